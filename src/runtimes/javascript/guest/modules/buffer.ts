@@ -1,0 +1,38 @@
+import { atob, btoa } from "../buffer/base64.ts";
+import { allocate, Buffer } from "../buffer/buffer.ts";
+import { MAX_LENGTH, settings } from "../buffer/methods.ts";
+import { isAscii, isUtf8, transcode } from "../buffer/text.ts";
+import { defineLazy, loadLazy } from "../core/lazy.ts";
+import { validateNumber } from "../util/validate.ts";
+
+const MAX_STRING_LENGTH = 536870888;
+
+function SlowBuffer(size: unknown): Uint8Array {
+  return allocate(size);
+}
+
+const buffer = {
+  Buffer,
+  SlowBuffer,
+  transcode,
+  isUtf8,
+  isAscii,
+  kMaxLength: MAX_LENGTH,
+  kStringMaxLength: MAX_STRING_LENGTH,
+  btoa,
+  atob,
+  constants: { MAX_LENGTH, MAX_STRING_LENGTH },
+  get INSPECT_MAX_BYTES(): number {
+    return settings.inspectMaxBytes;
+  },
+  set INSPECT_MAX_BYTES(count: number) {
+    validateNumber(count, "INSPECT_MAX_BYTES", 0);
+    settings.inspectMaxBytes = count;
+  },
+};
+
+for (const name of ["Blob", "resolveObjectURL", "File"]) {
+  defineLazy(buffer, name, (): unknown => loadLazy<Record<string, unknown>>("blob")[name], true);
+}
+
+export default buffer;

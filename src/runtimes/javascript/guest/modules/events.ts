@@ -1,0 +1,51 @@
+import { defineLazy, loadLazy } from "../core/lazy.ts";
+import {
+  captureRejectionSymbol,
+  defaults,
+  EventEmitter,
+  type EventName,
+  errorMonitor,
+  init,
+} from "../events/emitter.ts";
+import { getEventListeners, getMaxListeners, setMaxListeners } from "../events/introspection.ts";
+import { addAbortListener, on, once } from "../events/waiting.ts";
+import { validateBoolean, validateNumber } from "../util/validate.ts";
+
+const statics = {
+  addAbortListener,
+  once,
+  on,
+  getEventListeners,
+  getMaxListeners,
+  EventEmitter,
+  usingDomains: false,
+  captureRejectionSymbol,
+  errorMonitor,
+  setMaxListeners,
+  init,
+  listenerCount: (emitter: NodeJS.EventEmitter, name: EventName): number => emitter.listenerCount(name),
+  get captureRejections(): boolean {
+    return defaults.captureRejections;
+  },
+  set captureRejections(value: boolean) {
+    validateBoolean(value, "EventEmitter.captureRejections");
+    defaults.captureRejections = value;
+  },
+  get defaultMaxListeners(): number {
+    return defaults.maxListeners;
+  },
+  set defaultMaxListeners(count: number) {
+    validateNumber(count, "defaultMaxListeners", 0);
+    defaults.maxListeners = count;
+  },
+};
+
+Object.defineProperties(EventEmitter, Object.getOwnPropertyDescriptors(statics));
+defineLazy(
+  EventEmitter,
+  "EventEmitterAsyncResource",
+  (): unknown => loadLazy<Record<string, unknown>>("emitter-async-resource").EventEmitterAsyncResource,
+  true,
+);
+
+export default EventEmitter;

@@ -1,0 +1,3 @@
+import { types } from "../../util/types.ts";
+
+export default types;

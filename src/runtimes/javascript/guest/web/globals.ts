@@ -1,0 +1,49 @@
+import { atob, btoa } from "../buffer/base64.ts";
+import { notProvided } from "../core/errors.ts";
+import { defineLazy, loadBuiltin, loadLazy } from "../core/lazy.ts";
+
+type Exports = Record<string, unknown>;
+
+const FROM_LAZY_FILES = {
+  "web-url": "URL URLSearchParams",
+  "text-codecs": "TextEncoder TextDecoder",
+  "web-events": "DOMException Event CustomEvent EventTarget AbortController AbortSignal",
+  "structured-clone": "structuredClone",
+  messaging: "MessageChannel MessagePort MessageEvent BroadcastChannel",
+  blob: "Blob File",
+  "http-messages": "Headers Request Response FormData",
+};
+
+const FROM_BUILTINS = {
+  "stream/web":
+    "ReadableStream ReadableStreamDefaultReader ReadableStreamBYOBReader ReadableStreamBYOBRequest " +
+    "ReadableByteStreamController ReadableStreamDefaultController TransformStream TransformStreamDefaultController " +
+    "WritableStream WritableStreamDefaultWriter WritableStreamDefaultController ByteLengthQueuingStrategy " +
+    "CountQueuingStrategy TextEncoderStream TextDecoderStream CompressionStream DecompressionStream",
+  perf_hooks:
+    "performance Performance PerformanceEntry PerformanceMark PerformanceMeasure PerformanceObserver " +
+    "PerformanceObserverEntryList PerformanceResourceTiming",
+};
+
+async function fetch(_resource: unknown): Promise<never> {
+  throw new TypeError("fetch failed: the network is off in this sandbox", { cause: notProvided("The network") });
+}
+
+function defineAll(sources: Record<string, string>, load: (source: string) => Exports): void {
+  for (const [source, names] of Object.entries(sources)) {
+    for (const name of names.split(" ")) {
+      defineLazy(globalThis, name, (): unknown => load(source)[name], /^[a-z]/.test(name));
+    }
+  }
+}
+
+export function installWebGlobals(): void {
+  Object.assign(globalThis, { atob, btoa, fetch });
+  defineAll(FROM_LAZY_FILES, loadLazy);
+  defineAll(FROM_BUILTINS, loadBuiltin);
+  const webcrypto = (): Crypto => loadBuiltin<{ webcrypto: Crypto }>("crypto").webcrypto;
+  defineLazy(globalThis, "crypto", webcrypto, true);
+  defineLazy(globalThis, "Crypto", (): unknown => webcrypto().constructor);
+  defineLazy(globalThis, "SubtleCrypto", (): unknown => webcrypto().subtle.constructor);
+  defineLazy(globalThis, "CryptoKey", (): unknown => Reflect.get(webcrypto(), "CryptoKey"));
+}
