@@ -1,0 +1,56 @@
+import { copyContent, equalContent } from "./content.ts";
+import { type Inode, sameLink } from "./inode.ts";
+import { differences } from "./ordered-map.ts";
+import { descendants, inodeAtPath, pathOf, type Tree } from "./tree.ts";
+
+export interface PathChange {
+  type: "added" | "modified" | "removed";
+  path: string;
+}
+
+function looksTheSame(before: Inode, after: Inode): boolean {
+  if (before.mode !== after.mode) return false;
+  if (before.kind === "file" && after.kind === "file") return equalContent(before.content, after.content);
+  if (before.kind === "symlink" && after.kind === "symlink") return before.target === after.target;
+  return true;
+}
+
+function addPaths(paths: Set<string>, tree: Tree, inode: Inode, withContents: boolean): void {
+  for (const link of inode.links) {
+    const path = pathOf(tree, link);
+    paths.add(path);
+    if (withContents) for (const entry of descendants(tree, { path, inode })) paths.add(entry.path);
+  }
+}
+
+/**
+ * The files, folders and links that differ, sorted by absolute path. Times do not count.
+ * A path that changes kind is removed and then added.
+ */
+export function changedPaths(first: Tree, second: Tree): PathChange[] {
+  const suspects = new Set<string>();
+  for (const { before, after } of differences(first.inodes, second.inodes)) {
+    // Moving a folder changes the path of inodes that are themselves untouched.
+    const moved = before?.kind === "directory" && !!after && !sameLink(before.links[0], after.links[0]);
+    if (before) addPaths(suspects, first, before, moved);
+    if (after) addPaths(suspects, second, after, moved);
+  }
+  const changes: PathChange[] = [];
+  for (const path of [...suspects].sort()) {
+    const [before, after] = [inodeAtPath(first, path), inodeAtPath(second, path)];
+    if (before && before.kind === after?.kind) {
+      if (!looksTheSame(before, after)) changes.push({ type: "modified", path });
+      continue;
+    }
+    if (before) changes.push({ type: "removed", path });
+    if (after) changes.push({ type: "added", path });
+  }
+  return changes;
+}
+
+/** The regular file at a resolved path, following no link. `read` copies. */
+export function fileAt(tree: Tree, path: string): { read(): Uint8Array } | undefined {
+  const inode = inodeAtPath(tree, path);
+  if (inode?.kind !== "file") return undefined;
+  return { read: (): Uint8Array => copyContent(inode.content) };
+}

@@ -1,0 +1,56 @@
+/** Linux's number and libuv's text for each error that a system call here can give. */
+export const ERRNOS = {
+  EPERM: [1, "operation not permitted"],
+  ENOENT: [2, "no such file or directory"],
+  ESRCH: [3, "no such process"],
+  EINTR: [4, "interrupted system call"],
+  EIO: [5, "i/o error"],
+  ENXIO: [6, "no such device or address"],
+  EBADF: [9, "bad file descriptor"],
+  EAGAIN: [11, "resource temporarily unavailable"],
+  ENOMEM: [12, "not enough memory"],
+  EACCES: [13, "permission denied"],
+  EBUSY: [16, "resource busy or locked"],
+  EEXIST: [17, "file already exists"],
+  EXDEV: [18, "cross-device link not permitted"],
+  ENOTDIR: [20, "not a directory"],
+  EISDIR: [21, "illegal operation on a directory"],
+  EINVAL: [22, "invalid argument"],
+  EMFILE: [24, "too many open files"],
+  EFBIG: [27, "file too large"],
+  ENOSPC: [28, "no space left on device"],
+  ESPIPE: [29, "invalid seek"],
+  EROFS: [30, "read-only file system"],
+  EMLINK: [31, "too many links"],
+  EPIPE: [32, "broken pipe"],
+  ENAMETOOLONG: [36, "name too long"],
+  ENOSYS: [38, "function not implemented"],
+  ENOTEMPTY: [39, "directory not empty"],
+  ELOOP: [40, "too many symbolic links encountered"],
+  ENOTSUP: [95, "operation not supported on socket"],
+} as const;
+
+export type ErrnoCode = keyof typeof ERRNOS;
+
+export class ErrnoError extends Error {
+  readonly code: ErrnoCode;
+
+  constructor(code: ErrnoCode) {
+    super(ERRNOS[code][1]);
+    this.code = code;
+  }
+
+  get errno(): number {
+    return ERRNOS[this.code][0];
+  }
+}
+
+/** Undefined when the call fails with an errno. */
+export function attempt<Result>(call: () => Result): Result | undefined {
+  try {
+    return call();
+  } catch (error) {
+    if (error instanceof ErrnoError) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,131 @@
+import { type Content, diffContent, EMPTY_CONTENT, editContent } from "./content.ts";
+import { type Body, EMPTY_DIRECTORY, type Inode, type Link, sameLink } from "./inode.ts";
+import { differences, get, lastKey } from "./ordered-map.ts";
+import { ensure, ensureWellFormed, type InodePatch, type Patch } from "./patch-format.ts";
+import {
+  DEV_INO,
+  directoryAt,
+  FIRST_FREE_INO,
+  fitsAt,
+  inodeAt,
+  isMountPoint,
+  pathOf,
+  ROOT_INO,
+  type Tree,
+  withEntry,
+  withInode,
+  withoutEntry,
+} from "./tree.ts";
+
+export type { Patch };
+
+const contentOf = (inode: Inode | undefined): Content => (inode?.kind === "file" ? inode.content : EMPTY_CONTENT);
+
+function describe(before: Inode | undefined, after: Inode): InodePatch {
+  const { ino, mode, times, links } = after;
+  if (after.kind === "symlink") return { ino, mode, times, links, kind: "symlink", target: after.target };
+  if (after.kind !== "file") return { ino, mode, times, links, kind: "directory" };
+  const edits = diffContent(contentOf(before), after.content);
+  return { ino, mode, times, links, kind: "file", size: after.content.size, edits };
+}
+
+/** Costs what differs between the trees, not what they share. */
+export function diffTrees(first: Tree, second: Tree): Patch {
+  const removed: number[] = [];
+  const changed: InodePatch[] = [];
+  for (const { key, before, after } of differences(first.inodes, second.inodes)) {
+    if (!after) removed.push(key);
+    // /dev is the same in every tree, though two threads each have their own copy of it.
+    else if (after.kind !== "device" && key !== DEV_INO) changed.push(describe(before, after));
+  }
+  return { nextIno: second.nextIno, removed, changed };
+}
+
+function bodyOf(old: Inode | undefined, change: InodePatch): Body {
+  if (change.kind === "symlink") return { kind: "symlink", target: change.target };
+  if (change.kind === "directory") {
+    const { entries, subfolders } = old?.kind === "directory" ? old : EMPTY_DIRECTORY;
+    return { kind: "directory", entries, subfolders };
+  }
+  const content = editContent(contentOf(old), change.size, change.edits);
+  ensure(content, "an edit does not fit its file");
+  return { kind: "file", content };
+}
+
+/** Copies field by field, so that nothing unchecked is kept. */
+function rebuild(old: Inode | undefined, change: InodePatch): Inode {
+  const { atimeMs, mtimeMs, ctimeMs, birthtimeMs } = change.times;
+  return {
+    ino: change.ino,
+    mode: change.mode,
+    times: { atimeMs, mtimeMs, ctimeMs, birthtimeMs },
+    links: change.links.map(({ parent, name }): Link => ({ parent, name })),
+    ...bodyOf(old, change),
+  };
+}
+
+function staysInPlace(old: Inode | undefined, change: InodePatch): boolean {
+  if (old?.kind !== change.kind || old.links.length !== change.links.length) return false;
+  return old.links.every((link, index): boolean => sameLink(link, change.links[index]));
+}
+
+function unlinkEverywhere(start: Tree, inode: Inode): Tree {
+  ensure(!isMountPoint(inode.ino) && inode.kind !== "device", "a built-in entry is moved or removed");
+  let tree = start;
+  for (const { parent, name } of inode.links) {
+    tree = withInode(tree, parent, withoutEntry(directoryAt(tree, parent), name, inode));
+  }
+  return tree;
+}
+
+function linkEverywhere(start: Tree, inode: Inode): Tree {
+  ensure(inode.links.length > 0, "an inode has no name");
+  ensure(inode.ino >= FIRST_FREE_INO || inode.kind === "directory", "a file has a built-in number");
+  let tree = start;
+  for (const { parent, name } of inode.links) {
+    const folder = inodeAt(tree, parent);
+    ensure(folder?.kind === "directory" && parent !== DEV_INO, "a parent is not a writable folder");
+    ensure(get(folder.entries, name) === undefined, "a name is taken twice");
+    tree = withInode(tree, parent, withEntry(folder, name, inode));
+  }
+  return tree;
+}
+
+function replaceInode(tree: Tree, ino: number, change: InodePatch | undefined): Tree {
+  const old = inodeAt(tree, ino);
+  ensure(old?.kind !== "directory" || !old.entries || change?.kind === "directory", "a removed folder has entries");
+  return withInode(tree, ino, change && rebuild(old, change));
+}
+
+/** Throws on a patch that is malformed or that would give anything but a proper tree. */
+export function applyPatch(base: Tree, patch: Patch): Tree {
+  ensureWellFormed(patch);
+  const placed = patch.changed.filter((change): boolean => !staysInPlace(inodeAt(base, change.ino), change));
+  let tree = base;
+  // Old names go first and new ones last, so that entries can trade places.
+  for (const ino of patch.removed) {
+    const old = inodeAt(base, ino);
+    ensure(old, "a removed inode does not exist");
+    tree = unlinkEverywhere(tree, old);
+  }
+  for (const { ino } of placed) {
+    const old = inodeAt(base, ino);
+    if (old) tree = unlinkEverywhere(tree, old);
+  }
+  for (const ino of patch.removed) tree = replaceInode(tree, ino, undefined);
+  for (const change of patch.changed) {
+    ensure(change.ino >= ROOT_INO && change.ino !== DEV_INO, "a reserved inode is changed");
+    tree = replaceInode(tree, change.ino, change);
+  }
+  for (const { ino } of placed) tree = linkEverywhere(tree, inodeAt(tree, ino) as Inode);
+  for (const { ino, links } of placed) {
+    const inode = inodeAt(tree, ino) as Inode;
+    // The contents of a new folder are all new or moved, and so are checked for themselves.
+    const checked = inodeAt(base, ino)?.kind === "directory" ? inode : { ...inode, ...EMPTY_DIRECTORY };
+    for (const link of links) {
+      ensure(fitsAt(tree, { path: pathOf(tree, link), inode: checked }), "a path is too long or has a cycle");
+    }
+  }
+  ensure(patch.nextIno >= FIRST_FREE_INO && patch.nextIno > (lastKey(tree.inodes) ?? 0), "a number would be reused");
+  return { ...tree, nextIno: patch.nextIno };
+}

@@ -1,0 +1,108 @@
+import { bytesOf, type DirectoryInode, type Inode, type Link } from "./inode.ts";
+import { entries, get, type OrderedMap, put, remove } from "./ordered-map.ts";
+import { childPath, MAX_PATH_BYTES, segmentsOf, utf8Length } from "./paths.ts";
+
+export const ROOT_INO = 1;
+export const WORKSPACE_INO = 2;
+export const TMP_INO = 3;
+export const DEV_INO = 4;
+/** Lower numbers belong to the entries that every sandbox starts with. */
+export const FIRST_FREE_INO = 32;
+
+/** All files of a sandbox at one moment. It never changes, so keeping it is a snapshot and sharing it a fork. */
+export interface Tree {
+  readonly inodes: OrderedMap<number, Inode>;
+  /** The sizes of all files and symbolic links. */
+  readonly bytes: number;
+  /** The names of files, folders and links, less the built-in ones. */
+  readonly files: number;
+  readonly nextIno: number;
+}
+
+export interface Entry {
+  readonly path: string;
+  readonly inode: Inode;
+}
+
+/** /, /workspace, /tmp and /dev cannot be removed or moved, as if each were mounted. */
+export function isMountPoint(ino: number): boolean {
+  return ino <= DEV_INO;
+}
+
+export function inodeAt(tree: Tree, ino: number): Inode | undefined {
+  return get(tree.inodes, ino);
+}
+
+/** For a number that the tree itself gave as a parent. */
+export function directoryAt(tree: Tree, ino: number): DirectoryInode {
+  const inode = inodeAt(tree, ino);
+  if (inode?.kind !== "directory") throw new Error(`inode ${ino} is not a folder`);
+  return inode;
+}
+
+export function childOf(tree: Tree, directory: DirectoryInode, name: string): Inode | undefined {
+  const ino = get(directory.entries, name);
+  return ino === undefined ? undefined : inodeAt(tree, ino);
+}
+
+/** Sorted by name. */
+export function childrenOf(tree: Tree, directory: DirectoryInode): [string, Inode][] {
+  return entries(directory.entries).map(([name, ino]): [string, Inode] => [name, inodeAt(tree, ino) as Inode]);
+}
+
+/** What is at a resolved path, following no link. */
+export function inodeAtPath(tree: Tree, path: string): Inode | undefined {
+  let inode = inodeAt(tree, ROOT_INO);
+  for (const name of segmentsOf(path)) inode = inode?.kind === "directory" ? childOf(tree, inode, name) : undefined;
+  return inode;
+}
+
+/** Sets or, given no inode, deletes one row of the inode table. */
+export function withInode(tree: Tree, ino: number, inode: Inode | undefined): Tree {
+  const old = inodeAt(tree, ino);
+  const addedNames = ino < FIRST_FREE_INO ? 0 : (inode?.links.length ?? 0) - (old?.links.length ?? 0);
+  return {
+    inodes: inode ? put(tree.inodes, ino, inode) : remove(tree.inodes, ino),
+    bytes: tree.bytes + bytesOf(inode) - bytesOf(old),
+    files: tree.files + addedNames,
+    nextIno: Math.max(tree.nextIno, ino + 1),
+  };
+}
+
+export function withEntry(directory: DirectoryInode, name: string, child: Inode): DirectoryInode {
+  const subfolders = directory.subfolders + Number(child.kind === "directory");
+  return { ...directory, entries: put(directory.entries, name, child.ino), subfolders };
+}
+
+export function withoutEntry(directory: DirectoryInode, name: string, child: Inode): DirectoryInode {
+  const subfolders = directory.subfolders - Number(child.kind === "directory");
+  return { ...directory, entries: remove(directory.entries, name), subfolders };
+}
+
+/** The absolute path of a link, or of the root given none. Stops once it is too long, so a cycle cannot trap it. */
+export function pathOf(tree: Tree, link: Link | undefined): string {
+  let path = "";
+  for (let at = link; at && path.length <= MAX_PATH_BYTES; at = directoryAt(tree, at.parent).links[0]) {
+    path = `/${at.name}${path}`;
+  }
+  return path || "/";
+}
+
+/** Everything below a folder, each folder before its contents, in name order. */
+export function* descendants(tree: Tree, top: Entry): Generator<Entry, void, void> {
+  const pending: Entry[] = [];
+  for (let entry: Entry | undefined = top; entry; entry = pending.pop()) {
+    if (entry !== top) yield entry;
+    if (entry.inode.kind !== "directory") continue;
+    for (const [name, inode] of childrenOf(tree, entry.inode).reverse()) {
+      pending.push({ path: childPath(entry.path, name), inode });
+    }
+  }
+}
+
+/** Every entry must stay reachable by its absolute path, which also bounds the depth of the tree. */
+export function fitsAt(tree: Tree, entry: Entry): boolean {
+  if (utf8Length(entry.path) > MAX_PATH_BYTES) return false;
+  for (const { path } of descendants(tree, entry)) if (utf8Length(path) > MAX_PATH_BYTES) return false;
+  return true;
+}

@@ -1,0 +1,249 @@
+import { copyContent, EMPTY_CONTENT, writeContent } from "../fs/content.ts";
+import { attempt, ErrnoError } from "../fs/errno.ts";
+import type { FileSystem } from "../fs/file-system.ts";
+import {
+  type Body,
+  type DirectoryInode,
+  EMPTY_DIRECTORY,
+  EXECUTE,
+  type Inode,
+  READ,
+  type Stat,
+  sameLink,
+  statOf,
+  timesAt,
+  WRITE,
+} from "../fs/inode.ts";
+import { checkedPath, existing, type Location } from "../fs/locate.ts";
+import { O_ACCMODE, O_CREAT, O_DIRECTORY, O_EXCL, O_NOFOLLOW, O_RDONLY, O_TRUNC, O_WRONLY } from "../fs/open-flags.ts";
+import type { Handle } from "../fs/open-inodes.ts";
+import { childrenOf, FIRST_FREE_INO, pathOf } from "../fs/tree.ts";
+import { DescriptorTable } from "./files/descriptor-table.ts";
+import { InodeFile, type InodeFileHost, usingDisk } from "./files/inode-file.ts";
+import type { OpenFile } from "./open-file.ts";
+
+export interface ProcessFilesOptions extends InodeFileHost {
+  readonly cwd: string;
+  readonly stdio: readonly [OpenFile, OpenFile, OpenFile];
+  /** A file that only this process can read. It replaces nothing in the tree and is in no listing. */
+  readonly privateFile?: { path: string; bytes: Uint8Array } | undefined;
+}
+
+export type Attributes = Parameters<FileSystem["setAttributes"]>[1];
+
+const STANDARD_STREAMS = ["stdin", "stdout", "stderr"];
+
+/** One process's system calls on files. Failures are `ErrnoError`s. */
+export class ProcessFiles {
+  umask = 0o022;
+  readonly fs: FileSystem;
+  readonly #host: InodeFileHost;
+  readonly #descriptors: DescriptorTable;
+  #cwd: Handle | undefined;
+  #cwdPath = "/";
+  #privateFile: Inode | undefined;
+
+  constructor(options: ProcessFilesOptions) {
+    this.fs = options.fs;
+    this.#host = options;
+    this.#descriptors = new DescriptorTable(options.stdio);
+    if (options.privateFile) this.#privateFile = this.#makePrivate(options.privateFile);
+    this.chdir(options.cwd);
+  }
+
+  /** Follows the folder when it is renamed, and keeps its last known path once it is removed. */
+  get cwd(): string {
+    if (this.#cwd && !this.#cwd.orphan) this.#cwdPath = pathOf(this.fs.tree, this.fs.inodeOf(this.#cwd).links[0]);
+    return this.#cwdPath;
+  }
+
+  chdir(path: string): void {
+    const folder = this.#folder(path, EXECUTE);
+    if (this.#cwd) this.fs.release(this.#cwd);
+    this.#cwd = this.fs.hold(folder);
+    this.#cwdPath = pathOf(this.fs.tree, folder.links[0]);
+  }
+
+  get(fd: number): OpenFile {
+    return this.#descriptors.get(fd);
+  }
+
+  open(path: string, flags: number, mode = 0o666): number {
+    return this.#descriptors.add((): OpenFile => this.#open(path, flags, mode));
+  }
+
+  close(fd: number): void {
+    this.#descriptors.close(fd);
+  }
+
+  closeAll(): void {
+    this.#descriptors.closeAll();
+    if (this.#cwd) this.fs.release(this.#cwd);
+    this.#cwd = undefined;
+  }
+
+  stat(path: string, follow = true): Stat {
+    const inode = this.#find(path, follow);
+    return follow ? (this.#streamOf(inode)?.stat() ?? statOf(inode)) : statOf(inode);
+  }
+
+  kindOf(path: string): "file" | "directory" | undefined {
+    const kind = attempt((): Inode => this.#find(path))?.kind;
+    return kind === "file" || kind === "directory" ? kind : undefined;
+  }
+
+  /** `permissions` is a sum of 4 (read), 2 (write) and 1 (execute). */
+  access(path: string, permissions: number): void {
+    this.fs.demand(this.#find(path), (permissions & 7) << 6);
+  }
+
+  realpath(path: string): string {
+    const at = this.#locate(path, true, this.#privateFile);
+    const inode = existing(at);
+    return pathOf(this.fs.tree, inode.kind === "directory" ? inode.links[0] : at);
+  }
+
+  readlink(path: string): string {
+    const inode = this.#find(path, false);
+    if (inode.kind !== "symlink") throw new ErrnoError("EINVAL");
+    return inode.target;
+  }
+
+  readdir(path: string): [name: string, inode: Inode][] {
+    return childrenOf(this.fs.tree, this.#folder(path, READ));
+  }
+
+  /** Regular files only. */
+  readFile(path: string): Uint8Array {
+    const inode = this.#find(path);
+    this.fs.demand(inode, READ);
+    if (inode.kind !== "file") throw new ErrnoError(inode.kind === "directory" ? "EISDIR" : "EINVAL");
+    return copyContent(inode.content);
+  }
+
+  mkdir(path: string, mode = 0o777): void {
+    this.#create(this.#locate(path, false), EMPTY_DIRECTORY, mode & ~this.umask);
+  }
+
+  symlink(target: string, path: string): void {
+    const body: Body = { kind: "symlink", target: checkedPath(target) };
+    this.#create(this.#locate(path, false), body, 0o777);
+  }
+
+  link(from: string, to: string): void {
+    const inode = existing(this.#locate(from, from.endsWith("/")));
+    const at = this.#locate(to, false);
+    usingDisk(this.#host, (): void => this.fs.link(inode, at));
+    this.#uncover(at);
+  }
+
+  unlink(path: string): void {
+    this.fs.unlink(this.#locate(path, false));
+  }
+
+  rmdir(path: string): void {
+    this.fs.rmdir(this.#locate(path, false));
+  }
+
+  rename(from: string, to: string): void {
+    const [source, target] = [this.#locate(from, false), this.#locate(to, false)];
+    this.fs.rename(source, target);
+    this.#uncover(target);
+  }
+
+  truncate(fd: number, size: number): void {
+    const file = this.get(fd);
+    if (!(file instanceof InodeFile && file.writable)) throw new ErrnoError("EINVAL");
+    usingDisk(this.#host, (): void => this.fs.truncate(file.handle, size));
+  }
+
+  /** Makes one open file a copy of another, sharing its chunks. False when either is not a regular file. */
+  clone(fromFd: number, toFd: number): boolean {
+    const [from, to] = [this.get(fromFd), this.get(toFd)];
+    if (!(from instanceof InodeFile && to instanceof InodeFile && to.writable)) return false;
+    const source = from.inode;
+    if (source.kind !== "file" || to.inode.kind !== "file") return false;
+    usingDisk(this.#host, (): void => this.fs.setContent(to.handle, source.content));
+    return true;
+  }
+
+  setAttributes(target: string | number, changes: Attributes, follow = true): void {
+    const apply = (handle: Handle): void => this.fs.setAttributes(handle, changes);
+    if (typeof target === "string") {
+      this.fs.holding(existing(this.#locate(target, follow || target.endsWith("/"))), apply);
+      return;
+    }
+    const file = this.get(target);
+    if (!(file instanceof InodeFile)) throw new ErrnoError("EPERM");
+    apply(file.handle);
+  }
+
+  #makePrivate({ path, bytes }: { path: string; bytes: Uint8Array }): Inode {
+    const { parent, name } = this.#locate(path, false);
+    const content = writeContent(EMPTY_CONTENT, 0, bytes);
+    const times = timesAt(this.fs.options.now());
+    return { ino: FIRST_FREE_INO - 1, mode: 0o644, times, links: [{ parent, name }], kind: "file", content };
+  }
+
+  /** Once the process puts something at the private file's path, it must see what it put there. */
+  #uncover(at: Location): void {
+    if (sameLink(this.#privateFile?.links[0], at)) this.#privateFile = undefined;
+  }
+
+  #locate(path: string, follow: boolean, shadow?: Inode): Location {
+    const from = this.#cwd && (this.fs.inodeOf(this.#cwd) as DirectoryInode);
+    return this.fs.locate(path, { follow, from, shadow });
+  }
+
+  #find(path: string, follow = true): Inode {
+    return existing(this.#locate(path, follow || path.endsWith("/"), this.#privateFile));
+  }
+
+  #folder(path: string, permissions: number): DirectoryInode {
+    const inode = this.#find(path);
+    if (inode.kind !== "directory") throw new ErrnoError("ENOTDIR");
+    this.fs.demand(inode, permissions);
+    return inode;
+  }
+
+  #create(at: Location, body: Body, mode: number): Inode {
+    const inode = usingDisk(this.#host, (): Inode => this.fs.create(at, body, mode));
+    this.#uncover(at);
+    return inode;
+  }
+
+  #streamOf(inode: Inode): OpenFile | undefined {
+    const fd = inode.kind === "device" ? STANDARD_STREAMS.indexOf(inode.device) : -1;
+    return fd < 0 ? undefined : this.get(fd);
+  }
+
+  #open(path: string, flags: number, mode: number): OpenFile {
+    const descriptor = /^\/(?:dev|proc\/self)\/fd\/(\d+)$/.exec(path);
+    if (descriptor) return this.get(Number(descriptor[1]));
+    const writes = (flags & O_ACCMODE) !== O_RDONLY || (flags & O_TRUNC) !== 0;
+    const creates = (flags & O_CREAT) !== 0;
+    const exclusive = creates && (flags & O_EXCL) !== 0;
+    const follow = path.endsWith("/") ? !creates : !exclusive && !(flags & O_NOFOLLOW);
+    const at = this.#locate(path, follow, writes || creates ? undefined : this.#privateFile);
+    if (creates && at.trailingSlash) throw new ErrnoError("EISDIR");
+    if (exclusive || (creates && !at.inode)) {
+      const created = this.#create(at, { kind: "file", content: EMPTY_CONTENT }, mode & ~this.umask);
+      return new InodeFile(this.#host, this.fs.hold(created), flags);
+    }
+    const inode = existing(at);
+    if (flags & O_DIRECTORY && inode.kind !== "directory") throw new ErrnoError("ENOTDIR");
+    if (inode.kind === "symlink") throw new ErrnoError("ELOOP");
+    if (inode.kind === "directory" && (writes || creates)) throw new ErrnoError("EISDIR");
+    if (inode.kind === "device" && inode.device === "tty") throw new ErrnoError("ENXIO");
+    this.fs.demand(inode, ((flags & O_ACCMODE) === O_WRONLY ? 0 : READ) | (writes ? WRITE : 0));
+    if (writes) this.#uncover(at);
+    return this.#streamOf(inode) ?? this.#openInode(inode, flags);
+  }
+
+  #openInode(inode: Inode, flags: number): InodeFile {
+    // The extra holder is never released, so the private file's bytes never enter the disk's accounts.
+    const handle = inode === this.#privateFile ? { ino: inode.ino, holders: 2, orphan: inode } : this.fs.hold(inode);
+    if (flags & O_TRUNC && inode.kind === "file") this.fs.truncate(handle, 0);
+    return new InodeFile(this.#host, handle, flags);
+  }
+}
