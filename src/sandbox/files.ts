@@ -1,0 +1,135 @@
+import { changedPaths } from "../fs/changes.ts";
+import { attempt } from "../fs/errno.ts";
+import { explained, quote } from "../fs/explain.ts";
+import type { Inode } from "../fs/inode.ts";
+import type { FileOperation, FileToWrite } from "../fs/operations.ts";
+import { isWithin } from "../fs/paths.ts";
+import type { Tree } from "../fs/tree.ts";
+import {
+  checkFile,
+  checkFlag,
+  checkInteger,
+  checkOptions,
+  checkPath,
+  checkRawPath,
+  checkRecord,
+  checkText,
+  invalid,
+} from "./files-arguments.ts";
+import { decode, find, globFilter, infoOf, listEntries, readBytes, searchTree } from "./files-queries.ts";
+import type { FileEvent, FileInfo, FileMap, Files, Match } from "./files-types.ts";
+
+const DEFAULT_MAX_MATCHES = 10_000;
+
+export interface FilesHost {
+  /** Throws `closed` once the sandbox is closed. */
+  tree(): Tree;
+  mutate(operation: FileOperation): Promise<void>;
+  /** Returns the function that stops listening. */
+  onChange(listener: (before: Tree, after: Tree) => void): () => void;
+}
+
+/** Checks the map and copies its bytes. */
+export function writeOperation(files: FileMap): FileOperation {
+  const entries = Object.entries(checkRecord(files, "The map of files"));
+  return { type: "write", files: entries.map(([path, data]): FileToWrite => checkFile(path, data)) };
+}
+
+const checkGlob = (glob: unknown): string | undefined => (glob === undefined ? undefined : checkText(glob, "glob"));
+
+/** A listener's fault is its own: it must not fail the write or the run that it heard about. */
+async function notify(listener: (event: FileEvent) => unknown, event: FileEvent): Promise<void> {
+  try {
+    await listener(event);
+  } catch (error) {
+    console.error("A files.watch() listener threw:", error);
+  }
+}
+
+function watch(host: FilesHost, given: string, listener: (event: FileEvent) => void): () => void {
+  const path = checkPath(given);
+  if (typeof listener !== "function") throw invalid("The listener", "a function", listener);
+  // Throws if the sandbox is closed.
+  host.tree();
+  let watching = true;
+  const unsubscribe = host.onChange((before, after): void => {
+    for (const event of changedPaths(before, after)) {
+      if (watching && isWithin(path, event.path)) void notify(listener, event);
+    }
+  });
+  return (): void => {
+    watching = false;
+    unsubscribe();
+  };
+}
+
+export function createFiles(host: FilesHost): Files {
+  function read(path: string): Promise<string>;
+  function read(path: string, options: { as: "bytes" }): Promise<Uint8Array>;
+  async function read(path: string, options?: { as: "bytes" }): Promise<string | Uint8Array> {
+    const { as } = checkOptions(options, ["as"]);
+    if (as !== undefined && as !== "bytes") throw invalid("as", '"bytes", or left out for text', as);
+    const bytes = readBytes(host.tree(), checkPath(path));
+    return as ? bytes : decode(bytes);
+  }
+
+  return {
+    read,
+
+    async write(target: string | FileMap, data?: string | Uint8Array, options?: { mode?: number }): Promise<void> {
+      if (typeof target === "object" && data === undefined) return host.mutate(writeOperation(target));
+      return host.mutate({ type: "write", files: [checkFile(target, data, checkOptions(options, ["mode"]).mode)] });
+    },
+
+    async edit(path: string, edit: { find: string; replace: string }): Promise<void> {
+      const { find, replace } = checkOptions(edit, ["find", "replace"]);
+      if (typeof replace !== "string") throw invalid("replace", "a string", replace);
+      return host.mutate({ type: "edit", path: checkPath(path), find: checkText(find, "find"), replace });
+    },
+
+    async list(path = ".", options?: { recursive?: boolean; glob?: string }): Promise<FileInfo[]> {
+      const given = checkOptions(options, ["recursive", "glob"]);
+      const [folder, glob] = [checkPath(path), checkGlob(given.glob)];
+      const recursive = checkFlag(given.recursive, "recursive") ?? /\/|\*\*/.test(glob ?? "");
+      const entries = listEntries(host.tree(), folder, recursive);
+      const wanted = await globFilter(folder, glob);
+      return entries.filter((entry): boolean => wanted(entry.path)).map(infoOf);
+    },
+
+    async stat(given: string): Promise<FileInfo> {
+      const path = checkPath(given);
+      return infoOf({ path, inode: explained(`stat ${quote(path)}`, (): Inode => find(host.tree(), path, false)) });
+    },
+
+    async exists(path: string): Promise<boolean> {
+      return attempt((): Inode => find(host.tree(), checkPath(path), false)) !== undefined;
+    },
+
+    async mkdir(path: string): Promise<void> {
+      return host.mutate({ type: "mkdir", path: checkPath(path) });
+    },
+
+    async rename(from: string, to: string): Promise<void> {
+      return host.mutate({ type: "rename", from: checkPath(from, "The old path"), to: checkPath(to, "The new path") });
+    },
+
+    async symlink(target: string, path: string): Promise<void> {
+      return host.mutate({ type: "symlink", target: checkRawPath(target, "The target"), path: checkPath(path) });
+    },
+
+    async remove(path: string, options?: { recursive?: boolean }): Promise<void> {
+      const recursive = checkFlag(checkOptions(options, ["recursive"]).recursive, "recursive") ?? false;
+      return host.mutate({ type: "remove", path: checkPath(path), recursive });
+    },
+
+    async search(query: string, options?: { path?: string; glob?: string; maxMatches?: number }): Promise<Match[]> {
+      checkText(query, "The query");
+      const given = checkOptions(options, ["path", "glob", "maxMatches"]);
+      const [tree, root] = [host.tree(), checkPath(given.path ?? ".")];
+      const limit = checkInteger(given.maxMatches, "maxMatches", 1, Number.MAX_SAFE_INTEGER) ?? DEFAULT_MAX_MATCHES;
+      return searchTree(tree, root, query, await globFilter(root, checkGlob(given.glob)), limit);
+    },
+
+    watch: (path, listener): (() => void) => watch(host, path, listener),
+  };
+}
