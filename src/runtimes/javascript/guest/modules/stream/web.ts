@@ -1,0 +1,28 @@
+import * as streams from "web-streams-polyfill";
+import { defineLazy, loadLazy } from "../../core/lazy.ts";
+import { printAs } from "../../web/interface.ts";
+import { TextDecoderStream, TextEncoderStream } from "../../web/text-streams.ts";
+
+const web = { ...streams, TextEncoderStream, TextDecoderStream };
+for (const [name, Class] of Object.entries(web)) Object.defineProperty(Class, "name", { value: name });
+
+printAs(streams.ReadableStream, (stream: streams.ReadableStream): object => ({
+  locked: stream.locked,
+  state: Reflect.get(stream, "_state"),
+  supportsBYOB: Reflect.get(stream, "_readableStreamController") instanceof streams.ReadableByteStreamController,
+}));
+printAs(streams.WritableStream, (stream: streams.WritableStream): object => ({
+  locked: stream.locked,
+  state: Reflect.get(stream, "_state"),
+}));
+printAs(streams.TransformStream, (stream: streams.TransformStream): object => ({
+  readable: stream.readable,
+  writable: stream.writable,
+  backpressure: Reflect.get(stream, "_backpressure"),
+}));
+
+for (const name of ["CompressionStream", "DecompressionStream"]) {
+  defineLazy(web, name, (): unknown => loadLazy<Record<string, unknown>>("compression-streams")[name], true);
+}
+
+export default web;
