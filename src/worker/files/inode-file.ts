@@ -7,7 +7,7 @@ import type { Handle } from "../../fs/open-inodes.ts";
 import type { OpenFile } from "../open-file.ts";
 import type { Task } from "../task.ts";
 
-/** Between slices of this size the kernel gets a turn. */
+/** After this much work the kernel gets a turn. A read of random bytes stops short there. */
 const SLICE_BYTES = 1 << 20;
 
 export interface InodeFileHost {
@@ -87,7 +87,6 @@ export class InodeFile implements OpenFile {
   *#readDevice(device: Device, into: Uint8Array): Task<number> {
     if (device === "null") return 0;
     if (device === "zero" || device === "full") return into.fill(0).length;
-    // A short read, because `into` may be guest memory, which can move while this waits its turn.
     const slice = into.subarray(0, SLICE_BYTES);
     const count = slice.length;
     this.#host.fillRandom(slice);

@@ -1,0 +1,9 @@
+import * as contents from "./contents.ts";
+import * as metadata from "./metadata.ts";
+
+const { withFile: _helper, ...contentCalls } = contents;
+
+Object.assign(metadata.realpathSync, { native: metadata.realpathSync });
+
+/** Every `fs.<name>Sync`. Each also has a callback form under `<name>`. */
+export const syncCalls = { ...contentCalls, ...metadata };

@@ -1,0 +1,46 @@
+import { notProvided } from "../core/errors.ts";
+import { defineLazy, loadBuiltin, loadLazy } from "../core/lazy.ts";
+import { toOptions } from "../fs/arguments.ts";
+import { constants } from "../fs/constants.ts";
+import { Dirent, Stats } from "../fs/stats.ts";
+import { syncCalls } from "../fs/sync-calls.ts";
+
+const callbacks = (): typeof import("../lazy/fs-callbacks.ts") => loadLazy("fs-callbacks");
+const streams = (): typeof import("../lazy/fs-streams.ts") => loadLazy("fs-streams");
+const { F_OK, R_OK, W_OK, X_OK } = constants;
+
+const fs = {
+  ...syncCalls,
+  createReadStream: (path: unknown, options?: unknown): object => new (streams().ReadStream)(path, options),
+  createWriteStream: (path: unknown, options?: unknown): object => new (streams().WriteStream)(path, options),
+  async openAsBlob(path: unknown, options?: unknown): Promise<Blob> {
+    return new Blob([syncCalls.readFileSync(path) as BlobPart], { type: toOptions<BlobPropertyBag>(options).type });
+  },
+  watch(): never {
+    throw notProvided("fs.watch");
+  },
+  watchFile(): never {
+    throw notProvided("fs.watchFile");
+  },
+  unwatchFile(): never {
+    throw notProvided("fs.unwatchFile");
+  },
+  Dirent,
+  Stats,
+  constants,
+  F_OK,
+  R_OK,
+  W_OK,
+  X_OK,
+};
+
+for (const [syncName, sync] of Object.entries(syncCalls)) {
+  const name = syncName.slice(0, -"Sync".length);
+  defineLazy(fs, name, (): unknown => callbacks().callbackForm(name, sync), true);
+}
+defineLazy(fs, "ReadStream", (): unknown => streams().ReadStream, true);
+defineLazy(fs, "WriteStream", (): unknown => streams().WriteStream, true);
+defineLazy(fs, "Dir", (): unknown => loadLazy<typeof import("../lazy/fs-trees.ts")>("fs-trees").Dir, true);
+defineLazy(fs, "promises", (): unknown => loadBuiltin("fs/promises"), true);
+
+export default fs;
