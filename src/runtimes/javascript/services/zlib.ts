@@ -1,0 +1,138 @@
+import {
+  type Z_FlushMode,
+  Z_NEED_DICT,
+  Z_OK,
+  type Z_Strategy,
+  ZStream,
+  zlibDeflate,
+  zlibDeflateInit2,
+  zlibDeflateReset,
+  zlibDeflateSetDictionary,
+  zlibInflate,
+  zlibInflateInit2,
+  zlibInflateReset,
+  zlibInflateSetDictionary,
+} from "pako";
+import type { Task } from "../../../worker/task.ts";
+import { Handles } from "./handles.ts";
+import type { ServiceContext } from "./service.ts";
+
+/** The most that one step reads or writes, which bounds its time. */
+const STEP_BYTES = 65536;
+const DEFLATED = 8;
+const DEFLATER_BYTES = 400_000;
+const INFLATER_BYTES = 50_000;
+
+export interface ZlibSettings {
+  compresses: boolean;
+  /** With zlib's additions: negative for raw data, 16 more for gzip, 32 more for either wrapper. */
+  windowBits: number;
+  level: number;
+  memLevel: number;
+  strategy: number;
+}
+
+export type Step = [status: number, read: number, written: number, message: string];
+
+export interface ZlibService {
+  open(settings: ZlibSettings, dictionary: Uint8Array | null): number;
+  /** One call of zlib's `deflate` or `inflate`. `flush` applies only if the step reaches the end of the input. */
+  step(id: number, input: Uint8Array, output: Uint8Array, flush: number): Task<Step>;
+  reset(id: number): void;
+  close(id: number): void;
+  crc32(data: Uint8Array, start: number): Task<number>;
+}
+
+interface Codec {
+  readonly stream: ZStream;
+  readonly settings: ZlibSettings;
+  readonly dictionary: Uint8Array | undefined;
+}
+
+function checkBytes(value: unknown): Uint8Array<ArrayBuffer> {
+  if (!(value instanceof Uint8Array)) throw new TypeError("Expected bytes");
+  return value as Uint8Array<ArrayBuffer>;
+}
+
+/** Wrapped data asks for its dictionary when it needs it; the rest must be given it first. */
+function prime({ stream, settings, dictionary }: Codec): void {
+  if (dictionary && settings.compresses) zlibDeflateSetDictionary(stream, dictionary);
+  else if (dictionary && settings.windowBits < 0) zlibInflateSetDictionary(stream, dictionary);
+}
+
+function makeCodec(settings: ZlibSettings, dictionary: Uint8Array | null): Codec {
+  const { compresses, windowBits, level, memLevel, strategy } = settings;
+  const stream = new ZStream();
+  const status = compresses
+    ? zlibDeflateInit2(stream, level | 0, DEFLATED, windowBits | 0, memLevel | 0, (strategy | 0) as Z_Strategy)
+    : zlibInflateInit2(stream, windowBits | 0);
+  if (status !== Z_OK) throw new RangeError("Initialization failed");
+  const codec = { stream, settings, dictionary: dictionary?.slice() };
+  prime(codec);
+  return codec;
+}
+
+function run({ stream, settings, dictionary }: Codec, flush: Z_FlushMode): number {
+  if (settings.compresses) return zlibDeflate(stream, flush);
+  const status = zlibInflate(stream, flush);
+  if (status !== Z_NEED_DICT) return status;
+  if (dictionary && zlibInflateSetDictionary(stream, dictionary) === Z_OK) return zlibInflate(stream, flush);
+  stream.msg = dictionary ? "Bad dictionary" : "Missing dictionary";
+  return status;
+}
+
+function makeCrcTable(): Int32Array {
+  return new Int32Array(256).map((_, byte): number => {
+    let value = byte;
+    for (let bit = 0; bit < 8; bit++) value = (value >>> 1) ^ (value & 1 ? 0xedb88320 : 0);
+    return value;
+  });
+}
+
+export default function createZlibService(context: ServiceContext): ZlibService {
+  const codecs = new Handles<Codec>(context);
+  let crcTable: Int32Array | undefined;
+
+  return {
+    open(settings, dictionary): number {
+      const bytes =
+        (settings.compresses ? DEFLATER_BYTES : INFLATER_BYTES) + (dictionary ? checkBytes(dictionary).length : 0);
+      context.charge(bytes >> 4);
+      return codecs.add(bytes, (): Codec => makeCodec(settings, dictionary || null));
+    },
+
+    *step(id, input, output, flush): Task<Step> {
+      const codec = codecs.get(id);
+      const { stream } = codec;
+      const available = Math.min(checkBytes(input).length, STEP_BYTES);
+      const room = Math.min(checkBytes(output).length, STEP_BYTES);
+      Object.assign(stream, { input, next_in: 0, avail_in: available, output, next_out: 0, avail_out: room });
+      const status = run(codec, (available < input.length ? 0 : flush | 0) as Z_FlushMode);
+      const work = stream.next_in + stream.next_out;
+      context.charge(work + 100);
+      if (work >= STEP_BYTES / 4) yield;
+      return [status, stream.next_in, stream.next_out, stream.msg];
+    },
+
+    reset(id): void {
+      const codec = codecs.get(id);
+      context.charge(INFLATER_BYTES + (codec.dictionary?.length ?? 0));
+      (codec.settings.compresses ? zlibDeflateReset : zlibInflateReset)(codec.stream);
+      prime(codec);
+    },
+
+    close: (id): void => codecs.close(id),
+
+    *crc32(data, start): Task<number> {
+      crcTable ??= makeCrcTable();
+      let crc = ~start;
+      for (let at = 0; at < checkBytes(data).length; ) {
+        if (at > 0) yield;
+        const end = Math.min(data.length, at + STEP_BYTES * 4);
+        context.charge(end - at);
+        for (; at < end; at++) crc = (crc >>> 8) ^ (crcTable[(crc ^ (data[at] as number)) & 255] as number);
+      }
+      return ~crc >>> 0;
+    },
+  };
+}
