@@ -1,0 +1,15 @@
+import { ERRNOS } from "../../../../fs/errno.ts";
+import { outOfRange } from "../core/errors.ts";
+import { validateNumber } from "../util/validate.ts";
+
+export function getSystemErrorMap(): Map<number, [string, string]> {
+  const known = new Map<number, [string, string]>();
+  for (const [code, [number, text]] of Object.entries(ERRNOS)) known.set(-number, [code, text]);
+  return known;
+}
+
+export function getSystemErrorName(errno: unknown): string {
+  validateNumber(errno, "err");
+  if (errno >= 0 || !Number.isSafeInteger(errno)) throw outOfRange("err", "a negative integer", errno);
+  return getSystemErrorMap().get(errno)?.[0] ?? `Unknown system error ${errno}`;
+}

@@ -1,0 +1,23 @@
+import { inspect } from "../inspect/inspect.ts";
+import type { TestResult } from "./events.ts";
+
+const COLORS = { red: 31, green: 32, blue: 34, gray: 90 };
+
+const hasColors = (): boolean => process.stdout.isTTY && (process.stdout.getColorDepth?.() ?? 8) > 2;
+
+export const paint = (color: keyof typeof COLORS, text: string): string =>
+  hasColors() ? `\x1b[${COLORS[color]}m${text}\x1b[39m` : text;
+
+/** A test's line as people read it, followed by its error. */
+export function summarize({ name, skip, todo, details }: TestResult, indent = "", hasChildren = false): string {
+  const { error, duration_ms } = details;
+  const reason = skip ?? todo;
+  const directive = reason ? ` # ${reason === true ? (skip ? "SKIP" : "TODO") : reason}` : "";
+  const title = `${name}${duration_ms ? ` ${paint("gray", `(${duration_ms}ms)`)}` : ""}${directive}`;
+  const line =
+    indent + (skip ? paint("gray", `﹣ ${title}`) : error ? paint("red", `✖ ${title}`) : paint("green", `✔ ${title}`));
+  if (!error || (hasChildren && error.failureType === "subtestsFailed")) return line;
+  const cause = error.code === "ERR_TEST_FAILURE" ? error.cause : error;
+  const text = `\n${inspect(cause, { colors: hasColors(), breakLength: Infinity })}`.replaceAll("\n", `\n${indent}  `);
+  return `${line}${hasChildren ? "\n" : ""}${text}\n`;
+}
