@@ -62,7 +62,7 @@ function compareLines(actual: string[], expected: string[]): { lines: string[]; 
       if (theirs !== undefined) removed.push(`- ${theirs}`);
     }
     if (lines.length + removed.length - gaps > MAX_LINES && i < longer.length - 2) {
-      return { lines: ["", ...lines, GAP, ...removed, GAP], isCut: true };
+      return { lines: [...lines, GAP, ...removed, GAP], isCut: true };
     }
   }
   return { lines: [...lines, ...removed], isCut: false };

@@ -72,7 +72,8 @@ export class MIMEType {
   constructor(input: unknown) {
     const source = `${input}`;
     const [, type, subtype = "", rest = ""] = /^[\t\n\r ]*([^/]*)\/([^;]*)(.*)$/s.exec(source) ?? [];
-    this.#type = checkedToken(type ?? "", "type", source).toLowerCase();
+    if (type === undefined) throw invalid("type", source, source.trimStart().search(NOT_IN_TOKEN));
+    this.#type = checkedToken(type, "type", source).toLowerCase();
     this.#subtype = checkedToken(trimEnd(subtype), "subtype", source).toLowerCase();
     for (const [, written = "", quoted, bare = ""] of trimEnd(rest).matchAll(PARAMETER)) {
       const name = written.toLowerCase();

@@ -120,7 +120,7 @@ function withoutDots(path: string): string {
     if (segment === ".." && kept.length > 0 && kept.at(-1) !== "..") kept.pop();
     else if (segment !== "." && !(segment === ".." && isAbsolute)) kept.push(segment);
   }
-  if (/^\.\.?$/.test(segments.at(-1) as string)) kept.push("");
+  if (/^\.\.?$/.test(segments.at(-1) as string) && kept.at(-1) !== "") kept.push("");
   return (isAbsolute ? "/" : "") + kept.join("/");
 }
 
