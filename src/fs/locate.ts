@@ -15,6 +15,8 @@ export interface Location extends Link {
 export interface LocateOptions {
   /** Whether a symbolic link in the last place is followed. */
   readonly follow: boolean;
+  /** For opening with O_CREAT, which refuses a trailing slash before it looks at the last name. */
+  readonly createsFile?: boolean;
   /** Where a relative path starts; the root if left out. */
   readonly from?: DirectoryInode;
   /** An inode outside the tree that is found in place of whatever has its name. */
@@ -49,6 +51,7 @@ export function locate(tree: Tree, path: string, options: LocateOptions): Locati
   for (let name = pending.pop(); name !== undefined; name = pending.pop()) {
     const inode = step(tree, directory, name, options);
     const isLast = pending.length === 0;
+    if (isLast && trailingSlash && options.createsFile) throw new ErrnoError("EISDIR");
     if (inode?.kind === "symlink" && (options.follow || !isLast)) {
       if (++hops > MAX_SYMLINK_HOPS) throw new ErrnoError("ELOOP");
       if (inode.target.startsWith("/")) directory = directoryAt(tree, ROOT_INO);

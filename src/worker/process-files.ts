@@ -190,9 +190,9 @@ export class ProcessFiles {
     if (sameLink(this.#privateFile?.links[0], at)) this.#privateFile = undefined;
   }
 
-  #locate(path: string, follow: boolean, shadow?: Inode): Location {
+  #locate(path: string, follow: boolean, shadow?: Inode, createsFile = false): Location {
     const from = this.#cwd && (this.fs.inodeOf(this.#cwd) as DirectoryInode);
-    return this.fs.locate(path, { follow, from, shadow });
+    return this.fs.locate(path, { follow, from, shadow, createsFile });
   }
 
   #find(path: string, follow = true): Inode {
@@ -223,9 +223,8 @@ export class ProcessFiles {
     const writes = (flags & O_ACCMODE) !== O_RDONLY || (flags & O_TRUNC) !== 0;
     const creates = (flags & O_CREAT) !== 0;
     const exclusive = creates && (flags & O_EXCL) !== 0;
-    const follow = path.endsWith("/") ? !creates : !exclusive && !(flags & O_NOFOLLOW);
-    const at = this.#locate(path, follow, writes || creates ? undefined : this.#privateFile);
-    if (creates && at.trailingSlash) throw new ErrnoError("EISDIR");
+    const follow = path.endsWith("/") || !(exclusive || flags & O_NOFOLLOW);
+    const at = this.#locate(path, follow, writes || creates ? undefined : this.#privateFile, creates);
     if (exclusive || (creates && !at.inode)) {
       const created = this.#create(at, { kind: "file", content: EMPTY_CONTENT }, mode & ~this.umask);
       return new InodeFile(this.#host, this.fs.hold(created), flags);

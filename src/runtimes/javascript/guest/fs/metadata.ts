@@ -1,5 +1,6 @@
 // The synchronous calls on names and attributes.
 import { USER_ID } from "../../../../fs/inode.ts";
+import { resolvePath } from "../../../../fs/paths.ts";
 import type { StatRow } from "../../services/fs.ts";
 import { loadLazy } from "../core/lazy.ts";
 import { validateInteger } from "../core/validate.ts";
@@ -80,8 +81,21 @@ export const unlinkSync = (path: unknown): void => onPath("unlink", path, host.u
 
 export const readlinkSync = (path: unknown, options?: unknown): string | Buffer =>
   nameIn(onPath("readlink", path, host.readlink), toOptions(options).encoding);
-export const realpathSync = (path: unknown, options?: unknown): string | Buffer =>
-  nameIn(onPath("realpath", path === "" ? "." : path, host.realpath), toOptions(options).encoding);
+
+/** As in Node, only `native` leaves `..` to the system; the other form fails at the first name that is missing. */
+export function realpathSync(given: unknown, options?: unknown): string | Buffer {
+  const path = resolvePath(process.cwd(), toPath(given));
+  for (let end = host.exists(path) ? -1 : 0; end >= 0; ) {
+    end = path.indexOf("/", end + 1);
+    const prefix = end < 0 ? path : path.slice(0, end);
+    lstatSync(prefix);
+    statSync(prefix);
+  }
+  return realpathSync.native(path, options);
+}
+
+realpathSync.native = (path: unknown, options?: unknown): string | Buffer =>
+  nameIn(onPath("realpath", path, host.realpath), toOptions(options).encoding);
 
 export function accessSync(path: unknown, mode?: unknown): void {
   const permissions = mode ?? 0;

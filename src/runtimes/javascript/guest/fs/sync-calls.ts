@@ -3,7 +3,5 @@ import * as metadata from "./metadata.ts";
 
 const { withFile: _helper, ...contentCalls } = contents;
 
-Object.assign(metadata.realpathSync, { native: metadata.realpathSync });
-
 /** Every `fs.<name>Sync`. Each also has a callback form under `<name>`. */
 export const syncCalls = { ...contentCalls, ...metadata };

@@ -29,5 +29,5 @@ const SPECIAL: Record<string, AnyFunction> = {
 /** The callback form of a synchronous call of `fs`. */
 export function callbackForm(name: string, sync: SyncCall): AnyFunction {
   const form = SPECIAL[name] ?? withCallback(name, sync);
-  return name === "realpath" ? Object.assign(form, { native: form }) : form;
+  return "native" in sync ? Object.assign(form, { native: withCallback(name, sync.native as SyncCall) }) : form;
 }

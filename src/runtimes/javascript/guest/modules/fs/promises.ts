@@ -10,7 +10,7 @@ import { syncCalls } from "../../fs/sync-calls.ts";
 
 const PLAIN_CALLS = [
   ...["access", "chmod", "chown", "copyFile", "lchown", "link", "lstat", "lutimes", "mkdir", "mkdtemp", "opendir"],
-  ...["readdir", "readlink", "realpath", "rename", "rm", "rmdir", "stat", "statfs", "symlink", "truncate", "unlink"],
+  ...["readdir", "readlink", "rename", "rm", "rmdir", "stat", "statfs", "symlink", "truncate", "unlink"],
   "utimes",
 ];
 
@@ -33,6 +33,8 @@ const promises: Record<string, unknown> = {
   async cp(from: unknown, to: unknown, options?: unknown): Promise<void> {
     await resultsOf(cp, from, to, options);
   },
+  realpath: (path: unknown, options?: unknown): Promise<unknown> =>
+    later((): unknown => syncCalls.realpathSync.native(path, options)),
   watch(): never {
     throw notProvided("fs.watch");
   },
