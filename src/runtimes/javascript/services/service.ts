@@ -1,4 +1,7 @@
+import type { Process } from "../../../worker/process.ts";
+import type { ProcessFiles } from "../../../worker/process-files.ts";
 import type { Task } from "../../../worker/task.ts";
+import type { Scripts } from "../scripts.ts";
 
 /** What a service may use of the process that calls it. */
 export interface ServiceContext {
@@ -10,6 +13,15 @@ export interface ServiceContext {
   fillRandom(bytes: Uint8Array): void;
   /** The guest's wall clock, in ms since 1970. */
   now(): number;
+}
+
+/** For the services that are part of the kernel's own bundle. */
+export interface ProcessContext extends ServiceContext {
+  readonly process: Process;
+  readonly files: ProcessFiles;
+  readonly scripts: Scripts;
+  /** The bytes that the guest's live values take. */
+  heapUsed(): number;
 }
 
 /**

@@ -2,10 +2,14 @@ import { loadBuiltin } from "./lazy.ts";
 
 export type NodeError = Error & { code: string };
 
+export function toStringWithCode(this: NodeError): string {
+  return `${this.name} [${this.code}]: ${this.message}`;
+}
+
 /** An error as Node makes them: `code` is a property, and shows in the first line of the stack. */
 export function nodeError(Kind: new (message: string) => Error, code: string, message: string): NodeError {
   const error = new Kind(message);
-  error.stack = error.stack?.replace(error.name, `${error.name} [${code}]`);
+  Object.defineProperty(error, "toString", { value: toStringWithCode, writable: true, configurable: true });
   return Object.assign(error, { code });
 }
 
@@ -44,8 +48,8 @@ export function invalidArgValue(name: string, value: unknown, reason = "is inval
 
 /** `range` completes "It must be …", as in ">= 0" or "an integer". */
 export function outOfRange(name: string, range: string, value: unknown): NodeError {
-  const isLarge = Number.isInteger(value) && Math.abs(value as number) > 2 ** 32;
-  const shown = isLarge ? String(value).replace(/\B(?=(\d{3})+$)/g, "_") : inspect(value);
+  const isLarge = (Number.isInteger(value) || typeof value === "bigint") && Math.abs(Number(value)) > 2 ** 32;
+  const shown = isLarge ? inspect(value).replace(/\B(?=(\d{3})+n?$)/g, "_") : inspect(value);
   const message = `The value of "${name}" is out of range. It must be ${range}. Received ${shown}`;
   return nodeError(RangeError, "ERR_OUT_OF_RANGE", message);
 }

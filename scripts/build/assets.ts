@@ -1,0 +1,60 @@
+import { readFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
+import type { AssetName } from "../../src/worker/protocol.ts";
+import { bundledFiles, bundleScript } from "./bundle.ts";
+import { cached, digest } from "./cache.ts";
+import { buildEngine, ENGINE_PACKAGE } from "./engine.ts";
+import { buildGuestLibrary } from "./guest-library.ts";
+
+export interface Asset {
+  readonly file: string;
+  readonly content: Uint8Array;
+}
+
+const JAVASCRIPT = "src/runtimes/javascript";
+
+/** Not .js or .wasm: dev servers and bundlers rewrite those. */
+async function toAsset(name: string, plain: string | Uint8Array): Promise<Asset> {
+  const content = await cached(`${name}.gz`, [plain], async () => gzipSync(plain, { level: 9 }));
+  return { file: `${name}-${digest([content]).slice(0, 8)}.bin`, content };
+}
+
+async function buildFullCompiler(): Promise<Uint8Array> {
+  const entry = `${JAVASCRIPT}/typescript/full-compiler.ts`;
+  const inputs = [entry, `${JAVASCRIPT}/typescript/compiler.ts`, "scripts/build/bundle.ts", "package-lock.json"];
+  bundledFiles.add("node_modules/typescript/package.json");
+  // It looks for Node before it asks for these, and must never find it.
+  const options = { external: /^(node:)?(fs|path|os|crypto|perf_hooks|inspector|source-map-support)$/ };
+  const build = async (): Promise<Uint8Array> =>
+    Buffer.from(
+      `var sandglassAsset=(function(process,require){${await bundleScript(entry, options)};return sandglassAsset})();`,
+    );
+  return cached(
+    "typescript",
+    inputs.map((path) => readFileSync(path)),
+    build,
+  );
+}
+
+export async function buildAssets(): Promise<Record<AssetName | "kernel" | "kernel-node", Asset>> {
+  const engine = await buildEngine();
+  bundledFiles.add(`node_modules/${ENGINE_PACKAGE}/package.json`);
+  // Its default build carries WebAssembly that has to be started first.
+  const alias = { "cjs-module-lexer": "node_modules/cjs-module-lexer/lexer.js" };
+  const contents = {
+    kernel: bundleScript("src/host/browser/worker-entry.ts", { alias }),
+    "kernel-node": bundleScript("src/host/node/worker-entry.ts", {
+      alias,
+      external: /^node:/,
+      output: { format: "cjs" },
+    }),
+    quickjs: engine,
+    "node-library": buildGuestLibrary(engine),
+    crypto: bundleScript(`${JAVASCRIPT}/services/crypto.ts`),
+    zlib: bundleScript(`${JAVASCRIPT}/services/zlib.ts`),
+    sucrase: bundleScript(`${JAVASCRIPT}/typescript/sucrase-compiler.ts`),
+    typescript: buildFullCompiler(),
+  };
+  const assets = Object.entries(contents).map(async ([name, content]) => [name, await toAsset(name, await content)]);
+  return Object.fromEntries(await Promise.all(assets));
+}

@@ -1,0 +1,45 @@
+import type { Plugin } from "vite";
+import type { Asset } from "./assets.ts";
+import { bundle, bundleScript } from "./bundle.ts";
+
+/** Vite would inline the assets if it saw `import.meta.url` here, so that goes in last. */
+const BASE = "__SANDGLASS_BASE__";
+
+/** The module that src/generated.d.ts declares. */
+function generated(assets: Record<string, Asset>, frameScript: string): Plugin {
+  const files = Object.entries(assets).map(
+    ([name, { file, content }]) =>
+      `"${name}": { file: "${file}", bytes: ${content.length}, url: () => ${BASE}("./assets/${file}") }`,
+  );
+  const code = `export const assetFiles = { ${files.join(", ")} }; export const frameScript = ${JSON.stringify(frameScript)};`;
+  return {
+    name: "generated",
+    enforce: "pre",
+    resolveId: (specifier: string): string | undefined => (specifier === "#generated" ? "\0generated" : undefined),
+    load: (id: string): string | undefined => (id === "\0generated" ? code : undefined),
+  };
+}
+
+async function bundleEntry(name: string, host: "browser" | "node", plugin: Plugin): Promise<[string, string][]> {
+  const files = await bundle({
+    input: { [name]: "src/index.ts" },
+    alias: { "#host": `src/host/${host}/host.ts` },
+    plugins: [plugin],
+    external: /^node:/,
+    output: { format: "es", entryFileNames: "[name].js", chunkFileNames: `${name}-[hash].js` },
+  });
+  const url = new RegExp(`${BASE}\\(["\`](.+?)["\`]\\)`, "g");
+  return [...files].map(([file, code]) => [file, code.replace(url, 'new URL("$1", import.meta.url)')]);
+}
+
+/** `index.js` for browsers and `node.js` for Node, with the parts that they load later. */
+export async function buildEntries({
+  "kernel-node": nodeKernel,
+  ...assets
+}: Record<string, Asset>): Promise<[string, string][]> {
+  const frameScript = (await bundleScript("src/host/browser/frame-entry.ts")).trim();
+  return [
+    ...(await bundleEntry("index", "browser", generated(assets, frameScript))),
+    ...(await bundleEntry("node", "node", generated({ ...assets, kernel: nodeKernel as Asset }, ""))),
+  ];
+}

@@ -1,0 +1,93 @@
+import { readdirSync } from "node:fs";
+import { builtinModules } from "node:module";
+import { posix, resolve } from "node:path";
+import type { Plugin } from "vite";
+import { BootDriver } from "../../src/runtimes/javascript/engine/boot-driver.ts";
+import { EvalFlag, JsArrayBuffer, JsObject, Runtime } from "../../src/runtimes/javascript/engine/layout.ts";
+import { packLibrary } from "../../src/runtimes/javascript/engine/library.ts";
+import { Machine } from "../../src/runtimes/javascript/engine/machine.ts";
+import { pointerOf } from "../../src/runtimes/javascript/engine/value.ts";
+import { bundle } from "./bundle.ts";
+import { guestAliases } from "./guest-aliases.ts";
+
+const GUEST = "src/runtimes/javascript/guest";
+/** No source text and no line numbers: the library is smaller, and its frames stay out of traces. */
+const STRIP_ALL = 3;
+
+function entriesIn(folder: string, prefix: string): [name: string, path: string][] {
+  const files = readdirSync(`${GUEST}/${folder}`, { recursive: true, encoding: "utf8" });
+  const sources = files.filter((file) => file.endsWith(".ts") && !file.endsWith(".d.ts")).sort();
+  return sources.map((file) => [
+    prefix + file.replaceAll("\\", "/").slice(0, -".ts".length),
+    `${GUEST}/${folder}/${file}`,
+  ]);
+}
+
+/** A built-in's name always means our own module, which the guest loads by that name. */
+const guestImports: Plugin = {
+  name: "guest-imports",
+  enforce: "pre",
+  resolveId(specifier: string, importer = "") {
+    const alias =
+      importer.includes("node_modules") && Object.hasOwn(guestAliases, specifier) ? guestAliases[specifier] : undefined;
+    const name = (alias ?? specifier).replace(/^node:|\/$/g, "");
+    if ((alias ?? specifier).startsWith("node:") || builtinModules.includes(name))
+      return { id: `node:${name}`, external: true };
+    return alias && resolve(alias);
+  },
+};
+
+async function bundleGuest(): Promise<Map<string, string>> {
+  const entries = [
+    ["boot", `${GUEST}/boot.ts`],
+    ["main", `${GUEST}/main.ts`],
+    ...entriesIn("modules", "builtin/"),
+    ...entriesIn("lazy", "lazy/"),
+  ];
+  const files = await bundle({
+    input: Object.fromEntries(entries),
+    plugins: [guestImports],
+    output: {
+      format: "cjs",
+      entryFileNames: "[name]",
+      chunkFileNames: "shared/[name]",
+      esModule: false,
+      strict: true,
+      // Users see these names in errors and in `console.log`.
+      minify: { compress: { keepNames: { function: true, class: true } }, mangle: { keepNames: true } },
+    },
+  });
+  const nameOf = (file: string): string => file.replace(/^builtin\//, "node:");
+  const link = (file: string, code: string): string =>
+    code.replace(
+      /require\(["`](\.[^"`]+)["`]\)/g,
+      (_call, path) => `require("${nameOf(posix.join(file, "..", path))}")`,
+    );
+  return new Map([...files].map(([file, code]) => [nameOf(file), link(file, code)]));
+}
+
+/** Each file becomes a function that `guest/boot.ts` calls. That one becomes its own default export. */
+function wrap(name: string, code: string): string {
+  if (name === "boot") return `(function (module) {${code}\nreturn module.exports;})({})`;
+  return `(function (module, exports, require, __natives) {${code}\n})`;
+}
+
+/** The guest library as bytecode, which loads about ten times as fast as source. */
+export async function buildGuestLibrary(engine: Uint8Array<ArrayBuffer>): Promise<Uint8Array> {
+  const machine = await Machine.create(await WebAssembly.compile(engine), false);
+  const driver = new BootDriver(machine, new Map());
+  const { realm } = driver;
+  const { heap, runtime, context } = realm;
+  heap.bytes[runtime + Runtime.strip] = STRIP_ALL;
+  const library = new Map<string, Uint8Array>();
+  for (const [name, code] of await bundleGuest()) {
+    const compiled = await driver.run(realm.evaluate(wrap(name, code), name, EvalFlag.compileOnly));
+    const buffer = realm.unbox(
+      realm.withPointer(compiled, (pointer) => machine.exports.writeBytecode(context, pointer)),
+    );
+    const data = heap.word(pointerOf(buffer) + JsObject.data);
+    const start = heap.word(data + JsArrayBuffer.bytes);
+    library.set(name, heap.bytes.slice(start, start + heap.word(data + JsArrayBuffer.length)));
+  }
+  return packLibrary(library);
+}

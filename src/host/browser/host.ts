@@ -1,0 +1,40 @@
+import { SandboxError } from "../../errors.ts";
+import { fetchBytes } from "../fetch-bytes.ts";
+import type { Host, Thread, ThreadOptions } from "../host.ts";
+import { openFrame } from "./frame.ts";
+import { startWorker } from "./start-worker.ts";
+
+function workerBlocked(isFramed: boolean): SandboxError {
+  const policy =
+    "Allow `worker-src blob:` and `script-src blob: 'wasm-unsafe-eval'` in the page's Content-Security-Policy.";
+  return new SandboxError("unavailable", "Could not start a worker: the browser or the page's policy blocks it.", {
+    hint: isFramed ? `${policy} If it is the frame that fails, call configure({ isolation: "worker" }).` : policy,
+  });
+}
+
+async function spawn({ script, isolation, blocking, calls, events, onDeath }: ThreadOptions): Promise<Thread> {
+  const [frame, source] = await Promise.all([isolation === "worker" ? undefined : openFrame(), script]);
+  const { port1: control, port2 } = new MessageChannel();
+  control.onmessage = ({ data }: MessageEvent): void =>
+    onDeath(data === "blocked" ? workerBlocked(!!frame) : undefined);
+  const order = { script: source, greeting: { calls, events, blocking }, control: port2 };
+  if (frame) frame.port.postMessage(order, [calls, events, port2]);
+  else startWorker(order);
+  return {
+    ring(): void {},
+    keepAlive(): void {},
+    isGone: (): boolean => frame?.isGone() ?? false,
+    terminate: (): void => control.postMessage("terminate"),
+  };
+}
+
+export const host: Host = {
+  hasFrames: true,
+  hasDeepStack: false,
+  fallbackBlocking: "none",
+  cores: (): number => navigator.hardwareConcurrency || 2,
+  resolveFolder: (folder: string | URL): URL =>
+    new URL(folder, globalThis.document?.baseURI ?? globalThis.location?.href),
+  read: fetchBytes,
+  spawn,
+};

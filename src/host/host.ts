@@ -1,0 +1,38 @@
+import type { SandboxError } from "../errors.ts";
+import type { Blocking } from "../worker/protocol.ts";
+
+export type Isolation = "frame" | "worker";
+
+/** A thread that runs the kernel. */
+export interface Thread {
+  /** Tells the thread that a call is waiting, in case it is blocked. */
+  ring(): void;
+  /** Whether the thread keeps Node from exiting. */
+  keepAlive(isNeeded: boolean): void;
+  /** True if it is known to have gone without a word, as when its frame is removed. */
+  isGone(): boolean;
+  terminate(): void;
+}
+
+export interface ThreadOptions {
+  readonly script: Promise<Uint8Array<ArrayBuffer>>;
+  readonly isolation: Isolation | undefined;
+  readonly blocking: Blocking;
+  readonly calls: MessagePort;
+  readonly events: MessagePort;
+  /** With an error if the thread could never have worked here. */
+  onDeath(error?: SandboxError): void;
+}
+
+/** All that differs between a browser and Node, on the page's side. The build chooses one as `#host`. */
+export interface Host {
+  readonly hasFrames: boolean;
+  readonly hasDeepStack: boolean;
+  /** How a guest waits where there is no JSPI. */
+  readonly fallbackBlocking: Blocking;
+  cores(): number;
+  /** `assetsUrl` as the address of a folder. */
+  resolveFolder(location: string | URL): URL;
+  read(url: URL, onBytes: (count: number) => void): Promise<Uint8Array<ArrayBuffer>>;
+  spawn(options: ThreadOptions): Promise<Thread>;
+}

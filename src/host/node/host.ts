@@ -1,0 +1,51 @@
+import { readFile } from "node:fs/promises";
+import { availableParallelism } from "node:os";
+import { pathToFileURL } from "node:url";
+import { type TransferListItem, Worker } from "node:worker_threads";
+import type { Greeting } from "../../worker/protocol.ts";
+import { fetchBytes } from "../fetch-bytes.ts";
+import type { Host, Thread, ThreadOptions } from "../host.ts";
+
+/** Outlasts the engine's own 4 MiB limit in every kind of recursion, so the guest gets an error that it can catch. */
+const STACK_MB = 64;
+
+async function spawn({ script, blocking, calls, events, onDeath }: ThreadOptions): Promise<Thread> {
+  const bell = new Int32Array(new SharedArrayBuffer(4));
+  const worker = new Worker(new TextDecoder().decode(await script), {
+    eval: true,
+    workerData: { calls, events, blocking, bell } satisfies Greeting,
+    transferList: [calls, events] as unknown as TransferListItem[],
+    // Inherited flags such as --input-type or a loader would break the worker.
+    execArgv: [],
+    env: {},
+    resourceLimits: { stackSizeMb: STACK_MB },
+  });
+  worker.on("error", () => onDeath()).on("exit", () => onDeath());
+  return {
+    ring(): void {
+      Atomics.add(bell, 0, 1);
+      Atomics.notify(bell, 0);
+    },
+    keepAlive: (isNeeded: boolean): void => (isNeeded ? worker.ref() : worker.unref()),
+    isGone: (): boolean => false,
+    terminate: (): void => void worker.terminate(),
+  };
+}
+
+async function read(url: URL, onBytes: (count: number) => void): Promise<Uint8Array<ArrayBuffer>> {
+  if (url.protocol !== "file:") return fetchBytes(url, onBytes);
+  const bytes = new Uint8Array(await readFile(url));
+  onBytes(bytes.length);
+  return bytes;
+}
+
+export const host: Host = {
+  hasFrames: false,
+  hasDeepStack: true,
+  fallbackBlocking: "atomics",
+  cores: availableParallelism,
+  resolveFolder: (folder: string | URL): URL =>
+    folder instanceof URL || /^(file|https?):/.test(folder) ? new URL(folder) : pathToFileURL(folder),
+  read,
+  spawn,
+};

@@ -1,0 +1,11 @@
+import { type Endpoint, expose } from "comlink";
+import { programs } from "../runtimes/programs.ts";
+import { Kernel } from "../worker/kernel.ts";
+import type { KernelEvent } from "../worker/protocol.ts";
+import type { WorkerHost } from "../worker/worker-host.ts";
+
+export function serveKernel(host: WorkerHost, calls: Endpoint, events: MessagePort): void {
+  const post = (event: KernelEvent): void => events.postMessage(event);
+  expose(new Kernel(host, programs, post), calls);
+  post({ type: "alive", quietMs: 0 });
+}

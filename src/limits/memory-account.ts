@@ -1,0 +1,44 @@
+import type { Budget } from "./budget.ts";
+
+/** One process's memory: its WebAssembly heap, and what the host holds for it. */
+export class MemoryAccount {
+  readonly #budget: Budget;
+  #used = 0;
+
+  constructor(budget: Budget) {
+    this.#budget = budget;
+  }
+
+  get used(): number {
+    return this.#used;
+  }
+
+  get available(): number {
+    return this.#budget.limits.memoryBytes - this.#used;
+  }
+
+  /** False, and noted as a refusal, if that would pass the limit. */
+  claim(bytes: number): boolean {
+    if (!(bytes >= 0 && bytes <= this.available)) {
+      this.#budget.refusedBy = "memory";
+      return false;
+    }
+    this.#used += bytes;
+    this.#budget.peakMemoryBytes = Math.max(this.#budget.peakMemoryBytes, this.#used);
+    return true;
+  }
+
+  release(bytes: number): void {
+    this.#used -= bytes;
+  }
+
+  /** Claims or throws. Returns the function that releases, once. */
+  hold(bytes: number): () => void {
+    if (!this.claim(bytes)) throw new RangeError("Out of memory");
+    let held = bytes;
+    return (): void => {
+      this.release(held);
+      held = 0;
+    };
+  }
+}

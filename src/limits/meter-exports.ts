@@ -1,0 +1,21 @@
+/** What metering adds to a module's exports. */
+export const MeterExport = {
+  /** An i32 global that counts down. Once it is below zero, the module calls the `refuel` hook. */
+  fuel: "sandglass.fuel",
+  /** A table for the host to fill, by `Hook`. */
+  hooks: "sandglass.hooks",
+  /** The module's start function, which must wait until the hooks are in place. */
+  start: "sandglass.start",
+} as const;
+
+export const Hook = {
+  /** `() -> ()` */
+  refuel: 0,
+  /** `(pages) -> pages`, before `memory.grow`. A refusal is -1, more than any memory can grow by. */
+  growMemory: 1,
+  /** `(slots) -> slots`, before `table.grow`, likewise. */
+  growTable: 2,
+} as const;
+
+/** The most fuel in the counter at once: about a millisecond of work, so that limits are checked that often. */
+export const TANK_UNITS = 1_000_000;

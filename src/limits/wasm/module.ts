@@ -1,0 +1,143 @@
+import { Op, readInstruction } from "./instructions.ts";
+import { ModuleError, Reader } from "./reader.ts";
+import { FUNCTION_TYPE, readSize, readTable, readValueType, type Size, unsupportedFeature } from "./types.ts";
+import { Writer } from "./writer.ts";
+
+/** In the order that a module must list them. */
+export const Section = {
+  type: 1,
+  import: 2,
+  function: 3,
+  table: 4,
+  memory: 5,
+  tag: 13,
+  global: 6,
+  export: 7,
+  start: 8,
+  element: 9,
+  dataCount: 12,
+  code: 10,
+  data: 11,
+} as const;
+type SectionId = (typeof Section)[keyof typeof Section];
+
+export const Kind = { function: 0, table: 1, memory: 2, global: 3, tag: 4 } as const;
+
+export interface Import {
+  readonly module: string;
+  readonly name: string;
+  readonly kind: number;
+}
+
+export interface Export {
+  readonly name: string;
+  readonly kind: number;
+  readonly index: number;
+}
+
+const MAGIC = [0x00, 0x61, 0x73, 0x6d];
+const VERSION = [1, 0, 0, 0];
+
+export function hasWasmMagic(bytes: Uint8Array): boolean {
+  return MAGIC.every((byte, index) => bytes[index] === byte);
+}
+
+function readImport(reader: Reader): Import {
+  const entry = { module: reader.name(), name: reader.name(), kind: reader.byte() };
+  if (entry.kind === Kind.table) readTable(reader);
+  else if (entry.kind === Kind.memory) readSize(reader);
+  else if (entry.kind === Kind.global) reader.bytes(2);
+  else {
+    if (entry.kind === Kind.tag) reader.byte();
+    reader.skipNumber();
+  }
+  return entry;
+}
+
+function skipFunctionType(reader: Reader): void {
+  if (reader.byte() !== FUNCTION_TYPE) throw unsupportedFeature("garbage collection");
+  reader.list(() => readValueType(reader));
+  reader.list(() => readValueType(reader));
+}
+
+function skipGlobal(reader: Reader): void {
+  readValueType(reader);
+  reader.byte();
+  while (readInstruction(reader) !== Op.end);
+}
+
+/** A module as its sections. Entries are only ever added at the end of a section, so no index changes. */
+export class ModuleSections {
+  readonly #sections = new Map<number, Uint8Array>();
+  readonly imports: readonly Import[];
+  readonly exports: readonly Export[];
+  /** Those that the module defines itself. */
+  readonly tables: readonly Size[];
+  readonly memories: readonly Size[];
+
+  constructor(bytes: Uint8Array) {
+    if (!hasWasmMagic(bytes)) throw new ModuleError("this is not a WebAssembly module");
+    const reader = new Reader(bytes);
+    const version = reader.bytes(8).subarray(4);
+    if (version[2] === 1) throw unsupportedFeature("the component model (WASI preview 2)");
+    if (VERSION.some((byte, index) => version[index] !== byte)) throw unsupportedFeature("an unknown binary version");
+    // Custom sections are not written back: they do not run, and many hold offsets that metering moves.
+    while (!reader.done) this.#sections.set(reader.byte(), reader.sized());
+    this.entries(Section.type, skipFunctionType);
+    this.entries(Section.global, skipGlobal);
+    this.imports = this.entries(Section.import, readImport);
+    this.exports = this.entries(Section.export, (from) => ({
+      name: from.name(),
+      kind: from.byte(),
+      index: from.unsigned(),
+    }));
+    this.tables = this.entries(Section.table, readTable);
+    this.memories = this.entries(Section.memory, readSize);
+  }
+
+  entries<Entry>(id: SectionId, readEntry: (reader: Reader) => Entry): Entry[] {
+    const section = this.#sections.get(id);
+    if (!section) return [];
+    const reader = new Reader(section);
+    return reader.list(() => readEntry(reader));
+  }
+
+  imported(kind: number): number {
+    return this.imports.filter((entry) => entry.kind === kind).length;
+  }
+
+  /** Returns the new entry's place in its section. */
+  append(id: SectionId, entry: ArrayLike<number>): number {
+    const reader = new Reader(this.#sections.get(id) ?? Uint8Array.of(0));
+    const count = reader.unsigned();
+    this.set(
+      id,
+      new Writer()
+        .unsigned(count + 1)
+        .bytes(reader.rest())
+        .bytes(entry)
+        .view(),
+    );
+    return count;
+  }
+
+  set(id: SectionId, contents: Uint8Array): void {
+    this.#sections.set(id, contents);
+  }
+
+  /** Removes a section and returns what it held. */
+  take(id: SectionId): Uint8Array | undefined {
+    const section = this.#sections.get(id);
+    this.#sections.delete(id);
+    return section;
+  }
+
+  toBytes(): Uint8Array<ArrayBuffer> {
+    const writer = new Writer().bytes(MAGIC).bytes(VERSION);
+    for (const id of Object.values(Section)) {
+      const section = this.#sections.get(id);
+      if (section) writer.byte(id).sized(section);
+    }
+    return writer.view();
+  }
+}

@@ -1,0 +1,114 @@
+;; Joined to the QuickJS binary at build time, by scripts/build/engine.ts, which also names the stock functions
+;; used here. A function here replaces the stock one of the same name. A JavaScript value is an i64.
+
+;; Each hook starts a task on the host, and gets back the task's first step.
+(import "host" "call" (func $host.call (param i32 i32) (result i32)))
+(import "host" "backtrace" (func $host.backtrace (param i32 i64 i32 i32 i32 i32) (result i32)))
+(import "host" "rejection" (func $host.rejection (param i64 i64 i32) (result i32)))
+(import "host" "resolveModule" (func $host.resolveModule (param i32 i32) (result i32)))
+(import "host" "loadModule" (func $host.loadModule (param i32) (result i32)))
+(import "host" "interrupt" (func $host.interrupt (result i32)))
+(import "host" "refuel" (func $host.refuel (result i32)))
+(import "host" "resume" (func $host.resume (param i64) (result i32)))
+;; With JSPI these two suspend.
+(import "host" "pause" (func $host.pause))
+(import "host" "interpretOnNewStack" (func $host.interpretOnNewStack (param i32 i64 i64 i64 i32 i32 i32) (result i64)))
+
+;; The heap may grow to this many pages unasked, however large an earlier run left the memory.
+(global $heapPages (export "heapPages") (mut i32) (i32.const 0))
+;; A call made with the stack pointer below this goes on on a new stack of the host's.
+(global $newStackBelow (export "newStackBelow") (mut i32) (i32.const 0))
+
+;; See `Slot` in layout.ts.
+(elem (i32.const 471) $usableSize $onRejection $onResolveModule $onLoadModule $onInterrupt)
+
+;; Performs a host task's steps (`Step` in layout.ts) and returns its result. The operands are in `REGISTERS`.
+;; Guest code is entered from here, not from the host, because a stack with a host frame on it cannot be suspended.
+(func $serve (export "serve") (param $step i32) (result i64)
+  (local $answer i64)
+  (loop $next
+    (block $performed
+      (block $jobs
+        (block $evaluate
+          (block $call
+            (block $pause
+              (block $done (br_table $done $pause $call $evaluate $jobs (local.get $step)))
+              (return (i64.load (i32.const 90240))))
+            (call $host.pause)
+            (br $performed))
+          (local.set $answer
+            (call $interpret
+              (i32.load (i32.const 90248)) (i64.load (i32.const 90240))
+              (i64.const 0x300000000) (i64.const 0x300000000) ;; `this` and `new.target` are undefined.
+              (i32.load (i32.const 90252)) (i32.load (i32.const 90256)) (i32.const 2)))
+          (br $performed))
+        (local.set $answer
+          (i64.extend_i32_u
+            (call $QTS_Eval
+              (i32.load (i32.const 90248)) (i32.load (i32.const 90252)) (i32.load (i32.const 90256))
+              (i32.load (i32.const 90260)) (i32.const 0) (i32.load (i32.const 90264)))))
+        (br $performed))
+      (local.set $answer
+        (i64.extend_i32_u (call $QTS_ExecutePendingJob (i32.load (i32.const 90248)) (i32.const -1) (i32.const 90272)))))
+    (local.set $step (call $host.resume (local.get $answer)))
+    (br $next))
+  (unreachable))
+
+(func $refuel (export "refuel")
+  (drop (call $serve (call $host.refuel))))
+
+(func $onInterrupt (param $runtime i32) (param $opaque i32) (result i32)
+  (i32.wrap_i64 (call $serve (call $host.interrupt))))
+
+(func $callHostFunction
+  (param $context i32) (param $this i64) (param $argc i32) (param $argv i32) (param $magic i32) (param $data i32)
+  (result i64)
+  (call $serve (call $host.call (local.get $argc) (local.get $argv))))
+
+(func $buildBacktrace
+  (param $context i32) (param $error i64) (param $file i32) (param $line i32) (param $column i32) (param $flags i32)
+  (drop
+    (call $serve
+      (call $host.backtrace
+        (local.get $context) (local.get $error) (local.get $file)
+        (local.get $line) (local.get $column) (local.get $flags)))))
+
+(func $onRejection (param $context i32) (param $promise i64) (param $reason i64) (param $handled i32) (param $opaque i32)
+  (drop (call $serve (call $host.rejection (local.get $promise) (local.get $reason) (local.get $handled)))))
+
+(func $onResolveModule (param $context i32) (param $parent i32) (param $specifier i32) (param $opaque i32) (result i32)
+  (i32.wrap_i64 (call $serve (call $host.resolveModule (local.get $parent) (local.get $specifier)))))
+
+(func $onLoadModule (param $context i32) (param $name i32) (param $opaque i32) (result i32)
+  (i32.wrap_i64 (call $serve (call $host.loadModule (local.get $name)))))
+
+;; The stock build counts every allocation as 8 bytes, so cycles that hold large buffers are never collected in time.
+;; These read the true size from dlmalloc's chunk header. The state is { count, bytes }.
+(func $usableSize (param $pointer i32) (result i32)
+  (if (i32.eqz (local.get $pointer)) (then (return (i32.const 0))))
+  (i32.sub (i32.and (i32.load (i32.sub (local.get $pointer) (i32.const 4))) (i32.const -8)) (i32.const 4)))
+
+(func $account (param $state i32) (param $change i32)
+  (i32.store offset=4 (local.get $state) (i32.add (i32.load offset=4 (local.get $state)) (local.get $change))))
+
+(func $engineMalloc (export "engineMalloc") (param $state i32) (param $size i32) (result i32)
+  (local $pointer i32)
+  (local.set $pointer (call $malloc (local.get $size)))
+  (call $account (local.get $state) (call $usableSize (local.get $pointer)))
+  (local.get $pointer))
+
+(func $engineFree (param $state i32) (param $pointer i32)
+  (call $account (local.get $state) (i32.sub (i32.const 0) (call $usableSize (local.get $pointer))))
+  (call $free (local.get $pointer)))
+
+(func $engineRealloc (param $state i32) (param $pointer i32) (param $size i32) (result i32)
+  (local $before i32)
+  (if (i32.eqz (local.get $size))
+    (then (call $engineFree (local.get $state) (local.get $pointer)) (return (i32.const 0))))
+  (if (i32.eqz (local.get $pointer))
+    (then (return (call $engineMalloc (local.get $state) (local.get $size)))))
+  (local.set $before (call $usableSize (local.get $pointer)))
+  (local.set $pointer (call $realloc (local.get $pointer) (local.get $size)))
+  (if (local.get $pointer)
+    (then (call $account (local.get $state) (i32.sub (call $usableSize (local.get $pointer)) (local.get $before)))))
+  (local.get $pointer))

@@ -1,0 +1,74 @@
+import type { Process } from "../../worker/process.ts";
+import { Context, EvalFlag, Runtime, Tag } from "./engine/layout.ts";
+import type { EngineTask } from "./engine/machine.ts";
+import { OutOfMemory, type Realm } from "./engine/realm.ts";
+import { EXCEPTION, tagOf, UNDEFINED } from "./engine/value.ts";
+import type { Scripts } from "./scripts.ts";
+
+export interface EvaluateOptions {
+  /** "module" runs an ES module, and "check" only parses a script. */
+  readonly kind?: "script" | "module" | "check";
+  /** Makes the source the body of a function, and gives that function. */
+  readonly parameters?: readonly string[];
+  /** From `code.createContext`. */
+  readonly context?: number;
+  readonly timeoutMs?: number;
+}
+
+/** The guest's `code.*` calls: those that compile or run more guest code. */
+export class Evaluator {
+  readonly #realm: Realm;
+  readonly #process: Process;
+  readonly #scripts: Scripts;
+  readonly #contexts: number[] = [];
+  #deadline = Number.POSITIVE_INFINITY;
+
+  constructor(realm: Realm, process: Process, scripts: Scripts) {
+    this.#realm = realm;
+    this.#process = process;
+    this.#scripts = scripts;
+  }
+
+  /** Whether the innermost `vm` timeout has run out, so that the engine should unwind. */
+  isPastTimeout(): boolean {
+    return this.#deadline !== Number.POSITIVE_INFINITY && this.#process.job.clock.monotonicMs() >= this.#deadline;
+  }
+
+  *call(name: string, [source, filename, options]: unknown[]): EngineTask {
+    const realm = this.#realm;
+    if (name === "code.evaluate") return yield* this.#evaluate(String(source), String(filename), options ?? {});
+    if (name === "code.runJobs") {
+      const result = yield* realm.runJobs();
+      return tagOf(result) === Tag.int ? UNDEFINED : realm.throw(result);
+    }
+    const context = realm.machine.exports.QTS_NewContext(realm.runtime, 0);
+    if (context === 0) throw new OutOfMemory();
+    realm.heap.setValue(context + Context.randomState, realm.heap.value(realm.context + Context.randomState) * 3n);
+    return realm.import(this.#contexts.push(context) - 1);
+  }
+
+  *#evaluate(source: string, filename: string, { kind, parameters, context, timeoutMs }: EvaluateOptions): EngineTask {
+    const realm = this.#realm;
+    // On one line with the source, so that line numbers stay true.
+    const prefix = parameters ? `(function (${parameters.join(", ")}) {` : "";
+    this.#scripts.compiled(filename, source, prefix.length);
+    const text = parameters ? `${prefix}${source}\n})` : source;
+    const flags = kind === "module" ? EvalFlag.module : kind === "check" ? EvalFlag.compileOnly : 0;
+    const outer = this.#deadline;
+    if (timeoutMs) this.#deadline = Math.min(outer, this.#process.job.clock.monotonicMs() + timeoutMs);
+    try {
+      const result = yield* realm.evaluate(text, filename, flags, this.#contexts[context ?? -1]);
+      const { heap, runtime } = realm;
+      if (result === EXCEPTION && this.#deadline < outer && heap.bytes[runtime + Runtime.uncatchable]) {
+        heap.bytes[runtime + Runtime.uncatchable] = 0;
+        const message = `Script execution timed out after ${timeoutMs}ms`;
+        throw Object.assign(new Error(message), { code: "ERR_SCRIPT_EXECUTION_TIMEOUT" });
+      }
+      if (kind !== "check" || result === EXCEPTION) return result;
+      realm.free(result);
+      return UNDEFINED;
+    } finally {
+      this.#deadline = outer;
+    }
+  }
+}

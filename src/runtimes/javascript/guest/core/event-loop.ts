@@ -1,0 +1,187 @@
+import { monotonicMs } from "./clock.ts";
+import { fate } from "./fate.ts";
+import { natives } from "./natives.ts";
+import { reportRejections } from "./rejections.ts";
+import { system } from "./system.ts";
+import { type Alarm, TimerQueue } from "./timer-queue.ts";
+import { validateFunction } from "./validate.ts";
+
+/** What the loop is waiting for, when it hands the thread back. */
+export interface Idle {
+  readonly until: number | undefined;
+  readonly descriptors: readonly number[];
+}
+
+/** Work for the loop's next turn. `run` is cleared once it has run or been cancelled. */
+export interface Deferred {
+  run: (() => void) | undefined;
+  keepsAlive: boolean;
+}
+
+interface Reader extends Deferred {
+  readonly fd: number;
+}
+
+// This engine is many times slower than V8, so by the real clock timers and I/O would interleave as they never do in
+// Node. The loop orders them by an ideal clock instead, on which computing is free unless it takes really long.
+const MOST_LAG_MS = 50;
+const TURN_MS = 0.05;
+let idealNowMs = 0;
+/** Node's first turn comes late enough for a 1 ms timer to be due. */
+let nextTurnMs = 1;
+
+const alarms = new TimerQueue();
+let alarmCount = 0;
+let liveAlarms = 0;
+/** Alarms set while others fire wait for the next turn. */
+let lastAlarmOfTurn = 0;
+/** True if the loop stopped among its alarms, to wait for one. */
+let isFiring = false;
+let ticks: (() => void)[] = [];
+let immediates: Deferred[] = [];
+let completions: Deferred[] = [];
+const readers = new Set<Reader>();
+
+const resolved = Promise.resolve();
+const then = Promise.prototype.then;
+
+function attempt(callback: () => void): void {
+  try {
+    callback();
+  } catch (error) {
+    fate.uncaught(error, "uncaughtException");
+  }
+}
+
+const runJobs = (): void => void natives.call("code.runJobs");
+
+/** Runs a callback, and then all the ticks and promise jobs that come of it. */
+export function runTask(callback: () => void): void {
+  attempt(callback);
+  do {
+    while (ticks.length > 0) {
+      const batch = ticks;
+      ticks = [];
+      for (let index = 0; index < batch.length; index++) attempt(batch[index] as () => void);
+    }
+    attempt(runJobs);
+  } while (ticks.length > 0 || reportRejections());
+}
+
+export function nextTick(callback: unknown, ...args: unknown[]): void {
+  validateFunction(callback, "callback");
+  ticks.push(args.length === 0 ? callback : (): unknown => callback(...args));
+}
+
+export function queueMicrotask(callback: unknown): void {
+  validateFunction(callback, "callback");
+  then.call(resolved, () => attempt(callback));
+}
+
+function catchUp(): number {
+  const nowMs = monotonicMs();
+  idealNowMs = Math.max(idealNowMs, nowMs - MOST_LAG_MS);
+  return nowMs;
+}
+
+export function setAlarm(delayMs: number, fire: () => void, keepsAlive: boolean): Alarm {
+  const dueMs = catchUp() + delayMs;
+  const alarm = { dueMs, idealMs: idealNowMs + delayMs, sequence: ++alarmCount, fire, keepsAlive, index: -1 };
+  alarms.add(alarm);
+  if (keepsAlive) liveAlarms++;
+  return alarm;
+}
+
+export function holdAlarm(alarm: Alarm, keepsAlive: boolean): void {
+  if (alarm.index >= 0) liveAlarms += Number(keepsAlive) - Number(alarm.keepsAlive);
+  alarm.keepsAlive = keepsAlive;
+}
+
+export function clearAlarm(alarm: Alarm): void {
+  if (alarm.index < 0) return;
+  holdAlarm(alarm, false);
+  alarms.remove(alarm);
+}
+
+export function queueImmediate(immediate: Deferred): void {
+  immediates.push(immediate);
+}
+
+/** Runs the callback as finished I/O, in the loop's next turn. */
+export function queueIo(run: () => void): void {
+  completions.push({ run, keepsAlive: true });
+}
+
+/** Runs the callback once, when a read of the descriptor would not block. */
+export function whenReadable(fd: number, run: () => void): Deferred {
+  const reader = { fd, run, keepsAlive: true };
+  readers.add(reader);
+  return reader;
+}
+
+function runDeferred(deferred: Deferred): void {
+  const { run } = deferred;
+  deferred.run = undefined;
+  if (run) runTask(run);
+}
+
+const isLive = (deferred: Deferred): boolean => deferred.keepsAlive && deferred.run !== undefined;
+const hasWorkNow = (): boolean => completions.length > 0 || immediates.some(isLive);
+const isAlive = (): boolean => liveAlarms > 0 || hasWorkNow() || [...readers].some(isLive);
+
+/** Fires the alarms that are ideally due. Gives the real time to wait for, if the next one is not yet really due. */
+function fireAlarms(): number | undefined {
+  for (let alarm = alarms.first; alarm && alarm.idealMs <= idealNowMs; alarm = alarms.first) {
+    if (alarm.sequence > lastAlarmOfTurn) break;
+    if (monotonicMs() < alarm.dueMs) return alarm.dueMs;
+    clearAlarm(alarm);
+    runTask(alarm.fire);
+  }
+  return undefined;
+}
+
+function runReadyReaders(): boolean {
+  let didRun = false;
+  for (const reader of [...readers]) {
+    if (reader.run && !system.isReadable(reader.fd)) continue;
+    readers.delete(reader);
+    didRun ||= reader.run !== undefined;
+    runDeferred(reader);
+  }
+  return didRun;
+}
+
+function runPhases(): boolean {
+  const [dueImmediates, dueCompletions] = [immediates, completions];
+  immediates = [];
+  completions = [];
+  for (const immediate of dueImmediates) runDeferred(immediate);
+  for (const completion of dueCompletions) runDeferred(completion);
+  return readers.size > 0 && runReadyReaders();
+}
+
+/** Turns the loop until it has to wait, or the process exits. */
+export function turn(): Idle {
+  for (;;) {
+    if (!isFiring) {
+      if (!isAlive()) runTask(fate.drained);
+      if (!isAlive()) fate.finished();
+      idealNowMs += nextTurnMs;
+      nextTurnMs = TURN_MS;
+      if (alarms.first) catchUp();
+      lastAlarmOfTurn = alarmCount;
+    }
+    const dueMs = fireAlarms();
+    isFiring = dueMs !== undefined;
+    if (isFiring) return { until: dueMs, descriptors: [] };
+    const isBusy = runPhases() || hasWorkNow();
+    if (!isAlive()) continue;
+    const descriptors = [...readers].filter(({ run }) => run).map(({ fd }) => fd);
+    const next = alarms.first;
+    // Without JSPI, input can arrive only while the loop has handed the thread back.
+    if (isBusy && descriptors.length > 0) return { until: 0, descriptors };
+    if (isBusy) continue;
+    if (!next || monotonicMs() < next.dueMs) return { until: next?.dueMs, descriptors };
+    idealNowMs = Math.max(idealNowMs, next.idealMs - TURN_MS / 2);
+  }
+}

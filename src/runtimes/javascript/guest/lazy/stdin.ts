@@ -1,0 +1,62 @@
+import { Buffer } from "node:buffer";
+import { Readable } from "node:stream";
+import { type Deferred, nextTick, whenReadable } from "../core/event-loop.ts";
+import { system } from "../core/system.ts";
+
+const CHUNK_BYTES = 65_536;
+
+class StandardInput extends Readable {
+  readonly fd = 0;
+  #reader: Deferred | undefined;
+  #isWanted = false;
+  #keepsAlive = true;
+
+  constructor() {
+    super({ highWaterMark: CHUNK_BYTES });
+    // Paused input must not keep the process waiting: that is how a readline program ends.
+    this.on("pause", () => nextTick(() => this.readableFlowing || this.#stop()));
+    this.on("resume", () => this.#isWanted && this._read());
+  }
+
+  override _read(): void {
+    this.#isWanted = true;
+    if (this.#reader?.run) return;
+    this.#reader = whenReadable(0, () => {
+      this.#isWanted = false;
+      const bytes = system.read(0, CHUNK_BYTES);
+      this.push(bytes.length > 0 ? Buffer.from(bytes.buffer) : null);
+    });
+    this.#reader.keepsAlive = this.#keepsAlive;
+  }
+
+  override _destroy(error: Error | null, callback: (error: Error | null) => void): void {
+    this.#stop();
+    callback(error);
+  }
+
+  override read(size?: number): unknown {
+    // A reader that comes after a pause, such as `for await`, starts the input again.
+    if (this.#isWanted && !this.destroyed && this.listenerCount("readable") > 0) this._read();
+    return super.read(size);
+  }
+
+  #stop(): void {
+    if (this.#reader) this.#reader.run = undefined;
+  }
+
+  #hold(keepsAlive: boolean): this {
+    this.#keepsAlive = keepsAlive;
+    if (this.#reader) this.#reader.keepsAlive = keepsAlive;
+    return this;
+  }
+
+  ref(): this {
+    return this.#hold(true);
+  }
+
+  unref(): this {
+    return this.#hold(false);
+  }
+}
+
+export const stdin: Readable = new StandardInput();

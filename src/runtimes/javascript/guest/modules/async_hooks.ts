@@ -1,0 +1,41 @@
+import { notProvided } from "../core/errors.ts";
+import type { AnyFunction } from "../core/validate.ts";
+
+/** With no hooks and no async context to carry, a resource only has to call what it is given. */
+class AsyncResource {
+  static bind(callback: AnyFunction, _type?: string, receiver?: unknown): AnyFunction {
+    return new AsyncResource().bind(callback, receiver);
+  }
+
+  runInAsyncScope(callback: AnyFunction, receiver?: unknown, ...args: unknown[]): unknown {
+    return Reflect.apply(callback, receiver, args);
+  }
+
+  bind(callback: AnyFunction, receiver?: unknown): AnyFunction {
+    return receiver === undefined ? callback : callback.bind(receiver);
+  }
+
+  emitDestroy(): this {
+    return this;
+  }
+}
+
+/** The engine cannot carry a value across `await`, and one that was lost there would be a wrong answer. */
+class AsyncLocalStorage {
+  constructor() {
+    throw notProvided("AsyncLocalStorage");
+  }
+}
+
+const missing = (name: string) => (): never => {
+  throw notProvided(`async_hooks.${name}`);
+};
+
+export default {
+  AsyncResource,
+  AsyncLocalStorage,
+  createHook: missing("createHook"),
+  executionAsyncId: missing("executionAsyncId"),
+  triggerAsyncId: missing("triggerAsyncId"),
+  executionAsyncResource: missing("executionAsyncResource"),
+};

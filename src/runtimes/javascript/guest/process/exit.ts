@@ -1,0 +1,94 @@
+import type { EventEmitter } from "node:events";
+import { inspect } from "node:util";
+import { invalidArgType } from "../core/errors.ts";
+import type { Fate } from "../core/fate.ts";
+import { system } from "../core/system.ts";
+import { validateInteger } from "../core/validate.ts";
+import { describeUncaught } from "../trace/uncaught.ts";
+
+export const exitState = {
+  code: undefined as number | string | null | undefined,
+  isExiting: false,
+  /** True while the main module's top-level await is unsettled. */
+  isMainPending: false,
+};
+
+const UNSETTLED_AWAIT = 13;
+const HANDLER_FAILED = 7;
+
+export function setExitCode(code: unknown): void {
+  if (code !== null && code !== undefined) {
+    const number = typeof code === "string" && code !== "" && !Number.isNaN(Number(code)) ? Number(code) : code;
+    if (typeof number !== "number") throw invalidArgType("code", "of type number", code);
+    validateInteger(number, "code");
+  }
+  exitState.code = code as typeof exitState.code;
+}
+
+function announceExit(process: EventEmitter): void {
+  if (exitState.isExiting) return;
+  exitState.isExiting = true;
+  process.emit("exit", Number(exitState.code ?? 0));
+}
+
+export function exit(process: EventEmitter): never {
+  announceExit(process);
+  return system.exit(Number(exitState.code ?? 0));
+}
+
+function asError(reason: unknown): unknown {
+  if (typeof reason === "object" && reason !== null && Object.hasOwn(reason, "stack")) return reason;
+  // The engine throws null when it has no memory for an error.
+  if (reason === null && system.wasRefusedMemory()) return reason;
+  const shown = typeof reason === "string" ? reason : inspect(reason);
+  const error = new Error(`A promise was rejected with the reason "${shown}", and nothing handled it.`);
+  return Object.assign(error, { name: "UnhandledPromiseRejection", code: "ERR_UNHANDLED_REJECTION" });
+}
+
+/** How errors and an idle loop end this process, or are kept from ending it by its listeners. */
+export function fateOf(process: EventEmitter): Fate {
+  const die = (error: unknown, code: number): never => {
+    exitState.code = code;
+    system.write(2, describeUncaught(error));
+    try {
+      if (code !== HANDLER_FAILED) announceExit(process);
+    } catch {
+      // The first error is the one that matters.
+    }
+    return system.exit(Number(exitState.code ?? code));
+  };
+  const uncaught: Fate["uncaught"] = (error, origin) => {
+    try {
+      process.emit("uncaughtExceptionMonitor", error, origin);
+      if (process.emit("uncaughtException", error, origin)) return;
+    } catch (second) {
+      die(second, HANDLER_FAILED);
+    }
+    die(error, 1);
+  };
+  const emit = (event: string, ...args: unknown[]): boolean => {
+    try {
+      return process.emit(event, ...args);
+    } catch (error) {
+      uncaught(error, "uncaughtException");
+      return true;
+    }
+  };
+  return {
+    uncaught,
+    unhandledRejection(reason: unknown, promise: Promise<unknown>): void {
+      if (!emit("unhandledRejection", reason, promise)) uncaught(asError(reason), "unhandledRejection");
+    },
+    handledLate: (promise: Promise<unknown>): void => void emit("rejectionHandled", promise),
+    drained: (): void => void process.emit("beforeExit", Number(exitState.code ?? 0)),
+    finished(): never {
+      if (exitState.isMainPending) exitState.code ??= UNSETTLED_AWAIT;
+      try {
+        announceExit(process);
+      } catch (error) {
+        uncaught(error, "uncaughtException");
+      }
+      return exit(process);
+    },
+  };
+}

@@ -1,0 +1,53 @@
+import type { Writable } from "node:stream";
+import { nextTick } from "../core/event-loop.ts";
+import { loadBuiltin } from "../core/lazy.ts";
+import { system } from "../core/system.ts";
+
+type WriteArguments = [chunk: unknown, encoding?: unknown, callback?: unknown];
+
+/**
+ * `process.stdout` or `process.stderr`. Nearly every program only writes, so the stream module is not loaded for that:
+ * the object turns into a real `Writable` the first time that it is asked for anything else.
+ */
+export function createOutput(fd: number): Writable {
+  let real: Writable | undefined;
+  const becomeWritable = (): Writable => {
+    if (real) return real;
+    const { Writable } = loadBuiltin<typeof import("node:stream")>("stream");
+    real = Writable.prototype;
+    Object.setPrototypeOf(shortcuts, real);
+    const write = (chunk: Uint8Array, _encoding: string, callback: () => void): void => {
+      system.write(fd, chunk);
+      callback();
+    };
+    Reflect.apply(Writable, stream, [{ write, autoDestroy: false }]);
+    return real;
+  };
+  const trigger = new Proxy(
+    {},
+    {
+      get: (_target: object, key: PropertyKey, receiver: unknown): unknown =>
+        Reflect.get(becomeWritable(), key, receiver),
+      has: (_target: object, key: PropertyKey): boolean => key in becomeWritable(),
+      getPrototypeOf: becomeWritable,
+    },
+  );
+  const shortcuts = {
+    __proto__: trigger,
+    isTTY: undefined,
+    columns: undefined,
+    rows: undefined,
+    write(...args: WriteArguments): boolean {
+      const [chunk, second] = args;
+      const isPlain =
+        (typeof chunk === "string" || chunk instanceof Uint8Array) && args.length < 3 && typeof second !== "string";
+      if (!isPlain || (real && (stream.writableCorked || !stream.writable)))
+        return Reflect.apply(becomeWritable().write, stream, args);
+      system.write(fd, chunk);
+      if (typeof second === "function") nextTick(second, null);
+      return true;
+    },
+  };
+  const stream = { __proto__: shortcuts, fd, _isStdio: true } as unknown as Writable;
+  return stream;
+}

@@ -1,0 +1,61 @@
+/** Lines and columns count from 1. */
+export interface Position {
+  readonly line: number;
+  readonly column: number;
+}
+
+/** Code as its author wrote it, and the way back to it from what the engine was given. */
+export interface Script {
+  readonly text: string;
+  /** For compiled TypeScript. */
+  readonly toOriginal?: (position: Position) => Position;
+  /** Characters put in front of the first line. */
+  prefixLength: number;
+  lines?: readonly string[];
+}
+
+const MOST_CHARACTERS = 16 * 1024 * 1024;
+const MOST_SCRIPTS = 10_000;
+
+/** The code that one process has compiled, by file name, for error traces. When it is full, the oldest goes. */
+export class Scripts {
+  readonly #scripts = new Map<string, Script>();
+  #characters = 0;
+
+  add(filename: string, script: Script): void {
+    this.#remove(filename);
+    this.#scripts.set(filename, script);
+    this.#characters += script.text.length + filename.length;
+    for (const oldest of this.#scripts.keys()) {
+      if (oldest === filename || (this.#characters <= MOST_CHARACTERS && this.#scripts.size <= MOST_SCRIPTS)) break;
+      this.#remove(oldest);
+    }
+  }
+
+  /** Notes what the engine is about to be given. A compiled file keeps the text that it was added with. */
+  compiled(filename: string, text: string, prefixLength: number): void {
+    const known = this.#scripts.get(filename);
+    if (known?.toOriginal) known.prefixLength = prefixLength;
+    else this.add(filename, { text, prefixLength });
+  }
+
+  textOf(filename: string): string | undefined {
+    return this.#scripts.get(filename)?.text;
+  }
+
+  /** Where the engine's position is in the author's text, and that line. */
+  locate(filename: string, { line, column }: Position): Position & { readonly source: string | undefined } {
+    const script = this.#scripts.get(filename);
+    if (!script) return { line, column, source: undefined };
+    const given = { line, column: Math.max(1, column - (line === 1 ? script.prefixLength : 0)) };
+    const original = script.toOriginal?.(given) ?? given;
+    script.lines ??= script.text.split(/\r?\n/);
+    return { ...original, source: script.lines[original.line - 1] };
+  }
+
+  #remove(filename: string): void {
+    const script = this.#scripts.get(filename);
+    if (script) this.#characters -= script.text.length + filename.length;
+    this.#scripts.delete(filename);
+  }
+}

@@ -1,0 +1,40 @@
+import ts from "typescript";
+import { mapBack, type Outcome, type TypeScriptFile } from "./compiler.ts";
+
+/** Only the older kind of decorator is handed a property's descriptor or key, or can be put on a parameter. */
+const LEGACY_DECORATOR =
+  /\bPropertyDescriptor\b|\b(Method|Property|Parameter|Class)Decorator\b|\bpropertyKey\b|[(,]\s*@\w/;
+
+function usesLegacyDecorators({ text, config }: TypeScriptFile): boolean {
+  const chosen = ts.parseConfigFileTextToJson("tsconfig.json", config() ?? "{}").config?.compilerOptions
+    ?.experimentalDecorators;
+  return typeof chosen === "boolean" ? chosen : LEGACY_DECORATOR.test(text) && !text.includes("DecoratorContext");
+}
+
+export default function compileWithTypeScript(file: TypeScriptFile): Outcome {
+  const experimentalDecorators = usesLegacyDecorators(file);
+  const { outputText, sourceMapText, diagnostics } = ts.transpileModule(file.text, {
+    fileName: "file.ts",
+    reportDiagnostics: true,
+    compilerOptions: {
+      target: ts.ScriptTarget.ES2022,
+      module: ts.ModuleKind.Preserve,
+      moduleDetection: ts.ModuleDetectionKind.Legacy,
+      experimentalDecorators,
+      // Those decorators put accessors on the prototype, which a defined field would hide.
+      useDefineForClassFields: !experimentalDecorators,
+      sourceMap: true,
+    },
+  });
+  const problem = diagnostics?.find((diagnostic) => diagnostic.file);
+  if (!problem?.file) return { code: outputText, toOriginal: mapBack(() => sourceMapText ?? "") };
+  const { line, character } = problem.file.getLineAndCharacterOfPosition(problem.start ?? 0);
+  return { message: ts.flattenDiagnosticMessageText(problem.messageText, "\n"), line: line + 1, column: character + 1 };
+}
+
+// The first compile is many times slower than the next, and that time belongs to loading.
+compileWithTypeScript({
+  path: "",
+  text: "namespace A { export class B { @c d(e: number) {} } }",
+  config: () => undefined,
+});

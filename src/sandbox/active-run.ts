@@ -1,0 +1,100 @@
+import type { SandboxError } from "../errors.ts";
+import type { Exit, RunSpec, Usage } from "../worker/protocol.ts";
+import { ArtifactTracker } from "./artifacts.ts";
+import type { Disk } from "./disk.ts";
+import { LiveInput } from "./live-input.ts";
+import { OutputLog } from "./output-log.ts";
+import type { OutputChunk, Run, RunOptions, RunResult } from "./types.ts";
+
+let lastId = 0;
+
+/** The page's side of one run, from the queue to its result. */
+export class ActiveRun {
+  readonly id: number = ++lastId;
+  readonly spec: RunSpec;
+  readonly disk: Disk;
+  readonly output = new OutputLog();
+  readonly artifacts = new ArtifactTracker();
+  readonly input: LiveInput | undefined;
+  readonly result: Promise<RunResult>;
+  usage: Usage = { durationMs: 0, fuelUsed: 0, peakMemoryBytes: 0 };
+  /** Set by whoever holds the run: the queue, then a worker. */
+  onStop: () => void = () => {};
+  isStopping = false;
+  /** The caller's own mistake, found while the run was going. */
+  #mistake: SandboxError | undefined;
+  #settle: ((end: Exit | SandboxError) => void) | undefined;
+
+  constructor(spec: RunSpec, disk: Disk, { stdin, signal }: RunOptions) {
+    this.spec = spec;
+    this.disk = disk;
+    this.input = spec.stdin === "live" ? new LiveInput(stdin as AsyncIterable<unknown>) : undefined;
+    const onAbort = (): void => this.stop();
+    this.isStopping = signal?.aborted ?? false;
+    signal?.addEventListener("abort", onAbort);
+    this.result = new Promise((resolve, reject) => {
+      this.#settle = (end: Exit | SandboxError): void => {
+        signal?.removeEventListener("abort", onAbort);
+        this.input?.close();
+        this.output.close(end instanceof Error || end.stoppedBy === "output" ? "cut" : "whole");
+        if (end instanceof Error) reject(end);
+        else resolve(this.#resultOf(end));
+      };
+    });
+  }
+
+  stop(mistake?: SandboxError): void {
+    if (this.isStopping || !this.#settle) return;
+    this.isStopping = true;
+    this.#mistake = mistake;
+    this.onStop();
+  }
+
+  end(end: Exit | SandboxError): void {
+    const settle = this.#settle;
+    this.#settle = undefined;
+    settle?.(this.#mistake ?? end);
+  }
+
+  #resultOf({ exitCode, stoppedBy }: Exit): RunResult {
+    return {
+      ok: exitCode === 0,
+      exitCode,
+      stoppedBy,
+      timedOut: stoppedBy === "timeout",
+      ...this.output.text,
+      truncated: stoppedBy === "output",
+      ...this.usage,
+      artifacts: this.artifacts.collect(this.disk.tree),
+    };
+  }
+}
+
+/** The public face of a run. `begin` may throw or take time, and either way the caller gets a promise. */
+export function publicRun(begin: () => ActiveRun | Promise<ActiveRun>): Run {
+  let active: ActiveRun | undefined;
+  let isStopWanted = false;
+  const started = new Promise<ActiveRun>((resolve) => {
+    const begun = begin();
+    if (begun instanceof ActiveRun) active = begun;
+    resolve(begun);
+  });
+  const result = started.then((run) => {
+    active = run;
+    if (isStopWanted) run.stop();
+    return run.result;
+  });
+  return Object.assign(result, {
+    stop(): Promise<RunResult> {
+      isStopWanted = true;
+      active?.stop();
+      return result;
+    },
+    async *[Symbol.asyncIterator](): AsyncGenerator<OutputChunk> {
+      // The loop throws the error, so the promise need not also be reported as unhandled.
+      result.catch(() => {});
+      yield* (await started).output.chunks();
+      await result;
+    },
+  });
+}

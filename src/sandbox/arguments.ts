@@ -1,0 +1,61 @@
+import { SandboxError } from "../errors.ts";
+
+function describe(value: unknown): string {
+  if (typeof value === "string") return JSON.stringify(value.length > 60 ? `${value.slice(0, 60)}…` : value);
+  if (typeof value === "function") return "a function";
+  if (typeof value === "object" && value !== null) return Array.isArray(value) ? "an array" : "an object";
+  return String(value);
+}
+
+export function invalid(name: string, expected: string, value: unknown): SandboxError {
+  return new SandboxError("invalid_argument", `${name} must be ${expected}, not ${describe(value)}.`, {
+    hint: `Pass ${expected}.`,
+  });
+}
+
+export function unsupported(message: string, hint: string): SandboxError {
+  return new SandboxError("unsupported", message, { hint });
+}
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return Object.prototype.toString.call(value) === "[object Object]";
+}
+
+/** Also true of one from another realm, such as a test runner's. */
+export function isBytes(value: unknown): value is Uint8Array {
+  return ArrayBuffer.isView(value) && (value as Uint8Array)[Symbol.toStringTag] === "Uint8Array";
+}
+
+/** A misspelt limit must not pass for a limit, so an unknown option is an error. */
+export function checkOptions<Options extends object>(
+  owner: string,
+  options: Options,
+  known: readonly (keyof Options & string)[],
+  planned: readonly string[] = [],
+): Options {
+  if (!isRecord(options)) throw invalid(`The options of ${owner}`, "an object", options);
+  for (const [name, value] of Object.entries(options)) {
+    if (value === undefined || (known as readonly string[]).includes(name)) continue;
+    if (planned.includes(name)) throw unsupported(`This version has no "${name}" option.`, "Leave it out.");
+    throw new SandboxError("invalid_argument", `${owner} has no option ${describe(name)}.`, {
+      hint: `Its options are ${known.join(", ")}.`,
+    });
+  }
+  return options;
+}
+
+export function checkInteger(name: string, value: unknown, least: number): number {
+  if (typeof value === "number" && Number.isSafeInteger(value) && value >= least) return value;
+  throw invalid(name, `a whole number, at least ${least}`, value);
+}
+
+/** `Infinity` lifts a limit. */
+export function checkLimit(name: string, value: unknown, least: number): number {
+  return value === Number.POSITIVE_INFINITY ? value : checkInteger(name, value, least);
+}
+
+/** For text that a guest's C library would cut short at a NUL. */
+export function checkText(name: string, value: unknown): string {
+  if (typeof value === "string" && !value.includes("\0")) return value;
+  throw invalid(name, "a string with no NUL in it", value);
+}

@@ -1,0 +1,33 @@
+import type { Exit, KernelEvent, OutputBatch, Usage } from "../worker/protocol.ts";
+import type { ActiveRun } from "./active-run.ts";
+import { isBytes } from "./arguments.ts";
+
+// A worker runs hostile code, so what it says of a run is checked before a caller sees it. Patches check themselves.
+
+type Progress = Extract<KernelEvent, { type: "progress" }>;
+
+const REASONS = [null, "timeout", "fuel", "memory", "disk", "output", "stack", "processes", "abort", "crash"];
+
+function demand(condition: boolean, what: string): void {
+  if (!condition) throw new Error(`A worker sent ${what}.`);
+}
+
+export function checkedUsage({ usage: { durationMs, fuelUsed, peakMemoryBytes } }: Progress): Usage {
+  demand([durationMs, fuelUsed, peakMemoryBytes].every(Number.isFinite), "bad figures");
+  return { durationMs, fuelUsed, peakMemoryBytes };
+}
+
+export function checkedOutput({ bytes, lengths }: OutputBatch, run: ActiveRun): OutputBatch {
+  demand(isBytes(bytes) && run.output.bytes + bytes.length <= run.spec.limits.maxOutputBytes, "too much output");
+  const total = lengths.reduce((sum, length) => sum + (Number.isInteger(length) ? Math.abs(length) : Number.NaN), 0);
+  demand(total === bytes.length && lengths.length <= total, "output that does not add up");
+  return { bytes, lengths };
+}
+
+export function checkedExit({ exitCode, stoppedBy }: Exit): Exit {
+  demand(
+    REASONS.includes(stoppedBy) && (exitCode === null ? stoppedBy !== null : exitCode === (exitCode & 0xff)),
+    "a bad exit",
+  );
+  return { exitCode, stoppedBy };
+}

@@ -1,0 +1,68 @@
+import { FileSystem } from "../fs/file-system.ts";
+import { applyOperation, type FileOperation } from "../fs/operations.ts";
+import type { Tree } from "../fs/tree.ts";
+import type { DiskLimits } from "../limits/limits.ts";
+
+/** A sandbox and its forks. Their trees share nodes, so a worker that has one needs little to get another. */
+export interface Family {
+  members: number;
+}
+
+/** Orders a disk's changes while it has live processes. */
+export interface Sequencer {
+  operate(disk: Disk, operation: FileOperation): Promise<void>;
+}
+
+type Listener = (before: Tree, after: Tree) => void;
+
+let lastId = 0;
+
+/** One sandbox's files. This copy is the one that counts: a worker may die at any time. */
+export class Disk {
+  readonly id: number = ++lastId;
+  readonly limits: DiskLimits;
+  readonly family: Family;
+  /** True if the disk ends with its first run, so no worker need keep a copy. */
+  isSingleUse = false;
+  /** The worker that has the live processes. Changes go through it, so that there is one order of them. */
+  sequencer: Sequencer | undefined;
+  #tree: Tree;
+  #listeners: Set<Listener> | undefined;
+
+  constructor(tree: Tree, limits: DiskLimits, family: Family = { members: 0 }) {
+    this.#tree = tree;
+    this.limits = limits;
+    this.family = family;
+    family.members++;
+  }
+
+  get tree(): Tree {
+    return this.#tree;
+  }
+
+  set tree(after: Tree) {
+    const before = this.#tree;
+    this.#tree = after;
+    if (before !== after) for (const listener of [...(this.#listeners ?? [])]) listener(before, after);
+  }
+
+  onChange(listener: Listener): () => void {
+    this.#listeners ??= new Set();
+    this.#listeners.add(listener);
+    return (): void => void this.#listeners?.delete(listener);
+  }
+
+  stopWatchers(): void {
+    this.#listeners = undefined;
+  }
+
+  applyHere(operation: FileOperation): void {
+    const fs = new FileSystem(this.#tree, { ...this.limits, now: Date.now });
+    applyOperation(fs, operation);
+    this.tree = fs.tree;
+  }
+
+  async mutate(operation: FileOperation): Promise<void> {
+    return this.sequencer ? this.sequencer.operate(this, operation) : this.applyHere(operation);
+  }
+}

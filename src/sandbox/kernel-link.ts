@@ -1,0 +1,76 @@
+import { type Remote, wrap } from "comlink";
+import { host } from "#host";
+import type { SandboxError } from "../errors.ts";
+import type { Thread } from "../host/host.ts";
+import type { Blocking, KernelCalls, KernelEvent } from "../worker/protocol.ts";
+import { loadAsset } from "./asset-loader.ts";
+import { settings } from "./settings.ts";
+
+export interface LinkListener {
+  onEvent(event: KernelEvent): void;
+  /** With an error if the worker never started. */
+  onDeath(error?: SandboxError): void;
+}
+
+/** A thread and its two ports. Calls can be made at once: they wait in the port until the thread is up. */
+export class KernelLink {
+  readonly #kernel: Remote<KernelCalls>;
+  readonly #ports: readonly MessagePort[];
+  readonly #listener: LinkListener;
+  #thread: Thread | undefined;
+  #isNeeded = false;
+  #isClosed = false;
+
+  constructor(blocking: Blocking, listener: LinkListener) {
+    const calls = new MessageChannel();
+    const events = new MessageChannel();
+    this.#listener = listener;
+    this.#kernel = wrap<KernelCalls>(calls.port1);
+    this.#ports = [calls.port1, events.port1];
+    events.port1.onmessage = ({ data }: MessageEvent<KernelEvent>): void => {
+      try {
+        if (!this.#isClosed) listener.onEvent(data);
+      } catch {
+        listener.onDeath();
+      }
+    };
+    // On Node, only a busy thread may keep the process alive.
+    for (const port of this.#ports) (port as { unref?: () => void }).unref?.();
+    const onDeath = (error?: SandboxError): void => listener.onDeath(error);
+    const script = loadAsset("kernel");
+    host
+      .spawn({ script, isolation: settings.isolation, blocking, calls: calls.port2, events: events.port2, onDeath })
+      .then((thread) => {
+        this.#thread = thread;
+        thread.keepAlive(this.#isNeeded);
+        if (this.#isClosed) thread.terminate();
+      }, onDeath);
+  }
+
+  get isUp(): boolean {
+    return this.#thread !== undefined;
+  }
+
+  get isGone(): boolean {
+    return this.#thread?.isGone() ?? false;
+  }
+
+  /** Never awaited: a comlink call hangs when its worker dies, so answers come as events. */
+  call<Name extends keyof KernelCalls>(name: Name, ...args: Parameters<KernelCalls[Name]>): void {
+    if (this.#isClosed) return;
+    const method = this.#kernel[name] as (...args: unknown[]) => Promise<void>;
+    method(...args).catch(() => this.#listener.onDeath());
+    this.#thread?.ring();
+  }
+
+  keepAlive(isNeeded: boolean): void {
+    this.#isNeeded = isNeeded;
+    this.#thread?.keepAlive(isNeeded);
+  }
+
+  close(): void {
+    this.#isClosed = true;
+    this.#thread?.terminate();
+    for (const port of this.#ports) port.close();
+  }
+}

@@ -1,0 +1,238 @@
+import { assetFiles } from "#generated";
+import { SandboxError } from "../errors.ts";
+import type { FileOperation } from "../fs/operations.ts";
+import { applyPatch, type Patch } from "../fs/patch.ts";
+import type { AssetName, Blocking, Exit, KernelEvent, RuntimeLanguage } from "../worker/protocol.ts";
+import { fromWire, toWire } from "../worker/wire-error.ts";
+import type { ActiveRun } from "./active-run.ts";
+import { loadAsset } from "./asset-loader.ts";
+import { checkedExit, checkedOutput, checkedUsage } from "./check-event.ts";
+import type { Disk, Family, Sequencer } from "./disk.ts";
+import { KernelLink } from "./kernel-link.ts";
+import { Replicas } from "./replicas.ts";
+import { Watchdog } from "./watchdog.ts";
+
+interface Placement {
+  readonly run: ActiveRun;
+  startedAt: number;
+  isResting: boolean;
+}
+
+/** A call that awaits its "done" event. */
+interface Request {
+  readonly change?: { readonly disk: Disk; readonly operation: FileOperation };
+  resolve(): void;
+  reject(error: unknown): void;
+}
+
+/** Without JSPI, a spinning guest in a browser cannot hear `stop`. One that is waiting answers well within this. */
+const DEAF_STOP_MS = 100;
+const STARTUP_QUIET_MS = 30_000;
+
+/** The page's view of one worker: what it is running, and what to do when it speaks or dies. */
+export class PooledWorker implements Sequencer {
+  readonly replicas = new Replicas();
+  readonly #placements = new Map<number, Placement>();
+  readonly #requests = new Map<number, Request>();
+  readonly #link: KernelLink;
+  readonly #watchdog: Watchdog;
+  readonly #blocking: Blocking;
+  readonly #onChange: () => void;
+  #lastRequest = 0;
+  #hasSpoken = false;
+  #isDead = false;
+
+  /** `onChange` is called whenever the worker may have room for another run, or has died. */
+  constructor(blocking: Blocking, onChange: () => void) {
+    this.#blocking = blocking;
+    this.#onChange = onChange;
+    this.#link = new KernelLink(blocking, {
+      onEvent: (event: KernelEvent): void => this.#hear(event),
+      onDeath: (error?: SandboxError): void => this.kill(error),
+    });
+    this.#watchdog = new Watchdog({
+      // While the kernel is still downloading there is no one to ask, and nothing to blame.
+      ping: (): void => (this.#link.isUp ? this.#link.call("ping") : this.#watchdog.heard(STARTUP_QUIET_MS)),
+      isOverdue: (): boolean => this.#isBeingStopped() || [...this.#placements.values()].some(isPastDeadline),
+      isGone: (): boolean => this.#link.isGone,
+      kill: (): void => this.kill(),
+    });
+    this.#watchdog.heard(STARTUP_QUIET_MS);
+  }
+
+  get isDead(): boolean {
+    return this.#isDead;
+  }
+
+  get isGone(): boolean {
+    return this.#link.isGone;
+  }
+
+  get runCount(): number {
+    return this.#placements.size;
+  }
+
+  get isIdle(): boolean {
+    return this.#placements.size === 0 && this.#requests.size === 0;
+  }
+
+  /** True if it has runs and all are in long waits. */
+  get isResting(): boolean {
+    return this.#placements.size > 0 && [...this.#placements.values()].every(({ isResting }) => isResting);
+  }
+
+  start(run: ActiveRun): void {
+    this.#placements.set(run.id, { run, startedAt: performance.now(), isResting: false });
+    run.disk.sequencer = this;
+    run.onStop = (): void => this.#stop(run);
+    this.#link.call("start", { run: run.id, spec: run.spec, ...this.replicas.open(run.disk) });
+    this.#updateBusy();
+  }
+
+  operate(disk: Disk, operation: FileOperation): Promise<void> {
+    this.replicas.use(disk);
+    return this.#request((id) => this.#link.call("operate", disk.id, id, operation), { disk, operation });
+  }
+
+  warm(languages: readonly RuntimeLanguage[]): Promise<void> {
+    return this.#request((id) => this.#link.call("warm", id, languages));
+  }
+
+  forget(family: Family): void {
+    const ids = this.replicas.dropFamily(family);
+    if (ids.length > 0) this.#link.call("forget", ids);
+  }
+
+  /** Ends the worker and each run on it. They keep the output and files that had arrived. */
+  kill(error?: SandboxError): void {
+    if (this.#isDead) return;
+    this.#isDead = true;
+    this.#link.close();
+    const placements = [...this.#placements.values()];
+    const requests = [...this.#requests.values()];
+    this.#placements.clear();
+    this.#requests.clear();
+    this.#updateBusy();
+    for (const { disk } of [...placements.map(({ run }) => run), ...requests.flatMap(({ change }) => change ?? [])]) {
+      disk.sequencer = undefined;
+    }
+    for (const placement of placements) {
+      placement.run.usage = { ...placement.run.usage, durationMs: performance.now() - placement.startedAt };
+      placement.run.end(error ?? exitOfKilled(placement));
+    }
+    for (const { change, resolve, reject } of requests) {
+      // The worker's copy is gone, so a change that it never confirmed is simply made here.
+      if (change) change.disk.mutate(change.operation).then(resolve, reject);
+      else reject(error ?? new SandboxError("unavailable", "The worker died while loading.", { hint: "Try again." }));
+    }
+    this.#onChange();
+  }
+
+  #request(send: (id: number) => void, change?: Request["change"]): Promise<void> {
+    return new Promise((resolve, reject) => {
+      this.#requests.set(++this.#lastRequest, { change, resolve, reject });
+      send(this.#lastRequest);
+      this.#updateBusy();
+    });
+  }
+
+  #stop(run: ActiveRun): void {
+    this.#link.call("stop", run.id);
+    if (!this.#isBeingStopped()) return;
+    if (!this.#hasSpoken && this.#requests.size === 0) this.kill();
+    else if (this.#blocking === "none") setTimeout(() => this.#placements.has(run.id) && this.kill(), DEAF_STOP_MS);
+    else this.#watchdog.hurry();
+  }
+
+  #isBeingStopped(): boolean {
+    return this.#placements.size > 0 && [...this.#placements.values()].every(({ run }) => run.isStopping);
+  }
+
+  #updateBusy(): void {
+    this.#link.keepAlive(!this.isIdle);
+    this.#watchdog.watch(!this.isIdle);
+  }
+
+  /** Throws on anything that a sound worker would not say. */
+  #hear(event: KernelEvent): void {
+    if (!this.#hasSpoken) for (const placement of this.#placements.values()) placement.startedAt = performance.now();
+    this.#hasSpoken = true;
+    this.#watchdog.heard(event.type === "alive" ? Number(event.quietMs) || 0 : 0);
+    if (event.type === "alive") return;
+    if (event.type === "wants-asset") this.#provide(event.asset);
+    else if (event.type === "done") this.#answer(event);
+    else {
+      const placement = expected(this.#placements.get(event.run));
+      if (event.type === "progress") this.#progress(placement.run, event);
+      else if (event.type === "wants-input") this.#feed(placement.run);
+      else {
+        placement.isResting = event.resting === true;
+        this.#onChange();
+      }
+    }
+  }
+
+  #provide(asset: AssetName): void {
+    expected(Object.hasOwn(assetFiles, asset) || undefined);
+    loadAsset(asset)
+      .catch(toWire)
+      .then((content) => this.#link.call("provide", asset, content));
+  }
+
+  #feed(run: ActiveRun): void {
+    expected(run.input)
+      .next()
+      .then(
+        (bytes) => this.#link.call("feed", run.id, bytes),
+        (mistake: SandboxError) => run.stop(mistake),
+      );
+  }
+
+  #progress(run: ActiveRun, event: Extract<KernelEvent, { type: "progress" }>): void {
+    run.usage = checkedUsage(event);
+    const end = event.error ? fromWire(event.error) : event.exit && checkedExit(event.exit);
+    if (event.patch) this.#apply(run.disk, event.patch, run);
+    if (event.output) run.output.append(checkedOutput(event.output, run));
+    if (!end) return;
+    this.#placements.delete(run.id);
+    run.end(end);
+    this.#release(run.disk);
+  }
+
+  #answer({ id, patch, error }: Extract<KernelEvent, { type: "done" }>): void {
+    const { change, resolve, reject } = expected(this.#requests.get(id));
+    if (patch) this.#apply(expected(change).disk, patch);
+    this.#requests.delete(id);
+    if (error) reject(fromWire(error));
+    else resolve();
+    this.#release(change?.disk);
+  }
+
+  #apply(disk: Disk, patch: Patch, writer?: ActiveRun): void {
+    const tree = applyPatch(disk.tree, patch);
+    expected((tree.bytes <= disk.limits.diskBytes && tree.files <= disk.limits.maxFiles) || undefined);
+    writer?.artifacts.record(disk.tree, tree);
+    this.replicas.advance(disk, tree);
+    disk.tree = tree;
+  }
+
+  #release(disk: Disk | undefined): void {
+    if (disk && this.replicas.release(disk)) disk.sequencer = undefined;
+    this.#updateBusy();
+    this.#onChange();
+  }
+}
+
+function expected<Value>(value: Value | undefined): Value {
+  if (value === undefined) throw new Error("A worker sent an event that it should not have.");
+  return value;
+}
+
+function isPastDeadline({ run, startedAt }: Placement): boolean {
+  return performance.now() - startedAt > run.spec.limits.timeoutMs;
+}
+
+function exitOfKilled(placement: Placement): Exit {
+  if (placement.run.isStopping) return { exitCode: null, stoppedBy: "abort" };
+  return { exitCode: null, stoppedBy: isPastDeadline(placement) ? "timeout" : "crash" };
+}

@@ -1,0 +1,76 @@
+import type { AssetName, Post, WireError } from "./protocol.ts";
+import { fromWire } from "./wire-error.ts";
+import type { WorkerHost } from "./worker-host.ts";
+
+/** One request to the page. It can be awaited, or polled by a thread that is blocked. */
+interface Delivery {
+  content?: Uint8Array<ArrayBuffer> | WireError;
+  readonly arrived: Promise<void>;
+  readonly announce: () => void;
+}
+
+/** Where a script asset leaves its exports. */
+interface AssetScope {
+  sandglassAsset?: unknown;
+}
+
+/** The package's large parts. A worker has no network, so the page fetches them. */
+export class Assets {
+  readonly #host: WorkerHost;
+  readonly #post: Post;
+  readonly #deliveries = new Map<AssetName, Delivery>();
+  readonly #scripts = new Map<AssetName, unknown>();
+
+  constructor(host: WorkerHost, post: Post) {
+    this.#host = host;
+    this.#post = post;
+  }
+
+  /** Asks the page, unless that is done already. A failure is not kept, so that a later run can try again. */
+  request(name: AssetName): Delivery {
+    let delivery = this.#deliveries.get(name);
+    if (!delivery) {
+      let announce = (): void => {};
+      const arrived = new Promise<void>((resolve) => {
+        announce = resolve;
+      });
+      delivery = { arrived, announce };
+      this.#deliveries.set(name, delivery);
+      this.#post({ type: "wants-asset", asset: name });
+    }
+    return delivery;
+  }
+
+  provide(name: AssetName, content: Uint8Array | WireError): void {
+    const delivery = this.#deliveries.get(name);
+    if (!delivery) return;
+    if (!(content instanceof Uint8Array)) this.#deliveries.delete(name);
+    delivery.content = content as Delivery["content"];
+    delivery.announce();
+  }
+
+  /** The bytes of a delivery that has arrived. */
+  open({ content }: Delivery): Uint8Array<ArrayBuffer> {
+    if (content instanceof Uint8Array) return content;
+    throw fromWire(content as WireError);
+  }
+
+  async load(name: AssetName): Promise<Uint8Array<ArrayBuffer>> {
+    const delivery = this.request(name);
+    await delivery.arrived;
+    return this.open(delivery);
+  }
+
+  /** The exports of a script asset, if it has been run. */
+  exportsOf<Exports>(name: AssetName): Exports | undefined {
+    return this.#scripts.get(name) as Exports | undefined;
+  }
+
+  evaluate<Exports>(name: AssetName, source: Uint8Array<ArrayBuffer>): Exports {
+    if (!this.#scripts.has(name)) {
+      this.#host.evaluateScript(source);
+      this.#scripts.set(name, (globalThis as AssetScope).sandglassAsset);
+    }
+    return this.#scripts.get(name) as Exports;
+  }
+}

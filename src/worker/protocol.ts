@@ -1,0 +1,98 @@
+import type { SandboxErrorCode } from "../errors.ts";
+import type { FileOperation } from "../fs/operations.ts";
+import type { Patch } from "../fs/patch.ts";
+import type { DiskLimits, Limits, StopReason } from "../limits/limits.ts";
+
+// All that passes between the page and a worker. The page calls; the worker answers only with events.
+
+/** How a guest waits in the middle of a call: by JSPI, by blocking its thread, or not at all. */
+export type Blocking = "suspend" | "atomics" | "none";
+
+export type AssetName = "quickjs" | "node-library" | "crypto" | "zlib" | "sucrase" | "typescript";
+export type RuntimeLanguage = "javascript" | "typescript";
+
+/** The first message to a worker. */
+export interface Greeting {
+  readonly calls: MessagePort;
+  readonly events: MessagePort;
+  readonly blocking: Blocking;
+  /** With "atomics": a counter that the page raises after each call, to wake a blocked thread. */
+  readonly bell?: Int32Array;
+}
+
+export interface WireError {
+  readonly code: SandboxErrorCode;
+  readonly message: string;
+  readonly hint: string;
+}
+
+/** Brings a worker's copy of a sandbox's files up to date. */
+export interface ReplicaUpdate {
+  readonly patch: Patch;
+  /** For a new replica: the related one whose last update `patch` starts from, else the initial tree. */
+  readonly relative?: number;
+  readonly limits: DiskLimits;
+}
+
+export interface RunSpec {
+  readonly argv: readonly string[];
+  /** A file in `cwd` that only this process can open. */
+  readonly snippet?: { readonly name: string; readonly code: string };
+  readonly cwd: string;
+  readonly env: Readonly<Record<string, string>>;
+  readonly stdin: Uint8Array | "live";
+  readonly limits: Required<Limits>;
+  readonly deterministic?: { readonly seed: number; readonly now: number };
+}
+
+export interface StartRequest {
+  readonly run: number;
+  readonly spec: RunSpec;
+  readonly replica: number;
+  readonly update?: ReplicaUpdate;
+  /** Replicas that the page no longer needs, once `update` is applied. */
+  readonly forget: readonly number[];
+}
+
+export interface KernelCalls {
+  start(request: StartRequest): void;
+  stop(run: number): void;
+  /** Null is the end of the input. */
+  feed(run: number, bytes: Uint8Array | null): void;
+  operate(replica: number, id: number, operation: FileOperation): void;
+  forget(replicas: readonly number[]): void;
+  provide(asset: AssetName, content: Uint8Array | WireError): void;
+  warm(id: number, languages: readonly RuntimeLanguage[]): void;
+  ping(): void;
+}
+
+/** Writes in order. `lengths` cuts `bytes` into pieces: positive for stdout, negative for stderr. */
+export interface OutputBatch {
+  readonly bytes: Uint8Array;
+  readonly lengths: readonly number[];
+}
+
+export interface Usage {
+  readonly durationMs: number;
+  readonly fuelUsed: number;
+  readonly peakMemoryBytes: number;
+}
+
+export interface Exit {
+  readonly exitCode: number | null;
+  readonly stoppedBy: StopReason | null;
+}
+
+export type KernelEvent =
+  // Output and file changes share one message, so "saved" never arrives before the file does.
+  | { type: "progress"; run: number; usage: Usage; patch?: Patch; output?: OutputBatch; exit?: Exit; error?: WireError }
+  | { type: "wants-input"; run: number }
+  /** Without JSPI: the run is in a long wait, so its worker is using no core. */
+  | { type: "resting"; run: number; resting: boolean }
+  /** The answer to `operate` or `warm`. */
+  | { type: "done"; id: number; patch?: Patch; error?: WireError }
+  | { type: "wants-asset"; asset: AssetName }
+  /** `quietMs` warns of trusted work during which the worker cannot answer. */
+  | { type: "alive"; quietMs: number };
+
+export type Post = (event: KernelEvent) => void;

@@ -1,0 +1,33 @@
+import { FileSystem } from "../fs/file-system.ts";
+import { applyPatch, diffTrees, type Patch } from "../fs/patch.ts";
+import type { Tree } from "../fs/tree.ts";
+import type { DiskLimits } from "../limits/limits.ts";
+
+/** A worker's copy of one sandbox's files. While the sandbox has runs here, every change goes through it. */
+export class Replica {
+  readonly fs: FileSystem;
+  /** The tree after the page's last update. The page keeps its twin, so a related replica can start from it. */
+  seed: Tree;
+  /** The clock of whoever is writing. */
+  now: () => number = Date.now;
+  #known: Tree;
+
+  constructor(tree: Tree, limits: DiskLimits) {
+    this.fs = new FileSystem(tree, { ...limits, now: (): number => this.now() });
+    this.seed = tree;
+    this.#known = tree;
+  }
+
+  update(patch: Patch): void {
+    this.seed = applyPatch(this.#known, patch);
+    this.#known = this.seed;
+    this.fs.tree = this.seed;
+  }
+
+  /** What has changed since the page last heard. */
+  takePatch(): Patch | undefined {
+    const [before, after] = [this.#known, this.fs.tree];
+    this.#known = after;
+    return before === after ? undefined : diffTrees(before, after);
+  }
+}

@@ -1,0 +1,109 @@
+import { ErrnoError } from "../fs/errno.ts";
+import type { Budget } from "../limits/budget.ts";
+import { type OpenFile, pipeStat, type Stat } from "./open-file.ts";
+import type { OutputBatch } from "./protocol.ts";
+import { done, type Task } from "./task.ts";
+
+const NOTHING = new Uint8Array(0);
+
+/** A run's standard input: given whole, or asked of the page a piece at a time. */
+export class Input implements OpenFile {
+  #pending: Uint8Array;
+  #ended: boolean;
+  #asked = false;
+  readonly #ask: () => boolean;
+
+  /** `ask` returns whether it did ask. */
+  constructor(source: Uint8Array | "live", ask: () => boolean) {
+    this.#ended = source !== "live";
+    this.#pending = source === "live" ? NOTHING : source;
+    this.#ask = ask;
+  }
+
+  feed(bytes: Uint8Array | null): void {
+    this.#asked = false;
+    if (bytes) this.#pending = bytes;
+    else this.#ended = true;
+  }
+
+  readable(): boolean {
+    if (this.#pending.length > 0 || this.#ended) return true;
+    this.#asked ||= this.#ask();
+    return false;
+  }
+
+  *read(into: Uint8Array, position: number | null): Task<number> {
+    if (position !== null) throw new ErrnoError("ESPIPE");
+    if (into.length > 0 && !this.readable()) yield { ready: (): boolean => this.readable(), on: "input" };
+    const piece = this.#pending.subarray(0, into.length);
+    into.set(piece);
+    this.#pending = this.#pending.subarray(piece.length);
+    return piece.length;
+  }
+
+  write(): Task<number> {
+    throw new ErrnoError("EBADF");
+  }
+
+  stat(): Stat {
+    return pipeStat();
+  }
+
+  close(): void {}
+}
+
+/** What a run has written and the page has not yet been sent. */
+export class OutputBuffer {
+  #bytes = NOTHING;
+  #used = 0;
+  #lengths: number[] = [];
+  readonly #budget: Budget;
+
+  constructor(budget: Budget) {
+    this.#budget = budget;
+  }
+
+  /** Keeps what fits under the output limit, and stops the run if that is not all. */
+  write(stream: "stdout" | "stderr", bytes: Uint8Array): void {
+    const length = this.#budget.takeOutput(bytes.length);
+    if (length > 0)
+      this.#append(length < bytes.length ? bytes.subarray(0, length) : bytes, stream === "stdout" ? 1 : -1);
+    if (length < bytes.length) throw this.#budget.stop("output");
+  }
+
+  #append(bytes: Uint8Array, sign: number): void {
+    if (this.#used + bytes.length > this.#bytes.length) {
+      const larger = new Uint8Array(Math.max(this.#bytes.length * 2, this.#used + bytes.length));
+      larger.set(this.#bytes);
+      this.#bytes = larger;
+    }
+    this.#bytes.set(bytes, this.#used);
+    this.#used += bytes.length;
+    const continues = Math.sign(this.#lengths.at(-1) ?? 0) === sign;
+    this.#lengths.push((continues ? (this.#lengths.pop() ?? 0) : 0) + sign * bytes.length);
+  }
+
+  take(): OutputBatch | undefined {
+    if (this.#used === 0) return undefined;
+    const batch = { bytes: this.#bytes.slice(0, this.#used), lengths: this.#lengths };
+    this.#used = 0;
+    this.#lengths = [];
+    return batch;
+  }
+
+  open(stream: "stdout" | "stderr"): OpenFile {
+    return {
+      read(): Task<number> {
+        throw new ErrnoError("EBADF");
+      },
+      write: (bytes: Uint8Array, position: number | null): Task<number> => {
+        if (position !== null) throw new ErrnoError("ESPIPE");
+        this.write(stream, bytes);
+        return done(bytes.length);
+      },
+      stat: pipeStat,
+      readable: (): boolean => true,
+      close(): void {},
+    };
+  }
+}
