@@ -2,10 +2,13 @@ import { notProvided } from "../core/errors.ts";
 import { defineLazy } from "../core/lazy.ts";
 import type { AnyFunction } from "../core/validate.ts";
 import { addHook, createMockTracker, declare } from "../test-runner/context.ts";
+import type { HookKind, TestOptions } from "../test-runner/definition.ts";
 import { getHarness } from "../test-runner/harness.ts";
-import { activeTest, type HookKind, type Test, type TestOptions } from "../test-runner/test.ts";
+import { scopes, type Test } from "../test-runner/test.ts";
+import { callerPosition } from "../util/call-site.ts";
 
-const currentParent = (): Test => activeTest.getStore() ?? getHarness().root;
+const isUnfinished = (test: Test): boolean => test.state !== "done";
+const currentParent = (): Test => scopes.current ?? scopes.around(callerPosition(), isUnfinished) ?? getHarness().root;
 
 function declarer(kind: "test" | "suite"): AnyFunction {
   const variant =

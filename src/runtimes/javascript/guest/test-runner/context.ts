@@ -2,8 +2,9 @@ import { nodeError } from "../core/errors.ts";
 import { loadBuiltin, loadLazy } from "../core/lazy.ts";
 import { type AnyFunction, validateFunction, validateInteger } from "../core/validate.ts";
 import { callerPosition } from "../util/call-site.ts";
+import type { HookKind, TestOptions } from "./definition.ts";
 import { runsOnly } from "./settings.ts";
-import { type HookKind, ONLY_NEEDS_FLAG, Test, type TestOptions } from "./test.ts";
+import { ONLY_NEEDS_FLAG, Test } from "./test.ts";
 
 export function createMockTracker(): { reset(): void } {
   return new (loadLazy<typeof import("../lazy/test-mock.ts")>("test-mock").MockTracker)();

@@ -1,8 +1,9 @@
+import { firstPosition } from "../util/call-site.ts";
 import { TestContext } from "./context.ts";
 import type { FailureType } from "./events.ts";
 import { Report } from "./report.ts";
 import { forcesExit, realTimers } from "./settings.ts";
-import { activeTest, Test } from "./test.ts";
+import { scopes, Test } from "./test.ts";
 
 const STALLED = "Promise resolution is still pending but the event loop has already resolved";
 
@@ -76,7 +77,9 @@ export class Harness {
 
   #blame(error: unknown, type: FailureType): void {
     if (this.#hasEnded) throw error;
-    const test = activeTest.getStore() ?? innermostRunning(this.root);
+    const origin = firstPosition(`${(error as Error | undefined)?.stack}`);
+    const test =
+      scopes.around(origin, (each: Test): boolean => each.definition.kind === "test") ?? innermostRunning(this.root);
     if (test.parent && test.state !== "done") {
       test.interrupt(error, type);
       return;

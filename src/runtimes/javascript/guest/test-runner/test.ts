@@ -1,38 +1,16 @@
-import { AsyncLocalStorage } from "node:async_hooks";
 import { monotonicMs } from "../core/clock.ts";
 import { type AnyFunction, validateInteger } from "../core/validate.ts";
-import type { Position } from "../util/call-site.ts";
 import { validateNumber, validateSignal } from "../util/validate.ts";
 import { arm } from "./deadline.ts";
+import type { Definition, Hook, HookKind, TestOptions } from "./definition.ts";
 import { type FailureType, type TestFailure, testFailure } from "./events.ts";
+import { Scopes } from "./scope.ts";
 import { defaultTimeout, namePatterns, runsOnly } from "./settings.ts";
-
-export interface TestOptions {
-  skip?: string | boolean | undefined;
-  todo?: string | boolean | undefined;
-  only?: boolean;
-  timeout?: number;
-  concurrency?: number | boolean;
-  signal?: AbortSignal;
-  plan?: number;
-}
-
-export interface Definition {
-  kind: "root" | "suite" | "test";
-  name: string;
-  options: TestOptions;
-  body?: AnyFunction | undefined;
-  position?: Position | undefined;
-}
-
-export type HookKind = "before" | "after" | "beforeEach" | "afterEach";
-export type Hook = { body: AnyFunction; options: TestOptions };
 
 export const ONLY_NEEDS_FLAG = "'only' and 'runOnly' require the --test-only command-line option.";
 const CANCELLED = "test did not finish before its parent and was cancelled";
 
-/** The suite or test whose code is running. */
-export const activeTest = new AsyncLocalStorage<Test>();
+export const scopes = new Scopes<Test>();
 
 /** A test, a suite, or the root that holds one file's tests. */
 export class Test {
@@ -163,7 +141,7 @@ export class Test {
   #build(): void {
     const failBuild = (error: unknown): void => this.fail(error, "testCodeFailure");
     try {
-      const built = activeTest.run(this, (): unknown => this.definition.body?.call(this.context, this.context));
+      const built = scopes.enter(this, (): unknown => this.definition.body?.call(this.context, this.context));
       this.#ready = Promise.resolve(built).catch(failBuild);
     } catch (error) {
       failBuild(error);
@@ -200,7 +178,7 @@ export class Test {
   /** Calls a test's or a hook's function, which may take a callback or return a promise. */
   #call(body: AnyFunction): unknown {
     const call = (...extra: unknown[]): unknown =>
-      activeTest.run(this, (): unknown => body.call(this.context, this.context, ...extra));
+      scopes.enter(this, (): unknown => body.call(this.context, this.context, ...extra));
     if (body.length !== 2) return call();
     const { promise, resolve, reject } = Promise.withResolvers<void>();
     const result = call((error: unknown): void => (error ? reject(error) : resolve()));
