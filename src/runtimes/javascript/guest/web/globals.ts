@@ -45,5 +45,5 @@ export function installWebGlobals(): void {
   defineLazy(globalThis, "crypto", webcrypto, true);
   defineLazy(globalThis, "Crypto", (): unknown => webcrypto().constructor);
   defineLazy(globalThis, "SubtleCrypto", (): unknown => webcrypto().subtle.constructor);
-  defineLazy(globalThis, "CryptoKey", (): unknown => Reflect.get(webcrypto(), "CryptoKey"));
+  defineLazy(globalThis, "CryptoKey", (): unknown => loadLazy<Exports>("crypto-subtle").CryptoKey);
 }
