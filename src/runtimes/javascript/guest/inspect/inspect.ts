@@ -83,7 +83,7 @@ class Inspection implements Printer {
     const method = (value as Record<symbol, unknown>)[CUSTOM_INSPECT];
     if (typeof method !== "function" || method === inspect || value.constructor?.prototype === value) return undefined;
     const depth = this.options.depth === null ? null : this.options.depth - level;
-    const result: unknown = method.call(receiver, depth, { stylize: this.stylize, ...this.options, depth }, inspect);
+    const result: unknown = method.call(receiver, depth, { stylize: this.stylize, ...this.options }, inspect);
     if (result === receiver) return undefined;
     return typeof result === "string"
       ? result.replaceAll("\n", `\n${" ".repeat(this.indent)}`)

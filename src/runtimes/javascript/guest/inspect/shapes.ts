@@ -128,12 +128,6 @@ export function shapeOf(printer: Printer, value: object, kind: string, identity:
     case "WeakMap":
     case "WeakSet":
       return { keys, open, contents: (): string[] => [printer.stylize("<items unknown>", "special")] };
-    case "WeakRef":
-      return {
-        keys,
-        open,
-        contents: (level: number): string[] => [printer.print(WeakRef.prototype.deref.call(value), level, 2)],
-      };
     default:
       return { keys, open };
   }

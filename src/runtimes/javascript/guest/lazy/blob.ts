@@ -51,11 +51,11 @@ export class Blob {
   }
 
   stream(): ReadableStream {
-    const start = (controller: ReadableStreamDefaultController): void => {
+    const start = (controller: ReadableByteStreamController): void => {
       if (this.size > 0) controller.enqueue(this.#bytes.slice());
       controller.close();
     };
-    return new ReadableStream({ start });
+    return new ReadableStream({ type: "bytes", start });
   }
 }
 

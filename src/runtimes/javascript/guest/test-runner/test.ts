@@ -37,6 +37,7 @@ export class Test {
   readonly #interrupted = Promise.withResolvers<void>();
   readonly #concurrency: number;
   readonly #timeout: number;
+  readonly #isSelected: boolean;
   #startedAt: number | undefined;
   #started = 0;
   #runningCount = 0;
@@ -62,12 +63,11 @@ export class Test {
     this.planned = options.plan;
     this.todo = options.todo || undefined;
     this.skip = options.skip || undefined;
-    this.runsOnlyMarked =
-      runsOnly && kind !== "test" && !(kind === "suite" && !parent?.runsOnlyMarked) && !options.only;
+    this.runsOnlyMarked = runsOnly && kind !== "test";
     if (parent?.runsOnlyMarked && !options.only) this.skip = "'only' option not set";
     const isMatch = (pattern: RegExp): boolean => name.search(pattern) >= 0;
-    if (parent && namePatterns.length > 0 && !namePatterns.some(isMatch))
-      this.skip = "test name does not match pattern";
+    this.#isSelected = parent ? parent.#isSelected || namePatterns.some(isMatch) : namePatterns.length === 0;
+    if (kind === "test" && !this.#isSelected) this.skip = "test name does not match pattern";
     if (options.only && !runsOnly) this.diagnostics.push(ONLY_NEEDS_FLAG);
     if (!parent) this.state = "running";
   }
