@@ -1,7 +1,8 @@
 import { copyContent, equalContent } from "./content.ts";
 import { type Inode, sameLink } from "./inode.ts";
 import { differences } from "./ordered-map.ts";
-import { descendants, inodeAtPath, pathOf, type Tree } from "./tree.ts";
+import { MAX_PATH_BYTES, utf8Length } from "./paths.ts";
+import { descendants, inodeFinder, pathOf, type Tree } from "./tree.ts";
 
 export interface PathChange {
   type: "added" | "modified" | "removed";
@@ -15,12 +16,20 @@ function looksTheSame(before: Inode, after: Inode): boolean {
   return true;
 }
 
-function addPaths(paths: Set<string>, tree: Tree, inode: Inode, withContents: boolean): void {
-  for (const link of inode.links) {
-    const path = pathOf(tree, link);
-    paths.add(path);
-    if (withContents) for (const entry of descendants(tree, { path, inode })) paths.add(entry.path);
-  }
+function pathCollector(tree: Tree, paths: Set<string>): (inode: Inode, withContents: boolean) => void {
+  const folderPaths = new Map<number, string>();
+  const walked = new Set<number>();
+  return (inode, withContents): void => {
+    for (const link of inode.links) {
+      const path = pathOf(tree, link, folderPaths);
+      paths.add(path);
+      if (!withContents || walked.has(inode.ino)) continue;
+      for (const entry of descendants(tree, { path, inode })) {
+        paths.add(entry.path);
+        walked.add(entry.inode.ino);
+      }
+    }
+  };
 }
 
 /**
@@ -29,15 +38,17 @@ function addPaths(paths: Set<string>, tree: Tree, inode: Inode, withContents: bo
  */
 export function changedPaths(first: Tree, second: Tree): PathChange[] {
   const suspects = new Set<string>();
+  const [addOld, addNew] = [pathCollector(first, suspects), pathCollector(second, suspects)];
   for (const { before, after } of differences(first.inodes, second.inodes)) {
     // Moving a folder changes the path of inodes that are themselves untouched.
     const moved = before?.kind === "directory" && !!after && !sameLink(before.links[0], after.links[0]);
-    if (before) addPaths(suspects, first, before, moved);
-    if (after) addPaths(suspects, second, after, moved);
+    if (before) addOld(before, moved);
+    if (after) addNew(after, moved);
   }
   const changes: PathChange[] = [];
+  const [findOld, findNew] = [inodeFinder(first), inodeFinder(second)];
   for (const path of [...suspects].sort()) {
-    const [before, after] = [inodeAtPath(first, path), inodeAtPath(second, path)];
+    const [before, after] = [findOld(path), findNew(path)];
     if (before && before.kind === after?.kind) {
       if (!looksTheSame(before, after)) changes.push({ type: "modified", path });
       continue;
@@ -50,7 +61,7 @@ export function changedPaths(first: Tree, second: Tree): PathChange[] {
 
 /** The regular file at a resolved path, following no link. `read` copies. */
 export function fileAt(tree: Tree, path: string): { read(): Uint8Array } | undefined {
-  const inode = inodeAtPath(tree, path);
+  const inode = utf8Length(path) > MAX_PATH_BYTES ? undefined : inodeFinder(tree)(path);
   if (inode?.kind !== "file") return undefined;
   return { read: (): Uint8Array => copyContent(inode.content) };
 }

@@ -36,6 +36,7 @@ export function isWithin(folder: string, path: string): boolean {
 }
 
 export function utf8Length(text: string): number {
+  if (!/[\u0080-\uffff]/.test(text)) return text.length;
   let length = text.length;
   for (let index = 0; index < text.length; index++) {
     const unit = text.charCodeAt(index);

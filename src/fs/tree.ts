@@ -1,6 +1,6 @@
 import { bytesOf, type DirectoryInode, type Inode, type Link } from "./inode.ts";
 import { entries, get, type OrderedMap, put, remove } from "./ordered-map.ts";
-import { childPath, MAX_PATH_BYTES, segmentsOf, utf8Length } from "./paths.ts";
+import { basename, childPath, dirname, MAX_PATH_BYTES, utf8Length } from "./paths.ts";
 
 export const ROOT_INO = 1;
 export const WORKSPACE_INO = 2;
@@ -50,11 +50,16 @@ export function childrenOf(tree: Tree, directory: DirectoryInode): [string, Inod
   return entries(directory.entries).map(([name, ino]): [string, Inode] => [name, inodeAt(tree, ino) as Inode]);
 }
 
-/** What is at a resolved path, following no link. */
-export function inodeAtPath(tree: Tree, path: string): Inode | undefined {
-  let inode = inodeAt(tree, ROOT_INO);
-  for (const name of segmentsOf(path)) inode = inode?.kind === "directory" ? childOf(tree, inode, name) : undefined;
-  return inode;
+/** Finds what is at a resolved path, following no link. It remembers folders, so many deep paths stay cheap. */
+export function inodeFinder(tree: Tree): (path: string) => Inode | undefined {
+  const folders = new Map([["/", inodeAt(tree, ROOT_INO)]]);
+  return function find(path): Inode | undefined {
+    if (path === "/") return folders.get(path);
+    const parent = dirname(path);
+    if (!folders.has(parent)) folders.set(parent, find(parent));
+    const folder = folders.get(parent);
+    return folder?.kind === "directory" ? childOf(tree, folder, basename(path)) : undefined;
+  };
 }
 
 /** Sets or, given no inode, deletes one row of the inode table. */
@@ -79,11 +84,20 @@ export function withoutEntry(directory: DirectoryInode, name: string, child: Ino
   return { ...directory, entries: remove(directory.entries, name), subfolders };
 }
 
-/** The absolute path of a link, or of the root given none. Stops once it is too long, so a cycle cannot trap it. */
-export function pathOf(tree: Tree, link: Link | undefined): string {
+/**
+ * The absolute path of a link, or of the root given none. A cycle gives a path that is too long.
+ * `known` holds the paths of this tree's folders between calls, so many deep links stay cheap.
+ */
+export function pathOf(tree: Tree, link: Link | undefined, known?: Map<number, string>): string {
+  const chain: Link[] = [];
   let path = "";
-  for (let at = link; at && path.length <= MAX_PATH_BYTES; at = directoryAt(tree, at.parent).links[0]) {
-    path = `/${at.name}${path}`;
+  for (let at = link; at && !path && chain.length <= MAX_PATH_BYTES; at = directoryAt(tree, at.parent).links[0]) {
+    chain.push(at);
+    path = known?.get(at.parent) ?? "";
+  }
+  for (const { parent, name } of chain.reverse()) {
+    known?.set(parent, path);
+    path += `/${name}`;
   }
   return path || "/";
 }
