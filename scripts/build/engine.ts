@@ -20,6 +20,7 @@ const FUNCTIONS: Readonly<Record<string, number>> = {
   engineRealloc: 1040,
   interpret: 202,
   freeValue: 0,
+  evaluate: 537,
   evaluateFunction: 758,
   throwOutOfMemory: 182,
   buildBacktrace: 329,

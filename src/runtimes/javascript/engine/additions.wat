@@ -28,19 +28,25 @@
   (local $answer i64)
   (loop $next
     (block $performed
-      (block $jobs
-        (block $evaluate
-          (block $call
-            (block $pause
-              (block $done (br_table $done $pause $call $evaluate $jobs (local.get $step)))
-              (return (i64.load (i32.const 90240))))
-            (call $host.pause)
+      (block $runJobs
+        (block $runModule
+          (block $evaluate
+            (block $call
+              (block $pause
+                (block $done (br_table $done $pause $call $evaluate $runModule $runJobs (local.get $step)))
+                (return (i64.load (i32.const 90240))))
+              (call $host.pause)
+              (br $performed))
+            (local.set $answer
+              (call $interpret
+                (i32.load (i32.const 90248)) (i64.load (i32.const 90240))
+                (i64.const 0x300000000) (i64.const 0x300000000) ;; `this` and `new.target` are undefined.
+                (i32.load (i32.const 90252)) (i32.load (i32.const 90256)) (i32.const 2)))
             (br $performed))
           (local.set $answer
-            (call $interpret
-              (i32.load (i32.const 90248)) (i64.load (i32.const 90240))
-              (i64.const 0x300000000) (i64.const 0x300000000) ;; `this` and `new.target` are undefined.
-              (i32.load (i32.const 90252)) (i32.load (i32.const 90256)) (i32.const 2)))
+            (call $evaluate
+              (i32.load (i32.const 90248)) (i32.load (i32.const 90252)) (i32.load (i32.const 90256))
+              (i32.load (i32.const 90260)) (i32.load (i32.const 90264))))
           (br $performed))
         (local.set $answer
           (i64.extend_i32_u

@@ -13,7 +13,7 @@ export const MAXIMUM_PAGES = 32_768;
 export const REGISTERS = { value: 90_240, words: 90_248 } as const;
 
 /** What a host task asks `$serve` in additions.wat to do next. */
-export const Step = { done: 0, pause: 1, call: 2, evaluate: 3, runJobs: 4 } as const;
+export const Step = { done: 0, pause: 1, call: 2, evaluate: 3, runModule: 4, runJobs: 5 } as const;
 
 /** The function pointers that additions.wat adds. */
 export const Slot = { usableSize: 471, rejection: 472, resolveModule: 473, loadModule: 474, interrupt: 475 } as const;

@@ -1,5 +1,5 @@
 import type { Heap } from "./heap.ts";
-import { JsString, REGISTERS, Runtime, Step, Tag } from "./layout.ts";
+import { EvalFlag, JsString, REGISTERS, Runtime, Step, Tag } from "./layout.ts";
 import type { EngineTask, Machine } from "./machine.ts";
 import { isWide, serialize } from "./serialize.ts";
 import { EXCEPTION, fromNumber, makeValue, NO_EXCEPTION, pointerOf, tagOf, UNDEFINED, type Value } from "./value.ts";
@@ -147,14 +147,16 @@ export class Realm {
     return result;
   }
 
+  /** A module that is run gives its namespace, or a promise of it if it awaits. */
   *evaluate(source: string, filename: string, flags: number, context = this.context): EngineTask {
     const { malloc, free } = this.machine.exports;
     const name = encoder.encode(`${filename}\0`);
     const [pointer, length] = this.#copyIn([name, encoder.encode(source)], malloc);
     this.#setOperands(context, pointer + name.length, length - name.length, pointer, flags);
-    const result = pointerOf(yield Step.evaluate);
+    const runsModule = flags === EvalFlag.module;
+    const result = yield runsModule ? Step.runModule : Step.evaluate;
     free(pointer);
-    return this.unbox(result);
+    return runsModule ? this.unbox(pointerOf(result)) : result;
   }
 
   /** Runs promise jobs until none is left. Gives a count, or what a job threw. */
