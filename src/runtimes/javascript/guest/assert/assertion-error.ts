@@ -37,13 +37,8 @@ export class AssertionError extends Error {
     super(messageFor(failure));
     const { message, actual, expected, operator } = failure;
     Object.assign(this, { generatedMessage: !message, code: "ERR_ASSERTION", actual, expected, operator });
-    Object.defineProperty(this, "name", {
-      value: "AssertionError [ERR_ASSERTION]",
-      writable: true,
-      configurable: true,
-    });
-    Error.captureStackTrace(this);
-    this.name = "AssertionError";
+    Object.defineProperty(this, "name", { value: "AssertionError", writable: true, configurable: true });
+    this.stack = `${this.stack}`.replace(/^\w*Error/, "AssertionError [ERR_ASSERTION]");
   }
 
   override toString(): string {

@@ -115,8 +115,8 @@ export class Test {
   finish(): void {
     if (this.state === "done") return;
     const wasRunning = this.state === "running";
-    this.state = "done";
     for (const child of this.children) child.cancel();
+    this.state = "done";
     const failed = this.children.filter((child: Test): unknown => child.error && !child.todo).length;
     if (failed > 0 && this.parent) this.fail(`${failed} subtest${failed > 1 ? "s" : ""} failed`, "subtestsFailed");
     if (this.#startedAt !== undefined) this.duration = monotonicMs() - this.#startedAt;
