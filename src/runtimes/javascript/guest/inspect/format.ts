@@ -1,7 +1,8 @@
 import type { InspectOptions } from "node:util";
 import { natives } from "../core/natives.ts";
 import { kindOf } from "../util/types.ts";
-import { BUILT_IN_CLASSES, inspect } from "./inspect.ts";
+import { inspect } from "./inspect.ts";
+import { BUILT_IN_CLASSES } from "./names.ts";
 import { defaultOptions } from "./options.ts";
 import { numberText } from "./primitives.ts";
 

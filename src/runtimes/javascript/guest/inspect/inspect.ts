@@ -4,7 +4,7 @@ import { validateObject } from "../core/validate.ts";
 import { isObjectLike } from "../util/types.ts";
 import { printProperty } from "./entries.ts";
 import { arrangeInRows, joinOutline, type Outline } from "./layout.ts";
-import { type Identity, identify, title } from "./names.ts";
+import { BUILT_IN_CLASSES, type Identity, identify, title } from "./names.ts";
 import {
   CUSTOM_INSPECT,
   colors,
@@ -17,13 +17,6 @@ import {
 } from "./options.ts";
 import { printPrimitive } from "./primitives.ts";
 import { type Shape, shapeOf } from "./shapes.ts";
-
-/** The names of the language's own classes, as opposed to the program's. */
-export const BUILT_IN_CLASSES = new Set(
-  "Object Function Array Number Boolean String Symbol Date Promise RegExp Error AggregateError EvalError RangeError ReferenceError SyntaxError TypeError URIError ArrayBuffer Uint8Array Int8Array Uint16Array Int16Array Uint32Array Int32Array Float32Array Float64Array Uint8ClampedArray BigUint64Array BigInt64Array DataView Map BigInt Set WeakMap WeakSet Proxy FinalizationRegistry WeakRef".split(
-    " ",
-  ),
-);
 
 class Inspection implements Printer {
   readonly options: Options;

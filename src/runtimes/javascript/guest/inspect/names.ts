@@ -1,6 +1,15 @@
 import { kindOf } from "../util/types.ts";
 import type { Printer } from "./options.ts";
 
+/** The names of the language's own classes, as opposed to the program's. */
+export const BUILT_IN_CLASSES = new Set([
+  ...Object.getOwnPropertyNames(globalThis).filter((name: string): boolean => /^[A-Z]/.test(name)),
+  "TypedArray",
+  "AsyncFunction",
+  "GeneratorFunction",
+  "AsyncGeneratorFunction",
+]);
+
 /** What an object calls itself. `className` is null when it has no prototype. */
 export interface Identity {
   className: string | null;
@@ -43,7 +52,12 @@ export function title({ className, tag }: Identity, kind: string, size = ""): st
   return tag && tag !== (className ?? kind) ? `${name} [${tag}]` : name;
 }
 
-function isClass(source: string): boolean {
+function isClass(value: { name: string }): boolean {
+  const source = Function.prototype.toString.call(value);
+  if (/^function [\w$]*\(\) {\s+\[native code]/.test(source)) {
+    // This library's classes have no source, but like the language's own they have a fixed prototype.
+    return Object.getOwnPropertyDescriptor(value, "prototype")?.writable === false && !BUILT_IN_CLASSES.has(value.name);
+  }
   if (!source.startsWith("class") || !source.endsWith("}")) return false;
   // A method may be called "class" or "classify", but a class's name is never followed by "(".
   return /^class(?:\s*[{/]|\s+[^\s(])/.test(source);
@@ -52,7 +66,7 @@ function isClass(source: string): boolean {
 export function functionTitle(value: object, { className, tag }: Identity): string {
   const { name } = value as { name: unknown };
   const suffix = tag ? ` [${tag}]` : "";
-  if (isClass(Function.prototype.toString.call(value))) {
+  if (isClass(value as { name: string })) {
     const parent: unknown = className === null ? "[null prototype]" : Object.getPrototypeOf(value).name;
     const kind = className === null || className === "Function" ? "" : ` [${className}]`;
     const ownName = (Object.hasOwn(value, "name") && name) || "(anonymous)";

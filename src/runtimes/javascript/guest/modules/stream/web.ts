@@ -3,16 +3,6 @@ import { defineLazy, loadLazy } from "../../core/lazy.ts";
 import { printAs } from "../../web/interface.ts";
 import { TextDecoderStream, TextEncoderStream } from "../../web/text-streams.ts";
 
-// Byte streams detach the buffers that they are given, which the engine cannot do. The library shares them instead
-// if it finds no structuredClone the first time that it looks.
-const hidden = Object.getOwnPropertyDescriptor(globalThis, "structuredClone");
-Reflect.deleteProperty(globalThis, "structuredClone");
-new streams.ReadableStream({
-  type: "bytes",
-  start: (controller: streams.ReadableByteStreamController): void => controller.enqueue(new Uint8Array(1)),
-});
-if (hidden) Object.defineProperty(globalThis, "structuredClone", hidden);
-
 const web = { ...streams, TextEncoderStream, TextDecoderStream };
 for (const [name, Class] of Object.entries(web)) Object.defineProperty(Class, "name", { value: name });
 
