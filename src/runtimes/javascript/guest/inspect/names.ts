@@ -1,7 +1,7 @@
 import { kindOf } from "../util/types.ts";
 import type { Printer } from "./options.ts";
 
-/** The names of the language's own classes, as opposed to the program's. */
+/** The names of the language's own classes: at boot, this runs before any other global is defined. */
 export const BUILT_IN_CLASSES = new Set([
   ...Object.getOwnPropertyNames(globalThis).filter((name: string): boolean => /^[A-Z]/.test(name)),
   "TypedArray",

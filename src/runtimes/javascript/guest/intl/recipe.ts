@@ -27,9 +27,32 @@ export function plainOptions(options: unknown): Record<string, unknown> {
   return plain;
 }
 
-export function recipeFor(kind: string, locales: unknown, options: unknown): Recipe {
-  if (locales === undefined && options === undefined) return `["${kind}",[]]`;
-  const plain = plainOptions(options);
-  if (kind === "DateTimeFormat") plain.timeZone ??= "UTC";
-  return JSON.stringify([kind, localeList(locales), plain]);
+let last = { kind: "", locales: undefined as unknown, options: {} as Record<string, unknown>, size: 0, recipe: "" };
+
+/** A comparator passes equal options at every call, and checking that is cheaper than writing them out again. */
+function repeatsLast(kind: string, locales: unknown, options: unknown): boolean {
+  if (kind !== last.kind || locales !== last.locales || options === null) return false;
+  let size = 0;
+  for (const key in options as object) {
+    const value = (options as Record<string, unknown>)[key];
+    if (value === undefined || value !== last.options[key]) return false;
+    size++;
+  }
+  return size === last.size;
+}
+
+export function recipeFor(kind: string, locales: unknown, given: unknown): Recipe {
+  if (repeatsLast(kind, locales, given)) return last.recipe;
+  const options = plainOptions(given);
+  const list = localeList(locales);
+  const recipe = JSON.stringify([kind, list, options]);
+  // A list of locales may be changed before it is passed again, so it never counts as a repeat.
+  last = {
+    kind,
+    locales: typeof locales === "object" ? list : locales,
+    options,
+    size: Object.keys(options).length,
+    recipe,
+  };
+  return recipe;
 }
