@@ -60,6 +60,13 @@ function readLocale(locale: Instance, member: string): unknown {
   return value instanceof Intl.Locale ? value.toString() : value;
 }
 
+/** Text such as "1e999999999" would otherwise make the host write out every digit. */
+function withinDoubleRange(amount: unknown): unknown {
+  if (typeof amount === "bigint") return amount;
+  const rounded = Number(amount);
+  return typeof amount === "string" && rounded !== 0 && Number.isFinite(rounded) ? amount : rounded;
+}
+
 /** Node 20 has a narrow space before AM and PM in everything but `format`; browsers vary. */
 function withNodeSpaces(method: string, result: unknown): unknown {
   if (method === "format") return (result as string).replaceAll("\u202f", " ");
@@ -116,6 +123,7 @@ export default function createIntlService(context: ServiceContext): IntlService 
       if (!MEMBERS.get(kind)?.includes(method)) throw new TypeError(`Intl.${kind} has no such method`);
       context.charge(CALL_FUEL + 10 * String(args).length);
       if (kind === "Locale") return readLocale(instance, method);
+      if (kind === "NumberFormat") return instance[method]?.(...args.map(withinDoubleRange));
       if (kind !== "DateTimeFormat") return instance[method]?.(...args);
       return withNodeSpaces(method, instance[method]?.(args[0] ?? context.now(), args[1]));
     },

@@ -1,5 +1,5 @@
 import { ERRNOS } from "../../../../fs/errno.ts";
-import { outOfRange } from "../core/errors.ts";
+import { notProvided, outOfRange } from "../core/errors.ts";
 import { validateNumber } from "../util/validate.ts";
 
 export function getSystemErrorMap(): Map<number, [string, string]> {
@@ -11,5 +11,7 @@ export function getSystemErrorMap(): Map<number, [string, string]> {
 export function getSystemErrorName(errno: unknown): string {
   validateNumber(errno, "err");
   if (errno >= 0 || !Number.isSafeInteger(errno)) throw outOfRange("err", "a negative integer", errno);
-  return getSystemErrorMap().get(errno)?.[0] ?? `Unknown system error ${errno}`;
+  const known = getSystemErrorMap().get(errno);
+  if (!known) throw notProvided(`The name of system error ${errno}`);
+  return known[0];
 }

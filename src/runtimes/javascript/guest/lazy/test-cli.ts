@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
+import { monotonicMs } from "../core/clock.ts";
 import { inspect } from "../inspect/inspect.ts";
 import { getHarness, type Harness } from "../test-runner/harness.ts";
 import { realTimers } from "../test-runner/settings.ts";
@@ -47,6 +48,7 @@ function captureOutput({ report }: Harness, name: "stdout" | "stderr"): () => vo
 async function runFile(harness: Harness, file: string, importFile: (file: string) => Promise<unknown>): Promise<void> {
   const { root } = harness;
   const whole = new Test({ kind: "test", name: file, options: {}, position: { file, line: 1, column: 1 } }, root);
+  const startedAt = monotonicMs();
   const ended = Promise.withResolvers<void>();
   harness.onFileEnd = ended.resolve;
   process.argv.splice(1, Infinity, file);
@@ -58,7 +60,9 @@ async function runFile(harness: Harness, file: string, importFile: (file: string
   });
   await ended.promise;
   if (process.exitCode) whole.fail("test failed", "testCodeFailure");
+  if (whole.error) Object.assign(whole.error, { exitCode: process.exitCode || 1, signal: null });
   process.exitCode = undefined;
+  whole.duration = monotonicMs() - startedAt;
   // A file with no tests in it, or one that fails outside them, is itself reported as a test.
   if (whole.error || root.children.length === 0) {
     root.children.push(whole);

@@ -40,7 +40,7 @@ function errorFields(error: Error, ancestors: unknown[]): string[] {
     .flatMap((line: string): string[] => /^\s+at (.*)/.exec(line)?.slice(1) ?? []);
   const fields = {
     failureType,
-    ...(isWrapper ? {} : own),
+    ...own,
     error: error.message,
     code: source.code ?? code,
     name: source.name === "Error" ? undefined : source.name,
