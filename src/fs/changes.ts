@@ -1,8 +1,8 @@
 import { copyContent, equalContent } from "./content.ts";
 import { type Inode, sameLink } from "./inode.ts";
 import { differences } from "./ordered-map.ts";
-import { MAX_PATH_BYTES, utf8Length } from "./paths.ts";
-import { descendants, inodeFinder, pathOf, type Tree } from "./tree.ts";
+import { segmentsOf } from "./paths.ts";
+import { childOf, descendants, inodeAt, inodeFinder, pathOf, ROOT_INO, type Tree } from "./tree.ts";
 
 export interface PathChange {
   type: "added" | "modified" | "removed";
@@ -61,7 +61,9 @@ export function changedPaths(first: Tree, second: Tree): PathChange[] {
 
 /** The regular file at a resolved path, following no link. `read` copies. */
 export function fileAt(tree: Tree, path: string): { read(): Uint8Array } | undefined {
-  const inode = utf8Length(path) > MAX_PATH_BYTES ? undefined : inodeFinder(tree)(path);
+  let inode = inodeAt(tree, ROOT_INO);
+  for (const name of segmentsOf(path)) inode = inode?.kind === "directory" ? childOf(tree, inode, name) : undefined;
   if (inode?.kind !== "file") return undefined;
-  return { read: (): Uint8Array => copyContent(inode.content) };
+  const { content } = inode;
+  return { read: (): Uint8Array => copyContent(content) };
 }

@@ -124,7 +124,10 @@ export function applyPatch(base: Tree, patch: Patch): Tree {
     // The contents of a new folder are all new or moved, and so are checked for themselves.
     const checked = inodeAt(base, ino)?.kind === "directory" ? inode : { ...inode, ...EMPTY_DIRECTORY };
     for (const link of links) {
-      ensure(fitsAt(tree, { path: pathOf(tree, link, folderPaths), inode: checked }), "a path is too long or has a cycle");
+      ensure(
+        fitsAt(tree, { path: pathOf(tree, link, folderPaths), inode: checked }),
+        "a path is too long or has a cycle",
+      );
     }
   }
   ensure(patch.nextIno >= FIRST_FREE_INO && patch.nextIno > (lastKey(tree.inodes) ?? 0), "a number would be reused");

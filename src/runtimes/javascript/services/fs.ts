@@ -6,7 +6,7 @@ import type { Task } from "../../../worker/task.ts";
 import type { ServiceContext } from "./service.ts";
 
 /** The fuel for one call, or for one entry of a listing. */
-const CALL_COST = 100;
+const CALL_COST = 1000;
 const READ_BYTES = 65536;
 
 type Kind = Stat["kind"];
@@ -36,7 +36,7 @@ export interface FsService {
   mkdir(path: string, mode: number): void;
   rmdir(path: string): void;
   unlink(path: string): void;
-  rename(from: string, to: string): void;
+  rename(from: string, to: string): Task<void>;
   link(from: string, to: string): void;
   symlink(target: string, path: string): void;
   usage(): { bytes: number; freeBytes: number; files: number; freeFiles: number };
@@ -157,7 +157,13 @@ export default function createFsService(context: ServiceContext & { files: Proce
     mkdir: (name, mode): void => files.mkdir(path(name), count(mode)),
     rmdir: (name): void => files.rmdir(path(name)),
     unlink: (name): void => files.unlink(path(name)),
-    rename: (from, to): void => files.rename(path(from), path(to)),
+
+    *rename(from, to): Task<void> {
+      // Moving a folder may check the length of every path below it, so the limits are looked at first.
+      if (files.kindOf(path(from)) === "directory") yield;
+      files.rename(from, path(to));
+    },
+
     link: (from, to): void => files.link(path(from), path(to)),
     symlink: (target, name): void => files.symlink(path(target), path(name)),
 

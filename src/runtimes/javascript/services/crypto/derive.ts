@@ -23,20 +23,20 @@ export function* pbkdf2(
   const salted = keyed.clone();
   yield* inSlices(context, salt, (slice): unknown => salted.update(slice));
   const counter = new DataView(new ArrayBuffer(4));
+  const scratch = keyed.clone();
+  const [link, block] = [new Uint8Array(keyed.outputLen), new Uint8Array(keyed.outputLen)];
   let rounds = 0;
-  for (let filled = 0; filled < checkBytes(output).length; ) {
+  for (let filled = 0; filled < checkBytes(output).length; filled += block.length) {
     counter.setUint32(0, counter.getUint32(0) + 1);
-    let link: Uint8Array = new Uint8Array(counter.buffer);
-    let block: Uint8Array | undefined;
+    block.fill(0);
     for (let round = 0; round === 0 || round < iterations; round++) {
-      link = (round === 0 ? salted : keyed).clone().update(link).digest();
-      block ??= new Uint8Array(link.length);
+      if (round === 0) salted._cloneInto(scratch).update(new Uint8Array(counter.buffer)).digestInto(link);
+      else keyed._cloneInto(scratch).update(link).digestInto(link);
       for (let index = 0; index < link.length; index++) (block[index] as number) ^= link[index] as number;
       context.charge(ROUND_COST);
       if (++rounds % ROUNDS_A_TURN === 0) yield;
     }
-    output.set((block as Uint8Array).subarray(0, output.length - filled), filled);
-    filled += link.length;
+    output.set(block.subarray(0, output.length - filled), filled);
   }
 }
 

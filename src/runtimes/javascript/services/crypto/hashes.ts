@@ -33,7 +33,11 @@ export type HashName = keyof typeof HASHES;
 export interface Hasher {
   update(bytes: Uint8Array): Hasher;
   digest(): Uint8Array;
+  digestInto(output: Uint8Array): void;
   clone(): Hasher;
+  /** Like `clone`, without allocating. */
+  _cloneInto(target?: Hasher): Hasher;
+  readonly outputLen: number;
   /** Only on those whose output has no fixed length. */
   xofInto?(output: Uint8Array): unknown;
 }
