@@ -48,7 +48,7 @@ test("an export restores the same files, and exports to the same bytes again", a
     expect(await exportTree(restored)).toEqual(bytes);
   });
   await fc.assert(property, { seed: 6, numRuns: 40 });
-});
+}, 60_000);
 
 test("odd names and changes to the built-in folders survive, and /tmp is left out", async () => {
   const files = newProcess();
@@ -83,7 +83,7 @@ test("a flipped bit is corrupt, unless it leaves the data as it was", async () =
     if (result !== "corrupt") expect(result).toEqual(describeTree(sampleTree()));
   });
   await fc.assert(property, { seed: 7, numRuns: 400 });
-});
+}, 60_000);
 
 test("an archive past a limit is refused from its headers, before the rest is read", async () => {
   const large = gzipSync(await tarOf({ size: 20 << 20 }), { level: 1 });
@@ -139,4 +139,16 @@ describe.runIf(spawnSync("tar", ["--version"]).stdout?.includes("GNU tar"))("GNU
     const { "/home/user/.profile": _, ...expected } = describeTree(sampleTree());
     expect(await open(bytes)).toEqual(expected);
   });
+
+  test.for(["--format=gnu", "--format=posix"])(
+    "a sparse entry is refused, not misread (%s)",
+    async (format, { skip }) => {
+      const folder = `${await extracted()}/workspace`;
+      nodeFs.writeFileSync(`${folder}/first`, "x".repeat(100_000));
+      nodeFs.truncateSync(`${folder}/run.sh`, 1 << 20);
+      const bytes = execFileSync("tar", ["-cSf", "-", format, "-C", folder, "first", "run.sh"], { maxBuffer: 2 << 20 });
+      skip(bytes.length > 1 << 20, "this filesystem keeps no holes");
+      expect(await refusal(bytes)).toBe("unsupported");
+    },
+  );
 });

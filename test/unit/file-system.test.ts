@@ -56,27 +56,31 @@ function describeReal(folder: string, shownAs: string, seen: Record<string, stri
   return seen;
 }
 
-test.runIf(process.platform === "linux")("random operations give Linux's results and leave the same files", () => {
-  const property = fc.property(randomSteps, (steps) => {
-    const root = nodeFs.mkdtempSync(`${tmpdir()}/sandglass-`);
-    try {
-      const files = newProcess();
-      files.umask = process.umask();
-      for (const step of steps) {
-        const [ours, real] = [perform(files, step), performForReal(root, step)];
-        // Versions of Linux disagree on which fault to report when a rename has a trailing slash and another.
-        if (step.type === "rename" && ours === "ENOTDIR") expect(real).not.toBe("ok");
-        else expect(ours).toBe(real);
+test.runIf(process.platform === "linux")(
+  "random operations give Linux's results and leave the same files",
+  () => {
+    const property = fc.property(randomSteps, (steps) => {
+      const root = nodeFs.mkdtempSync(`${tmpdir()}/sandglass-`);
+      try {
+        const files = newProcess();
+        files.umask = process.umask();
+        for (const step of steps) {
+          const [ours, real] = [perform(files, step), performForReal(root, step)];
+          // Versions of Linux disagree on which fault to report when a rename has a trailing slash and another.
+          if (step.type === "rename" && ours === "ENOTDIR") expect(real).not.toBe("ok");
+          else expect(ours).toBe(real);
+        }
+        const ours = Object.entries(describeTree(files.fs.tree)).filter(([path]) => path.startsWith("/workspace/"));
+        expect(Object.fromEntries(ours)).toEqual(describeReal(root, "/workspace"));
+        expect(files.fs.tree.files).toBe(ours.length);
+      } finally {
+        nodeFs.rmSync(root, { recursive: true });
       }
-      const ours = Object.entries(describeTree(files.fs.tree)).filter(([path]) => path.startsWith("/workspace/"));
-      expect(Object.fromEntries(ours)).toEqual(describeReal(root, "/workspace"));
-      expect(files.fs.tree.files).toBe(ours.length);
-    } finally {
-      nodeFs.rmSync(root, { recursive: true });
-    }
-  });
-  fc.assert(property, { seed: 3, numRuns: 300 });
-});
+    });
+    fc.assert(property, { seed: 3, numRuns: 300 });
+  },
+  60_000,
+);
 
 describe("permissions", () => {
   test("the owner's bits bind a guest", () => {

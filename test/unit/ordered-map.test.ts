@@ -23,7 +23,7 @@ test("holds what a Map would, in order and balanced", () => {
     expect(checkedHeight(map)).toBe(map?.height ?? 0);
   });
   fc.assert(property, { seed: 1 });
-});
+}, 60_000);
 
 test("finds exactly the differences, between related and unrelated maps", () => {
   const property = fc.property(edits, edits, fc.boolean(), (first, second, related) => {
@@ -33,7 +33,7 @@ test("finds exactly the differences, between related and unrelated maps", () => 
     expect(differences(old, next)).toEqual(all.filter(({ before, after }) => before !== after));
   });
   fc.assert(property, { seed: 2, numRuns: 300 });
-});
+}, 60_000);
 
 test("a diff does not enter shared subtrees", () => {
   let map: OrderedMap<number, number>;

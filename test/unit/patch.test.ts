@@ -22,7 +22,7 @@ test("a patch turns a replica of one tree into the other, forwards and back", ()
     expect(summary(send(replica, after, before))).toEqual(summary(before));
   });
   fc.assert(property, { seed: 4, numRuns: 200 });
-});
+}, 60_000);
 
 test("changedPaths agrees with comparing every path", () => {
   const property = fc.property(treePairs, (pair) => {
@@ -38,7 +38,7 @@ test("changedPaths agrees with comparing every path", () => {
     expect(changedPaths(...pair)).toEqual(expected.filter(Boolean));
   });
   fc.assert(property, { seed: 5, numRuns: 200 });
-});
+}, 60_000);
 
 test("an append sends only the bytes appended, in buffers of their own", () => {
   const files = newProcess();

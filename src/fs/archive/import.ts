@@ -6,6 +6,7 @@ import type { FileSystemOptions } from "../file-system.ts";
 import { FIRST_FREE_INO, type Tree } from "../tree.ts";
 import { corrupt, FORMAT_VERSION, MARKER, pacer } from "./format.ts";
 import { gunzip, PIECE_BYTES } from "./gzip.ts";
+import { recordTypeGuard } from "./record-types.ts";
 import { type ArchiveEntry, Unpacker } from "./unpacker.ts";
 
 /** How far inflating may run ahead of the entries that were accepted. */
@@ -96,12 +97,14 @@ class Budget {
 async function unpack(pieces: Iterator<Uint8Array, void>, options: FileSystemOptions): Promise<Tree> {
   const budget = new Budget(options);
   const pause = pacer();
+  const checkRecordTypes = recordTypeGuard();
   const source = new ReadableStream<Uint8Array>({
     async pull(controller): Promise<void> {
       await pause();
       const next = pieces.next();
       if (next.done) return controller.close();
       budget.inflated(next.value.length);
+      checkRecordTypes(next.value);
       controller.enqueue(next.value);
     },
   });
