@@ -1,3 +1,5 @@
+import { SandboxError, type SandboxErrorCode } from "../errors.ts";
+import { ERRNOS, ErrnoError } from "../fs/errno.ts";
 import { resolvePath } from "../fs/paths.ts";
 import { MemoryAccount } from "../limits/memory-account.ts";
 import { TANK_UNITS } from "../limits/meter-exports.ts";
@@ -39,6 +41,18 @@ export const LOADING_QUIET_MS = 60_000;
 
 const encoder = new TextEncoder();
 
+function enterDirectory(files: ProcessFiles, cwd: string): void {
+  try {
+    files.chdir(cwd);
+  } catch (error) {
+    if (!(error instanceof ErrnoError)) throw error;
+    const codes: Record<string, SandboxErrorCode> = { ENOTDIR: "not_directory", EACCES: "permission_denied" };
+    throw new SandboxError(codes[error.code] ?? "file_not_found", `Cannot start in ${cwd}: ${ERRNOS[error.code][1]}.`, {
+      hint: "Pass a folder that exists as cwd, or make it first with files.mkdir().",
+    });
+  }
+}
+
 /** One running program, and its way to everything outside itself. */
 export class Process {
   readonly argv: readonly string[];
@@ -58,7 +72,7 @@ export class Process {
     this.memory = new MemoryAccount(job.budget);
     this.files = new ProcessFiles({
       fs: job.replica.fs,
-      cwd: spec.cwd,
+      cwd: "/",
       stdio: [job.input, job.output.open("stdout"), job.output.open("stderr")],
       privateFile: snippet && { path: resolvePath(spec.cwd, snippet.name), bytes: encoder.encode(snippet.code) },
       fillRandom: job.fillRandom,
@@ -66,6 +80,7 @@ export class Process {
         job.budget.refusedBy = "disk";
       },
     });
+    enterDirectory(this.files, spec.cwd);
   }
 
   /** Bills work that the host did for this process. Throws if the run must end. */

@@ -16,6 +16,10 @@ function previewEntries(call: Call, iterator: object): ReturnType<Natives["previ
 }
 
 export default function boot(call: Call): unknown {
+  // First of all, since the library's classes have methods by these names.
+  for (const name of ["dispose", "asyncDispose"]) {
+    if (!(name in Symbol)) Object.defineProperty(Symbol, name, { value: Symbol.for(`nodejs.${name}`) });
+  }
   const loaded = new Map<string, { exports: unknown }>();
   const bound = <Name extends keyof Natives>(name: Name): Natives[Name] => call.bind(undefined, name) as Natives[Name];
   const natives: Natives = {

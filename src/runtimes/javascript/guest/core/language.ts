@@ -1,9 +1,5 @@
 /** Mends where the engine's built-ins differ from those of Node. */
 export function alignBuiltIns(): void {
-  for (const name of ["dispose", "asyncDispose"]) {
-    if (!(name in Symbol)) Object.defineProperty(Symbol, name, { value: Symbol.for(`nodejs.${name}`) });
-  }
-
   for (const name of ["toString", "toTimeString"] as const) {
     const withoutZoneName = Date.prototype[name];
     const { [name]: value } = {

@@ -1,0 +1,38 @@
+import { spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { type Browser, chromium, type LaunchOptions } from "playwright";
+
+const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
+
+function onPath(names: readonly string[]): string | undefined {
+  const folders = (process.env.PATH ?? "").split(delimiter);
+  return names.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync);
+}
+
+function find(): string | undefined {
+  const chosen = process.env.SANDGLASS_CHROMIUM;
+  if (chosen && !existsSync(chosen)) throw new Error(`SANDGLASS_CHROMIUM is ${chosen}, where there is no file.`);
+  return chosen || (onPath(NAMES) ?? [chromium.executablePath()].find(existsSync));
+}
+
+/** The system's own package where we may install it, else Playwright's build. */
+function install(): string | undefined {
+  const shell = (command: string): unknown => spawnSync(command, { shell: true, stdio: "inherit" });
+  if (process.getuid?.() === 0 && onPath(["apt-get"])) {
+    shell("apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq chromium");
+  }
+  if (!find()) shell("npx playwright install chromium");
+  return find();
+}
+
+export function launchOptions(): LaunchOptions {
+  const executablePath = find() ?? install();
+  if (!executablePath)
+    throw new Error("Could not install Chromium. Install it, or set SANDGLASS_CHROMIUM to its path.");
+  return { executablePath, args: ["--disable-gpu", "--disable-quic"] };
+}
+
+export function launchChromium(): Promise<Browser> {
+  return chromium.launch(launchOptions());
+}

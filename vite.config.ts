@@ -1,0 +1,59 @@
+import { fileURLToPath } from "node:url";
+import { playwright } from "@vitest/browser-playwright";
+import { defineConfig, type TestProjectInlineConfiguration } from "vitest/config";
+import { launchOptions } from "./scripts/chromium.ts";
+
+// The playground and the tests both use the built package. scripts/build.ts drives Vite to make it.
+
+const path = (relative: string): string => fileURLToPath(new URL(relative, import.meta.url));
+const timeouts = { testTimeout: 60_000, hookTimeout: 60_000 };
+
+function inChromium(name: string, groupOrder: number, setupFiles: string[] = []): TestProjectInlineConfiguration {
+  return {
+    resolve: { alias: { sandglass: path("dist/index.js") } },
+    test: {
+      include: ["test/api/*.test.ts"],
+      setupFiles,
+      sequence: { groupOrder },
+      ...timeouts,
+      browser: {
+        enabled: true,
+        headless: true,
+        screenshotFailures: false,
+        provider: playwright({ launchOptions: launchOptions() }),
+        instances: [{ browser: "chromium", name }],
+      },
+    },
+  };
+}
+
+function onNode(name: string, groupOrder: number, folder: string): TestProjectInlineConfiguration {
+  return {
+    resolve: { alias: { sandglass: path("dist/node.js") } },
+    test: {
+      name,
+      include: [`test/${folder}/*.test.ts`],
+      sequence: { groupOrder },
+      server: { deps: { external: [/\/dist\//] } },
+      ...timeouts,
+    },
+  };
+}
+
+export default defineConfig(({ mode }) =>
+  mode === "test"
+    ? {
+        test: {
+          // Tests of limits share no cores with other tests.
+          fileParallelism: false,
+          projects: [
+            onNode("unit", 0, "unit"),
+            onNode("node", 1, "api"),
+            inChromium("chromium", 2),
+            inChromium("no-jspi", 3, ["test/support/remove-jspi.ts"]),
+            onNode("package", 4, "package"),
+          ],
+        },
+      }
+    : { root: "demo", base: "./", resolve: { alias: { sandglass: path("dist/index.js") } } },
+);
