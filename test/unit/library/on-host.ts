@@ -6,7 +6,11 @@ import createTextService from "../../../src/runtimes/javascript/services/text.ts
 import createUrlService from "../../../src/runtimes/javascript/services/url.ts";
 
 export const context = { charge() {}, hold: () => () => {}, fillRandom() {}, now: () => 0 };
-const services = { text: createTextService(context), url: createUrlService(context) };
+const services = {
+  text: createTextService(context),
+  url: createUrlService(context),
+  process: { monotonicMs: () => 0 },
+};
 
 function classOf(value) {
   if (Array.isArray(value)) return "Array";

@@ -4,7 +4,10 @@ import { validateString } from "../core/validate.ts";
 import { toUsv } from "../web/interface.ts";
 import { escapeAscii } from "./percent.ts";
 import { decodeLabel } from "./punycode.ts";
-import { urlService } from "./whatwg.ts";
+import { URL as OwnUrl, urlService } from "./whatwg.ts";
+
+// Not the global, which a program may have overwritten with an address of its own.
+const URL = OwnUrl as unknown as typeof globalThis.URL;
 
 export const domainToASCII = (domain: unknown): string =>
   urlService.parse(`ws://${toUsv(domain)}`, undefined)?.hostname ?? "";
