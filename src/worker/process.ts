@@ -55,8 +55,9 @@ function enterDirectory(files: ProcessFiles, cwd: string): void {
 
 /** One running program, and its way to everything outside itself. */
 export class Process {
-  readonly argv: readonly string[];
-  readonly env: Readonly<Record<string, string>>;
+  /** These two change when the process goes on as another program. */
+  argv: readonly string[];
+  env: Readonly<Record<string, string>>;
   readonly files: ProcessFiles;
   readonly memory: MemoryAccount;
   readonly job: Job;
