@@ -1,4 +1,4 @@
-import "./on-host.ts";
+import "../support/library-on-host.ts";
 import { EventEmitter } from "node:events";
 import realQuerystring from "node:querystring";
 import realReadline from "node:readline";
@@ -6,14 +6,14 @@ import realUrl from "node:url";
 import realUtil from "node:util";
 import fc from "fast-check";
 import { describe, test } from "vitest";
-import * as keypress from "../../../src/runtimes/javascript/guest/lazy/keypress.ts";
-import * as mime from "../../../src/runtimes/javascript/guest/lazy/mime.ts";
-import * as args from "../../../src/runtimes/javascript/guest/lazy/parse-args.ts";
-import * as env from "../../../src/runtimes/javascript/guest/lazy/parse-env.ts";
-import querystring from "../../../src/runtimes/javascript/guest/modules/querystring.ts";
-import readline from "../../../src/runtimes/javascript/guest/modules/readline.ts";
-import url from "../../../src/runtimes/javascript/guest/modules/url.ts";
-import { agree, isOracle, textOf } from "./on-host.ts";
+import * as keypress from "../../src/runtimes/javascript/guest/lazy/keypress.ts";
+import * as mime from "../../src/runtimes/javascript/guest/lazy/mime.ts";
+import * as args from "../../src/runtimes/javascript/guest/lazy/parse-args.ts";
+import * as env from "../../src/runtimes/javascript/guest/lazy/parse-env.ts";
+import querystring from "../../src/runtimes/javascript/guest/modules/querystring.ts";
+import readline from "../../src/runtimes/javascript/guest/modules/readline.ts";
+import url from "../../src/runtimes/javascript/guest/modules/url.ts";
+import { agree, isOracle, textOf } from "../support/library-on-host.ts";
 
 // Node garbles a text that has both a broken escape and a raw accent, and we do not.
 const query = textOf([..."ab=&+ ?é~'", "%20", "%C3%A9", "%2"]).filter(

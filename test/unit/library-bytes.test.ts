@@ -1,11 +1,11 @@
-import "./on-host.ts";
+import "../support/library-on-host.ts";
 import realBuffer from "node:buffer";
 import realDecoder from "node:string_decoder";
 import fc from "fast-check";
 import { describe, test } from "vitest";
-import buffer from "../../../src/runtimes/javascript/guest/modules/buffer.ts";
-import decoder from "../../../src/runtimes/javascript/guest/modules/string_decoder.ts";
-import { agree, isOracle, textOf } from "./on-host.ts";
+import buffer from "../../src/runtimes/javascript/guest/modules/buffer.ts";
+import decoder from "../../src/runtimes/javascript/guest/modules/string_decoder.ts";
+import { agree, isOracle, textOf } from "../support/library-on-host.ts";
 
 const encoding = fc.constantFrom("utf8", "utf16le", "latin1", "ascii", "hex", "base64", "base64url", "UCS-2", "nope");
 const bytes = fc.uint8Array({ maxLength: 20 });

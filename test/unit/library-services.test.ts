@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import createIntlService from "../../../src/runtimes/javascript/services/intl.ts";
-import createTextService from "../../../src/runtimes/javascript/services/text.ts";
-import createUrlService from "../../../src/runtimes/javascript/services/url.ts";
-import { context } from "./on-host.ts";
+import createIntlService from "../../src/runtimes/javascript/services/intl.ts";
+import createTextService from "../../src/runtimes/javascript/services/text.ts";
+import createUrlService from "../../src/runtimes/javascript/services/url.ts";
+import { context } from "../support/library-on-host.ts";
 
 test("Intl builds and calls only what it lists", () => {
   const intl = createIntlService(context);

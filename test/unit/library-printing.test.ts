@@ -1,12 +1,12 @@
-import "./on-host.ts";
+import "../support/library-on-host.ts";
 import realAssert from "node:assert";
 import realUtil from "node:util";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { callAround } from "../../../src/runtimes/javascript/guest/assert/source.ts";
-import assert from "../../../src/runtimes/javascript/guest/modules/assert.ts";
-import util from "../../../src/runtimes/javascript/guest/modules/util.ts";
-import { agree, isOracle, textOf } from "./on-host.ts";
+import { callAround } from "../../src/runtimes/javascript/guest/assert/source.ts";
+import assert from "../../src/runtimes/javascript/guest/modules/assert.ts";
+import util from "../../src/runtimes/javascript/guest/modules/util.ts";
+import { agree, isOracle, textOf } from "../support/library-on-host.ts";
 
 const anything = fc.anything({
   maxDepth: 4,

@@ -2,8 +2,8 @@
 import { types } from "node:util";
 import fc from "fast-check";
 import { expect } from "vitest";
-import createTextService from "../../../src/runtimes/javascript/services/text.ts";
-import createUrlService from "../../../src/runtimes/javascript/services/url.ts";
+import createTextService from "../../src/runtimes/javascript/services/text.ts";
+import createUrlService from "../../src/runtimes/javascript/services/url.ts";
 
 export const context = { charge() {}, hold: () => () => {}, fillRandom() {}, now: () => 0 };
 const services = {
