@@ -5,7 +5,7 @@ import { MemoryAccount } from "../limits/memory-account.ts";
 import { TANK_UNITS } from "../limits/meter-exports.ts";
 import type { Assets } from "./assets.ts";
 import type { Job } from "./job.ts";
-import { ProcessFiles } from "./process-files.ts";
+import { ProcessFiles, type ProcessFilesOptions } from "./process-files.ts";
 import type { AssetName, RunSpec, RuntimeLanguage } from "./protocol.ts";
 import type { Scheduler } from "./scheduler.ts";
 import type { Task, Wait } from "./task.ts";
@@ -41,15 +41,19 @@ export const LOADING_QUIET_MS = 60_000;
 
 const encoder = new TextEncoder();
 
-function enterDirectory(files: ProcessFiles, cwd: string): void {
+function openFiles(options: ProcessFilesOptions): ProcessFiles {
   try {
-    files.chdir(cwd);
+    return new ProcessFiles(options);
   } catch (error) {
     if (!(error instanceof ErrnoError)) throw error;
     const codes: Record<string, SandboxErrorCode> = { ENOTDIR: "not_directory", EACCES: "permission_denied" };
-    throw new SandboxError(codes[error.code] ?? "file_not_found", `Cannot start in ${cwd}: ${ERRNOS[error.code][1]}.`, {
-      hint: "Pass a folder that exists as cwd, or make it first with files.mkdir().",
-    });
+    throw new SandboxError(
+      codes[error.code] ?? "file_not_found",
+      `Cannot start in ${options.cwd}: ${ERRNOS[error.code][1]}.`,
+      {
+        hint: "Pass a folder that exists as cwd, or make it first with files.mkdir().",
+      },
+    );
   }
 }
 
@@ -71,9 +75,9 @@ export class Process {
     this.job = job;
     this.system = system;
     this.memory = new MemoryAccount(job.budget);
-    this.files = new ProcessFiles({
+    this.files = openFiles({
       fs: job.replica.fs,
-      cwd: "/",
+      cwd: spec.cwd,
       stdio: [job.input, job.output.open("stdout"), job.output.open("stderr")],
       privateFile: snippet && { path: resolvePath(spec.cwd, snippet.name), bytes: encoder.encode(snippet.code) },
       fillRandom: job.fillRandom,
@@ -81,7 +85,6 @@ export class Process {
         job.budget.refusedBy = "disk";
       },
     });
-    enterDirectory(this.files, spec.cwd);
   }
 
   /** Bills work that the host did for this process. Throws if the run must end. */

@@ -1,7 +1,7 @@
 import { FuelTank } from "../../limits/fuel-tank.ts";
 import { MeterExport } from "../../limits/meter-exports.ts";
 import type { Process } from "../../worker/process.ts";
-import { Context, HEAP_BASE, HEAP_END_POINTER, PAGE_BYTES, Runtime } from "./engine/layout.ts";
+import { Context, HEAP_BASE, HEAP_END_POINTER, MAXIMUM_PAGES, PAGE_BYTES, Runtime } from "./engine/layout.ts";
 import { STACK_SEGMENT_BYTES } from "./engine/machine.ts";
 import type { Realm } from "./engine/realm.ts";
 
@@ -13,7 +13,6 @@ const ENGINE_COUNTDOWN = 10_000;
 const DEEP_STACK_BYTES = 4 * 1024 * 1024;
 /** Runs out before a browser worker's own stack does. */
 const SHALLOW_STACK_BYTES = 192 * 1024;
-const LEAST_COLLECTION_GAP = 512 * 1024;
 
 /** Holds one engine instance to its process's fuel, memory and stack. */
 export class EngineMeter {
@@ -29,6 +28,7 @@ export class EngineMeter {
     this.#realm = realm;
     this.#process = process;
     this.#tank = new FuelTank(machine.exports[MeterExport.fuel], process.job.budget);
+    machine.exports.heapLimit.value = Math.min(process.memory.available, MAXIMUM_PAGES * PAGE_BYTES - HEAP_BASE);
     this.#grantPolls();
     if (!this.growHeap(heap.word(HEAP_END_POINTER))) throw process.job.budget.stop("memory");
     const stackBytes = blocking === "suspend" || hasDeepStack ? DEEP_STACK_BYTES : SHALLOW_STACK_BYTES;
@@ -58,7 +58,6 @@ export class EngineMeter {
   refuel(): void {
     this.settle();
     this.#tank.refill();
-    this.#collectInTime();
   }
 
   /** The interpreter's countdown has run out, or that of a regular expression or of a `vm` context. */
@@ -82,16 +81,6 @@ export class EngineMeter {
     }
     this.#heapEnd = Math.max(end, this.#heapEnd);
     machine.exports.heapPages.value = Math.floor(this.#heapEnd / PAGE_BYTES);
-    this.#collectInTime();
     return true;
-  }
-
-  /** The engine looks for cycles each time its heap has grown by half, which near the limit would be too late. */
-  #collectInTime(): void {
-    const { heap, runtime } = this.#realm;
-    const used = heap.word(runtime + Runtime.heapUsed);
-    const room = this.#heapEnd - HEAP_BASE + this.#process.memory.available - used;
-    const soonest = used + Math.max(room / 2, LEAST_COLLECTION_GAP);
-    if (soonest < heap.word(runtime + Runtime.collectAbove)) heap.setWord(runtime + Runtime.collectAbove, soonest);
   }
 }

@@ -1,7 +1,8 @@
 import type { Process } from "../../worker/process.ts";
+import { OutOfMemory } from "./engine/failures.ts";
 import { Context, EvalFlag, Runtime, Tag } from "./engine/layout.ts";
 import type { EngineTask } from "./engine/machine.ts";
-import { OutOfMemory, type Realm } from "./engine/realm.ts";
+import type { Realm } from "./engine/realm.ts";
 import { EXCEPTION, tagOf, UNDEFINED } from "./engine/value.ts";
 import type { Scripts } from "./scripts.ts";
 

@@ -3,10 +3,11 @@ import type { Process } from "../../worker/process.ts";
 import type { Task, Wait } from "../../worker/task.ts";
 import type { Engine } from "./engine/engine.ts";
 import { callEngine } from "./engine/engine-calls.ts";
+import { EngineExhausted, OutOfMemory } from "./engine/failures.ts";
 import { isModulePromise } from "./engine/introspection.ts";
 import { ClassId, Context, EvalFlag, JsModule, Runtime, Step, Tag } from "./engine/layout.ts";
 import type { BacktraceArguments, Driver, EngineTask } from "./engine/machine.ts";
-import { EngineExhausted, OutOfMemory, type Realm } from "./engine/realm.ts";
+import type { Realm } from "./engine/realm.ts";
 import { EXCEPTION, makeValue, pointerOf, tagOf, UNDEFINED, type Value } from "./engine/value.ts";
 import { ValueReader } from "./engine/value-reader.ts";
 import { EngineMeter } from "./engine-meter.ts";
@@ -221,6 +222,7 @@ export class GuestDriver implements Driver {
       }
     } catch (error) {
       if (!(error instanceof OutOfMemory)) throw error;
+      this.#process.job.budget.refusedBy = "memory";
       machine.exports.throwOutOfMemory(context);
     }
     return failure;

@@ -16,6 +16,8 @@
 
 ;; The heap may grow to this many pages unasked, however large an earlier run left the memory.
 (global $heapPages (export "heapPages") (mut i32) (i32.const 0))
+;; The most that the heap can ever be, in bytes.
+(global $heapLimit (export "heapLimit") (mut i32) (i32.const 0x40000000))
 ;; A call made with the stack pointer below this goes on on a new stack of the host's.
 (global $newStackBelow (export "newStackBelow") (mut i32) (i32.const 0))
 
@@ -94,8 +96,18 @@
   (if (i32.eqz (local.get $pointer)) (then (return (i32.const 0))))
   (i32.sub (i32.and (i32.load (i32.sub (local.get $pointer) (i32.const 4))) (i32.const -8)) (i32.const 4)))
 
+;; The engine collects cycles when its heap has grown by half, which near the limit is too late. So this brings the
+;; runtime's threshold (at offset 92 from the state) down to a quarter of the way to the limit, plus a little.
 (func $account (param $state i32) (param $change i32)
-  (i32.store offset=4 (local.get $state) (i32.add (i32.load offset=4 (local.get $state)) (local.get $change))))
+  (local $used i32) (local $soonest i32)
+  (local.set $used (i32.add (i32.load offset=4 (local.get $state)) (local.get $change)))
+  (i32.store offset=4 (local.get $state) (local.get $used))
+  (local.set $soonest
+    (i32.add
+      (i32.add (local.get $used) (i32.const 0x40000))
+      (i32.shr_s (i32.sub (global.get $heapLimit) (local.get $used)) (i32.const 2))))
+  (if (i32.lt_u (local.get $soonest) (i32.load offset=92 (local.get $state)))
+    (then (i32.store offset=92 (local.get $state) (local.get $soonest)))))
 
 (func $engineMalloc (export "engineMalloc") (param $state i32) (param $size i32) (result i32)
   (local $pointer i32)

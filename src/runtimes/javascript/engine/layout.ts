@@ -56,7 +56,6 @@ export const Runtime = {
   heapUsed: 20,
   atoms: 56,
   classes: 68,
-  collectAbove: 108,
   stackLimit: 128,
   exception: 136,
   uncatchable: 144,

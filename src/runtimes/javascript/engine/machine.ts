@@ -14,6 +14,7 @@ interface EngineExports {
   readonly [MeterExport.hooks]: WebAssembly.Table;
   readonly stackPointer: Counter;
   readonly heapPages: Counter;
+  readonly heapLimit: Counter;
   readonly newStackBelow: Counter;
   readonly interpret: Interpret;
   initialize(): void;

@@ -1,14 +1,9 @@
+import { EngineExhausted, OutOfMemory } from "./failures.ts";
 import type { Heap } from "./heap.ts";
 import { EvalFlag, JsString, REGISTERS, Runtime, Step, Tag } from "./layout.ts";
 import type { EngineTask, Machine } from "./machine.ts";
 import { isWide, serialize } from "./serialize.ts";
 import { EXCEPTION, fromNumber, makeValue, NO_EXCEPTION, pointerOf, tagOf, UNDEFINED, type Value } from "./value.ts";
-
-/** The engine had no room even for the 8 bytes of a result, so there is no sound way to go on. */
-export class EngineExhausted {}
-
-/** A task's own failure to allocate, which the guest can catch. */
-export class OutOfMemory {}
 
 const LONGEST_STRING = 2 ** 30 - 1;
 const encoder = new TextEncoder();

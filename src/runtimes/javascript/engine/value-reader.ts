@@ -1,3 +1,4 @@
+import { OutOfMemory } from "./failures.ts";
 import type { Heap } from "./heap.ts";
 import { ClassId, FAST_ARRAY_FLAG, JsBigInt, JsObject, JsString, Rope, Runtime, Shape, Tag } from "./layout.ts";
 import { pointerOf, tagOf, toFloat, type Value } from "./value.ts";
@@ -46,7 +47,7 @@ export class ValueReader {
 
   #count(bytes: number): void {
     this.size += bytes;
-    if (this.size > this.#mostBytes) throw new RangeError("Out of memory");
+    if (this.size > this.#mostBytes) throw new OutOfMemory();
   }
 
   #decode(tag: number, payload: number, depth: number): unknown {

@@ -1,0 +1,37 @@
+// Scores the built package in Chromium, and prints each miss.
+//
+//   npm run conformance -- [--corpus FOLDER] [--wasi-testsuite FOLDER] [name of a suite]...
+import { parseArgs } from "node:util";
+import { launchChromium } from "./chromium.ts";
+import { corpusSuites } from "./conformance/corpus.ts";
+import { openPackagePage, servePackage } from "./package-page.ts";
+
+const { values, positionals } = parseArgs({
+  options: { corpus: { type: "string", default: "../shared/corpus" }, "wasi-testsuite": { type: "string" } },
+  allowPositionals: true,
+});
+const suites = [...corpusSuites(values.corpus)];
+const unknown = positionals.find((name) => !suites.some((suite) => suite.name === name));
+if (unknown)
+  throw new Error(`There is no suite "${unknown}". There are: ${suites.map(({ name }) => name).join(", ")}.`);
+
+const [browser, server] = await Promise.all([launchChromium(), servePackage()]);
+try {
+  for (const suite of suites.filter(({ name }) => positionals.length === 0 || positionals.includes(name))) {
+    const page = await openPackagePage(browser, server);
+    const score = await suite.score(page);
+    await page.close();
+    if ("skipped" in score) {
+      console.log(`${suite.name}: skipped, since ${score.skipped}`);
+      continue;
+    }
+    const { passed, misses, note } = score;
+    console.log(`${suite.name}: ${passed}/${passed + misses.length}${note ? ` (${note})` : ""}`);
+    for (const { id, reason, excuse } of misses) {
+      console.log(excuse ? `  excused ${id}: ${excuse}` : `  MISS ${id}: ${reason.replaceAll("\n", "\n    ")}`);
+      if (!excuse) process.exitCode = 1;
+    }
+  }
+} finally {
+  await Promise.all([browser.close(), server.close()]);
+}

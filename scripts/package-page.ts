@@ -1,0 +1,19 @@
+import type { Browser, Page } from "playwright";
+import { type StaticServer, serve } from "./static-server.ts";
+
+/** A plain page: one module script, with no bundler, import map or headers. */
+const PAGE = `<!doctype html><title>Sandglass</title>
+<script type="module">import * as sandglass from "/dist/index.js"; globalThis.sandglass = sandglass;</script>`;
+
+export function servePackage(): Promise<StaticServer> {
+  return serve(".", { "/": PAGE });
+}
+
+/** A new page, with nothing cached, that has the built package as the global `sandglass`. */
+export async function openPackagePage(browser: Browser, server: StaticServer): Promise<Page> {
+  const page = await browser.newPage();
+  // tsx wraps named functions in this helper, also those that are sent to the page as text.
+  await page.addInitScript("globalThis.__name = (value) => value");
+  await page.goto(server.url);
+  return page;
+}
