@@ -52,6 +52,7 @@ export async function buildAssets(): Promise<Record<AssetName | "kernel" | "kern
     "node-library": buildGuestLibrary(engine),
     crypto: bundleScript(`${JAVASCRIPT}/services/crypto.ts`),
     zlib: bundleScript(`${JAVASCRIPT}/services/zlib.ts`),
+    "for-await": bundleScript(`${JAVASCRIPT}/for-await.ts`),
     sucrase: bundleScript(`${JAVASCRIPT}/typescript/sucrase-compiler.ts`),
     typescript: buildFullCompiler(),
   };

@@ -7,6 +7,8 @@ import { EvalFlag, JsArrayBuffer, JsObject, Runtime } from "../../src/runtimes/j
 import { packLibrary } from "../../src/runtimes/javascript/engine/library.ts";
 import { Machine } from "../../src/runtimes/javascript/engine/machine.ts";
 import { pointerOf } from "../../src/runtimes/javascript/engine/value.ts";
+import mendForAwait from "../../src/runtimes/javascript/for-await.ts";
+import { insertAll } from "../../src/runtimes/javascript/insertions.ts";
 import { bundle } from "./bundle.ts";
 import { guestAliases } from "./guest-aliases.ts";
 
@@ -81,7 +83,9 @@ export async function buildGuestLibrary(engine: Uint8Array<ArrayBuffer>): Promis
   heap.bytes[runtime + Runtime.strip] = STRIP_ALL;
   const library = new Map<string, Uint8Array>();
   for (const [name, code] of await bundleGuest()) {
-    const compiled = await driver.run(realm.evaluate(wrap(name, code), name, EvalFlag.compileOnly));
+    const compiled = await driver.run(
+      realm.evaluate(wrap(name, insertAll(code, mendForAwait(code, false))), name, EvalFlag.compileOnly),
+    );
     const buffer = realm.unbox(
       realm.withPointer(compiled, (pointer) => machine.exports.writeBytecode(context, pointer)),
     );

@@ -98,6 +98,17 @@ export class Process {
     this.job.budget.check();
   }
 
+  /** Runs a library that cannot pause, billed ahead. Past the deadline, the page ends the worker. */
+  work<Result>(units: number, bytes: number, work: () => Result): Result {
+    this.charge(units);
+    const release = this.memory.hold(bytes);
+    try {
+      return this.system.scheduler.goQuiet(this.job, this.job.budget.remainingMs, work);
+    } finally {
+      release();
+    }
+  }
+
   /** For a program's own messages, such as its usage. */
   print(stream: "stdout" | "stderr", text: string): void {
     this.job.output.write(stream, encoder.encode(text));

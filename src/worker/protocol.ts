@@ -8,7 +8,7 @@ import type { DiskLimits, Limits, StopReason } from "../limits/limits.ts";
 /** How a guest waits in the middle of a call: by JSPI, by blocking its thread, or not at all. */
 export type Blocking = "suspend" | "atomics" | "none";
 
-export type AssetName = "quickjs" | "node-library" | "crypto" | "zlib" | "sucrase" | "typescript";
+export type AssetName = "quickjs" | "node-library" | "crypto" | "zlib" | "for-await" | "sucrase" | "typescript";
 export type RuntimeLanguage = "javascript" | "typescript";
 
 /** The first message to a worker. */

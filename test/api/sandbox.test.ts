@@ -150,7 +150,7 @@ describe("the pool", () => {
     const bystander = runJs("console.log('ready'); process.stdin.pipe(process.stdout)", { stdin });
     await printed(bystander, "ready");
     // The compiler backtracks on this for ever, in the host's engine, where no fuel is counted.
-    const slow = `${"(a = ".repeat(40)}1${")".repeat(40)}`;
+    const slow = `${"(a = ".repeat(40)}1${") => 1".repeat(40)}`;
     const box = await createSandbox({ files: { "slow.ts": slow } });
     const hung = await box.run(
       js("require('fs').writeFileSync('f', '1'); console.log('before'); require('./slow.ts')"),

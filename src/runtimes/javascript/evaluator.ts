@@ -4,7 +4,7 @@ import { Context, EvalFlag, Runtime, Tag } from "./engine/layout.ts";
 import type { EngineTask } from "./engine/machine.ts";
 import type { Realm } from "./engine/realm.ts";
 import { EXCEPTION, tagOf, UNDEFINED } from "./engine/value.ts";
-import type { Scripts } from "./scripts.ts";
+import type { Source } from "./prepare-source.ts";
 
 export interface EvaluateOptions {
   /** "module" runs an ES module, and "check" only parses a script. */
@@ -20,14 +20,14 @@ export interface EvaluateOptions {
 export class Evaluator {
   readonly #realm: Realm;
   readonly #process: Process;
-  readonly #scripts: Scripts;
+  readonly #prepare: (source: Source) => EngineTask<string>;
   readonly #contexts: number[] = [];
   #deadline = Number.POSITIVE_INFINITY;
 
-  constructor(realm: Realm, process: Process, scripts: Scripts) {
+  constructor(realm: Realm, process: Process, prepare: (source: Source) => EngineTask<string>) {
     this.#realm = realm;
     this.#process = process;
-    this.#scripts = scripts;
+    this.#prepare = prepare;
   }
 
   /** Whether the innermost `vm` timeout has run out, so that the engine should unwind. */
@@ -50,11 +50,9 @@ export class Evaluator {
 
   *#evaluate(source: string, filename: string, { kind, parameters, context, timeoutMs }: EvaluateOptions): EngineTask {
     const realm = this.#realm;
-    // On one line with the source, so that line numbers stay true.
-    const prefix = parameters ? `(function (${parameters.join(", ")}) {` : "";
-    this.#scripts.compiled(filename, source, prefix.length);
-    const text = parameters ? `${prefix}${source}\n})` : source;
-    const flags = kind === "module" ? EvalFlag.module : kind === "check" ? EvalFlag.compileOnly : 0;
+    const isModule = kind === "module";
+    const text = yield* this.#prepare({ code: source, filename, isModule, parameters });
+    const flags = isModule ? EvalFlag.module : kind === "check" ? EvalFlag.compileOnly : 0;
     const outer = this.#deadline;
     if (timeoutMs) this.#deadline = Math.min(outer, this.#process.job.clock.monotonicMs() + timeoutMs);
     try {

@@ -13,6 +13,7 @@ import { ValueReader } from "./engine/value-reader.ts";
 import { EngineMeter } from "./engine-meter.ts";
 import { Evaluator } from "./evaluator.ts";
 import type { GuestRequests } from "./guest/main.ts";
+import { prepareSource, type Source } from "./prepare-source.ts";
 import { ServiceRegistry } from "./service-registry.ts";
 
 /** Crossing to the host and back takes about as long as this many instructions. */
@@ -45,7 +46,7 @@ export class GuestDriver implements Driver {
     this.#process = process;
     this.meter = new EngineMeter(realm, process);
     this.#services = new ServiceRegistry(process, realm);
-    this.#evaluator = new Evaluator(realm, process, this.#services.scripts);
+    this.#evaluator = new Evaluator(realm, process, (source) => this.#prepare(source));
     // Math.random's state, which must not be zero.
     const state = realm.context + Context.randomState;
     process.job.fillRandom(realm.heap.bytes.subarray(state, state + 8));
@@ -150,6 +151,10 @@ export class GuestDriver implements Driver {
     }
   }
 
+  #prepare(source: Source): EngineTask<string> {
+    return this.#perform(prepareSource(this.#process, this.#services.scripts, source));
+  }
+
   *#call(argc: number, argv: number): EngineTask {
     const realm = this.#realm;
     // A call may take far longer than the fuel around it suggests.
@@ -180,7 +185,8 @@ export class GuestDriver implements Driver {
     const realm = this.#realm;
     const source = yield* this.request("moduleSource", name);
     if (source === EXCEPTION) return NULL_POINTER;
-    const module = yield* realm.evaluate(String(this.take(source)), name, EvalFlag.module | EvalFlag.compileOnly);
+    const text = yield* this.#prepare({ code: String(this.take(source)), filename: name, isModule: true });
+    const module = yield* realm.evaluate(text, name, EvalFlag.module | EvalFlag.compileOnly);
     if (module === EXCEPTION) return NULL_POINTER;
     // The context's list of modules keeps it alive.
     realm.free(module);

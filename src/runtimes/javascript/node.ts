@@ -12,8 +12,9 @@ import { preloadCompilers } from "./typescript/compile.ts";
 
 /** Without a way to wait in the middle of a call, all that a guest may need has to be here before it starts. */
 async function loadAhead(process: Process): Promise<void> {
-  for (const name of LAZY_SERVICES) process.system.assets.request(name);
-  for (const name of LAZY_SERVICES) await process.perform(process.script(name));
+  const names = [...LAZY_SERVICES, "for-await" as const];
+  for (const name of names) process.system.assets.request(name);
+  for (const name of names) await process.perform(process.script(name));
   await process.perform(preloadCompilers(process));
 }
 

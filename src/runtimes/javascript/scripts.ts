@@ -1,3 +1,5 @@
+import { columnBefore, type Insertion } from "./insertions.ts";
+
 /** Lines and columns count from 1. */
 export interface Position {
   readonly line: number;
@@ -9,8 +11,8 @@ export interface Script {
   readonly text: string;
   /** For compiled TypeScript. */
   readonly toOriginal?: (position: Position) => Position;
-  /** Characters put in front of the first line. */
-  prefixLength: number;
+  /** What the engine was given: this code, with these added. */
+  given?: { readonly code: string; readonly insertions: readonly Insertion[]; lineStarts?: readonly number[] };
   lines?: readonly string[];
 }
 
@@ -33,10 +35,10 @@ export class Scripts {
   }
 
   /** Notes what the engine is about to be given. A compiled file keeps the text that it was added with. */
-  compiled(filename: string, text: string, prefixLength: number): void {
+  compiled(filename: string, code: string, insertions: readonly Insertion[]): void {
     const known = this.#scripts.get(filename);
-    if (known?.toOriginal) known.prefixLength = prefixLength;
-    else this.add(filename, { text, prefixLength });
+    if (known?.toOriginal) known.given = { code, insertions };
+    else this.add(filename, { text: code, given: { code, insertions } });
   }
 
   textOf(filename: string): string | undefined {
@@ -47,8 +49,13 @@ export class Scripts {
   locate(filename: string, { line, column }: Position): Position & { readonly source: string | undefined } {
     const script = this.#scripts.get(filename);
     if (!script) return { line, column, source: undefined };
-    const given = { line, column: Math.max(1, column - (line === 1 ? script.prefixLength : 0)) };
-    const original = script.toOriginal?.(given) ?? given;
+    const { given } = script;
+    if (given) given.lineStarts ??= [0, ...Array.from(given.code.matchAll(/\n/g), ({ index }) => index + 1)];
+    const inCode = {
+      line,
+      column: given ? columnBefore(given.insertions, given.lineStarts?.[line - 1] ?? 0, column) : column,
+    };
+    const original = script.toOriginal?.(inCode) ?? inCode;
     script.lines ??= script.text.split(/\r?\n/);
     return { ...original, source: script.lines[original.line - 1] };
   }

@@ -2,6 +2,7 @@ import { Buffer } from "node:buffer";
 import console from "node:console";
 import type { Invocation } from "../command-line.ts";
 import { type Idle, queueMicrotask, runTask, turn } from "./core/event-loop.ts";
+import { installForAwait } from "./core/for-await.ts";
 import { alignBuiltIns } from "./core/language.ts";
 import { moduleFailed, rejected, rejectionHandled } from "./core/rejections.ts";
 import { installIntl } from "./intl/install.ts";
@@ -45,6 +46,7 @@ export function dispatch(name: keyof GuestRequests, first: never, second: never,
 }
 
 alignBuiltIns();
+installForAwait(globalThis);
 installTraces();
 Object.assign(globalThis, { global: globalThis, queueMicrotask }, timers);
 for (const [name, value] of Object.entries({ process, console, Buffer })) {

@@ -10,9 +10,10 @@ import {
   withImportAttributes,
   wordsOf,
 } from "./modules/module-text.ts";
-import { codedError, Packages } from "./modules/packages.ts";
+import { codedError, Packages, readText } from "./modules/packages.ts";
 import { isPath, Resolver } from "./modules/resolver.ts";
 import { readSourceFile, type SourceFile } from "./modules/source-file.ts";
+import { type FollowImport, withoutTypeExports } from "./modules/type-exports.ts";
 import type { ProcessContext } from "./service.ts";
 
 export interface ModulesService {
@@ -25,7 +26,7 @@ export interface ModulesService {
   read(path: string): Task<SourceFile>;
   readDataUrl(url: string): string;
   hasModuleSyntax(source: string): boolean;
-  /** The text to give the engine for an ES module, which is also noted for traces and for the two calls below. */
+  /** The text to give the engine for an ES module. */
   prepareModule(url: string, source: string): string;
   importedNames(parent: string, specifier: string): string[] | undefined;
   membersUsed(parent: string): string[];
@@ -72,6 +73,11 @@ export default function createModulesService(context: ProcessContext): ModulesSe
     return isPath(found) ? urlOf(found) + (url ? url.search + url.hash : "") : found;
   }
 
+  function followImport(specifier: string, from: string): ReturnType<FollowImport> {
+    const path = isPath(specifier) ? resolver.resolve(specifier, from, "import") : undefined;
+    return path && isTypeScript(path) ? { path, text: readText(context, path) } : undefined;
+  }
+
   function* exportNames(entry: string): Task<string[]> {
     const names = new Set<string>();
     const paths = new Set([entry]);
@@ -105,8 +111,10 @@ export default function createModulesService(context: ProcessContext): ModulesSe
     read: (path: string): Task<SourceFile> => readSourceFile(context, packages, path),
     prepareModule(url: string, source: string): string {
       charge(source.length * 4);
-      scripts.compiled(url, source, 0);
-      return withImportAttributes(isTypeScript(pathOf(url)) ? withCommonJsScope(source) : source);
+      const path = pathOf(url);
+      return withImportAttributes(
+        isTypeScript(path) ? withCommonJsScope(withoutTypeExports(source, path, followImport)) : source,
+      );
     },
     importedNames: (parent: string, specifier: string): string[] | undefined =>
       importedNames(textOf(parent), specifier),

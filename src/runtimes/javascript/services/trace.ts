@@ -1,6 +1,7 @@
 import type { ProcessContext } from "./service.ts";
 import { excerpt, type Place } from "./trace/excerpt.ts";
 import { callColumn } from "./trace/expression.ts";
+import { describeJsonFault } from "./trace/json-fault.ts";
 import { type Reworded, reword } from "./trace/wording.ts";
 
 export interface Frame extends Place {
@@ -12,6 +13,7 @@ export interface TraceService {
   frames(listing: string, limit: number, after: string | undefined, constructors: string[]): Frame[];
   reword(name: string, message: string, listing: string): Reworded | undefined;
   excerpt(place: Place): string;
+  describeJsonFault(text: string): string | undefined;
 }
 
 interface ListedFrame extends Frame {
@@ -29,7 +31,7 @@ export default function createTraceService({ scripts, charge }: ProcessContext):
     const name = (match[1] ?? match[9] ?? "").replace(/^<(anonymous|eval)>$/, "");
     const file = match[3] ?? match[6];
     // The library's bytecode has no file names.
-    if (file === undefined || /^(sandglass|node):/.test(file)) {
+    if (file === undefined || /^(sandglass|node):/.test(file) || (file === "<input>" && match[6])) {
       return { owner: match[2] ? "engine" : "library", name, file: undefined, line: 0, column: 0, source: undefined };
     }
     const position = { line: Number(match[4] ?? match[7] ?? 1), column: Number(match[5] ?? match[8] ?? 1) };
@@ -67,5 +69,9 @@ export default function createTraceService({ scripts, charge }: ProcessContext):
       return reword(name, message, place, place === listed[0]);
     },
     excerpt,
+    describeJsonFault(text: string): string | undefined {
+      charge(text.length * 20);
+      return describeJsonFault(text);
+    },
   };
 }

@@ -10,6 +10,8 @@ type CompilerName = "sucrase" | "typescript";
 const NEEDS_FULL_COMPILER = [
   /\b(namespace|module)\s+[\w$.]+\s*\{/,
   /(^|[{};(,]|\bexport)[ \t]*@[\p{ID_Start}_$(]/mu,
+  // Sucrase takes a member for a number unless it is a plain string literal.
+  /\benum\s+[\w$]+\s*\{[^}]{0,5000}?=\s*([A-Za-z_$][\w$.]*\s*[,}]|`|["'][^"']*["']\s*\+)/,
   /\baccessor\s+[\w$#[]/,
   /\busing\s+[\w$]+\s*([=:]|of\b)/,
 ];
@@ -31,13 +33,8 @@ function compilerFor(text: string): CompilerName {
 export function* compileTypeScript(process: Process, file: TypeScriptFile): Task<Outcome> {
   const name = compilerFor(file.text);
   const compile = yield* process.script<Compiler>(name);
-  process.charge(file.text.length * COSTS[name].units);
-  const release = process.memory.hold(file.text.length * COSTS[name].bytes);
-  try {
-    return process.system.scheduler.goQuiet(process.job, process.job.budget.remainingMs, () => compile(file));
-  } finally {
-    release();
-  }
+  const { units, bytes } = COSTS[name];
+  return process.work(file.text.length * units, file.text.length * bytes, () => compile(file));
 }
 
 /** Loads the compilers for each TypeScript file that the process could import, outside node_modules. */

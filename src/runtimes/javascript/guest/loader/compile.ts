@@ -26,7 +26,7 @@ export function looksLikeModule(error: unknown, source: string): boolean {
   return (
     modules.hasModuleSyntax(source) ||
     /\b(await|import|export)\b/.test(place?.source ?? "") ||
-    /already been declared/.test(error.message)
+    /'(exports|require|module|__(file|dir)name)' has already/.test(error.message)
   );
 }
 

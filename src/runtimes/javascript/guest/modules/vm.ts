@@ -1,4 +1,5 @@
 import { invalidArgType, notProvided } from "../core/errors.ts";
+import { installForAwait } from "../core/for-await.ts";
 import { natives } from "../core/natives.ts";
 import { validateInteger, validateObject, validateString } from "../core/validate.ts";
 import { evaluate } from "../loader/compile.ts";
@@ -34,6 +35,7 @@ function createContext(scope: object = {}, options?: Options): object {
   // A new context in V8 has a console that prints nothing.
   const silent = Object.fromEntries(Object.keys(console).map((name) => [name, (): void => {}]));
   Object.defineProperty(global, "console", { value: silent, writable: true, configurable: true });
+  installForAwait(global);
   contexts.set(scope, { id, global, builtIns: new Set(Reflect.ownKeys(global)) });
   return scope;
 }

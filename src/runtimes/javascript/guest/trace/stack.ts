@@ -2,6 +2,7 @@ import type { Frame, TraceService } from "../../services/trace.ts";
 import { toStringWithCode } from "../core/errors.ts";
 import { service } from "../core/host.ts";
 import { loadLazy } from "../core/lazy.ts";
+import { natives } from "../core/natives.ts";
 
 /** What is known of where an error was made. The text is built only if `stack` is read. */
 export interface Trace {
@@ -72,7 +73,7 @@ function attach(target: object, listing: string, after?: string): void {
 
 /** Called for each new error, once the engine has listed its frames. Gives it the shape and wording of V8's. */
 export function errorMade(error: Error, isFromEngine: boolean): void {
-  const listing = String(error.stack);
+  const listing = String(error.stack ?? "");
   if (isFromEngine) {
     const reworded = trace.reword(error.name, error.message, listing);
     if (reworded) error.message = reworded.message;
@@ -80,6 +81,23 @@ export function errorMade(error: Error, isFromEngine: boolean): void {
     for (const name of ["fileName", "lineNumber", "columnNumber"]) Reflect.deleteProperty(error, name);
   }
   attach(error, listing);
+}
+
+/** An error from linking modules never passes through the interpreter, which is where the engine lists frames. */
+export function completeError(error: object): void {
+  if (natives.classOf(error) === "Error" && !traces.has(error)) errorMade(error as Error, true);
+}
+
+const parseJson = JSON.parse;
+
+function parse(text: unknown, reviver?: Parameters<typeof parseJson>[1]): unknown {
+  const source = `${text}`;
+  try {
+    return parseJson(source, reviver);
+  } catch (error) {
+    if (error instanceof SyntaxError) error.message = trace.describeJsonFault(source) ?? error.message;
+    throw error;
+  }
 }
 
 function captureStackTrace(target: object, above?: { name: string }): void {
@@ -90,4 +108,5 @@ function captureStackTrace(target: object, above?: { name: string }): void {
 export function installTraces(): void {
   defineProperty(Error, "captureStackTrace", { value: captureStackTrace, writable: true, configurable: true });
   Error.stackTraceLimit = 10;
+  JSON.parse = parse;
 }

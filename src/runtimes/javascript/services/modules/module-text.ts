@@ -1,6 +1,8 @@
 // Small questions about a module's text that need no parser. Each errs on the side that costs time, not correctness.
 
 const IDENTIFIER = /[\p{ID_Start}_$][\p{ID_Continue}$]*/gu;
+/** With no namespace, comment or quoted name in it. */
+const PLAIN_CLAUSE = /^(import|export)\s*([\w$]+\s*,?\s*)?(\{[^{}/'"\\]*\}\s*from)?(from)?$/;
 const COMMONJS_NAMES = ["require", "module", "exports", "__filename", "__dirname"];
 
 /** An `import` or `export` statement at the start of a line. */
@@ -18,9 +20,9 @@ export function importedNames(source: string, specifier: string): string[] | und
       if (!/(\bfrom|\bimport|\*\/)$/.test(before.slice(-8))) continue;
       const start = [...before.matchAll(/\b(import|export)\b/g)].at(-1)?.index;
       const clause = before.slice(start ?? 0);
-      if (start === undefined || /[*/'"\\]/.test(clause)) return undefined;
+      if (start === undefined || !PLAIN_CLAUSE.test(clause)) return undefined;
       isFound = true;
-      for (const [name] of clause.slice(clause.indexOf("{") + 1 || clause.length).matchAll(IDENTIFIER)) names.add(name);
+      for (const [name] of (/\{.*\}/s.exec(clause)?.[0] ?? "").matchAll(IDENTIFIER)) names.add(name);
     }
   }
   return isFound ? [...names].sort() : undefined;

@@ -39,7 +39,7 @@ export function* readSourceFile(context: ProcessContext, packages: Packages, pat
   if (!isTypeScript(path)) return { source: text, format };
   const outcome = yield* compileTypeScript(context.process, { path, text, config: () => nearestConfig(context, path) });
   const toOriginal = "code" in outcome ? outcome.toOriginal : undefined;
-  for (const name of [path, urlOf(path)]) context.scripts.add(name, { text, toOriginal, prefixLength: 0 });
+  for (const name of [path, urlOf(path)]) context.scripts.add(name, { text, toOriginal });
   if ("code" in outcome) return { source: outcome.code, format };
   throw new SyntaxError(
     `${outcome.message}\n\n${excerpt({ file: path, ...outcome, source: text.split(/\r?\n/)[outcome.line - 1] }).trimEnd()}`,

@@ -1,5 +1,5 @@
 import type { Place } from "./excerpt.ts";
-import { calleeBefore } from "./expression.ts";
+import { callColumn, calleeBefore } from "./expression.ts";
 
 export interface Reworded {
   readonly message: string;
@@ -42,6 +42,8 @@ const MESSAGES: readonly (readonly [engine: RegExp, v8: string, name?: Reworded[
   [/^(invalid redefinition of .*|redeclaration of .*)$/s, "Identifier has already been declared"],
   [/^unexpected token in expression: ''$/, "Unexpected end of input"],
   [/^unexpected token in expression: '(.*)'$/s, "Unexpected token '$1'"],
+  [/^unsupported keyword: (.*)$/, "Unexpected token '$1'"],
+  [/^class constructors must be invoked with 'new'$/, "Class constructor cannot be invoked without 'new'"],
   [/^unexpected end of string$/, "Invalid or unexpected token"],
   [
     /^Could not find export '(.*)' in module '(?:sandglass:)?([^?]*).*'$/s,
@@ -49,30 +51,38 @@ const MESSAGES: readonly (readonly [engine: RegExp, v8: string, name?: Reworded[
   ],
 ];
 
-/** The word at a place, or just before it. */
-function wordAt({ source = "", column }: Place): string | undefined {
-  return /[\w$]*$/
-    .exec(source.slice(Math.max(0, column - 101), column - 1))?.[0]
-    .concat(/^[\w$]*/.exec(source.slice(column - 1))?.[0] ?? "");
+const CHAIN = String.raw`[\w$]+(?:\.[\w$]+)*`;
+/** What a `for…of`, a spread or an array pattern takes its items from. */
+const ITERATED = new RegExp(String.raw`(?:\bof\s+|\.\.\.|\]\s*=\s*)(${CHAIN})(?![\w$.(\[])`, "g");
+
+function readOnly(name: string, source: string): string {
+  const assigned = String.raw`(?<![\w$.]|(?:const|let|var)\s+)${name.replace(/\W/g, "\\$&")}`;
+  const isVariable = new RegExp(
+    String.raw`${assigned}\s*([-+*/%&|^?<>]*=(?![=>])|\+\+|--)|(\+\+|--)${assigned}\b`,
+  ).test(source);
+  return isVariable
+    ? "Assignment to constant variable."
+    : `Cannot assign to read only property '${name}' of object '#<Object>'`;
 }
 
-/** Messages in which V8 names something that only the source can tell. */
-function fromSource(message: string, place: Place, isDirect: boolean): string | undefined {
-  const { source = "", column } = place;
-  const callee = isDirect ? calleeBefore(source, column - 1) : undefined;
-  if (message === "not a function" && callee) return `${callee} is not a function`;
-  if (/not a constructor$/.test(message) && callee) return `${callee} is not a constructor`;
-  if (/^(invalid redefinition|redeclaration) of /.test(message) && wordAt(place))
-    return `Identifier '${wordAt(place)}' has already been declared`;
-  return undefined;
-}
-
-function readOnly(property: string, script: string): string {
-  const name = property.replace(/[^\w]/g, "\\$&");
-  const isProperty = new RegExp(`\\.${name}\\s*([-+*/%&|^?]*=[^=]|\\+\\+|--)|\\]\\s*[-+*/]?=[^=]`).test(script);
-  return isProperty || /^\d/.test(property)
-    ? `Cannot assign to read only property '${property}' of object '#<Object>'`
-    : "Assignment to constant variable.";
+/** Messages in which V8 names something that only the line of source can tell. */
+function fromSource(message: string, source: string, index: number): string | undefined {
+  const callee = calleeBefore(source, index);
+  if (callee && /^not a function$|not a constructor$/.test(message)) {
+    return `${callee} is not a ${source.startsWith("new", callColumn(source, index + 1) - 1) ? "constructor" : "function"}`;
+  }
+  if (/^value is not iterable$|^cannot read property 'Symbol.iterator'/.test(message)) {
+    const [only, another] = source.matchAll(ITERATED);
+    return only && !another ? `${only[1]} is not iterable` : "value is not iterable";
+  }
+  const [, property] = /^'(.*)' is read-only$/s.exec(message) ?? [];
+  if (property) return readOnly(property, source);
+  if (message === "expecting '('" && /\bimport\s*$/.test(source.slice(0, index).slice(-20)))
+    return "Cannot use import statement outside a module";
+  if (!/^(invalid redefinition|redeclaration) of /.test(message)) return undefined;
+  const [, name] = /([\w$]+)\s*$/.exec(source.slice(0, index).slice(-100)) ?? [];
+  const [next] = /^[\w$]+/.exec(source.slice(index)) ?? [];
+  return (next ?? name) && `Identifier '${next ?? name}' has already been declared`;
 }
 
 /** `place` is the innermost line of the user's code, and `isDirect` says that no built-in was running inside it. */
@@ -82,10 +92,8 @@ export function reword(
   place: Place | undefined,
   isDirect: boolean,
 ): Reworded | undefined {
-  const specific = place && fromSource(message, place, isDirect);
+  const specific = fromSource(message, (isDirect && place?.source) || "", (place?.column ?? 1) - 1);
   if (specific) return { message: specific };
-  const [, property] = /^'(.*)' is read-only$/s.exec(message) ?? [];
-  if (property) return { message: readOnly(property, isDirect ? (place?.source ?? "") : `.${property} = x`) };
   const [engine, v8, v8Name] = MESSAGES.find(([pattern]) => pattern.test(message)) ?? [];
   if (engine && v8) return { message: message.replace(engine, v8), name: v8Name };
   return name === "InternalError" ? { message, name: "RangeError" } : undefined;

@@ -1,0 +1,174 @@
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { launchChromium } from "../../scripts/chromium.ts";
+import { openPackagePage, servePackage } from "../../scripts/package-page.ts";
+import { serve } from "../../scripts/static-server.ts";
+
+let browser;
+let server;
+
+beforeAll(async () => {
+  [browser, server] = await Promise.all([launchChromium(), servePackage()]);
+});
+afterAll(() => Promise.all([browser?.close(), server?.close()]));
+
+async function open(policy) {
+  const page = await openPackagePage(browser, server);
+  onTestFinished(() => page.close());
+  if (policy) {
+    await page.evaluate(
+      (content) =>
+        document.head.append(
+          Object.assign(document.createElement("meta"), { httpEquiv: "Content-Security-Policy", content }),
+        ),
+      policy,
+    );
+  }
+  return page;
+}
+
+/** What a run printed, or the error that it threw. */
+const attempt = (page, code = "console.log(42)") =>
+  page.evaluate(
+    (code) =>
+      sandglass.run({ language: "javascript", code }).then(
+        ({ output }) => output,
+        ({ code, message, hint }) => `${code}: ${message} ${hint}`,
+      ),
+    code,
+  );
+
+describe("no request leaves", () => {
+  let target;
+  beforeAll(async () => {
+    target = await serve("test/support", { "/control": "" });
+  });
+  afterAll(() => target.close());
+
+  test("from a guest, which is told why", async () => {
+    const page = await open();
+    const url = JSON.stringify(`${target.url}/guest`);
+    const output = await attempt(
+      page,
+      `for (const reach of [() => fetch(${url}), () => import(${url}), async () => (await import('http')).get(${url}), async () => (await import('net')).connect(1)]) {
+         await reach().catch((error) => console.log(error.message));
+       }
+       console.log(typeof XMLHttpRequest, typeof WebSocket, typeof importScripts, typeof postMessage, typeof (() => {}).constructor('return this')().self);`,
+    );
+    expect(output.split("\n")).toEqual([
+      expect.stringMatching(/network is off/),
+      expect.stringMatching(/network is off/),
+      expect.stringMatching(/http.get is not available/),
+      expect.stringMatching(/net.connect is not available/),
+      "undefined undefined undefined undefined undefined",
+      "",
+    ]);
+    expect(target.requests).not.toContain("/guest");
+  });
+
+  // What a guest could try if it ever got out of WebAssembly.
+  const reachOut = async (url) => {
+    const socket = () =>
+      new Promise((_resolve, reject) => Object.assign(new WebSocket(url.replace("http", "ws")), { onerror: reject }));
+    const xhr = () => {
+      const request = new XMLHttpRequest();
+      request.open("GET", url, false);
+      request.send();
+    };
+    const ways = [() => fetch(url, { mode: "no-cors" }), () => importScripts(url), xhr, socket];
+    await Promise.allSettled(ways.map(async (way) => way()));
+    return [
+      origin,
+      await Promise.resolve()
+        .then(() => typeof indexedDB.open("x"))
+        .catch(({ name }) => name),
+    ];
+  };
+
+  test("from the worker itself, which has no origin and no storage", async () => {
+    const page = await open();
+    await attempt(page);
+    expect(await page.workers()[0].evaluate(reachOut, `${target.url}/framed`)).toEqual(["null", "SecurityError"]);
+    expect(target.requests).not.toContain("/framed");
+  });
+
+  test("unless the frame is left out, which shows that the server would have seen it", async () => {
+    const page = await open();
+    await page.evaluate(() => sandglass.configure({ isolation: "worker" }));
+    await attempt(page);
+    await page.workers()[0].evaluate(reachOut, `${target.url}/control`);
+    expect(target.requests).toContain("/control");
+  });
+});
+
+describe("a missing asset", () => {
+  test.each([
+    ["kernel", { status: 404 }, "HTTP 404"],
+    ["quickjs", { status: 200, body: "<!doctype html>" }, "some other file"],
+    ["crypto", { status: 503 }, "HTTP 503"],
+  ])("%s is named with the option that mends it, and is tried again", async (name, answer, reason) => {
+    const page = await open();
+    const code = "console.log(require('crypto').hash('md5', '').length)";
+    await page.route(`**/${name}-*.bin`, (route) => route.fulfill(answer));
+    expect(await attempt(page, code)).toMatch(
+      new RegExp(`^unavailable: Could not load ${name}-\\w+\\.bin.*${reason}.*assetsUrl`),
+    );
+    await page.unrouteAll();
+    expect(await attempt(page, code)).toBe("32\n");
+  });
+
+  test("is found through assetsUrl", async () => {
+    const page = await open();
+    await page.evaluate(() => sandglass.configure({ assetsUrl: "elsewhere" }));
+    expect(await attempt(page)).toContain("/elsewhere/");
+    await page.evaluate(() => sandglass.configure({ assetsUrl: "dist/assets" }));
+    expect(await attempt(page)).toBe("42\n");
+  });
+});
+
+test("a page loads only the assets that its runs need", async () => {
+  server.requests.length = 0;
+  const assets = () => server.requests.flatMap((path) => /assets\/(.*)-\w+\.bin/.exec(path)?.[1] ?? []).sort();
+  const page = await open();
+  await page.evaluate(() => sandglass.createSandbox({ files: { a: "" } }));
+  expect([assets(), page.frames().length]).toEqual([[], 1]);
+  await attempt(page);
+  expect(assets()).toEqual(["kernel", "node-library", "quickjs"]);
+});
+
+describe("a page's own policy", () => {
+  const allowed = "script-src 'self' blob: 'wasm-unsafe-eval'; worker-src blob:";
+
+  test("that blocks the frame is reported, with no silent fallback, and isolation: worker gets round it", async () => {
+    const page = await open(allowed);
+    expect(await attempt(page)).toMatch(/^unavailable: .*frame.*isolation: "worker"/);
+    expect(page.workers()).toEqual([]);
+    await page.evaluate(() => sandglass.configure({ isolation: "worker" }));
+    expect(await attempt(page)).toBe("42\n");
+  });
+
+  test.each([
+    ["worker-src 'none'", /worker-src blob:/],
+    ["script-src 'self' 'unsafe-inline' blob:", /wasm-unsafe-eval/],
+    ["require-trusted-types-for 'script'", /Trusted Types/],
+  ])("%s is reported", async (policy, message) => {
+    expect(await attempt(await open(policy))).toMatch(message);
+  });
+});
+
+test("a worker that dies fails only its own runs", async () => {
+  const page = await open();
+  await page.evaluate(async () => {
+    globalThis.runs = [1, 2].map(() =>
+      sandglass.run({ language: "javascript", code: "console.log('up'); setInterval(() => {}, 20)" }),
+    );
+    for (const run of runs) await run[Symbol.asyncIterator]().next();
+  });
+  expect(page.workers()).toHaveLength(2);
+  await page.workers()[0].evaluate(() => void setTimeout(() => reportError(new Error("fault"))));
+  const ends = await page.evaluate(async () => {
+    await Promise.race(runs);
+    return Promise.all(runs.map(async (run) => (await run.stop()).stoppedBy));
+  });
+  expect(ends.sort()).toEqual(["abort", "crash"]);
+  expect(await attempt(page)).toBe("42\n");
+});
