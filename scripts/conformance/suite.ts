@@ -1,10 +1,5 @@
 import type { Page } from "playwright";
 
-declare global {
-  /** The built package, in the page that a suite is given. */
-  var sandglass: typeof import("sandglass");
-}
-
 export interface Miss {
   readonly id: string;
   readonly reason: string;

@@ -1,0 +1,60 @@
+// Times the built package beside its peers, in one Chromium, taking turns, and prints the medians and their ratio.
+//
+//   npm run bench -- [part of a name]
+import { readdirSync } from "node:fs";
+import { build } from "vite";
+import { launchChromium } from "../scripts/chromium.ts";
+import { openPackagePage, servePackage } from "../scripts/package-page.ts";
+import { type Benchmark, PEERS, type Sample } from "./benchmark.ts";
+import { javascriptBenchmarks } from "./javascript.ts";
+
+const BENCHMARKS: readonly Benchmark[] = [...javascriptBenchmarks];
+
+const median = (samples: number[]): number => samples.sort((a, b) => a - b)[samples.length >> 1] ?? Number.NaN;
+
+await build({
+  configFile: false,
+  logLevel: "error",
+  base: "./",
+  build: {
+    outDir: `.${PEERS}`,
+    modulePreload: false,
+    rolldownOptions: {
+      input: readdirSync("bench/peers").map((file) => `bench/peers/${file}`),
+      output: { entryFileNames: "[name].js" },
+    },
+  },
+});
+
+const [browser, server] = await Promise.all([launchChromium(), servePackage()]);
+
+async function measure({ isCold, rounds, ours, peer }: Benchmark): Promise<[ours: number, peer: number]> {
+  const shared = isCold ? undefined : await openPackagePage(browser, server);
+  const take = async (sample: Sample): Promise<number> => {
+    if (shared) return sample(shared);
+    const page = await openPackagePage(browser, server);
+    // The page has imported the package already, and a cold start pays for that.
+    const importMs = sample === ours ? await page.evaluate(() => sandglassImportMs) : 0;
+    return importMs + (await sample(page).finally(() => page.close()));
+  };
+  const pairs: [number, number][] = [];
+  for (let round = 0; round < rounds + (shared ? 1 : 0); round++) pairs.push([await take(ours), await take(peer)]);
+  await shared?.close();
+  const kept = pairs.slice(-rounds);
+  return [median(kept.map(([time]) => time)), median(kept.map(([, time]) => time))];
+}
+
+try {
+  console.log(
+    `Chromium ${browser.version()}\n${"".padEnd(44)}${"ours, ms".padStart(10)}${"peer, ms".padStart(10)}${"ratio".padStart(9)}  peer`,
+  );
+  for (const benchmark of BENCHMARKS.filter(({ name }) => name.includes(process.argv[2] ?? ""))) {
+    const [ours, peer] = await measure(benchmark);
+    const times = [ours, peer].map((ms) => ms.toFixed(2).padStart(10)).join("");
+    console.log(
+      `${benchmark.name.padEnd(44)}${times}${(ours / peer).toPrecision(3).padStart(9)}  ${benchmark.peerName}`,
+    );
+  }
+} finally {
+  await Promise.all([browser.close(), server.close()]);
+}
