@@ -101,12 +101,19 @@ export function resizeContent(content: Content, size: number): Content {
   return { size, chunks };
 }
 
+function sharedWords(first: Uint8Array, second: Uint8Array, limit: number): number {
+  const [left, right] = [new Int32Array(first.buffer, 0, limit), new Int32Array(second.buffer, 0, limit)];
+  let count = 0;
+  while (count < limit && left[count] === right[count]) count++;
+  return count;
+}
+
 function sharedPrefix(first: Chunk | undefined, second: Chunk | undefined): number {
   if (!first || !second) return 0;
   const limit = Math.min(first.length, second.length);
   if (first.storage === second.storage) return limit;
   const [left, right] = [first.storage.bytes, second.storage.bytes];
-  let count = 0;
+  let count = limit < 256 ? 0 : sharedWords(left, right, limit >> 2) * 4;
   while (count < limit && left[count] === right[count]) count++;
   return count;
 }

@@ -9,8 +9,10 @@ import {
   type Link,
   MAX_LINKS,
   sameLink,
+  type TimeChanges,
   type Times,
   timesAt,
+  timesWith,
   WRITE,
 } from "./inode.ts";
 import { existing, type LocateOptions, type Location, locate } from "./locate.ts";
@@ -175,11 +177,11 @@ export class FileSystem {
     this.#store(handle, { ...file, content, times: this.#modified(file) });
   }
 
-  setAttributes(handle: Handle, changes: { mode?: number; atimeMs?: number; mtimeMs?: number }): void {
+  setAttributes(handle: Handle, changes: TimeChanges & { mode?: number }): void {
     const inode = this.inodeOf(handle);
     if (inode.kind === "device" || inode.ino === DEV_INO) throw new ErrnoError("EPERM");
-    const { mode = inode.mode, atimeMs = inode.times.atimeMs, mtimeMs = inode.times.mtimeMs } = changes;
-    const times = { ...inode.times, atimeMs, mtimeMs, ctimeMs: this.options.now() };
+    const { mode = inode.mode } = changes;
+    const times = timesWith(inode.times, changes, this.options.now());
     this.#store(handle, { ...inode, mode: mode & 0o7777, times });
   }
 
@@ -196,7 +198,7 @@ export class FileSystem {
 
   #modified(inode: Inode): Times {
     const now = this.options.now();
-    return { ...inode.times, mtimeMs: now, ctimeMs: now };
+    return timesWith(inode.times, { mtimeMs: now }, now);
   }
 
   #reserve(bytes: number, files: number): void {

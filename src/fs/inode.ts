@@ -21,6 +21,9 @@ export interface Times {
   readonly mtimeMs: number;
   readonly ctimeMs: number;
   readonly birthtimeMs: number;
+  /** Nanoseconds to add to the two times that a program can set, which a number of milliseconds is too coarse for. */
+  readonly atimeRestNs?: number;
+  readonly mtimeRestNs?: number;
 }
 
 export interface Metadata {
@@ -74,6 +77,18 @@ export interface Stat extends Times {
 
 export function timesAt(now: number): Times {
   return { atimeMs: now, mtimeMs: now, ctimeMs: now, birthtimeMs: now };
+}
+
+export type TimeChanges = Partial<Pick<Times, "atimeMs" | "mtimeMs" | "atimeRestNs" | "mtimeRestNs">>;
+
+/** A time that changes loses its old nanoseconds. */
+export function timesWith(old: Times, changes: TimeChanges, ctimeMs: number): Times {
+  const { atimeMs = old.atimeMs, mtimeMs = old.mtimeMs } = changes;
+  const { atimeRestNs } = changes.atimeMs === undefined ? old : changes;
+  const { mtimeRestNs } = changes.mtimeMs === undefined ? old : changes;
+  const times = { atimeMs, mtimeMs, ctimeMs, birthtimeMs: old.birthtimeMs };
+  if (!atimeRestNs && !mtimeRestNs) return times;
+  return { ...times, atimeRestNs: atimeRestNs ?? 0, mtimeRestNs: mtimeRestNs ?? 0 };
 }
 
 /** What counts toward the disk limit. */

@@ -73,6 +73,13 @@ export function lastKey<K extends Key, V>(map: OrderedMap<K, V>): K | undefined 
   return node?.key;
 }
 
+/** The first entry whose key is greater. */
+export function entryAfter<K extends Key, V>(map: OrderedMap<K, V>, key: K): { key: K; value: V } | undefined {
+  let found: OrderedMap<K, V>;
+  for (let node = map; node; node = key < node.key ? node.left : node.right) if (key < node.key) found = node;
+  return found;
+}
+
 /** In key order. */
 export function entries<K extends Key, V>(map: OrderedMap<K, V>, into: [K, V][] = []): [K, V][] {
   for (let node = map; node; node = node.right) {

@@ -43,8 +43,9 @@ function isList<Item>(list: readonly Item[], isItem: (item: Item) => boolean): b
 
 function isInodePatch(inode: InodePatch): boolean {
   if (!isCount(inode?.ino) || !isCount(inode.mode) || inode.mode > 0o7777 || !inode.times) return false;
-  const { atimeMs, mtimeMs, ctimeMs, birthtimeMs } = inode.times;
+  const { atimeMs, mtimeMs, ctimeMs, birthtimeMs, atimeRestNs = 0, mtimeRestNs = 0 } = inode.times;
   if (![atimeMs, mtimeMs, ctimeMs, birthtimeMs].every(Number.isFinite)) return false;
+  if (![atimeRestNs, mtimeRestNs].every((ns): boolean => isCount(ns) && ns < 1e6)) return false;
   if (!isList(inode.links, isLink) || inode.links.length > MAX_LINKS) return false;
   if (inode.kind === "file") return isCount(inode.size) && isList(inode.edits, isEdit);
   if (inode.kind === "symlink") return isText(inode.target, MAX_PATH_BYTES);

@@ -1,5 +1,5 @@
 import { type Content, diffContent, EMPTY_CONTENT, editContent } from "./content.ts";
-import { type Body, EMPTY_DIRECTORY, type Inode, type Link, sameLink } from "./inode.ts";
+import { type Body, EMPTY_DIRECTORY, type Inode, type Link, sameLink, timesWith } from "./inode.ts";
 import { differences, get, lastKey } from "./ordered-map.ts";
 import { ensure, ensureWellFormed, type InodePatch, type Patch } from "./patch-format.ts";
 import {
@@ -54,11 +54,10 @@ function bodyOf(old: Inode | undefined, change: InodePatch): Body {
 
 /** Copies field by field, so that nothing unchecked is kept. */
 function rebuild(old: Inode | undefined, change: InodePatch): Inode {
-  const { atimeMs, mtimeMs, ctimeMs, birthtimeMs } = change.times;
   return {
     ino: change.ino,
     mode: change.mode,
-    times: { atimeMs, mtimeMs, ctimeMs, birthtimeMs },
+    times: timesWith(change.times, {}, change.times.ctimeMs),
     links: change.links.map(({ parent, name }): Link => ({ parent, name })),
     ...bodyOf(old, change),
   };

@@ -1,85 +1,198 @@
 import { Op, readInstruction } from "./wasm/instructions.ts";
-import { Reader } from "./wasm/reader.ts";
-import { readValueType } from "./wasm/types.ts";
+import { ModuleError, Reader } from "./wasm/reader.ts";
+import { readValueType, skipBlockType } from "./wasm/types.ts";
 
 /** A place in a function's body where code is added. */
 export type Site =
   /** Before `at`, burn `units`. */
-  | { readonly type: "burn"; readonly at: number; units: number }
+  | { readonly type: "burn"; readonly at: number; readonly units: number }
   /** Before `at`, pass the operand on top of the stack through a helper. */
-  | { readonly type: "copy-bytes" | "copy-slots" | "grow-memory" | "grow-table"; readonly at: number };
+  | { readonly type: "copy-bytes" | "copy-slots" | "grow-memory"; readonly at: number }
+  | { readonly type: "grow-table"; readonly at: number; readonly table: number };
 
-type Burn = Extract<Site, { type: "burn" }>;
+/** A function's entry or a loop's head, which pays ahead for the dearest path from there. */
+interface Payer {
+  readonly type: "burn";
+  readonly at: number;
+  units: number;
+  /** The cost of the dearest path to the instruction being read. It stands still inside inner loops. */
+  path: number;
+}
+
+/** An open block. */
+interface Label {
+  readonly isLoop: boolean;
+  /** Who pays for the code after its end. */
+  readonly payer: Payer;
+  /** The payer's path where the block began. */
+  readonly start: number;
+  /** The dearest path that jumps to its end. */
+  arriving: number;
+  /** Where the clauses of a `try_table` jump to. */
+  readonly handlers?: readonly Label[];
+}
 
 /** Unwinding takes the host's engine microseconds. */
 const THROW_UNITS = 2000;
+/** Engines leave compiled code to work on references. */
+export const REFERENCE_UNITS = 32;
+export const BYTES_PER_UNIT = 8;
 /** A function this short that calls nothing is paid for by its caller's `call`. */
 const FREE_LEAF_UNITS = 32;
 
-const OPERAND_SITES: ReadonlyMap<number, Exclude<Site["type"], "burn">> = new Map([
-  [Op.memoryCopy, "copy-bytes"],
-  [Op.memoryFill, "copy-bytes"],
-  [Op.memoryInit, "copy-bytes"],
-  [Op.tableCopy, "copy-slots"],
-  [Op.tableFill, "copy-slots"],
-  [Op.tableInit, "copy-slots"],
-  [Op.memoryGrow, "grow-memory"],
-  [Op.tableGrow, "grow-table"],
-]);
+/** Reads a function's instructions in order. Every jump but a loop's goes forward, so one pass finds every path. */
+class Survey {
+  readonly sites: Site[] = [];
+  readonly entry: Payer;
+  calls = false;
+  readonly #labels: Label[] = [];
+  readonly #operands: Reader;
+  #payer: Payer;
 
-/**
- * Where a function burns fuel, in order. Each pass through a loop's head costs one unit for each instruction in the
- * loop outside its inner loops, whichever branches are then taken. Entering the function likewise pays for the rest.
- * That is an upper bound on the work done, for one check a loop.
- */
-export function findSites(body: Uint8Array, chargeEntry: boolean): Site[] {
-  const reader = new Reader(body);
-  const locals = reader.list(() => {
-    const count = reader.unsigned();
-    readValueType(reader);
-    return count;
-  });
-  const entry: Burn = { type: "burn", at: reader.position, units: locals.reduce((sum, count) => sum + count, 0) };
-  const sites: Site[] = [];
-  const enclosing: Burn[] = [];
-  let payer = entry;
-  let calls = false;
-  while (!reader.done) {
-    const at = reader.position;
-    const op = readInstruction(reader);
-    payer.units++;
+  constructor(reader: Reader) {
+    let locals = 0;
+    reader.each(() => {
+      locals += reader.unsigned();
+      readValueType(reader);
+    });
+    this.entry = { type: "burn", at: reader.position, units: locals, path: locals };
+    this.#payer = this.entry;
+    this.#operands = new Reader(reader.source);
+    this.#open(false);
+    while (!reader.done) {
+      const at = reader.position;
+      const op = readInstruction(reader);
+      this.#add(1);
+      // Most instructions lie between these, and only cost their one unit.
+      if (op < Op.localGet) this.#control(op, at, reader.position);
+      else if (op === Op.memoryGrow) this.sites.push({ type: "grow-memory", at });
+      else if (op === Op.tableGet || op === Op.tableSet || op === Op.refFunc) this.#add(REFERENCE_UNITS);
+      else if (op >= Op.memoryInit && op <= Op.tableFill) this.#bulk(op, at);
+    }
+  }
+
+  #add(units: number): void {
+    const payer = this.#payer;
+    payer.path += units;
+    if (payer.path > payer.units) payer.units = payer.path;
+  }
+
+  #open(isLoop: boolean, handlers?: readonly Label[]): void {
+    this.#labels.push({ isLoop, payer: this.#payer, start: this.#payer.path, arriving: 0, handlers });
+  }
+
+  #label(depth: number): Label {
+    const label = this.#labels[this.#labels.length - 1 - depth];
+    if (!label) throw new ModuleError("a function names a block that is not open");
+    return label;
+  }
+
+  #jump(label: Label, path = label.payer.path): void {
+    if (!label.isLoop && path > label.arriving) label.arriving = path;
+  }
+
+  #close(): void {
+    const { payer, arriving, handlers, isLoop, start } = this.#label(0);
+    this.#labels.pop();
+    // Anything in the block may have thrown.
+    if (handlers) for (const handler of handlers) this.#jump(handler, handler.payer.units);
+    this.#payer = payer;
+    payer.path = isLoop ? start : Math.max(payer.path, arriving);
+  }
+
+  #readHandler(): Label {
+    const hasTag = this.#operands.byte() < 2;
+    if (hasTag) this.#operands.skipNumber();
+    return this.#label(this.#operands.unsigned());
+  }
+
+  #control(op: number, at: number, next: number): void {
+    const operands = this.#operands;
+    operands.position = at + 1;
     switch (op) {
       case Op.loop:
-        enclosing.push(payer);
-        payer = { type: "burn", at: reader.position, units: 0 };
-        sites.push(payer);
-        break;
+        this.#open(true);
+        this.#payer = { type: "burn", at: next, units: 0, path: 0 };
+        this.sites.push(this.#payer);
+        return;
       case Op.block:
-      case Op.if:
       case Op.try:
+        this.#open(false);
+        return;
+      case Op.if:
+        this.#open(false);
+        this.#jump(this.#label(0));
+        return;
       case Op.tryTable:
-        enclosing.push(payer);
-        break;
+        skipBlockType(operands);
+        this.#open(
+          false,
+          operands.list(() => this.#readHandler()),
+        );
+        return;
+      case Op.else:
+      case Op.catch:
+      case Op.catchAll:
+        this.#jump(this.#label(0));
+        this.#payer.path = op === Op.else ? this.#label(0).start : this.#payer.units;
+        return;
       case Op.end:
       case Op.delegate:
-        payer = enclosing.pop() ?? entry;
-        break;
+        this.#close();
+        return;
+      case Op.brIf:
+        this.#jump(this.#label(operands.unsigned()));
+        return;
       case Op.call:
       case Op.callIndirect:
+        this.calls = true;
+        return;
+      // No path runs on from the rest.
+      case Op.br:
+      case Op.brTable:
+        for (let more = op === Op.br ? 0 : operands.unsigned(); more >= 0; more--) {
+          this.#jump(this.#label(operands.unsigned()));
+        }
+        break;
       case Op.returnCall:
       case Op.returnCallIndirect:
-        calls = true;
+        this.calls = true;
         break;
       case Op.throw:
       case Op.rethrow:
       case Op.throwRef:
-        sites.push({ type: "burn", at, units: THROW_UNITS });
+        this.sites.push({ type: "burn", at, units: THROW_UNITS });
         break;
-      default: {
-        const type = op >= Op.memoryGrow && OPERAND_SITES.get(op);
-        if (type) sites.push({ type, at });
-      }
+      case Op.return:
+      case Op.unreachable:
+        break;
+      default:
+        return;
+    }
+    this.#payer.path = 0;
+  }
+
+  #bulk(op: number, at: number): void {
+    if (op === Op.memoryInit || op === Op.memoryCopy || op === Op.memoryFill) {
+      this.sites.push({ type: "copy-bytes", at });
+    } else if (op === Op.tableInit || op === Op.tableCopy || op === Op.tableFill) {
+      this.#add(REFERENCE_UNITS);
+      this.sites.push({ type: "copy-slots", at });
+    } else if (op === Op.tableGrow) {
+      this.#operands.position = at + 1;
+      this.#operands.skipNumber();
+      this.sites.push({ type: "grow-table", at, table: this.#operands.unsigned() });
     }
   }
-  return chargeEntry && (calls || entry.units > FREE_LEAF_UNITS) ? [entry, ...sites] : sites;
+}
+
+/**
+ * Where a function burns fuel, in order. Each pass through a loop's head costs one unit for each instruction on the
+ * longest path through the loop outside its inner loops, whichever path is then taken. Entering the function likewise
+ * pays for the rest. That is an upper bound on the work done, for one check a loop.
+ */
+export function findSites(body: Uint8Array, chargeEntry: boolean): Site[] {
+  const { entry, sites, calls } = new Survey(new Reader(body));
+  if (chargeEntry && (calls || entry.units > FREE_LEAF_UNITS)) sites.unshift(entry);
+  return sites;
 }

@@ -4,6 +4,8 @@ export const MeterExport = {
   fuel: "sandglass.fuel",
   /** A table for the host to fill, by `Hook`. */
   hooks: "sandglass.hooks",
+  /** The module's memory, if it has one. */
+  memory: "sandglass.memory",
   /** The module's start function, which must wait until the hooks are in place. */
   start: "sandglass.start",
 } as const;
@@ -13,7 +15,7 @@ export const Hook = {
   refuel: 0,
   /** `(pages) -> pages`, before `memory.grow`. A refusal is -1, more than any memory can grow by. */
   growMemory: 1,
-  /** `(slots) -> slots`, before `table.grow`, likewise. */
+  /** `(slots, table) -> slots`, before `table.grow`, likewise. */
   growTable: 2,
 } as const;
 

@@ -1,4 +1,4 @@
-import { copyContent, EMPTY_CONTENT, writeContent } from "../fs/content.ts";
+import { type Content, copyContent, EMPTY_CONTENT, writeContent } from "../fs/content.ts";
 import { attempt, ErrnoError } from "../fs/errno.ts";
 import type { FileSystem } from "../fs/file-system.ts";
 import {
@@ -30,6 +30,11 @@ export interface ProcessFilesOptions extends InodeFileHost {
 }
 
 export type Attributes = Parameters<FileSystem["setAttributes"]>[1];
+
+/** A path that, if it is relative, starts at the cwd or at the folder that is open as `fd`. */
+export type PathAt = string | { readonly fd: number; readonly path: string };
+
+const endsInSlash = (at: PathAt): boolean => (typeof at === "string" ? at : at.path).endsWith("/");
 
 const STANDARD_STREAMS = ["stdin", "stdout", "stderr"];
 
@@ -68,8 +73,17 @@ export class ProcessFiles {
     return this.#descriptors.get(fd);
   }
 
-  open(path: string, flags: number, mode = 0o666): number {
+  open(path: PathAt, flags: number, mode = 0o666): number {
     return this.#descriptors.add((): OpenFile => this.#open(path, flags, mode));
+  }
+
+  /** Opens a folder to start paths from, which needs no permission on the folder itself. */
+  openFolder(path: string): number {
+    return this.#descriptors.add((): OpenFile => this.#openInode(this.#folder(path, 0), O_RDONLY));
+  }
+
+  renumber(from: number, to: number): void {
+    this.#descriptors.move(from, to);
   }
 
   close(fd: number): void {
@@ -82,7 +96,7 @@ export class ProcessFiles {
     this.#cwd = undefined;
   }
 
-  stat(path: string, follow = true): Stat {
+  stat(path: PathAt, follow = true): Stat {
     const inode = this.#find(path, follow);
     return follow ? (this.#streamOf(inode)?.stat() ?? statOf(inode)) : statOf(inode);
   }
@@ -103,7 +117,7 @@ export class ProcessFiles {
     return pathOf(this.fs.tree, inode.kind === "directory" ? inode.links[0] : at);
   }
 
-  readlink(path: string): string {
+  readlink(path: PathAt): string {
     const inode = this.#find(path, false);
     if (inode.kind !== "symlink") throw new ErrnoError("EINVAL");
     return inode.target;
@@ -115,37 +129,42 @@ export class ProcessFiles {
 
   /** Regular files only. */
   readFile(path: string): Uint8Array {
+    return copyContent(this.contentOf(path));
+  }
+
+  /** The same, without a copy. */
+  contentOf(path: string): Content {
     const inode = this.#find(path);
     this.fs.demand(inode, READ);
     if (inode.kind !== "file") throw new ErrnoError(inode.kind === "directory" ? "EISDIR" : "EINVAL");
-    return copyContent(inode.content);
+    return inode.content;
   }
 
-  mkdir(path: string, mode = 0o777): void {
+  mkdir(path: PathAt, mode = 0o777): void {
     this.#create(this.#locate(path, false), EMPTY_DIRECTORY, mode & ~this.umask);
   }
 
-  symlink(target: string, path: string): void {
+  symlink(target: string, path: PathAt): void {
     const body: Body = { kind: "symlink", target: checkedPath(target) };
     this.#create(this.#locate(path, false), body, 0o777);
   }
 
-  link(from: string, to: string): void {
-    const inode = existing(this.#locate(from, from.endsWith("/")));
+  link(from: PathAt, to: PathAt, follow = false): void {
+    const inode = existing(this.#locate(from, follow || endsInSlash(from)));
     const at = this.#locate(to, false);
     usingDisk(this.#host, (): void => this.fs.link(inode, at));
     this.#uncover(at);
   }
 
-  unlink(path: string): void {
+  unlink(path: PathAt): void {
     this.fs.unlink(this.#locate(path, false));
   }
 
-  rmdir(path: string): void {
+  rmdir(path: PathAt): void {
     this.fs.rmdir(this.#locate(path, false));
   }
 
-  rename(from: string, to: string): void {
+  rename(from: PathAt, to: PathAt): void {
     const [source, target] = [this.#locate(from, false), this.#locate(to, false)];
     this.fs.rename(source, target);
     this.#uncover(target);
@@ -167,10 +186,10 @@ export class ProcessFiles {
     return true;
   }
 
-  setAttributes(target: string | number, changes: Attributes, follow = true): void {
+  setAttributes(target: PathAt | number, changes: Attributes, follow = true): void {
     const apply = (handle: Handle): void => this.fs.setAttributes(handle, changes);
-    if (typeof target === "string") {
-      this.fs.holding(existing(this.#locate(target, follow || target.endsWith("/"))), apply);
+    if (typeof target !== "number") {
+      this.fs.holding(existing(this.#locate(target, follow || endsInSlash(target))), apply);
       return;
     }
     const file = this.get(target);
@@ -190,13 +209,25 @@ export class ProcessFiles {
     if (sameLink(this.#privateFile?.links[0], at)) this.#privateFile = undefined;
   }
 
-  #locate(path: string, follow: boolean, shadow?: Inode, createsFile = false): Location {
-    const from = this.#cwd && (this.fs.inodeOf(this.#cwd) as DirectoryInode);
-    return this.fs.locate(path, { follow, from, shadow, createsFile });
+  #start(at: PathAt): DirectoryInode | undefined {
+    if (typeof at === "string") return this.#cwd && (this.fs.inodeOf(this.#cwd) as DirectoryInode);
+    const file = this.get(at.fd);
+    const inode = file instanceof InodeFile ? file.inode : undefined;
+    if (inode?.kind !== "directory") throw new ErrnoError("ENOTDIR");
+    return inode;
   }
 
-  #find(path: string, follow = true): Inode {
-    return existing(this.#locate(path, follow || path.endsWith("/"), this.#privateFile));
+  #locate(at: PathAt, follow: boolean, shadow?: Inode, createsFile = false): Location {
+    return this.fs.locate(typeof at === "string" ? at : at.path, {
+      follow,
+      from: this.#start(at),
+      shadow,
+      createsFile,
+    });
+  }
+
+  #find(path: PathAt, follow = true): Inode {
+    return existing(this.#locate(path, follow || endsInSlash(path), this.#privateFile));
   }
 
   #folder(path: string, permissions: number): DirectoryInode {
@@ -217,13 +248,13 @@ export class ProcessFiles {
     return fd < 0 ? undefined : this.get(fd);
   }
 
-  #open(path: string, flags: number, mode: number): OpenFile {
-    const descriptor = /^\/(?:dev|proc\/self)\/fd\/(\d+)$/.exec(path);
+  #open(path: PathAt, flags: number, mode: number): OpenFile {
+    const descriptor = typeof path === "string" && /^\/(?:dev|proc\/self)\/fd\/(\d+)$/.exec(path);
     if (descriptor) return this.get(Number(descriptor[1]));
     const writes = (flags & O_ACCMODE) !== O_RDONLY || (flags & O_TRUNC) !== 0;
     const creates = (flags & O_CREAT) !== 0;
     const exclusive = creates && (flags & O_EXCL) !== 0;
-    const follow = path.endsWith("/") || !(exclusive || flags & O_NOFOLLOW);
+    const follow = endsInSlash(path) || !(exclusive || flags & O_NOFOLLOW);
     const at = this.#locate(path, follow, writes || creates ? undefined : this.#privateFile, creates);
     if (exclusive || (creates && !at.inode)) {
       const created = this.#create(at, { kind: "file", content: EMPTY_CONTENT }, mode & ~this.umask);

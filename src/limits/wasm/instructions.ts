@@ -12,24 +12,40 @@ export const Op = {
   if: 0x04,
   else: 0x05,
   try: 0x06,
+  catch: 0x07,
   throw: 0x08,
   rethrow: 0x09,
   throwRef: 0x0a,
   end: 0x0b,
+  br: 0x0c,
+  brIf: 0x0d,
+  brTable: 0x0e,
+  return: 0x0f,
   call: 0x10,
   callIndirect: 0x11,
   returnCall: 0x12,
   returnCallIndirect: 0x13,
   delegate: 0x18,
+  catchAll: 0x19,
+  drop: 0x1a,
+  select: 0x1b,
   tryTable: 0x1f,
   localGet: 0x20,
+  localSet: 0x21,
+  localTee: 0x22,
   globalGet: 0x23,
   globalSet: 0x24,
+  tableGet: 0x25,
+  tableSet: 0x26,
   memoryGrow: 0x40,
   i32Const: 0x41,
+  i32Eq: 0x46,
   i32LtS: 0x48,
+  i32LtU: 0x49,
   i32Sub: 0x6b,
-  i32ShrU: 0x76,
+  i32Mul: 0x6c,
+  i32DivU: 0x6e,
+  refFunc: 0xd2,
   memoryInit: 0xfc0008,
   memoryCopy: 0xfc000a,
   memoryFill: 0xfc000b,
@@ -49,6 +65,7 @@ function skipMemoryOperand(reader: Reader): void {
 }
 
 function skipBulk(reader: Reader, number: number): void {
+  if (number >= 19 && number <= 22) throw unsupportedFeature("wide arithmetic");
   if (number > 17) throw unknown(BULK_PREFIX, number);
   if (number < 8) return;
   reader.skipNumber();
@@ -102,9 +119,9 @@ function skipOperands(reader: Reader, op: number): void {
       return;
     case Op.tryTable:
       skipBlockType(reader);
-      reader.list(() => skipCatchClause(reader));
+      reader.each(() => skipCatchClause(reader));
       return;
-    case 0x0e: // br_table
+    case Op.brTable:
       for (let labels = reader.unsigned(); labels >= 0; labels--) reader.skipNumber();
       return;
     case Op.callIndirect:
@@ -113,7 +130,7 @@ function skipOperands(reader: Reader, op: number): void {
       reader.skipNumber();
       return;
     case 0x1c: // select with a type
-      reader.list(() => readValueType(reader));
+      reader.each(() => readValueType(reader));
       return;
     case 0x43: // f32.const
     case 0x44: // f64.const
@@ -131,6 +148,14 @@ function skipOperands(reader: Reader, op: number): void {
     case 0xd3:
     case 0xfb:
       throw unsupportedFeature("garbage collection");
+    case 0xe0:
+    case 0xe1:
+    case 0xe2:
+    case 0xe3:
+    case 0xe4:
+    case 0xe5:
+    case 0xe6:
+      throw unsupportedFeature("stack switching");
     case 0xfe:
       throw unsupportedFeature("threads (atomic instructions)");
     default:

@@ -1,6 +1,6 @@
 import { Op, readInstruction } from "./instructions.ts";
 import { ModuleError, Reader } from "./reader.ts";
-import { FUNCTION_TYPE, readSize, readTable, readValueType, type Size, unsupportedFeature } from "./types.ts";
+import { EXNREF, FUNCTION_TYPE, readSize, readTable, readValueType, type Size, unsupportedFeature } from "./types.ts";
 import { Writer } from "./writer.ts";
 
 /** In the order that a module must list them. */
@@ -37,6 +37,8 @@ export interface Export {
 
 const MAGIC = [0x00, 0x61, 0x73, 0x6d];
 const VERSION = [1, 0, 0, 0];
+const CUSTOM_SECTION = 0;
+const MOST_THROWN_VALUES = 32;
 
 export function hasWasmMagic(bytes: Uint8Array): boolean {
   return MAGIC.every((byte, index) => bytes[index] === byte);
@@ -54,10 +56,13 @@ function readImport(reader: Reader): Import {
   return entry;
 }
 
-function skipFunctionType(reader: Reader): void {
+/** Returns what is wrong with the type as that of an exception, which lives outside the memory limit. */
+function readFunctionType(reader: Reader): string | undefined {
   if (reader.byte() !== FUNCTION_TYPE) throw unsupportedFeature("garbage collection");
-  reader.list(() => readValueType(reader));
-  reader.list(() => readValueType(reader));
+  const parameters = reader.list(() => readValueType(reader));
+  reader.each(() => readValueType(reader));
+  if (parameters.includes(EXNREF)) return "an exception that holds another";
+  return parameters.length > MOST_THROWN_VALUES ? `an exception of over ${MOST_THROWN_VALUES} values` : undefined;
 }
 
 function skipGlobal(reader: Reader): void {
@@ -75,15 +80,20 @@ export class ModuleSections {
   readonly tables: readonly Size[];
   readonly memories: readonly Size[];
 
-  constructor(bytes: Uint8Array) {
+  /** An empty module, if given no bytes. */
+  constructor(bytes: Uint8Array = Uint8Array.of(...MAGIC, ...VERSION)) {
     if (!hasWasmMagic(bytes)) throw new ModuleError("this is not a WebAssembly module");
     const reader = new Reader(bytes);
     const version = reader.bytes(8).subarray(4);
     if (version[2] === 1) throw unsupportedFeature("the component model (WASI preview 2)");
     if (VERSION.some((byte, index) => version[index] !== byte)) throw unsupportedFeature("an unknown binary version");
-    // Custom sections are not written back: they do not run, and many hold offsets that metering moves.
-    while (!reader.done) this.#sections.set(reader.byte(), reader.sized());
-    this.entries(Section.type, skipFunctionType);
+    while (!reader.done) this.#readSection(reader);
+    const faults = this.entries(Section.type, readFunctionType);
+    this.entries(Section.tag, (from) => {
+      from.byte();
+      const fault = faults[from.unsigned()];
+      if (fault) throw unsupportedFeature(fault);
+    });
     this.entries(Section.global, skipGlobal);
     this.imports = this.entries(Section.import, readImport);
     this.exports = this.entries(Section.export, (from) => ({
@@ -93,6 +103,20 @@ export class ModuleSections {
     }));
     this.tables = this.entries(Section.table, readTable);
     this.memories = this.entries(Section.memory, readSize);
+  }
+
+  #readSection(reader: Reader): void {
+    const id = reader.byte();
+    const contents = reader.sized();
+    // Custom sections are not written back: they do not run, and many hold offsets that metering moves.
+    if (id === CUSTOM_SECTION) return;
+    if (id > Section.tag) throw unsupportedFeature(`the unknown section ${id}`);
+    if (this.#sections.has(id)) throw new ModuleError(`the module has section ${id} twice`);
+    this.#sections.set(id, contents);
+  }
+
+  sizeOf(id: SectionId): number {
+    return this.#sections.get(id)?.length ?? 0;
   }
 
   entries<Entry>(id: SectionId, readEntry: (reader: Reader) => Entry): Entry[] {
@@ -133,7 +157,8 @@ export class ModuleSections {
   }
 
   toBytes(): Uint8Array<ArrayBuffer> {
-    const writer = new Writer().bytes(MAGIC).bytes(VERSION);
+    const size = [...this.#sections.values()].reduce((sum, section) => sum + section.length + 6, 8);
+    const writer = new Writer(size).bytes(MAGIC).bytes(VERSION);
     for (const id of Object.values(Section)) {
       const section = this.#sections.get(id);
       if (section) writer.byte(id).sized(section);

@@ -1,6 +1,11 @@
 /** A module that is damaged, or that uses something the meter cannot account for. */
 export class ModuleError extends Error {}
 
+/** No engine takes a longer list of anything that is kept here. */
+const LONGEST_LIST = 1_000_000;
+
+const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+
 /** A cursor over the WebAssembly binary format. */
 export class Reader {
   position = 0;
@@ -52,16 +57,22 @@ export class Reader {
   }
 
   name(): string {
-    return new TextDecoder("utf-8", { ignoreBOM: true }).decode(this.sized());
+    return decoder.decode(this.sized());
   }
 
   rest(): Uint8Array {
     return this.bytes(this.source.length - this.position);
   }
 
+  each(readItem: () => void): void {
+    const length = this.unsigned();
+    if (length > LONGEST_LIST) throw new ModuleError(`the module holds a list of ${length} items, which is too long`);
+    for (let left = length; left > 0; left--) readItem();
+  }
+
   list<Item>(readItem: () => Item): Item[] {
     const items: Item[] = [];
-    for (let count = this.unsigned(); count > 0; count--) items.push(readItem());
+    this.each(() => items.push(readItem()));
     return items;
   }
 }

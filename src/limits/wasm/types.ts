@@ -1,12 +1,14 @@
 import { ModuleError, type Reader } from "./reader.ts";
 
 export const I32 = 0x7f;
+export const I64 = 0x7e;
+export const EXNREF = 0x69;
 export const FUNCREF = 0x70;
 export const FUNCTION_TYPE = 0x60;
 export const EMPTY_BLOCK = 0x40;
 
 // i32, i64, f32, f64, v128, funcref, externref, exnref.
-const VALUE_TYPES = new Set([I32, 0x7e, 0x7d, 0x7c, 0x7b, FUNCREF, 0x6f, 0x69]);
+const VALUE_TYPES = new Set([I32, I64, 0x7d, 0x7c, 0x7b, FUNCREF, 0x6f, EXNREF]);
 
 export function unsupportedFeature(feature: string): ModuleError {
   return new ModuleError(`the module uses ${feature}, which this sandbox does not support`);
@@ -43,6 +45,7 @@ export function readSize(reader: Reader): Size {
 
 export function readTable(reader: Reader): Size {
   if (reader.peek() === EMPTY_BLOCK) throw unsupportedFeature("typed references");
-  readValueType(reader);
+  // Exceptions live on the host's heap, where the memory limit cannot see them.
+  if (readValueType(reader) === EXNREF) throw unsupportedFeature("a table of exceptions");
   return readSize(reader);
 }

@@ -1,7 +1,11 @@
 /** A growing buffer in the WebAssembly binary format. */
 export class Writer {
-  #buffer = new Uint8Array(256);
+  #buffer: Uint8Array<ArrayBuffer>;
   length = 0;
+
+  constructor(capacity = 256) {
+    this.#buffer = new Uint8Array(capacity);
+  }
 
   #reserve(extra: number): void {
     if (this.length + extra <= this.#buffer.length) return;

@@ -31,6 +31,18 @@ export class DescriptorTable {
     if (!this.#files.includes(file)) file.close();
   }
 
+  /** Gives a file another number, and closes whatever had that one. */
+  move(from: number, to: number): void {
+    const file = this.get(from);
+    if (!(Number.isInteger(to) && to >= 0 && to < MAX_DESCRIPTORS)) throw new ErrnoError("EBADF");
+    if (from === to) return;
+    if (this.#files[to]) this.close(to);
+    // No holes, which `indexOf` would pass over.
+    while (this.#files.length < to) this.#files.push(undefined);
+    this.#files[to] = file;
+    this.#files[from] = undefined;
+  }
+
   closeAll(): void {
     for (const file of new Set(this.#files.splice(0))) file?.close();
   }

@@ -30,6 +30,7 @@ export function usingDisk<Result>(host: InodeFileHost, call: () => Result): Resu
 export class InodeFile implements OpenFile {
   readonly handle: Handle;
   offset = 0;
+  appends: boolean;
   readonly #host: InodeFileHost;
   readonly #flags: number;
 
@@ -37,6 +38,7 @@ export class InodeFile implements OpenFile {
     this.#host = host;
     this.handle = handle;
     this.#flags = flags;
+    this.appends = (flags & O_APPEND) !== 0;
   }
 
   get inode(): Inode {
@@ -65,7 +67,7 @@ export class InodeFile implements OpenFile {
       return bytes.length;
     }
     // As on Linux, O_APPEND wins over a given position.
-    const start = this.#flags & O_APPEND ? bytesOf(inode) : (position ?? this.offset);
+    const start = this.appends ? bytesOf(inode) : (position ?? this.offset);
     usingDisk(this.#host, (): void => this.#host.fs.write(this.handle, start, bytes));
     if (position === null && bytes.length > 0) this.offset = start + bytes.length;
     if (bytes.length >= SLICE_BYTES) yield;

@@ -1,0 +1,97 @@
+import { BYTES_PER_UNIT, REFERENCE_UNITS, type Site } from "../cost-model.ts";
+import { Hook, MeterExport } from "../meter-exports.ts";
+import { Op } from "./instructions.ts";
+import { Kind, type ModuleSections, Section } from "./module.ts";
+import { ModuleError, Reader } from "./reader.ts";
+import { EMPTY_BLOCK, FUNCREF, FUNCTION_TYPE, I32 } from "./types.ts";
+import { Writer } from "./writer.ts";
+
+/** More than any table holds. A longer copy traps, and must not first wrap the counter around. */
+const MOST_SLOTS_CHARGED = 2 ** 24;
+
+/** What metering adds to a module: a counter, a table of hooks, and the helpers that sites call. */
+export class Machinery {
+  /** Of the added functions, in order. */
+  readonly bodies: Uint8Array[] = [];
+  readonly #module: ModuleSections;
+  readonly #fuel: number;
+  readonly #hooks: number;
+  readonly #refuel: number;
+  readonly #helpers: Readonly<Record<Exclude<Site["type"], "burn">, number>>;
+
+  constructor(module: ModuleSections) {
+    const hookCount = Object.keys(Hook).length;
+    this.#module = module;
+    this.#fuel = module.imported(Kind.global) + module.append(Section.global, [I32, 1, Op.i32Const, 0, Op.end]);
+    this.#hooks = module.imported(Kind.table) + module.append(Section.table, [FUNCREF, 1, hookCount, hookCount]);
+    this.#export(MeterExport.fuel, Kind.global, this.#fuel);
+    this.#export(MeterExport.hooks, Kind.table, this.#hooks);
+    if (module.memories.length > 0) this.#export(MeterExport.memory, Kind.memory, 0);
+    const start = module.take(Section.start);
+    if (start) this.#export(MeterExport.start, Kind.function, new Reader(start).unsigned());
+    this.#refuel = this.#addHookCall(Hook.refuel, 0);
+    this.#helpers = {
+      "copy-bytes": this.#addBurnByLength((code) => code.bytes([Op.i32Const, BYTES_PER_UNIT, Op.i32DivU])),
+      "copy-slots": this.#addBurnByLength((code) => {
+        code.byte(Op.i32Const).signed(MOST_SLOTS_CHARGED).bytes([Op.localGet, 0, Op.i32Const]);
+        code.signed(MOST_SLOTS_CHARGED).bytes([Op.i32LtU, Op.select, Op.i32Const, REFERENCE_UNITS, Op.i32Mul]);
+      }),
+      "grow-memory": this.#addHookCall(Hook.growMemory, 1),
+      "grow-table": this.#addHookCall(Hook.growTable, 2),
+    };
+  }
+
+  /** Writes a function's body with the code for its sites added. */
+  write(code: Writer, body: Uint8Array, sites: readonly Site[]): void {
+    let copied = 0;
+    for (const site of sites) {
+      code.bytes(body.subarray(copied, site.at));
+      copied = site.at;
+      if (site.type === "grow-table") code.byte(Op.i32Const).signed(site.table);
+      if (site.type === "burn") this.#writeBurn(code, () => code.byte(Op.i32Const).signed(site.units));
+      else code.byte(Op.call).unsigned(this.#helpers[site.type]);
+    }
+    code.bytes(body.subarray(copied));
+  }
+
+  #writeBurn(code: Writer, writeUnits: () => void): void {
+    code.byte(Op.globalGet).unsigned(this.#fuel);
+    writeUnits();
+    code.byte(Op.i32Sub).byte(Op.globalSet).unsigned(this.#fuel);
+    code.byte(Op.globalGet).unsigned(this.#fuel).byte(Op.i32Const).byte(0).byte(Op.i32LtS);
+    code.byte(Op.if).byte(EMPTY_BLOCK).byte(Op.call).unsigned(this.#refuel).byte(Op.end);
+  }
+
+  #export(name: string, kind: number, index: number): void {
+    this.#module.append(Section.export, new Writer().name(name).byte(kind).unsigned(index).view());
+  }
+
+  /** Adds a function that starts with its i32 parameters on the stack. If it has any, it returns one. */
+  #addFunction(parameters: number, write: (code: Writer, type: number) => void): number {
+    const module = this.#module;
+    const signature = new Writer().byte(FUNCTION_TYPE).sized(Array(parameters).fill(I32));
+    const type = module.append(Section.type, signature.sized(parameters > 0 ? [I32] : []).view());
+    const code = new Writer().byte(0);
+    for (let index = 0; index < parameters; index++) code.bytes([Op.localGet, index]);
+    write(code, type);
+    this.bodies.push(code.byte(Op.end).view());
+    return module.imported(Kind.function) + module.append(Section.function, new Writer().unsigned(type).view());
+  }
+
+  #addHookCall(slot: number, parameters: number): number {
+    return this.#addFunction(parameters, (code, type) =>
+      code.bytes([Op.i32Const, slot, Op.callIndirect]).unsigned(type).unsigned(this.#hooks),
+    );
+  }
+
+  #addBurnByLength(lengthToUnits: (code: Writer) => void): number {
+    return this.#addFunction(1, (code) => this.#writeBurn(code, () => lengthToUnits(code.bytes([Op.localGet, 0]))));
+  }
+}
+
+/** The host trusts these names to be the meter's own. */
+export function refuseReservedExports(module: ModuleSections): void {
+  const reserved: readonly string[] = Object.values(MeterExport);
+  const taken = module.exports.find(({ name }) => reserved.includes(name));
+  if (taken) throw new ModuleError(`the export "${taken.name}" is reserved`);
+}
