@@ -4,13 +4,15 @@
 import { parseArgs } from "node:util";
 import { launchChromium } from "./chromium.ts";
 import { corpusSuites } from "./conformance/corpus.ts";
+import { determinismSuite } from "./conformance/determinism.ts";
+import { stressSuites } from "./conformance/stress.ts";
 import { openPackagePage, servePackage } from "./package-page.ts";
 
 const { values, positionals } = parseArgs({
   options: { corpus: { type: "string", default: "../shared/corpus" }, "wasi-testsuite": { type: "string" } },
   allowPositionals: true,
 });
-const suites = [...corpusSuites(values.corpus)];
+const suites = [...corpusSuites(values.corpus), ...stressSuites, determinismSuite];
 const unknown = positionals.find((name) => !suites.some((suite) => suite.name === name));
 if (unknown)
   throw new Error(`There is no suite "${unknown}". There are: ${suites.map(({ name }) => name).join(", ")}.`);

@@ -15,3 +15,9 @@ export interface Suite {
   readonly name: string;
   score(page: Page): Promise<Score>;
 }
+
+/** Scores checks that each give a reason if they fail. */
+export function scoreChecks(checks: Record<string, string | false>, note: string): Score {
+  const misses = Object.entries(checks).flatMap(([id, reason]) => (reason ? [{ id, reason }] : []));
+  return { passed: Object.keys(checks).length - misses.length, misses, note };
+}

@@ -194,7 +194,7 @@ describe("the stack", () => {
   test.each([
     ["JSON", "let o = {}; for (let i = 0; i < 1e5; i++) o = { o }; JSON.stringify(o)"],
     ["the parser", "eval('['.repeat(1e6))"],
-    ["toString", "class P { toString() { return `${this}`; } } String(new P())"],
+    ["toString", "class P { toString() { return 'P' + this; } } String(new P())"],
     ["proxies", "let p = {}; for (let i = 0; i < 3e5; i++) p = new Proxy(p, {}); p.x"],
     ["a regular expression", "new RegExp('('.repeat(1e6))"],
   ])("an overflow in %s ends that run alone", async (_name, code) => {

@@ -51,13 +51,20 @@ function runCode(source: string, name: string, { inputType, mode }: Invocation):
     if (inputType || mode === "print" || !looksLikeModule(error, source)) throw error;
     isModule = true;
   }
-  if (mode === "check") return isModule ? checkModule(source, path) : undefined;
+  if (isModule && mode === "print") throw new Error("--print cannot be used with ESM input");
+  if (mode === "check") {
+    if (isModule) checkModule(source, path);
+    return;
+  }
   for (const builtin of builtinModules) {
     if (!builtin.includes("/") && !(builtin in globalThis))
       defineLazy(globalThis, builtin, () => requireBuiltin(builtin));
   }
-  if (isModule && mode === "print") throw new Error("--print cannot be used with ESM input");
-  if (isModule) return awaitMain(importMain(path, source));
+  if (isModule) awaitMain(importMain(path, source));
+  else runScript(source, name, path, mode === "print");
+}
+
+function runScript(source: string, name: string, path: string, printsValue: boolean): void {
   const module = Module.at(path);
   Object.assign(globalThis, {
     module,
@@ -67,7 +74,7 @@ function runCode(source: string, name: string, { inputType, mode }: Invocation):
     __dirname: ".",
   });
   const value = evaluate(source, name);
-  if (mode === "print") console.log(value);
+  if (printsValue) console.log(value);
 }
 
 function runProgram(invocation: Invocation): void {
@@ -93,10 +100,10 @@ export function runEntry(invocation: Invocation): void {
     invocation.preloads.filter((preload) => preload.kind === kind).map(({ specifier }) => specifier);
   for (const specifier of specifiers("require")) Module._load(specifier);
   const imports = specifiers("import");
-  if (imports.length === 0) return runProgram(invocation);
   const importAll = async (): Promise<void> => {
     for (const specifier of imports) await importFrom(modules.absolute("[import]"), specifier);
     runProgram(invocation);
   };
-  importAll();
+  if (imports.length > 0) importAll();
+  else runProgram(invocation);
 }
