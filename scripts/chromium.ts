@@ -25,7 +25,7 @@ export function launchOptions(): LaunchOptions {
   const executablePath = find() ?? install();
   if (!executablePath)
     throw new Error("Could not install Chromium. Install it, or set SANDGLASS_CHROMIUM to its path.");
-  return { executablePath, args: ["--disable-gpu", "--disable-quic"] };
+  return { executablePath, args: ["--disable-gpu", "--disable-quic", "--js-flags=--expose-gc"] };
 }
 
 export function launchChromium(): Promise<Browser> {

@@ -6,13 +6,19 @@ import { launchChromium } from "./chromium.ts";
 import { corpusSuites } from "./conformance/corpus.ts";
 import { determinismSuite } from "./conformance/determinism.ts";
 import { stressSuites } from "./conformance/stress.ts";
+import { wasiSuites } from "./conformance/wasi.ts";
 import { openPackagePage, servePackage } from "./package-page.ts";
 
 const { values, positionals } = parseArgs({
   options: { corpus: { type: "string", default: "../shared/corpus" }, "wasi-testsuite": { type: "string" } },
   allowPositionals: true,
 });
-const suites = [...corpusSuites(values.corpus), ...stressSuites, determinismSuite];
+const suites = [
+  ...corpusSuites(values.corpus),
+  ...wasiSuites({ testsuite: values["wasi-testsuite"] }),
+  ...stressSuites,
+  determinismSuite,
+];
 const unknown = positionals.find((name) => !suites.some((suite) => suite.name === name));
 if (unknown)
   throw new Error(`There is no suite "${unknown}". There are: ${suites.map(({ name }) => name).join(", ")}.`);

@@ -24,6 +24,8 @@ const FUNCTIONS: Readonly<Record<string, number>> = {
   evaluateFunction: 758,
   throwOutOfMemory: 182,
   buildBacktrace: 329,
+  stringifyValue: 454,
+  createFunction: 633,
   callHostFunction: 1123,
   QTS_NewRuntime: 1046,
   QTS_NewContext: 993,
@@ -43,7 +45,7 @@ const EXPORTED = [
   "freeValue",
   "evaluateFunction",
   "throwOutOfMemory",
-  "stockBacktrace",
+  "stock.buildBacktrace",
   "readBytecode",
   "writeBytecode",
   "QTS_NewRuntime",
@@ -108,7 +110,7 @@ function patch(stockText: string, additions: string): string {
     `(if (i32.lt_u (global.get $global$0) (global.get $newStackBelow))
        (then (return (call $host.interpretOnNewStack ${operands})))) ${firstStatement}`,
   );
-  copy("buildBacktrace", "stockBacktrace");
+  for (const name of ["buildBacktrace", "stringifyValue", "createFunction"]) copy(name, `stock.${name}`);
   // The same serializers with `allow_bytecode` set, for the guest library alone.
   copy("QTS_bjson_decode", "readBytecode");
   const readerFlags = "(i64.store offset=40 align=4 (local.get $2) (i64.const";

@@ -7,6 +7,7 @@ const BATCHES = 10;
 const BATCH_RUNS = 1000;
 const MOST_GROWTH = 1.15;
 const MOST_STOP_MS = 50;
+const COLLECT = "gc(), gc()";
 
 async function scoreCrowd(page: Page): Promise<Score> {
   const { wrong, ms } = await page.evaluate(async (count) => {
@@ -74,20 +75,23 @@ function runMixedBatch(page: Page): Promise<number> {
 async function scoreEndurance(page: Page): Promise<Score> {
   if (process.platform !== "linux") return { skipped: "it reads memory figures from /proc" };
   const resident: number[] = [];
-  let wrong = 0;
+  let [wrong, highest] = [0, 0];
   for (let batch = 0; batch < BATCHES; batch++) {
     wrong += await runMixedBatch(page);
+    highest = Math.max(highest, Math.round(await residentMiB(page)));
+    await Promise.all([page.evaluate(COLLECT), ...page.workers().map((worker) => worker.evaluate(COLLECT))]);
+    await page.waitForTimeout(300);
     resident.push(Math.round(await residentMiB(page)));
   }
-  // Garbage comes and goes, so a leak shows in the floor. The first batch is the engines warming up.
-  const [early, late] = [Math.min(...resident.slice(1, BATCHES / 2)), Math.min(...resident.slice(-3))];
+  // The first batch is the engines warming up.
+  const [early = 0, late = 0] = [resident[1], resident.at(-1)];
   const checks = {
     verdicts: wrong > 0 && `${wrong} runs ended for the wrong reason`,
-    memory: late > early * MOST_GROWTH && `the floor rose from ${early} to ${late} MiB`,
+    memory: late > early * MOST_GROWTH && `it rose from ${early} to ${late} MiB`,
   };
   return scoreChecks(
     checks,
-    `${BATCHES * BATCH_RUNS} runs, one in five a runaway; MiB after each ${BATCH_RUNS}: ${resident.join(" ")}`,
+    `${BATCHES * BATCH_RUNS} runs, one in five a runaway; MiB after each ${BATCH_RUNS} and a collection: ${resident.join(" ")}; before one, at most ${highest}`,
   );
 }
 

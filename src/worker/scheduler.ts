@@ -12,7 +12,7 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Thrown where a guest must wait in the middle of a call, on a host that cannot. */
 export class CannotBlock extends Error {
-  readonly code: string = "EAGAIN";
+  readonly code: string = "ERR_NOT_PROVIDED";
 
   constructor(wait: Wait) {
     const need = {

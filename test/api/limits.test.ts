@@ -17,6 +17,8 @@ describe("time", () => {
     ["a search in a string", "'a'.repeat(2e7).indexOf('a'.repeat(1e5) + 'b')"],
     ["BigInt arithmetic", "for (;;) (7n ** 300000n).toString()"],
     ["a built-in's own loop", "Array.prototype.indexOf.call({ length: 2 ** 50 }, 1)"],
+    ["a long stretch with no call or jump", "let x = 0; eval('for (;;) {' + 'x = x + 1 & 255;'.repeat(2e4) + '}')"],
+    ["a long chain of prototypes", "let o = {}; for (let i = 0; i < 1e5; i++) o = Object.create(o); for (;;) o.x;"],
     ["copies", "const a = new Uint8Array(5e7); for (;;) a.copyWithin(1, 0)"],
     ["a vm context", "require('vm').runInNewContext('for (;;);')"],
     ["an exit handler", "process.on('exit', () => { for (;;); })"],
@@ -28,7 +30,11 @@ describe("time", () => {
     ["compression", "const a = require('crypto').randomBytes(2e7); for (;;) require('zlib').gzipSync(a)"],
     ["Intl", "for (let i = 0; ; i++) i.toLocaleString('de', { minimumFractionDigits: i % 20 })"],
   ])("stops %s", async (_name, code) => {
-    const result = await runJs(`console.log('started'); ${code}`, { timeoutMs: 200 });
+    const box = await createSandbox();
+    // It shares the worker, so it would crash if that had to be terminated.
+    const witness = capabilities.has("live-stdin") && box.run(js("setInterval(() => {}, 50)"));
+    const result = await box.run(js(`console.log('started'); ${code}`), { timeoutMs: 200 });
+    if (witness) expect((await witness.stop()).stoppedBy).toBe("abort");
     expect(result).toMatchObject({
       stoppedBy: "timeout",
       timedOut: true,
@@ -188,7 +194,7 @@ describe("the stack", () => {
     );
     const [depth, name] = stdout.trim().split(" ");
     expect(name).toBe("RangeError");
-    expect(Number(depth)).toBeGreaterThan(capabilities.has("deep-stack") ? 10_000 : 700);
+    expect(Number(depth)).toBeGreaterThan(capabilities.has("deep-stack") ? 10_000 : 400);
   });
 
   test.each([

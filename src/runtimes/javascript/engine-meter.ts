@@ -7,19 +7,25 @@ import type { Realm } from "./engine/realm.ts";
 
 /** The interpreter polls at each call and jump. This is about the instructions between two polls. */
 const UNITS_PER_POLL = 100;
-/** The engine resets its countdown to this just before it calls us. We grant less, which tells the two apart. */
+/** The engine resets its countdown to this just before it calls us. We always grant less, so it stands for zero. */
 const ENGINE_COUNTDOWN = 10_000;
+
+/** The most bytecode that may run between two checks of the limits: some tens of milliseconds. */
+const MOST_UNCHECKED_BYTECODE = 10_000_000;
+/** Below this, a function cannot shorten the countdown. */
+const SHORT_FUNCTION_BYTES = MOST_UNCHECKED_BYTECODE / ENGINE_COUNTDOWN;
 
 const DEEP_STACK_BYTES = 4 * 1024 * 1024;
 /** Runs out before a browser worker's own stack does. */
-const SHALLOW_STACK_BYTES = 192 * 1024;
+const SHALLOW_STACK_BYTES = 96 * 1024;
 
 /** Holds one engine instance to its process's fuel, memory and stack. */
 export class EngineMeter {
   readonly #realm: Realm;
   readonly #process: Process;
   readonly #tank: FuelTank;
-  #pollsGranted = 0;
+  /** Each context counts its own polls down. This holds where each stood when it was last billed. */
+  readonly #countdowns = new Map<number, number>();
   #heapEnd = HEAP_BASE;
 
   constructor(realm: Realm, process: Process) {
@@ -29,28 +35,34 @@ export class EngineMeter {
     this.#process = process;
     this.#tank = new FuelTank(machine.exports[MeterExport.fuel], process.job.budget);
     machine.exports.heapLimit.value = Math.min(process.memory.available, MAXIMUM_PAGES * PAGE_BYTES - HEAP_BASE);
-    this.#grantPolls();
+    machine.exports.longestFunction.value = SHORT_FUNCTION_BYTES;
+    this.watchContext(realm.context);
     if (!this.growHeap(heap.word(HEAP_END_POINTER))) throw process.job.budget.stop("memory");
     const stackBytes = blocking === "suspend" || hasDeepStack ? DEEP_STACK_BYTES : SHALLOW_STACK_BYTES;
     heap.setWord(runtime + Runtime.stackLimit, HEAP_BASE - stackBytes);
     machine.exports.newStackBelow.value = blocking === "suspend" ? HEAP_BASE - STACK_SEGMENT_BYTES : 0;
   }
 
-  get #countdown(): number {
-    return this.#realm.context + Context.pollCountdown;
+  watchContext(context: number): void {
+    this.#grantPolls(context, ENGINE_COUNTDOWN - 1);
   }
 
-  #grantPolls(): void {
+  #grantPolls(context: number, most: number): void {
     const affordable = Math.floor(this.#process.job.budget.nextTank() / UNITS_PER_POLL) + 1;
-    this.#pollsGranted = Math.min(affordable, ENGINE_COUNTDOWN - 1);
-    this.#realm.heap.setWord(this.#countdown, this.#pollsGranted);
+    const timely = Math.ceil(MOST_UNCHECKED_BYTECODE / this.#realm.machine.exports.longestFunction.value);
+    const polls = Math.min(most, affordable, timely);
+    this.#countdowns.set(context, polls);
+    this.#realm.heap.setWord(context + Context.pollCountdown, polls);
   }
 
   /** Bills all the fuel burnt so far. Throws if that passes the limit. */
   settle(): void {
-    const left = this.#realm.heap.word(this.#countdown);
-    const polls = Math.max(0, this.#pollsGranted - left);
-    this.#pollsGranted -= polls;
+    let polls = 0;
+    for (const [context, before] of this.#countdowns) {
+      const left = this.#realm.heap.word(context + Context.pollCountdown) % ENGINE_COUNTDOWN;
+      polls += Math.max(0, before - left);
+      this.#countdowns.set(context, left);
+    }
     this.#process.job.budget.burn(polls * UNITS_PER_POLL);
     this.#tank.settle();
   }
@@ -58,15 +70,8 @@ export class EngineMeter {
   refuel(): void {
     this.settle();
     this.#tank.refill();
-  }
-
-  /** The interpreter's countdown has run out, or that of a regular expression or of a `vm` context. */
-  interrupt(): void {
-    const { heap } = this.#realm;
-    if (heap.word(this.#countdown) === ENGINE_COUNTDOWN) heap.setWord(this.#countdown, 0);
-    else this.#process.job.budget.burn(ENGINE_COUNTDOWN * UNITS_PER_POLL);
-    this.refuel();
-    this.#grantPolls();
+    // A countdown that is under way is never lengthened: only its end can enforce a `vm` timeout.
+    for (const [context, left] of this.#countdowns) this.#grantPolls(context, left || ENGINE_COUNTDOWN - 1);
   }
 
   growHeap(end: number): boolean {

@@ -4,6 +4,7 @@ import { Context, EvalFlag, Runtime, Tag } from "./engine/layout.ts";
 import type { EngineTask } from "./engine/machine.ts";
 import type { Realm } from "./engine/realm.ts";
 import { EXCEPTION, tagOf, UNDEFINED } from "./engine/value.ts";
+import type { EngineMeter } from "./engine-meter.ts";
 import type { Source } from "./prepare-source.ts";
 
 export interface EvaluateOptions {
@@ -20,13 +21,15 @@ export interface EvaluateOptions {
 export class Evaluator {
   readonly #realm: Realm;
   readonly #process: Process;
+  readonly #meter: EngineMeter;
   readonly #prepare: (source: Source) => EngineTask<string>;
   readonly #contexts: number[] = [];
   #deadline = Number.POSITIVE_INFINITY;
 
-  constructor(realm: Realm, process: Process, prepare: (source: Source) => EngineTask<string>) {
+  constructor(realm: Realm, process: Process, meter: EngineMeter, prepare: (source: Source) => EngineTask<string>) {
     this.#realm = realm;
     this.#process = process;
+    this.#meter = meter;
     this.#prepare = prepare;
   }
 
@@ -44,6 +47,7 @@ export class Evaluator {
     }
     const context = realm.machine.exports.QTS_NewContext(realm.runtime, 0);
     if (context === 0) throw new OutOfMemory();
+    this.#meter.watchContext(context);
     realm.heap.setValue(context + Context.randomState, realm.heap.value(realm.context + Context.randomState) * 3n);
     return realm.import(this.#contexts.push(context) - 1);
   }

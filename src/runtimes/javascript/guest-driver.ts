@@ -46,7 +46,7 @@ export class GuestDriver implements Driver {
     this.#process = process;
     this.meter = new EngineMeter(realm, process);
     this.#services = new ServiceRegistry(process, realm);
-    this.#evaluator = new Evaluator(realm, process, (source) => this.#prepare(source));
+    this.#evaluator = new Evaluator(realm, process, this.meter, (source) => this.#prepare(source));
     // Math.random's state, which must not be zero.
     const state = realm.context + Context.randomState;
     process.job.fillRandom(realm.heap.bytes.subarray(state, state + 8));
@@ -78,7 +78,7 @@ export class GuestDriver implements Driver {
     for (let count = 0; last !== 0 && count < MOST_FRAMES; count++) last = heap.word(last);
     const rest = last && heap.word(last);
     if (last) heap.setWord(last, 0);
-    machine.exports.stockBacktrace(...args);
+    machine.exports["stock.buildBacktrace"](...args);
     if (last) heap.setWord(last, rest);
     const isError = tagOf(error) === Tag.object && heap.classId(pointerOf(error)) === ClassId.error;
     if (isError && !this.#isInHook && !machine.isNested) {
@@ -105,7 +105,7 @@ export class GuestDriver implements Driver {
   }
 
   *interrupt(): EngineTask {
-    this.meter.interrupt();
+    this.meter.refuel();
     yield* this.#checkpoint();
     return this.#realm.import(this.#evaluator.isPastTimeout());
   }

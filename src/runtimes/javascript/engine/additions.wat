@@ -18,6 +18,8 @@
 (global $heapPages (export "heapPages") (mut i32) (i32.const 0))
 ;; The most that the heap can ever be, in bytes.
 (global $heapLimit (export "heapLimit") (mut i32) (i32.const 0x40000000))
+;; The bytecode length of the longest function that this process has compiled.
+(global $longestFunction (export "longestFunction") (mut i32) (i32.const 0))
 ;; A call made with the stack pointer below this goes on on a new stack of the host's.
 (global $newStackBelow (export "newStackBelow") (mut i32) (i32.const 0))
 
@@ -89,6 +91,26 @@
 
 (func $onLoadModule (param $context i32) (param $name i32) (param $opaque i32) (result i32)
   (i32.wrap_i64 (call $serve (call $host.loadModule (local.get $name)))))
+
+;; The interpreter polls only at calls and jumps, so the host must hear of code that can run long between two.
+(func $createFunction (param $context i32) (param $definition i32) (result i64)
+  (local $function i64) (local $length i32)
+  (local.set $function (call $stock.createFunction (local.get $context) (local.get $definition)))
+  (if (i64.lt_s (local.get $function) (i64.const 0)) ;; Not an exception.
+    (then (local.set $length (i32.load offset=24 (i32.wrap_i64 (local.get $function))))))
+  (if (i32.gt_u (local.get $length) (global.get $longestFunction))
+    (then (global.set $longestFunction (local.get $length)) (call $refuel)))
+  (local.get $function))
+
+;; JSON.stringify looks for a cycle at each level, so its time is the square of its depth, and its frame is tiny.
+;; This makes the engine's stack run out at about the depth where V8's does.
+(func $stringifyValue (param $context i32) (param $state i32) (param $holder i64) (param $value i64) (result i32)
+  (local $status i32)
+  (global.set $global$0 (i32.sub (global.get $global$0) (i32.const 768)))
+  (local.set $status
+    (call $stock.stringifyValue (local.get $context) (local.get $state) (local.get $holder) (local.get $value)))
+  (global.set $global$0 (i32.add (global.get $global$0) (i32.const 768)))
+  (local.get $status))
 
 ;; The stock build counts every allocation as 8 bytes, so cycles that hold large buffers are never collected in time.
 ;; These read the true size from dlmalloc's chunk header. The state is { count, bytes }.

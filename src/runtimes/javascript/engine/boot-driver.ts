@@ -50,7 +50,7 @@ export class BootDriver implements Driver {
   }
 
   backtrace(...args: BacktraceArguments): EngineTask {
-    this.#machine.exports.stockBacktrace(...args);
+    this.#machine.exports["stock.buildBacktrace"](...args);
     return answer(UNDEFINED);
   }
 

@@ -15,6 +15,7 @@ interface EngineExports {
   readonly stackPointer: Counter;
   readonly heapPages: Counter;
   readonly heapLimit: Counter;
+  readonly longestFunction: Counter;
   readonly newStackBelow: Counter;
   readonly interpret: Interpret;
   initialize(): void;
@@ -26,7 +27,7 @@ interface EngineExports {
   freeValue(context: number, value: Value): void;
   evaluateFunction(context: number, bytecode: Value): Value;
   throwOutOfMemory(context: number): void;
-  stockBacktrace(...args: BacktraceArguments): void;
+  "stock.buildBacktrace"(...args: BacktraceArguments): void;
   // These take and give pointers to values.
   readBytecode(context: number, buffer: number): number;
   writeBytecode(context: number, bytecode: number): number;
@@ -65,8 +66,8 @@ const { Suspending, promising } = WebAssembly as unknown as {
   promising<Args extends unknown[], Result>(call: (...args: Args) => Result): (...args: Args) => Promise<Result>;
 };
 
-/** About 500 calls, which leaves most of each host stack to recursion in C. */
-export const STACK_SEGMENT_BYTES = 128 * 1024;
+/** About 350 calls, which leaves most of each host stack to recursion in C. */
+export const STACK_SEGMENT_BYTES = 64 * 1024;
 const TIME_ZONE_OFFSET = 36;
 
 /** One instance of the engine. It runs the driver's tasks in step with `$serve`. */
