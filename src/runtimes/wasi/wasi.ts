@@ -12,7 +12,7 @@ import { errnoOf } from "./errno.ts";
 import { loadExecutable } from "./executable-cache.ts";
 import { RESUME } from "./gate.ts";
 import { GuestMemory } from "./guest-memory.ts";
-import { instantiate } from "./instantiate.ts";
+import { abandonInstance, instantiate } from "./instantiate.ts";
 import { preopenFolders } from "./preopens.ts";
 import { CALL_UNITS, type Guest, type SystemCall } from "./system-call.ts";
 import { SYSTEM_CALLS, WASI_MODULE } from "./system-calls.ts";
@@ -49,6 +49,7 @@ class Execution implements Guest {
     preopenFolders(files, this.descriptors);
     const gate = new WebAssembly.Instance(this.#executable.gate, { host: this.#imports() }).exports;
     const instance = await instantiate(this.process, this.#executable.module, { [WASI_MODULE]: gate });
+    job.cleanUps.push(abandonInstance);
     const exports = instance.exports as unknown as GuestExports;
     for (const [name, slot] of Object.entries(Hook)) exports[MeterExport.hooks].set(slot, gate[name]);
     this.memory = new GuestMemory(exports[MeterExport.memory]);
