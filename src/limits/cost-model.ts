@@ -4,8 +4,8 @@ import { readValueType, skipBlockType } from "./wasm/types.ts";
 
 /** A place in a function's body where code is added. */
 export type Site =
-  /** Before `at`, burn `units`. */
-  | { readonly type: "burn"; readonly at: number; readonly units: number }
+  /** Before `at`, burn `units`. At the head of a loop that calls nothing, `plainLoopAt` is where that loop begins. */
+  | { readonly type: "burn"; readonly at: number; readonly units: number; readonly plainLoopAt?: number }
   /** Before `at`, pass the operand on top of the stack through a helper. */
   | { readonly type: "copy-bytes" | "copy-slots" | "grow-memory"; readonly at: number }
   | { readonly type: "grow-table"; readonly at: number; readonly table: number };
@@ -15,6 +15,7 @@ interface Payer {
   readonly type: "burn";
   readonly at: number;
   units: number;
+  plainLoopAt: number | undefined;
   /** The cost of the dearest path to the instruction being read. It stands still inside inner loops. */
   path: number;
 }
@@ -55,7 +56,7 @@ class Survey {
       locals += reader.unsigned();
       readValueType(reader);
     });
-    this.entry = { type: "burn", at: reader.position, units: locals, path: locals };
+    this.entry = { type: "burn", at: reader.position, units: locals, plainLoopAt: undefined, path: locals };
     this.#payer = this.entry;
     this.#operands = new Reader(reader.source);
     this.#open(false);
@@ -65,7 +66,7 @@ class Survey {
       this.#add(1);
       // Most instructions lie between these, and only cost their one unit.
       if (op < Op.localGet) this.#control(op, at, reader.position);
-      else if (op === Op.memoryGrow) this.sites.push({ type: "grow-memory", at });
+      else if (op === Op.memoryGrow) this.#addHelperCall({ type: "grow-memory", at });
       else if (op === Op.tableGet || op === Op.tableSet || op === Op.refFunc) this.#add(REFERENCE_UNITS);
       else if (op >= Op.memoryInit && op <= Op.tableFill) this.#bulk(op, at);
     }
@@ -75,6 +76,16 @@ class Survey {
     const payer = this.#payer;
     payer.path += units;
     if (payer.path > payer.units) payer.units = payer.path;
+  }
+
+  #addCall(): void {
+    this.calls = true;
+    this.#payer.plainLoopAt = undefined;
+  }
+
+  #addHelperCall(site: Site): void {
+    this.sites.push(site);
+    this.#payer.plainLoopAt = undefined;
   }
 
   #open(isLoop: boolean, handlers?: readonly Label[]): void {
@@ -96,6 +107,7 @@ class Survey {
     this.#labels.pop();
     // Anything in the block may have thrown.
     if (handlers) for (const handler of handlers) this.#jump(handler, handler.payer.units);
+    if (this.#payer.plainLoopAt === undefined) payer.plainLoopAt = undefined;
     this.#payer = payer;
     payer.path = isLoop ? start : Math.max(payer.path, arriving);
   }
@@ -112,7 +124,7 @@ class Survey {
     switch (op) {
       case Op.loop:
         this.#open(true);
-        this.#payer = { type: "burn", at: next, units: 0, path: 0 };
+        this.#payer = { type: "burn", at: next, units: 0, plainLoopAt: at, path: 0 };
         this.sites.push(this.#payer);
         return;
       case Op.block:
@@ -145,7 +157,7 @@ class Survey {
         return;
       case Op.call:
       case Op.callIndirect:
-        this.calls = true;
+        this.#addCall();
         return;
       // No path runs on from the rest.
       case Op.br:
@@ -156,12 +168,12 @@ class Survey {
         break;
       case Op.returnCall:
       case Op.returnCallIndirect:
-        this.calls = true;
+        this.#addCall();
         break;
       case Op.throw:
       case Op.rethrow:
       case Op.throwRef:
-        this.sites.push({ type: "burn", at, units: THROW_UNITS });
+        this.#addHelperCall({ type: "burn", at, units: THROW_UNITS });
         break;
       case Op.return:
       case Op.unreachable:
@@ -174,14 +186,14 @@ class Survey {
 
   #bulk(op: number, at: number): void {
     if (op === Op.memoryInit || op === Op.memoryCopy || op === Op.memoryFill) {
-      this.sites.push({ type: "copy-bytes", at });
+      this.#addHelperCall({ type: "copy-bytes", at });
     } else if (op === Op.tableInit || op === Op.tableCopy || op === Op.tableFill) {
       this.#add(REFERENCE_UNITS);
-      this.sites.push({ type: "copy-slots", at });
+      this.#addHelperCall({ type: "copy-slots", at });
     } else if (op === Op.tableGrow) {
       this.#operands.position = at + 1;
       this.#operands.skipNumber();
-      this.sites.push({ type: "grow-table", at, table: this.#operands.unsigned() });
+      this.#addHelperCall({ type: "grow-table", at, table: this.#operands.unsigned() });
     }
   }
 }

@@ -1,4 +1,5 @@
 import { findSites } from "./cost-model.ts";
+import { BranchHints } from "./wasm/branch-hints.ts";
 import { Machinery, refuseReservedExports } from "./wasm/machinery.ts";
 import { Kind, ModuleSections, Section } from "./wasm/module.ts";
 import { ModuleError } from "./wasm/reader.ts";
@@ -25,20 +26,23 @@ function* rewrite(bytes: Bytes, options: MeterOptions): Generator<void, Bytes, v
   const module = new ModuleSections(bytes);
   if (module.imported(Kind.memory) + module.memories.length > 1) throw unsupportedFeature("multiple memories");
   refuseReservedExports(module);
+  const firstFunction = module.imported(Kind.function);
   const exempt = module.exports
     .filter((entry) => entry.kind === Kind.function && options.exempt?.includes(entry.name))
-    .map((entry) => entry.index - module.imported(Kind.function));
+    .map((entry) => entry.index - firstFunction);
   const bodies = module.entries(Section.code, (reader) => reader.sized());
   const machinery = new Machinery(module);
 
   const section = new Writer(Math.ceil(module.sizeOf(Section.code) * 1.25));
   section.unsigned(bodies.length + machinery.bodies.length);
   const code = new Writer();
+  const hints = new BranchHints();
   let pauseAt = BYTES_PER_TURN;
   for (const [index, body] of bodies.entries()) {
     code.length = 0;
     if (body.length <= LARGEST_BODY_BYTES) {
-      machinery.write(code, body, exempt.includes(index) ? [] : findSites(body, !options.loopsOnly));
+      const sites = exempt.includes(index) ? [] : findSites(body, !options.loopsOnly);
+      hints.addUnlikely(firstFunction + index, machinery.write(code, body, module.parameterCounts[index] ?? 0, sites));
     }
     if (Math.max(body.length, code.length) > LARGEST_BODY_BYTES) throw new ModuleError("a function is too large");
     if (section.length + code.length > LARGEST_CODE_MIB * 2 ** 20) {
@@ -51,7 +55,7 @@ function* rewrite(bytes: Bytes, options: MeterOptions): Generator<void, Bytes, v
   }
   for (const body of machinery.bodies) section.sized(body);
   module.set(Section.code, section.view());
-  return module.toBytes();
+  return module.toBytes(hints.toSection());
 }
 
 function refusal(error: unknown): unknown {

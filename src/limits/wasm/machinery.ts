@@ -9,6 +9,20 @@ import { Writer } from "./writer.ts";
 /** More than any table holds. A longer copy traps, and must not first wrap the counter around. */
 const MOST_SLOTS_CHARGED = 2 ** 24;
 
+/** Copies a function's declarations with one more i32, and returns how many locals came before it. */
+function addLocal(code: Writer, body: Reader): number {
+  let locals = 0;
+  const groups = body.unsigned();
+  code.unsigned(groups + 1);
+  for (let left = groups; left > 0; left--) {
+    const count = body.unsigned();
+    code.unsigned(count).byte(body.byte());
+    locals += count;
+  }
+  code.bytes([1, I32]);
+  return locals;
+}
+
 /** What metering adds to a module: a counter, a table of hooks, and the helpers that sites call. */
 export class Machinery {
   /** Of the added functions, in order. */
@@ -41,25 +55,52 @@ export class Machinery {
     };
   }
 
-  /** Writes a function's body with the code for its sites added. */
-  write(code: Writer, body: Uint8Array, sites: readonly Site[]): void {
-    let copied = 0;
+  /** Writes a function's body with the code for its sites added. Returns where in it the tests for fuel are. */
+  write(code: Writer, body: Uint8Array, parameters: number, sites: readonly Site[]): number[] {
+    const reader = new Reader(body);
+    const usesLocal = sites.some((site) => site.type === "burn" && site.plainLoopAt !== undefined);
+    const local = usesLocal ? parameters + addLocal(code, reader) : 0;
+    const copyTo = (at: number): Writer => code.bytes(reader.bytes(at - reader.position));
+    const tests: number[] = [];
     for (const site of sites) {
-      code.bytes(body.subarray(copied, site.at));
-      copied = site.at;
-      if (site.type === "grow-table") code.byte(Op.i32Const).signed(site.table);
-      if (site.type === "burn") this.#writeBurn(code, () => code.byte(Op.i32Const).signed(site.units));
-      else code.byte(Op.call).unsigned(this.#helpers[site.type]);
+      if (site.type !== "burn") {
+        copyTo(site.at);
+        if (site.type === "grow-table") code.byte(Op.i32Const).signed(site.table);
+        code.byte(Op.call).unsigned(this.#helpers[site.type]);
+      } else if (site.plainLoopAt === undefined) {
+        tests.push(this.#writeBurn(copyTo(site.at), () => code.byte(Op.i32Const).signed(site.units)));
+      } else {
+        copyTo(site.plainLoopAt).byte(Op.globalGet).unsigned(this.#fuel).byte(Op.localSet).unsigned(local);
+        tests.push(this.#writeBurnInLocal(copyTo(site.at), site.units, local));
+      }
     }
-    code.bytes(body.subarray(copied));
+    copyTo(body.length);
+    return tests;
   }
 
-  #writeBurn(code: Writer, writeUnits: () => void): void {
+  #writeBurn(code: Writer, writeUnits: () => void): number {
     code.byte(Op.globalGet).unsigned(this.#fuel);
     writeUnits();
-    code.byte(Op.i32Sub).byte(Op.globalSet).unsigned(this.#fuel);
-    code.byte(Op.globalGet).unsigned(this.#fuel).byte(Op.i32Const).byte(0).byte(Op.i32LtS);
-    code.byte(Op.if).byte(EMPTY_BLOCK).byte(Op.call).unsigned(this.#refuel).byte(Op.end);
+    code.byte(Op.i32Sub).byte(Op.globalSet).unsigned(this.#fuel).byte(Op.globalGet).unsigned(this.#fuel);
+    const test = this.#beginRefuel(code);
+    code.byte(Op.end);
+    return test;
+  }
+
+  /** Where nothing else can move the counter, a copy in a register spares each pass the wait for the last one's store. */
+  #writeBurnInLocal(code: Writer, units: number, local: number): number {
+    code.byte(Op.localGet).unsigned(local).byte(Op.i32Const).signed(units).byte(Op.i32Sub);
+    code.byte(Op.localTee).unsigned(local).byte(Op.globalSet).unsigned(this.#fuel).byte(Op.localGet).unsigned(local);
+    const test = this.#beginRefuel(code);
+    code.byte(Op.globalGet).unsigned(this.#fuel).byte(Op.localSet).unsigned(local).byte(Op.end);
+    return test;
+  }
+
+  /** Opens an `if` for a level below zero, and returns its place. */
+  #beginRefuel(code: Writer): number {
+    const test = code.byte(Op.i32Const).byte(0).byte(Op.i32LtS).length;
+    code.byte(Op.if).byte(EMPTY_BLOCK).byte(Op.call).unsigned(this.#refuel);
+    return test;
   }
 
   #export(name: string, kind: number, index: number): void {

@@ -56,13 +56,24 @@ function readImport(reader: Reader): Import {
   return entry;
 }
 
-/** Returns what is wrong with the type as that of an exception, which lives outside the memory limit. */
-function readFunctionType(reader: Reader): string | undefined {
+interface FunctionType {
+  readonly parameters: number;
+  readonly takesException: boolean;
+}
+
+function readFunctionType(reader: Reader): FunctionType {
   if (reader.byte() !== FUNCTION_TYPE) throw unsupportedFeature("garbage collection");
   const parameters = reader.list(() => readValueType(reader));
   reader.each(() => readValueType(reader));
-  if (parameters.includes(EXNREF)) return "an exception that holds another";
-  return parameters.length > MOST_THROWN_VALUES ? `an exception of over ${MOST_THROWN_VALUES} values` : undefined;
+  return { parameters: parameters.length, takesException: parameters.includes(EXNREF) };
+}
+
+/** Exceptions live on the host's heap, where the memory limit cannot see them, so each must stay small. */
+function checkTag(reader: Reader, types: readonly FunctionType[]): void {
+  reader.byte();
+  const { parameters = 0, takesException } = types[reader.unsigned()] ?? {};
+  if (takesException) throw unsupportedFeature("an exception that holds another");
+  if (parameters > MOST_THROWN_VALUES) throw unsupportedFeature(`an exception of over ${MOST_THROWN_VALUES} values`);
 }
 
 function skipGlobal(reader: Reader): void {
@@ -79,6 +90,7 @@ export class ModuleSections {
   /** Those that the module defines itself. */
   readonly tables: readonly Size[];
   readonly memories: readonly Size[];
+  readonly parameterCounts: readonly number[];
 
   /** An empty module, if given no bytes. */
   constructor(bytes: Uint8Array = Uint8Array.of(...MAGIC, ...VERSION)) {
@@ -88,12 +100,9 @@ export class ModuleSections {
     if (version[2] === 1) throw unsupportedFeature("the component model (WASI preview 2)");
     if (VERSION.some((byte, index) => version[index] !== byte)) throw unsupportedFeature("an unknown binary version");
     while (!reader.done) this.#readSection(reader);
-    const faults = this.entries(Section.type, readFunctionType);
-    this.entries(Section.tag, (from) => {
-      from.byte();
-      const fault = faults[from.unsigned()];
-      if (fault) throw unsupportedFeature(fault);
-    });
+    const types = this.entries(Section.type, readFunctionType);
+    this.entries(Section.tag, (from) => checkTag(from, types));
+    this.parameterCounts = this.entries(Section.function, (from) => types[from.unsigned()]?.parameters ?? 0);
     this.entries(Section.global, skipGlobal);
     this.imports = this.entries(Section.import, readImport);
     this.exports = this.entries(Section.export, (from) => ({
@@ -156,11 +165,13 @@ export class ModuleSections {
     return section;
   }
 
-  toBytes(): Uint8Array<ArrayBuffer> {
+  /** `aboutCode` is a custom section that must come before the code. */
+  toBytes(aboutCode?: Uint8Array): Uint8Array<ArrayBuffer> {
     const size = [...this.#sections.values()].reduce((sum, section) => sum + section.length + 6, 8);
-    const writer = new Writer(size).bytes(MAGIC).bytes(VERSION);
+    const writer = new Writer(size + (aboutCode?.length ?? 0) + 6).bytes(MAGIC).bytes(VERSION);
     for (const id of Object.values(Section)) {
       const section = this.#sections.get(id);
+      if (aboutCode && id === Section.code) writer.byte(CUSTOM_SECTION).sized(aboutCode);
       if (section) writer.byte(id).sized(section);
     }
     return writer.view();
