@@ -1,7 +1,8 @@
 import { SandboxError } from "../errors.ts";
+import { quote } from "../fs/explain.ts";
 
 function describe(value: unknown): string {
-  if (typeof value === "string") return JSON.stringify(value.length > 60 ? `${value.slice(0, 60)}…` : value);
+  if (typeof value === "string") return quote(value);
   if (typeof value === "function") return "a function";
   if (typeof value === "object" && value !== null) return Array.isArray(value) ? "an array" : "an object";
   return String(value);
@@ -26,6 +27,12 @@ export function isBytes(value: unknown): value is Uint8Array {
   return ArrayBuffer.isView(value) && (value as Uint8Array)[Symbol.toStringTag] === "Uint8Array";
 }
 
+/** Text as UTF-8, or a copy of bytes, so that the caller may reuse its buffer. Nothing for any other value. */
+export function copyBytes(input: unknown): Uint8Array | undefined {
+  if (typeof input === "string") return new TextEncoder().encode(input);
+  return isBytes(input) ? new Uint8Array(input) : undefined;
+}
+
 /** A misspelt limit must not pass for a limit, so an unknown option is an error. */
 export function checkOptions<Options extends object>(
   owner: string,
@@ -44,9 +51,13 @@ export function checkOptions<Options extends object>(
   return options;
 }
 
-export function checkInteger(name: string, value: unknown, least: number): number {
-  if (typeof value === "number" && Number.isSafeInteger(value) && value >= least) return value;
-  throw invalid(name, `a whole number, at least ${least}`, value);
+export function checkInteger(name: string, value: unknown, least: number, most = Number.MAX_SAFE_INTEGER): number {
+  if (typeof value === "number" && Number.isInteger(value) && value >= least && value <= most) return value;
+  throw invalid(
+    name,
+    `a whole number, at least ${least}${most < Number.MAX_SAFE_INTEGER ? ` and at most ${most}` : ""}`,
+    value,
+  );
 }
 
 /** `Infinity` lifts a limit. */

@@ -7,7 +7,7 @@ import { existing, locate } from "../fs/locate.ts";
 import { regularFile } from "../fs/operations.ts";
 import { basename, childPath } from "../fs/paths.ts";
 import { childrenOf, descendants, type Entry, type Tree } from "../fs/tree.ts";
-import { invalid } from "./files-arguments.ts";
+import { invalid } from "./arguments.ts";
 import type { FileInfo, Match } from "./files-types.ts";
 
 export type PathFilter = (path: string) => boolean;

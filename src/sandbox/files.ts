@@ -5,17 +5,8 @@ import type { Inode } from "../fs/inode.ts";
 import type { FileOperation, FileToWrite } from "../fs/operations.ts";
 import { isWithin } from "../fs/paths.ts";
 import type { Tree } from "../fs/tree.ts";
-import {
-  checkFile,
-  checkFlag,
-  checkInteger,
-  checkOptions,
-  checkPath,
-  checkRawPath,
-  checkRecord,
-  checkText,
-  invalid,
-} from "./files-arguments.ts";
+import { checkInteger, checkOptions, invalid, isRecord } from "./arguments.ts";
+import { checkFile, checkFilled, checkFlag, checkPath, checkRawPath } from "./files-arguments.ts";
 import { decode, find, globFilter, infoOf, listEntries, readBytes, searchTree } from "./files-queries.ts";
 import type { FileEvent, FileInfo, FileMap, Files, Match } from "./files-types.ts";
 
@@ -31,11 +22,12 @@ export interface FilesHost {
 
 /** Checks the map and copies its bytes. */
 export function writeOperation(files: FileMap): FileOperation {
-  const entries = Object.entries(checkRecord(files, "The map of files"));
+  if (!isRecord(files)) throw invalid("The map of files", "a plain object", files);
+  const entries = Object.entries(files);
   return { type: "write", files: entries.map(([path, data]): FileToWrite => checkFile(path, data)) };
 }
 
-const checkGlob = (glob: unknown): string | undefined => (glob === undefined ? undefined : checkText(glob, "glob"));
+const checkGlob = (glob: unknown): string | undefined => (glob === undefined ? undefined : checkFilled("glob", glob));
 
 /** A listener's fault is its own: it must not fail the write or the run that it heard about. */
 async function notify(listener: (event: FileEvent) => unknown, event: FileEvent): Promise<void> {
@@ -66,8 +58,8 @@ function watch(host: FilesHost, given: string, listener: (event: FileEvent) => v
 export function createFiles(host: FilesHost): Files {
   function read(path: string): Promise<string>;
   function read(path: string, options: { as: "bytes" }): Promise<Uint8Array>;
-  async function read(path: string, options?: { as: "bytes" }): Promise<string | Uint8Array> {
-    const { as } = checkOptions(options, ["as"]);
+  async function read(path: string, options: { as?: "bytes" } = {}): Promise<string | Uint8Array> {
+    const { as } = checkOptions("files.read", options, ["as"]);
     if (as !== undefined && as !== "bytes") throw invalid("as", '"bytes", or left out for text', as);
     const bytes = readBytes(host.tree(), checkPath(path));
     return as ? bytes : decode(bytes);
@@ -76,21 +68,24 @@ export function createFiles(host: FilesHost): Files {
   return {
     read,
 
-    async write(target: string | FileMap, data?: string | Uint8Array, options?: { mode?: number }): Promise<void> {
+    async write(target: string | FileMap, data?: string | Uint8Array, options: { mode?: number } = {}): Promise<void> {
       if (typeof target === "object" && data === undefined) return host.mutate(writeOperation(target));
-      return host.mutate({ type: "write", files: [checkFile(target, data, checkOptions(options, ["mode"]).mode)] });
+      return host.mutate({
+        type: "write",
+        files: [checkFile(target, data, checkOptions("files.write", options, ["mode"]).mode)],
+      });
     },
 
     async edit(path: string, edit: { find: string; replace: string }): Promise<void> {
-      const { find, replace } = checkOptions(edit, ["find", "replace"]);
+      const { find, replace } = checkOptions("files.edit", edit, ["find", "replace"]);
       if (typeof replace !== "string") throw invalid("replace", "a string", replace);
-      return host.mutate({ type: "edit", path: checkPath(path), find: checkText(find, "find"), replace });
+      return host.mutate({ type: "edit", path: checkPath(path), find: checkFilled("find", find), replace });
     },
 
-    async list(path = ".", options?: { recursive?: boolean; glob?: string }): Promise<FileInfo[]> {
-      const given = checkOptions(options, ["recursive", "glob"]);
+    async list(path = ".", options: { recursive?: boolean; glob?: string } = {}): Promise<FileInfo[]> {
+      const given = checkOptions("files.list", options, ["recursive", "glob"]);
       const [folder, glob] = [checkPath(path), checkGlob(given.glob)];
-      const recursive = checkFlag(given.recursive, "recursive") ?? /\/|\*\*/.test(glob ?? "");
+      const recursive = checkFlag("recursive", given.recursive) ?? /\/|\*\*/.test(glob ?? "");
       const entries = listEntries(host.tree(), folder, recursive);
       const wanted = await globFilter(folder, glob);
       return entries.filter((entry): boolean => wanted(entry.path)).map(infoOf);
@@ -117,16 +112,16 @@ export function createFiles(host: FilesHost): Files {
       return host.mutate({ type: "symlink", target: checkRawPath(target, "The target"), path: checkPath(path) });
     },
 
-    async remove(path: string, options?: { recursive?: boolean }): Promise<void> {
-      const recursive = checkFlag(checkOptions(options, ["recursive"]).recursive, "recursive") ?? false;
+    async remove(path: string, options: { recursive?: boolean } = {}): Promise<void> {
+      const recursive = checkFlag("recursive", checkOptions("files.remove", options, ["recursive"]).recursive) ?? false;
       return host.mutate({ type: "remove", path: checkPath(path), recursive });
     },
 
-    async search(query: string, options?: { path?: string; glob?: string; maxMatches?: number }): Promise<Match[]> {
-      checkText(query, "The query");
-      const given = checkOptions(options, ["path", "glob", "maxMatches"]);
+    async search(query: string, options: { path?: string; glob?: string; maxMatches?: number } = {}): Promise<Match[]> {
+      checkFilled("The query", query);
+      const given = checkOptions("files.search", options, ["path", "glob", "maxMatches"]);
       const [tree, root] = [host.tree(), checkPath(given.path ?? ".")];
-      const limit = checkInteger(given.maxMatches, "maxMatches", 1, Number.MAX_SAFE_INTEGER) ?? DEFAULT_MAX_MATCHES;
+      const limit = checkInteger("maxMatches", given.maxMatches ?? DEFAULT_MAX_MATCHES, 1);
       return searchTree(tree, root, query, await globFilter(root, checkGlob(given.glob)), limit);
     },
 

@@ -1,6 +1,5 @@
 import { SandboxError } from "../errors.ts";
-import { invalid } from "./arguments.ts";
-import { inputBytes } from "./run-spec.ts";
+import { copyBytes, invalid } from "./arguments.ts";
 
 /** Reads the caller's iterable only when the guest asks, so that a prompt is shown before its answer is wanted. */
 export class LiveInput {
@@ -27,7 +26,7 @@ export class LiveInput {
     }
     this.#isOver ||= step.done === true;
     if (step.done) return null;
-    const bytes = inputBytes(typeof step.value === "string" ? this.#wholeCharacters(step.value) : step.value);
+    const bytes = copyBytes(typeof step.value === "string" ? this.#wholeCharacters(step.value) : step.value);
     if (!bytes) throw invalid("Each piece of stdin", "a string or a Uint8Array", step.value);
     return bytes;
   }

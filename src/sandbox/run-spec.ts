@@ -6,8 +6,8 @@ import {
   checkLimit,
   checkOptions,
   checkText,
+  copyBytes,
   invalid,
-  isBytes,
   isRecord,
   unsupported,
 } from "./arguments.ts";
@@ -79,14 +79,8 @@ function commandSpec(command: Command): Pick<RunSpec, "argv" | "snippet"> {
   return { argv: ["node", name], snippet: { name, code } };
 }
 
-/** Always a copy, so that the caller may reuse its buffer. */
-export function inputBytes(input: unknown): Uint8Array | undefined {
-  if (typeof input === "string") return new TextEncoder().encode(input);
-  return isBytes(input) ? new Uint8Array(input) : undefined;
-}
-
 function stdinSpec(stdin: RunOptions["stdin"] = ""): RunSpec["stdin"] {
-  const bytes = inputBytes(stdin);
+  const bytes = copyBytes(stdin);
   if (bytes) return bytes;
   if (typeof (stdin as AsyncIterable<unknown> | null)?.[Symbol.asyncIterator] === "function") return "live";
   throw invalid("stdin", "a string, a Uint8Array or an async iterable of those", stdin);
