@@ -1,3 +1,5 @@
+import { sortMethods } from "./sort.ts";
+
 /** Mends where the engine's built-ins differ from those of Node. */
 export function alignBuiltIns(): void {
   for (const name of ["toString", "toTimeString"] as const) {
@@ -11,5 +13,6 @@ export function alignBuiltIns(): void {
     Object.defineProperty(Date.prototype, name, { value });
   }
 
+  Object.assign(Array.prototype, sortMethods);
   Reflect.deleteProperty(globalThis, "InternalError");
 }

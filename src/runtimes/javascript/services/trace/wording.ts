@@ -15,6 +15,7 @@ const MESSAGES: readonly (readonly [engine: RegExp, v8: string, name?: Reworded[
   [/^cannot read property '(.*)' of (undefined|null)$/s, "Cannot read properties of $2 (reading '$1')"],
   [/^cannot read property of (undefined|null)$/, "Cannot read properties of $1"],
   [/^cannot set property '(.*)' of (undefined|null)$/s, "Cannot set properties of $2 (setting '$1')"],
+  [/^'(Atomics|WebAssembly)' is not defined$/, "$1 is not available in this sandbox"],
   [/^'(.*)' is not defined$/s, "$1 is not defined"],
   [/^lexical variable is not initialized$/, "Cannot access a variable before initialization"],
   [
