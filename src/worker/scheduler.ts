@@ -29,6 +29,8 @@ export class Scheduler {
   readonly #host: WorkerHost;
   readonly #post: Post;
   readonly #sleepers = new Set<() => void>();
+  #waiting = 0;
+  #turns = 0;
   #sliceEndsAt = 0;
   #heartbeatAt = 0;
 
@@ -44,6 +46,7 @@ export class Scheduler {
 
   /** Gives the job the thread. Throws if it must end. */
   resume(job: Job): void {
+    this.#turns++;
     job.replica.now = job.clock.nowMs;
     job.budget.startTimer();
     this.#sliceEndsAt = performance.now() + SLICE_MS;
@@ -68,9 +71,14 @@ export class Scheduler {
 
   /** Gives up the thread until the wait is over, or for one turn if there is none. */
   async wait(job: Job, wait?: Wait): Promise<void> {
+    this.#waiting++;
     for (const ms of this.#naps(job, wait)) await this.#nap(ms);
+    const [readyAt, turns, wasAlone] = [performance.now(), this.#turns, this.#waiting === 1];
     // Also keeps browsers from stretching each nested timer to 4 ms.
     await this.#host.nextTask();
+    this.#waiting--;
+    // With no other job to blame, the gap is this one's, or a lone run would outlast its deadline by all its gaps.
+    if (wasAlone && turns === this.#turns && !wait?.on) job.budget.addSleep(performance.now() - readyAt);
     this.resume(job);
   }
 
