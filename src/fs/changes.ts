@@ -1,8 +1,7 @@
 import { copyContent, equalContent } from "./content.ts";
 import { type Inode, sameLink } from "./inode.ts";
 import { differences } from "./ordered-map.ts";
-import { segmentsOf } from "./paths.ts";
-import { childOf, descendants, inodeAt, inodeFinder, pathOf, ROOT_INO, type Tree } from "./tree.ts";
+import { descendants, inodeFinder, pathOf, type Tree } from "./tree.ts";
 
 export interface PathChange {
   type: "added" | "modified" | "removed";
@@ -59,10 +58,13 @@ export function changedPaths(first: Tree, second: Tree): PathChange[] {
   return changes;
 }
 
+const finders = new WeakMap<Tree, ReturnType<typeof inodeFinder>>();
+
 /** The regular file at a resolved path, following no link. `read` copies. */
 export function fileAt(tree: Tree, path: string): { read(): Uint8Array } | undefined {
-  let inode = inodeAt(tree, ROOT_INO);
-  for (const name of segmentsOf(path)) inode = inode?.kind === "directory" ? childOf(tree, inode, name) : undefined;
+  const find = finders.get(tree) ?? inodeFinder(tree);
+  finders.set(tree, find);
+  const inode = find(path);
   if (inode?.kind !== "file") return undefined;
   const { content } = inode;
   return { read: (): Uint8Array => copyContent(content) };

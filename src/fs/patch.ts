@@ -1,7 +1,16 @@
 import { type Content, diffContent, EMPTY_CONTENT, editContent } from "./content.ts";
-import { type Body, EMPTY_DIRECTORY, type Inode, type Link, sameLink, timesWith } from "./inode.ts";
+import {
+  type Body,
+  type DirectoryInode,
+  EMPTY_DIRECTORY,
+  type Inode,
+  type Link,
+  sameLink,
+  timesWith,
+} from "./inode.ts";
 import { differences, get, lastKey } from "./ordered-map.ts";
 import { ensure, ensureWellFormed, type InodePatch, type Patch } from "./patch-format.ts";
+import { MAX_PATH_BYTES, utf8Length } from "./paths.ts";
 import {
   DEV_INO,
   directoryAt,
@@ -77,16 +86,21 @@ function unlinkEverywhere(start: Tree, inode: Inode): Tree {
   return tree;
 }
 
-function linkEverywhere(start: Tree, inode: Inode): Tree {
-  ensure(inode.links.length > 0, "an inode has no name");
-  ensure(inode.ino >= FIRST_FREE_INO || inode.kind === "directory", "a file has a built-in number");
-  let tree = start;
-  for (const { parent, name } of inode.links) {
-    const folder = inodeAt(tree, parent);
-    ensure(folder?.kind === "directory" && parent !== DEV_INO, "a parent is not a writable folder");
-    ensure(get(folder.entries, name) === undefined, "a name is taken twice");
-    tree = withInode(tree, parent, withEntry(folder, name, inode));
+/** Each folder is stored once, however many names it gains. */
+function linkAll(start: Tree, inodes: readonly Inode[]): Tree {
+  const folders = new Map<number, DirectoryInode>();
+  for (const inode of inodes) {
+    ensure(inode.links.length > 0, "an inode has no name");
+    ensure(inode.ino >= FIRST_FREE_INO || inode.kind === "directory", "a file has a built-in number");
+    for (const { parent, name } of inode.links) {
+      const folder = folders.get(parent) ?? inodeAt(start, parent);
+      ensure(folder?.kind === "directory" && parent !== DEV_INO, "a parent is not a writable folder");
+      ensure(get(folder.entries, name) === undefined, "a name is taken twice");
+      folders.set(parent, withEntry(folder, name, inode));
+    }
   }
+  let tree = start;
+  for (const [ino, folder] of folders) tree = withInode(tree, ino, folder);
   return tree;
 }
 
@@ -116,17 +130,18 @@ export function applyPatch(base: Tree, patch: Patch): Tree {
     ensure(change.ino >= ROOT_INO && change.ino !== DEV_INO, "a reserved inode is changed");
     tree = replaceInode(tree, change.ino, change);
   }
-  for (const { ino } of placed) tree = linkEverywhere(tree, inodeAt(tree, ino) as Inode);
+  tree = linkAll(
+    tree,
+    placed.map(({ ino }): Inode => inodeAt(tree, ino) as Inode),
+  );
   const folderPaths = new Map<number, string>();
-  for (const { ino, links } of placed) {
-    const inode = inodeAt(tree, ino) as Inode;
+  for (const { ino, links, kind } of placed) {
     // The contents of a new folder are all new or moved, and so are checked for themselves.
-    const checked = inodeAt(base, ino)?.kind === "directory" ? inode : { ...inode, ...EMPTY_DIRECTORY };
+    const movedFolder = kind === "directory" && inodeAt(base, ino)?.kind === "directory" && inodeAt(tree, ino);
     for (const link of links) {
-      ensure(
-        fitsAt(tree, { path: pathOf(tree, link, folderPaths), inode: checked }),
-        "a path is too long or has a cycle",
-      );
+      const path = pathOf(tree, link, folderPaths);
+      const fits = movedFolder ? fitsAt(tree, { path, inode: movedFolder }) : utf8Length(path) <= MAX_PATH_BYTES;
+      ensure(fits, "a path is too long or has a cycle");
     }
   }
   ensure(patch.nextIno >= FIRST_FREE_INO && patch.nextIno > (lastKey(tree.inodes) ?? 0), "a number would be reused");

@@ -1,6 +1,6 @@
 import { bytesOf, type DirectoryInode, type Inode, type Link } from "./inode.ts";
 import { entries, get, type OrderedMap, put, remove } from "./ordered-map.ts";
-import { basename, childPath, dirname, MAX_PATH_BYTES, utf8Length } from "./paths.ts";
+import { childPath, MAX_PATH_BYTES, utf8Length } from "./paths.ts";
 
 export const ROOT_INO = 1;
 export const WORKSPACE_INO = 2;
@@ -50,15 +50,25 @@ export function childrenOf(tree: Tree, directory: DirectoryInode): [string, Inod
   return entries(directory.entries).map(([name, ino]): [string, Inode] => [name, inodeAt(tree, ino) as Inode]);
 }
 
-/** Finds what is at a resolved path, following no link. It remembers folders, so many deep paths stay cheap. */
+/** Finds what is at a resolved path, following no link. It keeps its place, so deep paths in order stay cheap. */
 export function inodeFinder(tree: Tree): (path: string) => Inode | undefined {
-  const folders = new Map([["/", inodeAt(tree, ROOT_INO)]]);
-  return function find(path): Inode | undefined {
-    if (path === "/") return folders.get(path);
-    const parent = dirname(path);
-    if (!folders.has(parent)) folders.set(parent, find(parent));
-    const folder = folders.get(parent);
-    return folder?.kind === "directory" ? childOf(tree, folder, basename(path)) : undefined;
+  const root: Entry = { path: "", inode: directoryAt(tree, ROOT_INO) };
+  const trail: Entry[] = [];
+  const leadsTo = (path: string, { path: folder }: Entry): boolean =>
+    path[folder.length] === "/" && path.slice(0, folder.length) === folder;
+  return (path): Inode | undefined => {
+    if (path === "/") return root.inode;
+    while (trail.length > 0 && !leadsTo(path, trail.at(-1) as Entry)) trail.pop();
+    let at = trail.at(-1) ?? root;
+    while (at.path.length < path.length) {
+      const slash = path.indexOf("/", at.path.length + 1);
+      const end = slash < 0 ? path.length : slash;
+      const inode = at.inode.kind === "directory" && childOf(tree, at.inode, path.slice(at.path.length + 1, end));
+      if (!inode) return undefined;
+      at = { path: path.slice(0, end), inode };
+      trail.push(at);
+    }
+    return at.inode;
   };
 }
 
