@@ -40,6 +40,9 @@ export const REFERENCE_UNITS = 32;
 export const BYTES_PER_UNIT = 8;
 /** A function this short that calls nothing is paid for by its caller's `call`. */
 const FREE_LEAF_UNITS = 32;
+/** A function is read without a pause, so the records that it takes are bounded. Compilers stay far below both. */
+const DEEPEST_NESTING = 100_000;
+const MOST_SITES = 200_000;
 
 /** Reads a function's instructions in order. Every jump but a loop's goes forward, so one pass finds every path. */
 class Survey {
@@ -64,6 +67,7 @@ class Survey {
       const at = reader.position;
       const op = readInstruction(reader);
       this.#add(1);
+      if (this.sites.length > MOST_SITES) throw new ModuleError("a function has too many loops, copies and throws");
       // Most instructions lie between these, and only cost their one unit.
       if (op < Op.localGet) this.#control(op, at, reader.position);
       else if (op === Op.memoryGrow) this.#addHelperCall({ type: "grow-memory", at });
@@ -89,6 +93,7 @@ class Survey {
   }
 
   #open(isLoop: boolean, handlers?: readonly Label[]): void {
+    if (this.#labels.length > DEEPEST_NESTING) throw new ModuleError("a function is nested too deeply");
     this.#labels.push({ isLoop, payer: this.#payer, start: this.#payer.path, arriving: 0, handlers });
   }
 

@@ -94,11 +94,11 @@ describe("ending", () => {
 
   test.each([
     ["unreachable code was reached", "unreachable"],
-    ["a memory access out of bounds", "(drop (i32.load (i32.const 65535)))"],
+    ["a memory or table access out of bounds", "(drop (i32.load (i32.const 65535)))"],
     ["integer division by zero", "(drop (i32.rem_u (i32.const 1) (local.get $i)))"],
     ["a result does not fit its integer type", "(drop (i32.trunc_f32_s (f32.const nan)))"],
     ["an indirect call to a null or mistyped function", "(call_indirect (i32.const 1))"],
-    ["a table access out of bounds", "(call_indirect (i32.const 2))"],
+    ["a memory or table access out of bounds", "(call_indirect (i32.const 2))"],
     ["an exception was not caught", "(throw $oops)"],
   ])("a trap is a result: %s", async (trap, body) => {
     expect(await runModule(program(print(0, 4) + body, { fields }))).toMatchObject({

@@ -173,12 +173,12 @@ describe("a refusal names its cause", () => {
   const HEADER = [0, 97, 115, 109, 1, 0, 0, 0];
   const section = (id, contents) => [...new Writer().byte(id).sized(contents).view()];
   const withSection = (id, ...contents) => Uint8Array.from([...HEADER, ...section(id, contents)]);
-  const withCode = (...code) =>
-    Uint8Array.from([
-      ...withSection(1, 1, 0x60, 0, 0),
-      ...section(3, [1, 0]),
-      ...section(10, [1, code.length + 2, 0, ...code, 0x0b]),
-    ]);
+  const withBody = (code) => {
+    const body = new Writer().byte(0).bytes(code).byte(0x0b).view();
+    const head = new Writer().bytes(withSection(1, 1, 0x60, 0, 0)).bytes(section(3, [1, 0]));
+    return head.byte(10).sized(new Writer().byte(1).sized(body).view()).view();
+  };
+  const withCode = (...code) => withBody(code);
 
   test.each([
     ["not a WebAssembly module", Uint8Array.of(1, 2, 3)],
@@ -186,6 +186,18 @@ describe("a refusal names its cause", () => {
     ["an unknown binary version", Uint8Array.of(0, 97, 115, 109, 2, 0, 0, 0)],
     ["the unknown section 14", withSection(14)],
     ["section 1 twice", Uint8Array.from([...withSection(1, 0), ...section(1, [0])])],
+    ["over 10000 sections", Uint8Array.from([...HEADER, ...Array(10_001).fill([0, 1, 0]).flat()])],
+    [
+      "section 9 is over 16 MiB",
+      new Writer()
+        .bytes(HEADER)
+        .byte(9)
+        .sized(new Uint8Array(17 << 20))
+        .view(),
+    ],
+    ["a function is too large", withBody(new Uint8Array(8e6))],
+    ["too many loops", withBody(Buffer.alloc(3 * 200_002, Uint8Array.of(0x03, 0x40, 0x0b)))],
+    ["nested too deeply", withBody(Buffer.alloc(2 * 100_002, Uint8Array.of(0x02, 0x40)))],
     ["too long", withSection(10, 0xff, 0xff, 0xff, 0xff, 0x0f)],
     ["threads (shared memory)", assemble("(module (memory 1 1 shared))")],
     ["threads (atomic instructions)", assemble("(module (func (atomic.fence)))")],

@@ -39,6 +39,9 @@ const MAGIC = [0x00, 0x61, 0x73, 0x6d];
 const VERSION = [1, 0, 0, 0];
 const CUSTOM_SECTION = 0;
 const MOST_THROWN_VALUES = 32;
+/** Sections are read in one go, so these bound how long that takes. Code is read in turns, and data not at all. */
+const MOST_SECTIONS = 10_000;
+const LARGEST_SECTION_MIB = 16;
 
 export function hasWasmMagic(bytes: Uint8Array): boolean {
   return MAGIC.every((byte, index) => bytes[index] === byte);
@@ -99,7 +102,10 @@ export class ModuleSections {
     const version = reader.bytes(8).subarray(4);
     if (version[2] === 1) throw unsupportedFeature("the component model (WASI preview 2)");
     if (VERSION.some((byte, index) => version[index] !== byte)) throw unsupportedFeature("an unknown binary version");
-    while (!reader.done) this.#readSection(reader);
+    for (let count = 0; !reader.done; count++) {
+      if (count === MOST_SECTIONS) throw new ModuleError(`the module has over ${MOST_SECTIONS} sections`);
+      this.#readSection(reader);
+    }
     const types = this.entries(Section.type, readFunctionType);
     this.entries(Section.tag, (from) => checkTag(from, types));
     this.parameterCounts = this.entries(Section.function, (from) => types[from.unsigned()]?.parameters ?? 0);
@@ -121,6 +127,9 @@ export class ModuleSections {
     if (id === CUSTOM_SECTION) return;
     if (id > Section.tag) throw unsupportedFeature(`the unknown section ${id}`);
     if (this.#sections.has(id)) throw new ModuleError(`the module has section ${id} twice`);
+    if (id !== Section.code && id !== Section.data && contents.length > LARGEST_SECTION_MIB * 2 ** 20) {
+      throw new ModuleError(`the module's section ${id} is over ${LARGEST_SECTION_MIB} MiB`);
+    }
     this.#sections.set(id, contents);
   }
 

@@ -16,8 +16,8 @@ const TRAPS: readonly (readonly [RegExp, string])[] = [
   [/by zero/i, "integer division by zero"],
   [/unrepresentable|integer overflow|invalid conversion|trunc/i, "a result does not fit its integer type"],
   [/null|signature|invalid function/i, "an indirect call to a null or mistyped function"],
-  [/table|element segment|call_indirect/i, "a table access out of bounds"],
-  [/out of bounds/i, "a memory access out of bounds"],
+  // Firefox does not tell these two apart.
+  [/out of bounds/i, "a memory or table access out of bounds"],
 ];
 
 function describe(error: unknown): [exitCode: number, message: string] | undefined {

@@ -2,6 +2,7 @@ import { type Content, equalContent } from "../../fs/content.ts";
 import type { Process } from "../../worker/process.ts";
 import { compile, type Executable } from "./compile.ts";
 
+const LARGE_BYTES = 2 ** 20;
 const MOST_ENTRIES = 64;
 const MOST_BYTES = 160 * 2 ** 20;
 
@@ -16,7 +17,7 @@ interface Entry {
 /** This worker's, with the last used at the end. Contents are compared in full, so none can pass for another. */
 const entries: Entry[] = [];
 
-/** One module is compiled at a time, since that takes several times its size in memory. */
+/** Large modules are compiled one at a time, since that takes several times their size in memory. */
 let queue: Promise<unknown> = Promise.resolve();
 
 function drop(entry: Entry): void {
@@ -24,13 +25,16 @@ function drop(entry: Entry): void {
 }
 
 function begin(content: Content, pause: () => Promise<void>): Entry {
-  const entry: Entry = { content, twins: new WeakSet(), compiling: queue.then(() => compile(content, pause)) };
-  queue = entry.compiling.then(
+  const isLarge = content.size > LARGE_BYTES;
+  const compiling = isLarge ? queue.then(() => compile(content, pause)) : compile(content, pause);
+  const entry: Entry = { content, twins: new WeakSet(), compiling };
+  const settled = entry.compiling.then(
     (executable) => {
       entry.compiled = executable;
     },
     () => drop(entry),
   );
+  if (isLarge) queue = settled;
   return entry;
 }
 
