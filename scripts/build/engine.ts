@@ -152,5 +152,5 @@ export async function buildEngine(): Promise<Uint8Array<ArrayBuffer>> {
   const inputs = [stock, additions, readFileSync(import.meta.filename), JSON.stringify([INITIAL_PAGES, Slot])];
   const patched = await cached("engine", inputs, () => assemble(stock, additions));
   // The interpreter's loop has its own poll, which is cheaper; how often `serve` loops depends on timing.
-  return meter(new Uint8Array(patched), { loopsOnly: true, exempt: ["interpret", "serve"] });
+  return meter(new Uint8Array(patched), { loopsOnly: true, interpreters: ["interpret"], exempt: ["serve"] });
 }

@@ -76,7 +76,7 @@ function wrap(name: string, code: string): string {
 
 /** The guest library as bytecode, which loads about ten times as fast as source. */
 export async function buildGuestLibrary(engine: Uint8Array<ArrayBuffer>): Promise<Uint8Array> {
-  const machine = await Machine.create(await WebAssembly.compile(engine), false);
+  const machine = new Machine(await WebAssembly.compile(engine), false);
   const driver = new BootDriver(machine, new Map());
   const { realm } = driver;
   const { heap, runtime, context } = realm;

@@ -18,6 +18,8 @@ interface Payer {
   plainLoopAt: number | undefined;
   /** The cost of the dearest path to the instruction being read. It stands still inside inner loops. */
   path: number;
+  /** Whether the loop holds a jump table as large as an interpreter's. */
+  dispatches?: boolean;
 }
 
 /** An open block. */
@@ -40,6 +42,7 @@ export const REFERENCE_UNITS = 32;
 export const BYTES_PER_UNIT = 8;
 /** A function this short that calls nothing is paid for by its caller's `call`. */
 const FREE_LEAF_UNITS = 32;
+const DISPATCH_TARGETS = 200;
 /** A function is read without a pause, so the records that it takes are bounded. Compilers stay far below both. */
 const DEEPEST_NESTING = 100_000;
 const MOST_SITES = 200_000;
@@ -51,9 +54,11 @@ class Survey {
   calls = false;
   readonly #labels: Label[] = [];
   readonly #operands: Reader;
+  readonly #findsDispatch: boolean;
   #payer: Payer;
 
-  constructor(reader: Reader) {
+  constructor(reader: Reader, findsDispatch: boolean) {
+    this.#findsDispatch = findsDispatch;
     let locals = 0;
     reader.each(() => {
       locals += reader.unsigned();
@@ -166,11 +171,14 @@ class Survey {
         return;
       // No path runs on from the rest.
       case Op.br:
-      case Op.brTable:
-        for (let more = op === Op.br ? 0 : operands.unsigned(); more >= 0; more--) {
-          this.#jump(this.#label(operands.unsigned()));
+      case Op.brTable: {
+        const targets = op === Op.br ? 0 : operands.unsigned();
+        for (let more = targets; more >= 0; more--) this.#jump(this.#label(operands.unsigned()));
+        if (this.#findsDispatch && targets >= DISPATCH_TARGETS) {
+          for (const { payer } of [...this.#labels, { payer: this.#payer }]) payer.dispatches = true;
         }
         break;
+      }
       case Op.returnCall:
       case Op.returnCallIndirect:
         this.#addCall();
@@ -208,8 +216,8 @@ class Survey {
  * longest path through the loop outside its inner loops, whichever path is then taken. Entering the function likewise
  * pays for the rest. That is an upper bound on the work done, for one check a loop.
  */
-export function findSites(body: Uint8Array, chargeEntry: boolean): Site[] {
-  const { entry, sites, calls } = new Survey(new Reader(body));
+export function findSites(body: Uint8Array, chargeEntry: boolean, sparesDispatch: boolean): Site[] {
+  const { entry, sites, calls } = new Survey(new Reader(body), sparesDispatch);
   if (chargeEntry && (calls || entry.units > FREE_LEAF_UNITS)) sites.unshift(entry);
-  return sites;
+  return sites.filter((site) => !("dispatches" in site));
 }

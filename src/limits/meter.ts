@@ -11,6 +11,8 @@ export interface MeterOptions {
   readonly loopsOnly?: boolean;
   /** Exported functions of our own engines that are metered in some other way. */
   readonly exempt?: readonly string[];
+  /** Exported interpreters whose main loop is. The loops inside it are metered as usual. */
+  readonly interpreters?: readonly string[];
 }
 
 type Bytes = Uint8Array<ArrayBuffer>;
@@ -27,9 +29,11 @@ function* rewrite(bytes: Bytes, options: MeterOptions): Generator<void, Bytes, v
   if (module.imported(Kind.memory) + module.memories.length > 1) throw unsupportedFeature("multiple memories");
   refuseReservedExports(module);
   const firstFunction = module.imported(Kind.function);
-  const exempt = module.exports
-    .filter((entry) => entry.kind === Kind.function && options.exempt?.includes(entry.name))
-    .map((entry) => entry.index - firstFunction);
+  const indexesOf = (names: readonly string[] = []): number[] =>
+    module.exports
+      .filter(({ kind, name }) => kind === Kind.function && names.includes(name))
+      .map(({ index }) => index - firstFunction);
+  const [exempt, interpreters] = [indexesOf(options.exempt), indexesOf(options.interpreters)];
   const bodies = module.entries(Section.code, (reader) => reader.sized());
   const machinery = new Machinery(module);
 
@@ -41,7 +45,7 @@ function* rewrite(bytes: Bytes, options: MeterOptions): Generator<void, Bytes, v
   for (const [index, body] of bodies.entries()) {
     code.length = 0;
     if (body.length <= LARGEST_BODY_BYTES) {
-      const sites = exempt.includes(index) ? [] : findSites(body, !options.loopsOnly);
+      const sites = exempt.includes(index) ? [] : findSites(body, !options.loopsOnly, interpreters.includes(index));
       hints.addUnlikely(firstFunction + index, machinery.write(code, body, module.parameterCounts[index] ?? 0, sites));
     }
     if (Math.max(body.length, code.length) > LARGEST_BODY_BYTES) throw new ModuleError("a function is too large");

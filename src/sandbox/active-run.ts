@@ -1,6 +1,6 @@
 import type { SandboxError } from "../errors.ts";
 import type { Exit, RunSpec, Usage } from "../worker/protocol.ts";
-import { ArtifactTracker } from "./artifacts.ts";
+import { ArtifactTracker, defineLazily } from "./artifacts.ts";
 import type { Disk } from "./disk.ts";
 import { LiveInput } from "./live-input.ts";
 import { OutputLog } from "./output-log.ts";
@@ -57,7 +57,9 @@ export class ActiveRun {
   }
 
   #resultOf({ exitCode, stoppedBy }: Exit): RunResult {
-    return {
+    const { artifacts } = this;
+    const { tree } = this.disk;
+    const result = {
       ok: exitCode === 0,
       exitCode,
       stoppedBy,
@@ -65,8 +67,10 @@ export class ActiveRun {
       ...this.output.text,
       truncated: stoppedBy === "output",
       ...this.usage,
-      artifacts: this.artifacts.collect(this.disk.tree),
     };
+    // Listing many files takes long enough to make a result late.
+    defineLazily(result, "artifacts", () => artifacts.collect(tree));
+    return result as RunResult;
   }
 }
 

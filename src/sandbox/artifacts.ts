@@ -4,6 +4,22 @@ import { WORKSPACE } from "./run-spec.ts";
 
 const PREFIX = `${WORKSPACE}/`;
 
+/** Defined, not assigned, since a file may be named __proto__. */
+export function defineLazily(target: object, name: string, compute: () => unknown): void {
+  let value: unknown;
+  Object.defineProperty(target, name, {
+    enumerable: true,
+    configurable: true,
+    get(): unknown {
+      value ??= compute();
+      return value;
+    },
+    set(replacement: unknown): void {
+      value = replacement;
+    },
+  });
+}
+
 /** Follows what one run writes, leaving out what the page and other runs write meanwhile. */
 export class ArtifactTracker {
   /** The latest stretch of the sandbox's history in which no one else wrote. */
@@ -29,19 +45,7 @@ export class ArtifactTracker {
     for (const path of [...this.#paths].sort()) {
       const file = fileAt(tree, path);
       if (!file) continue;
-      let bytes: Uint8Array | undefined;
-      // Defined, not assigned: a file may be named __proto__.
-      Object.defineProperty(artifacts, path.slice(PREFIX.length), {
-        enumerable: true,
-        configurable: true,
-        get(): Uint8Array {
-          bytes ??= file.read();
-          return bytes;
-        },
-        set(value: Uint8Array): void {
-          bytes = value;
-        },
-      });
+      defineLazily(artifacts, path.slice(PREFIX.length), file.read);
     }
     return artifacts;
   }

@@ -165,6 +165,7 @@ export class PooledWorker implements Sequencer {
       const placement = expected(this.#placements.get(event.run));
       if (event.type === "progress") this.#progress(placement.run, event);
       else if (event.type === "wants-input") this.#feed(placement.run);
+      else if (event.type === "marker") this.#link.call("caughtUp", event.run);
       else {
         placement.isResting = event.resting === true;
         this.#onChange();

@@ -48,7 +48,9 @@ export class Kernel implements KernelCalls {
     const job = new Job(run, spec, this.#replica(id), this.#post);
     this.forget(forget);
     this.#jobs.set(run, job);
-    Promise.resolve()
+    // A blocked guest may be delivering several calls in one task, and jobs must not share one.
+    const { host } = this.#system;
+    (host.blocking === "atomics" ? host.nextTask() : Promise.resolve())
       .then(() => this.#execute(job, spec))
       .then(
         (exit) => job.report({ exit }),
@@ -56,6 +58,8 @@ export class Kernel implements KernelCalls {
       )
       .finally(() => {
         this.#jobs.delete(run);
+        // Through its clock, the replica would keep the job and its engine's memory alive.
+        if (job.replica.now === job.clock.nowMs) job.replica.now = Date.now;
         for (const cleanUp of job.cleanUps) cleanUp();
       });
   }
@@ -67,6 +71,12 @@ export class Kernel implements KernelCalls {
 
   feed(run: number, bytes: Uint8Array | null): void {
     this.#jobs.get(run)?.input.feed(bytes);
+    this.#system.scheduler.notify();
+  }
+
+  caughtUp(run: number): void {
+    const job = this.#jobs.get(run);
+    if (job) job.markers--;
     this.#system.scheduler.notify();
   }
 

@@ -145,7 +145,8 @@ export class Process {
   }
 
   /** Waits for a runtime to load, off the clock. A stop does not wait for it. */
-  async load<Result>(loading: Promise<Result>): Promise<Result> {
+  async load<Result>(loading: Result | Promise<Result>): Promise<Result> {
+    if (!(loading instanceof Promise)) return loading;
     let isSettled = false;
     const settle = (): void => {
       isSettled = true;

@@ -59,6 +59,8 @@ export interface KernelCalls {
   stop(run: number): void;
   /** Null is the end of the input. */
   feed(run: number, bytes: Uint8Array | null): void;
+  /** The answer to a "marker" event: the page has dealt with all that came before it. */
+  caughtUp(run: number): void;
   operate(replica: number, id: number, operation: FileOperation): void;
   forget(replicas: readonly number[]): void;
   provide(asset: AssetName, content: Uint8Array | WireError): void;
@@ -87,6 +89,7 @@ export type KernelEvent =
   // Output and file changes share one message, so "saved" never arrives before the file does.
   | { type: "progress"; run: number; usage: Usage; patch?: Patch; output?: OutputBatch; exit?: Exit; error?: WireError }
   | { type: "wants-input"; run: number }
+  | { type: "marker"; run: number }
   /** Without JSPI: the run is in a long wait, so its worker is using no core. */
   | { type: "resting"; run: number; resting: boolean }
   /** The answer to `operate` or `warm`. */

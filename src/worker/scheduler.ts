@@ -24,6 +24,8 @@ export class CannotBlock extends Error {
   }
 }
 
+const catchingUp = (job: Job): Wait => ({ ready: (): boolean => !job.isAhead });
+
 /** Decides which job has the thread. Only the job that has it, or is asleep by its own choice, is on the clock. */
 export class Scheduler {
   readonly #host: WorkerHost;
@@ -65,6 +67,7 @@ export class Scheduler {
     if (this.#host.blocking === "suspend") return true;
     job.report();
     this.#host.receive(0);
+    if (job.isAhead && this.#host.blocking === "atomics") this.block(job, catchingUp(job));
     this.resume(job);
     return false;
   }
@@ -73,6 +76,7 @@ export class Scheduler {
   async wait(job: Job, wait?: Wait): Promise<void> {
     this.#waiting++;
     for (const ms of this.#naps(job, wait)) await this.#nap(ms);
+    if (job.isAhead) for (const ms of this.#naps(job, catchingUp(job))) await this.#nap(ms);
     const [readyAt, turns, wasAlone] = [performance.now(), this.#turns, this.#waiting === 1];
     // Also keeps browsers from stretching each nested timer to 4 ms.
     await this.#host.nextTask();
@@ -112,7 +116,7 @@ export class Scheduler {
       return;
     }
     const longestMs = wait.until === undefined ? Number.POSITIVE_INFINITY : wait.until - clock.monotonicMs();
-    const rests = this.#host.blocking !== "suspend" && wait.on !== "asset" && longestMs >= REST_MS;
+    const rests = this.#host.blocking !== "suspend" && wait.on !== "asset" && longestMs >= REST_MS && !job.isAhead;
     const endsAt = performance.now() + Math.min(longestMs, wait.on ? Number.POSITIVE_INFINITY : budget.remainingMs);
     const startedAt = performance.now();
     job.blocked = true;

@@ -128,6 +128,12 @@ describe("disk", () => {
     });
   });
 
+  test("a guest that rewrites a large file again and again loses nothing", async () => {
+    const code = "for (let i = 1; i <= 30; i++) require('fs').writeFileSync('f', Buffer.alloc(1e7, i))";
+    const { ok, artifacts } = await runJs(code);
+    expect([ok, artifacts.f.length, new Set(artifacts.f.subarray(-1000))]).toEqual([true, 1e7, new Set([30])]);
+  });
+
   test("a guest can make room and go on", async () => {
     const code = `const fs = require('fs'); try { ${fill(1000)} } catch {} fs.rmSync('/tmp/f0'); fs.writeFileSync('ok', 'x')`;
     expect(await runJs(code, { diskBytes: 10_000 })).toMatchObject({ ok: true, stoppedBy: null });

@@ -33,11 +33,9 @@ async function turnLoop(process: Process, machine: Machine, driver: GuestDriver,
 
 async function runGuest(process: Process, invocation: Invocation): Promise<never> {
   const { job, system } = process;
-  const whenLoaded = async <Loaded>(loading: Loaded | Promise<Loaded>): Promise<Loaded> =>
-    loading instanceof Promise ? process.load(loading) : loading;
-  const engine = await whenLoaded(loadEngine(system));
+  const engine = await process.load(loadEngine(system));
   if (system.host.blocking === "none") await loadAhead(process);
-  const realm = await whenLoaded(engine.acquire());
+  const realm = await process.load(engine.acquire());
   let driver: GuestDriver | undefined;
   try {
     driver = new GuestDriver(realm, engine, process);

@@ -1,6 +1,7 @@
 import type { Content } from "../../fs/content.ts";
 import { FuelTank } from "../../limits/fuel-tank.ts";
 import { Hook, MeterExport } from "../../limits/meter-exports.ts";
+import { abandonInstance } from "../../worker/instances.ts";
 import type { Process } from "../../worker/process.ts";
 import type { Task } from "../../worker/task.ts";
 import { Allotment } from "./allotment.ts";
@@ -12,7 +13,7 @@ import { errnoOf } from "./errno.ts";
 import { loadExecutable } from "./executable-cache.ts";
 import { RESUME } from "./gate.ts";
 import { GuestMemory } from "./guest-memory.ts";
-import { abandonInstance, instantiate } from "./instantiate.ts";
+import { instantiate } from "./instantiate.ts";
 import { preopenFolders } from "./preopens.ts";
 import { CALL_UNITS, type Guest, type SystemCall } from "./system-call.ts";
 import { SYSTEM_CALLS, WASI_MODULE } from "./system-calls.ts";
@@ -54,13 +55,10 @@ class Execution implements Guest {
     for (const [name, slot] of Object.entries(Hook)) exports[MeterExport.hooks].set(slot, gate[name]);
     this.memory = new GuestMemory(exports[MeterExport.memory]);
     this.#tank = new FuelTank(exports[MeterExport.fuel], job.budget);
-    const { settleFuel } = job;
     job.settleFuel = (): void => this.#tank.settle();
     try {
       for (const entry of [exports[MeterExport.start], exports._start]) if (entry) await this.#crossing.enter(entry);
     } finally {
-      // The sandbox's files keep the job's clock, which must not keep this instance's memory.
-      job.settleFuel = settleFuel;
       // If the last of the fuel passes the limit, that outranks however the guest ended.
       this.#tank.settle();
     }

@@ -1,10 +1,11 @@
 import { SandboxError } from "../../../errors.ts";
+import { abandonInstance, withRoom } from "../../../worker/instances.ts";
 import type { System } from "../../../worker/process.ts";
 import { BootDriver } from "./boot-driver.ts";
 import { callEngine } from "./engine-calls.ts";
 import { HEAP_BASE, HEAP_END_POINTER, Runtime, Slot, STATIC_END } from "./layout.ts";
 import { type Library, unpackLibrary } from "./library.ts";
-import { type Driver, Machine } from "./machine.ts";
+import { Machine } from "./machine.ts";
 import { Realm } from "./realm.ts";
 import { UNDEFINED, type Value } from "./value.ts";
 
@@ -51,10 +52,10 @@ async function compile(bytes: Uint8Array<ArrayBuffer>): Promise<WebAssembly.Modu
 export class Engine {
   readonly library: Library;
   readonly image: Image;
-  readonly #create: () => Promise<Machine>;
+  readonly #create: () => Machine;
   readonly #idle: Machine[] = [];
 
-  private constructor(library: Library, image: Image, create: () => Promise<Machine>) {
+  private constructor(library: Library, image: Image, create: () => Machine) {
     this.library = library;
     this.image = image;
     this.#create = create;
@@ -65,8 +66,8 @@ export class Engine {
       assets.load("quickjs").then(compile),
       assets.load("node-library").then(unpackLibrary),
     ]);
-    const create = (): Promise<Machine> => Machine.create(module, host.blocking === "suspend");
-    const machine = await create();
+    const create = (): Machine => new Machine(module, host.blocking === "suspend");
+    const machine = await withRoom(create);
     const engine = new Engine(library, await boot(machine, library), create);
     engine.release(machine);
     return engine;
@@ -76,12 +77,15 @@ export class Engine {
   acquire(): Realm | Promise<Realm> {
     const realmOf = (machine: Machine): Realm => new Realm(machine, this.image.runtime, this.image.context);
     const idle = this.#idle.pop();
-    return idle ? realmOf(idle) : this.#create().then((machine) => realmOf(this.#reset(machine)));
+    return idle ? realmOf(idle) : withRoom(() => realmOf(this.#reset(this.#create())));
   }
 
   release(machine: Machine): void {
-    machine.driver = undefined as unknown as Driver;
-    if (machine.heap.bytes.length > LARGEST_REUSED_BYTES || this.#idle.length >= MOST_IDLE) return;
+    machine.detach();
+    if (machine.heap.bytes.length > LARGEST_REUSED_BYTES || this.#idle.length >= MOST_IDLE) {
+      abandonInstance();
+      return;
+    }
     // All of it, not just what was allocated: a guest that broke the engine could have written anywhere.
     machine.heap.bytes.fill(0, STATIC_END, HEAP_BASE).fill(0, HEAP_BASE + this.image.heap.length);
     this.#idle.push(this.#reset(machine));

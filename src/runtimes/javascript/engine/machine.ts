@@ -73,22 +73,26 @@ const TIME_ZONE_OFFSET = 36;
 /** One instance of the engine. It runs the driver's tasks in step with `$serve`. */
 export class Machine {
   readonly heap = new Heap();
-  exports!: EngineExports;
+  readonly exports: EngineExports;
   driver!: Driver;
   readonly #tasks: EngineTask[] = [];
   #hostFrames = 0;
-  #serve!: (step: number) => Value | Promise<Value>;
-  #interpretOnNewStack!: (...args: Parameters<Interpret>) => Promise<Value>;
+  readonly #serve: (step: number) => Value | Promise<Value>;
+  readonly #interpretOnNewStack: (...args: Parameters<Interpret>) => Value | Promise<Value>;
 
-  static async create(module: WebAssembly.Module, canSuspend: boolean): Promise<Machine> {
-    const machine = new Machine();
-    const instance = await WebAssembly.instantiate(module, { host: machine.#imports(canSuspend) });
-    const exports = instance.exports as unknown as EngineExports;
+  constructor(module: WebAssembly.Module, canSuspend: boolean) {
+    const exports = new WebAssembly.Instance(module, { host: this.#imports(canSuspend) })
+      .exports as unknown as EngineExports;
     exports[MeterExport.hooks].set(Hook.refuel, exports.refuel);
-    machine.exports = exports;
-    machine.#serve = canSuspend ? promising(exports.serve) : exports.serve;
-    if (canSuspend) machine.#interpretOnNewStack = promising(exports.interpret);
-    return machine;
+    this.exports = exports;
+    this.#serve = canSuspend ? promising(exports.serve) : exports.serve;
+    this.#interpretOnNewStack = canSuspend ? promising(exports.interpret) : exports.interpret;
+  }
+
+  /** Lets go of the last process, with any tasks that its end cut short. */
+  detach(): void {
+    this.#tasks.length = 0;
+    this.driver = undefined as never;
   }
 
   /** True in a hook that fired while another task was calling the engine directly. It cannot pause there. */
@@ -98,7 +102,6 @@ export class Machine {
 
   /** Runs a task from outside the engine. */
   async enter(task: EngineTask): Promise<Value> {
-    this.#tasks.length = 0;
     return this.#serve(this.#begin(task));
   }
 

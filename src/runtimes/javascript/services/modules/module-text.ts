@@ -2,7 +2,7 @@
 
 const IDENTIFIER = /[\p{ID_Start}_$][\p{ID_Continue}$]*/gu;
 /** With no namespace, comment or quoted name in it. */
-const PLAIN_CLAUSE = /^(import|export)\s*([\w$]+\s*,?\s*)?(\{[^{}/'"\\]*\}\s*from)?(from)?$/;
+const PLAIN_CLAUSE = /^(import|export)\s*([\w$]+\s*,?\s*)?(\{[^{}/'"\\]*\}\s*)?from$/;
 const COMMONJS_NAMES = ["require", "module", "exports", "__filename", "__dirname"];
 
 /** An `import` or `export` statement at the start of a line. */
@@ -17,7 +17,6 @@ export function importedNames(source: string, specifier: string): string[] | und
     const quoted = `${quote}${specifier}${quote}`;
     for (let at = source.indexOf(quoted); at >= 0; at = source.indexOf(quoted, at + 1)) {
       const before = source.slice(Math.max(0, at - 4000), at).trimEnd();
-      if (!/(\bfrom|\bimport|\*\/)$/.test(before.slice(-8))) continue;
       const start = [...before.matchAll(/\b(import|export)\b/g)].at(-1)?.index;
       const clause = before.slice(start ?? 0);
       if (start === undefined || !PLAIN_CLAUSE.test(clause)) return undefined;
