@@ -1,3 +1,4 @@
+import { demandHeadroom } from "./headroom.ts";
 import type { Job } from "./job.ts";
 import type { Post } from "./protocol.ts";
 import type { Wait } from "./task.ts";
@@ -65,6 +66,7 @@ export class Scheduler {
       this.#post({ type: "alive", quietMs: 0 });
     }
     if (this.#host.blocking === "suspend") return true;
+    demandHeadroom();
     job.report();
     this.#host.receive(0);
     if (job.isAhead && this.#host.blocking === "atomics") this.block(job, catchingUp(job));

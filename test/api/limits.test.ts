@@ -203,6 +203,15 @@ describe("the stack", () => {
     expect(Number(depth)).toBeGreaterThan(capabilities.has("deep-stack") ? 10_000 : 400);
   });
 
+  test("files stay sound when they are written all the way down", async () => {
+    const box = await createSandbox();
+    const code = "let n = 0; (function f() { require('fs').appendFileSync('log', 'x'); [++n].map(f); })()";
+    expect((await box.run(js(code))).ok).toBe(false);
+    const { stdout } = await box.run(["node", "-p", "fs.readFileSync('log', 'utf8')"]);
+    expect(stdout).toMatch(/^x{100,}\n$/);
+    expect(`${await box.files.read("log")}\n`).toBe(stdout);
+  });
+
   test.each([
     ["JSON", "let o = {}; for (let i = 0; i < 1e5; i++) o = { o }; JSON.stringify(o)"],
     ["the parser", "eval('['.repeat(1e6))"],

@@ -1,4 +1,5 @@
 import { SandboxError } from "../../errors.ts";
+import { demandHeadroom } from "../../worker/headroom.ts";
 import type { Process } from "../../worker/process.ts";
 import type { Task, Wait } from "../../worker/task.ts";
 import type { Engine } from "./engine/engine.ts";
@@ -68,6 +69,8 @@ export class GuestDriver implements Driver {
   }
 
   call(argc: number, argv: number): EngineTask {
+    // Elsewhere the engine's own limit comes long before the end of the stack.
+    if (this.#process.system.host.blocking === "none") demandHeadroom();
     return this.#catching(this.#call(argc, argv), EXCEPTION);
   }
 

@@ -1,3 +1,4 @@
+import { demandHeadroom } from "../../worker/headroom.ts";
 import type { Process } from "../../worker/process.ts";
 import type { Task, Wait } from "../../worker/task.ts";
 import { HALT, SUSPEND } from "./gate.ts";
@@ -8,11 +9,6 @@ const { Suspending, promising } = WebAssembly as unknown as {
   Suspending: new (call: () => Promise<number>) => WebAssembly.ImportValue;
   promising(call: Entry): () => Promise<unknown>;
 };
-
-/** As arguments, these take 64 KiB of stack. */
-const HEADROOM: readonly number[] = Array.from({ length: 8192 }, () => 0);
-
-function nothing(): void {}
 
 /** The host's side of the gate: it runs a task for each call from the guest, and never lets an error through. */
 export class Crossing {
@@ -31,9 +27,7 @@ export class Crossing {
   serve<Values extends unknown[]>(begin: (...values: Values) => Task<number>): (...values: Values) => number {
     return (...values): number => {
       try {
-        // With JSPI, imports run on a stack of their own. Without it a guest could call from the very end of this one,
-        // and an overflow halfway through a change would damage what the worker's other runs rely on.
-        if (!this.#canSuspend) Reflect.apply(nothing, undefined, HEADROOM);
+        if (!this.#canSuspend) demandHeadroom();
         return this.#isHalted ? HALT : this.#advance(begin(...values));
       } catch (error) {
         // No call is made here, as there may be no stack left for one.
