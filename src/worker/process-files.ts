@@ -82,6 +82,16 @@ export class ProcessFiles {
     return this.#descriptors.add((): OpenFile => this.#openInode(this.#folder(path, 0), O_RDONLY));
   }
 
+  /** Gives a file, new or already open, the first free descriptor from `lowest` on. */
+  adopt(file: OpenFile, lowest = 0): number {
+    return this.#descriptors.add((): OpenFile => file, lowest);
+  }
+
+  /** As `dup2` does. */
+  assign(fd: number, file: OpenFile): void {
+    this.#descriptors.set(fd, file);
+  }
+
   renumber(from: number, to: number): void {
     this.#descriptors.move(from, to);
   }

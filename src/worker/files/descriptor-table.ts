@@ -16,13 +16,22 @@ export class DescriptorTable {
     return file;
   }
 
-  /** Takes the lowest free number. `open` runs only if there is one, so that a full table creates no file. */
-  add(open: () => OpenFile): number {
-    const gap = this.#files.indexOf(undefined);
-    const fd = gap < 0 ? this.#files.length : gap;
+  /** Takes the first free number from `lowest` on. `open` runs only if there is one, so a full table creates no file. */
+  add(open: () => OpenFile, lowest = 0): number {
+    const gap = this.#files.indexOf(undefined, lowest);
+    const fd = gap < 0 ? Math.max(this.#files.length, lowest) : gap;
     if (fd >= MAX_DESCRIPTORS) throw new ErrnoError("EMFILE");
-    this.#files[fd] = open();
+    this.set(fd, open());
     return fd;
+  }
+
+  /** Closes whatever else had that number. */
+  set(fd: number, file: OpenFile): void {
+    if (!(Number.isInteger(fd) && fd >= 0 && fd < MAX_DESCRIPTORS)) throw new ErrnoError("EBADF");
+    if (this.#files[fd] && this.#files[fd] !== file) this.close(fd);
+    // No holes, which `indexOf` would pass over.
+    while (this.#files.length < fd) this.#files.push(undefined);
+    this.#files[fd] = file;
   }
 
   close(fd: number): void {
@@ -33,14 +42,8 @@ export class DescriptorTable {
 
   /** Gives a file another number, and closes whatever had that one. */
   move(from: number, to: number): void {
-    const file = this.get(from);
-    if (!(Number.isInteger(to) && to >= 0 && to < MAX_DESCRIPTORS)) throw new ErrnoError("EBADF");
-    if (from === to) return;
-    if (this.#files[to]) this.close(to);
-    // No holes, which `indexOf` would pass over.
-    while (this.#files.length < to) this.#files.push(undefined);
-    this.#files[to] = file;
-    this.#files[from] = undefined;
+    this.set(to, this.get(from));
+    if (from !== to) this.#files[from] = undefined;
   }
 
   closeAll(): void {
