@@ -5,6 +5,7 @@ import { bundledFiles, bundleScript } from "./bundle.ts";
 import { cached, digest } from "./cache.ts";
 import { buildEngine, ENGINE_PACKAGE } from "./engine.ts";
 import { buildGuestLibrary } from "./guest-library.ts";
+import { buildPython } from "./python.ts";
 
 export interface Asset {
   readonly file: string;
@@ -38,6 +39,7 @@ async function buildFullCompiler(): Promise<Uint8Array> {
 
 export async function buildAssets(): Promise<Record<AssetName | "kernel" | "kernel-node", Asset>> {
   const engine = await buildEngine();
+  const python = await buildPython();
   bundledFiles.add(`node_modules/${ENGINE_PACKAGE}/package.json`);
   // Its default build carries WebAssembly that has to be started first.
   const alias = { "cjs-module-lexer": "node_modules/cjs-module-lexer/lexer.js" };
@@ -55,6 +57,7 @@ export async function buildAssets(): Promise<Record<AssetName | "kernel" | "kern
     "for-await": bundleScript(`${JAVASCRIPT}/for-await.ts`),
     sucrase: bundleScript(`${JAVASCRIPT}/typescript/sucrase-compiler.ts`),
     typescript: buildFullCompiler(),
+    ...python,
   };
   const assets = Object.entries(contents).map(async ([name, content]) => [name, await toAsset(name, await content)]);
   return Object.fromEntries(await Promise.all(assets));

@@ -1,14 +1,18 @@
 import { readContent } from "../fs/content.ts";
 import { ErrnoError } from "../fs/errno.ts";
 import { hasWasmMagic } from "../limits/wasm/module.ts";
-import type { Process, Program, Programs } from "../worker/process.ts";
+import type { Process, Program, Programs, System } from "../worker/process.ts";
+import type { RuntimeLanguage } from "../worker/protocol.ts";
 import { env } from "./env.ts";
 import { node, warmNode } from "./javascript/node.ts";
+import { python, warmPython } from "./python/program.ts";
 import { runWasi } from "./wasi/wasi.ts";
 
 const BUILT_IN: ReadonlyMap<string, Program> = new Map([
   ["env", (process: Process): Promise<number> => env(process, find)],
   ["node", node],
+  ["python", python],
+  ["python3", python],
 ]);
 
 const BUILT_IN_FOLDER = /^\/(usr\/(local\/)?)?bin\//;
@@ -52,5 +56,12 @@ function find(process: Process): Program {
   return path === undefined ? failing(NOT_FOUND, "command not found") : programAt(process, path);
 }
 
+async function warm(system: System, languages: readonly RuntimeLanguage[]): Promise<void> {
+  await Promise.all([
+    languages.some((language) => language !== "python") && warmNode(system, languages),
+    languages.includes("python") && warmPython(system),
+  ]);
+}
+
 /** The one place that knows every runtime. */
-export const programs: Programs = { find, warm: warmNode };
+export const programs: Programs = { find, warm };

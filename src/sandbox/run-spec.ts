@@ -22,9 +22,14 @@ const VIRTUAL_NOW = Date.UTC(2025, 0, 1);
 const LANGUAGES: Readonly<Record<RuntimeLanguage, RegExp>> = {
   javascript: /^(javascript|js|node|nodejs)$/i,
   typescript: /^(typescript|ts)$/i,
+  python: /^(python3?|py)$/i,
 };
-const PLANNED_LANGUAGES = /^(python3?|py|bash|sh|shell|c|cpp|c\+\+)$/i;
-const SNIPPET_FILES: Readonly<Record<RuntimeLanguage, string>> = { javascript: "main.js", typescript: "main.ts" };
+const PLANNED_LANGUAGES = /^(bash|sh|shell|c|cpp|c\+\+)$/i;
+const SNIPPET_COMMANDS: Readonly<Record<RuntimeLanguage, readonly [program: string, file: string]>> = {
+  javascript: ["node", "main.js"],
+  typescript: ["node", "main.ts"],
+  python: ["python3", "main.py"],
+};
 
 /** What a sandbox gives each of its runs. */
 export interface RunDefaults {
@@ -36,9 +41,9 @@ export function languageOf(name: unknown): RuntimeLanguage {
   if (typeof name === "string") {
     for (const [language, names] of Object.entries(LANGUAGES)) if (names.test(name)) return language as RuntimeLanguage;
     if (PLANNED_LANGUAGES.test(name))
-      throw unsupported(`This version cannot run ${name}.`, "Use JavaScript or TypeScript.");
+      throw unsupported(`This version cannot run ${name}.`, "Use JavaScript, TypeScript or Python.");
   }
-  throw invalid("language", '"javascript" or "typescript"', name);
+  throw invalid("language", '"javascript", "typescript" or "python"', name);
 }
 
 export function limitsWith(defaults: Readonly<Required<Limits>>, given: Limits): Required<Limits> {
@@ -74,9 +79,9 @@ function commandSpec(command: Command): Pick<RunSpec, "argv" | "snippet"> {
   }
   if (!isRecord(command)) throw invalid("command", "an argv that names a program, or { language, code }", command);
   const { language, code } = checkOptions("A snippet", command, ["language", "code"]);
-  const name = SNIPPET_FILES[languageOf(language)];
+  const [program, name] = SNIPPET_COMMANDS[languageOf(language)];
   if (typeof code !== "string") throw invalid("code", "a string", code);
-  return { argv: ["node", name], snippet: { name, code } };
+  return { argv: [program, name], snippet: { name, code } };
 }
 
 function stdinSpec(stdin: RunOptions["stdin"] = ""): RunSpec["stdin"] {

@@ -11,6 +11,7 @@ const JAVASCRIPT: readonly PackageAsset[] = ["kernel", "quickjs", "node-library"
 const FIRST_ASSETS: Readonly<Record<RuntimeLanguage, readonly PackageAsset[]>> = {
   javascript: JAVASCRIPT,
   typescript: [...JAVASCRIPT, "sucrase"],
+  python: ["kernel", "python", "python-host", "python-image", "python-library"],
 };
 
 /** Optional, before the first run. Later calls are allowed while nothing is running. */
@@ -41,7 +42,7 @@ export async function preload(
 }
 
 /** Starts the downloads that this command is sure to need, without waiting for a worker to start and ask. */
-export function prefetch([program, ...args]: readonly string[]): void {
-  if (program !== "node") return;
-  for (const asset of FIRST_ASSETS[/\.[cm]?ts$/.test(args[0] ?? "") ? "typescript" : "javascript"]) download(asset);
+export function prefetch([program = "", file = ""]: readonly string[]): void {
+  if (program === "node") FIRST_ASSETS[/\.[cm]?ts$/.test(file) ? "typescript" : "javascript"].forEach(download);
+  else if (/^python3?$/.test(program)) FIRST_ASSETS.python.forEach(download);
 }

@@ -6,8 +6,8 @@ import type { FileMap, Files } from "./files-types.ts";
  * process can open: it replaces nothing and is in no listing or artifact.
  */
 export type Command = readonly string[] | { language: Language; code: string };
-/** Usual aliases (js, node, ts, any letter case) are accepted at run time. */
-export type Language = "javascript" | "typescript";
+/** Usual aliases (js, node, ts, py, any letter case) are accepted at run time. */
+export type Language = "javascript" | "typescript" | "python";
 
 export interface RunOptions extends Limits {
   /** `/workspace`, which is also where relative paths start. */

@@ -8,8 +8,19 @@ import type { DiskLimits, Limits, StopReason } from "../limits/limits.ts";
 /** How a guest waits in the middle of a call: by JSPI, by blocking its thread, or not at all. */
 export type Blocking = "suspend" | "atomics" | "none";
 
-export type AssetName = "quickjs" | "node-library" | "crypto" | "zlib" | "for-await" | "sucrase" | "typescript";
-export type RuntimeLanguage = "javascript" | "typescript";
+export type AssetName =
+  | "quickjs"
+  | "node-library"
+  | "crypto"
+  | "zlib"
+  | "for-await"
+  | "sucrase"
+  | "typescript"
+  | "python"
+  | "python-host"
+  | "python-image"
+  | "python-library";
+export type RuntimeLanguage = "javascript" | "typescript" | "python";
 
 /** The first message to a worker. */
 export interface Greeting {

@@ -1,0 +1,56 @@
+/** Our changes to the standard library. Each text to find must occur exactly once. */
+export const EDITS: readonly (readonly [file: string, find: string | RegExp, replacement: string])[] = [
+  // Threads. See guest/_sandglass/switching.py for why a thread's own function must not be called from C.
+  ["threading.py", "\nimport _thread\n", "\nfrom _sandglass import scheduler as _scheduler, threads as _thread\n"],
+  ["threading.py", "\ndel _thread\n", "\n_call, _call_in = _thread.call, _thread.call_in\ndel _thread\n"],
+  ["threading.py", "self._context.run(self.run)", "_call_in(self._context, self.run)"],
+  ["threading.py", "self._target(*self._args, **self._kwargs)", "_call(self._target, self._args, self._kwargs)"],
+  ["threading.py", "self.function(*self.args, **self.kwargs)", "_call(self.function, self.args, self.kwargs)"],
+  ["threading.py", "        return self._flag\n", "        _scheduler.poll()\n        return self._flag\n"],
+  [
+    "queue.py",
+    "try:\n    from _queue import SimpleQueue\nexcept ImportError:\n    SimpleQueue = None",
+    "SimpleQueue = None",
+  ],
+  ["concurrent/futures/thread.py", "return fn(*args, **kwargs)", "return threading._call(fn, args, kwargs)"],
+
+  ["asyncio/threads.py", "functools.partial(ctx.run, func,", "functools.partial(call_in, ctx, func,"],
+  ["asyncio/threads.py", "from . import events\n", "from _sandglass.threads import call_in\nfrom . import events\n"],
+  ["asyncio/base_events.py", "self._selector.select(timeout)", "_select(self._selector, timeout)"],
+  [
+    "asyncio/base_events.py",
+    "from . import constants\n",
+    "from _sandglass.event_loop import select as _select\nfrom . import constants\n",
+  ],
+  ["asyncio/selector_events.py", "socket.socketpair()", "wake_up_pair()"],
+  [
+    "asyncio/selector_events.py",
+    "from . import base_events\n",
+    "from _sandglass.event_loop import wake_up_pair\nfrom . import base_events\n",
+  ],
+
+  ["hashlib.py", "from _hashlib import pbkdf2_hmac", "from _sandglass.key_derivation import pbkdf2_hmac"],
+  ["hashlib.py", "from _hashlib import scrypt", "from _sandglass.key_derivation import scrypt"],
+
+  [
+    "traceback.py",
+    "            co = f.f_code\n            filename = co.co_filename\n",
+    `            co = f.f_code
+            filename = co.co_filename
+            if filename.startswith(f"{sys._stdlib_dir}/_sandglass/"):
+                continue
+`,
+  ],
+  [
+    "traceback.py",
+    "def _print_exception_bltin(exc, /):\n",
+    `def _print_exception_bltin(exc, /):
+    from _sandglass.closed import explain_missing_module
+    explain_missing_module(exc)
+`,
+  ],
+
+  // Pyodide's own changes, which lead to its JavaScript bridge.
+  ["zoneinfo/_common.py", / {8}import sys\n {8}if "tzdata" not in sys\.modules:\n.*\n.*\n.*\n.*\n/, ""],
+  ["webbrowser.py", 'from js import window\n\n    window.open(url, "_blank")', "return False"],
+];

@@ -1,0 +1,137 @@
+import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { meter } from "../../src/limits/meter.ts";
+import { Hook, MeterExport } from "../../src/limits/meter-exports.ts";
+import { Op } from "../../src/limits/wasm/instructions.ts";
+import { Section } from "../../src/limits/wasm/module.ts";
+import { Reader } from "../../src/limits/wasm/reader.ts";
+import { EMPTY_BLOCK, I32 } from "../../src/limits/wasm/types.ts";
+import { Writer } from "../../src/limits/wasm/writer.ts";
+import { Address, DeepCalls, MAXIMUM_PAGES, PAGE_BYTES, WAITING } from "../../src/runtimes/python/engine/layout.ts";
+import { framePadder } from "./python-frames.ts";
+import { instructionsOf, link, sectionOf, Unit } from "./python-linker.ts";
+
+const STOCK_SHA256 = "e14d49ceca9b4a0e274ea918f3a898de2d3880b6e5573a6cfe1a2267ecc70329";
+const SOURCES = "src/runtimes/python/engine";
+
+/** What the build calls to boot the interpreter. */
+export const BOOT_EXPORTS = [
+  "__wasm_call_ctors",
+  "_emscripten_stack_restore",
+  "malloc",
+  "PyInitConfig_Create",
+  "PyInitConfig_SetInt",
+  "PyInitConfig_SetStr",
+  "Py_InitializeFromInitConfig",
+  "PyMemoryView_FromMemory",
+  "PySys_SetObject",
+  "PyImport_ImportModule",
+  "PyObject_GetAttrString",
+  "PyObject_CallNoArgs",
+  "PyBytes_AsString",
+  "PyErr_Print",
+] as const;
+
+/** A function with a switch this wide in a loop is an interpreter: of bytecode, patterns, SQL or pickles. */
+const WIDE_SWITCH = 40;
+/** About the instructions in one case of such a switch. */
+const UNITS_PER_DISPATCH = 30;
+
+export function pyodideFile(name: string): Uint8Array<ArrayBuffer> {
+  return readFileSync(createRequire(import.meta.url).resolve(`pyodide/${name}`));
+}
+
+export function stockBinary(): Uint8Array<ArrayBuffer> {
+  const stock = pyodideFile("pyodide.asm.wasm");
+  if (createHash("sha256").update(stock).digest("hex") === STOCK_SHA256) return stock;
+  throw new Error("pyodide is not the pinned build. Check layout.ts, the .wat files and internals.py against it.");
+}
+
+function isInterpreter(body: Uint8Array): boolean {
+  const enclosing: number[] = [];
+  for (const [op, start] of instructionsOf(body)) {
+    if (op === Op.block || op === Op.loop || op === Op.if || op === Op.try) enclosing.push(op);
+    else if (op === Op.end || op === Op.delegate) enclosing.pop();
+    else if (op === Op.brTable && enclosing.includes(Op.loop)) {
+      if (new Reader(body.subarray(start + 1)).unsigned() >= WIDE_SWITCH) return true;
+    }
+  }
+  return false;
+}
+
+function burnAtLoops(body: Uint8Array, burn: Uint8Array): Uint8Array {
+  const code = new Writer();
+  let copied = 0;
+  let isOwed = false;
+  for (const [op, start] of instructionsOf(body)) {
+    isOwed ||= op === Op.loop;
+    // Loops that start together share the innermost one's check.
+    if (!isOwed || op === Op.loop || op === Op.block) continue;
+    code.bytes(body.subarray(copied, start)).bytes(burn);
+    copied = start;
+    isOwed = false;
+  }
+  return code.bytes(body.subarray(copied)).view();
+}
+
+/**
+ * The meter charges each pass through a loop for its longest path, which for an interpreter is far more than the usual
+ * work. Those loops get a flat price.
+ */
+function meterInterpreter(stock: Uint8Array<ArrayBuffer>): Unit {
+  const metered = new Unit(meter(stock, { loopsOnly: true }));
+  const fuel = metered.exported(MeterExport.fuel).index;
+  const hooks = metered.exported(MeterExport.hooks).index;
+  const padFrame = framePadder(metered);
+  const action = metered.types.findIndex((type) => type.length === 3);
+  const burn = new Writer().byte(Op.globalGet).unsigned(fuel).bytes([Op.i32Const, UNITS_PER_DISPATCH, Op.i32Sub]);
+  burn.byte(Op.globalSet).unsigned(fuel).byte(Op.globalGet).unsigned(fuel);
+  burn.bytes([Op.i32Const, 0, Op.i32LtS, Op.if, EMPTY_BLOCK, Op.i32Const, Hook.refuel, Op.callIndirect]);
+  burn.unsigned(action).unsigned(hooks).byte(Op.end);
+  const originals = new Unit(stock).routines;
+  const bodies = metered.routines.flatMap(({ body }, index) => {
+    const original = originals[index]?.body;
+    const chosen = original && isInterpreter(original) ? burnAtLoops(original, burn.view()) : body;
+    return chosen ? [new Writer().sized(padFrame(chosen, index)).view()] : [];
+  });
+  metered.sections.set(Section.code, sectionOf(bodies));
+  return new Unit(metered.sections.toBytes());
+}
+
+async function assembleAdditions(): Promise<Unit> {
+  const wabt = await (await import("wabt")).default();
+  const constants = Object.entries({ ...Address, ...DeepCalls, waiting: WAITING }).map(
+    ([name, value]) => `(global $${name} i32 (i32.const ${value}))`,
+  );
+  const [imports, additions] = ["imports", "additions"].map((name) => readFileSync(`${SOURCES}/${name}.wat`, "utf8"));
+  const text = ["(module", imports, additions, ...constants, ")"].join("\n");
+  return new Unit(wabt.parseWat("python.wat", text).toBinary({}).buffer);
+}
+
+/** CPython from Pyodide, metered, with our additions in the place of all its JavaScript. */
+export async function buildPythonEngine(): Promise<Uint8Array<ArrayBuffer>> {
+  const linked = link(meterInterpreter(stockBinary()), await assembleAdditions(), {
+    keep: ["memory", MeterExport.fuel, MeterExport.hooks, ...BOOT_EXPORTS],
+    pages: [Address.heapBase / PAGE_BYTES, MAXIMUM_PAGES],
+  });
+  await WebAssembly.compile(linked);
+  return linked;
+}
+
+/** Writes what the linked module needs in its memory before it can boot. */
+export function loadStockData(memory: Uint8Array): void {
+  const stock = new Unit(stockBinary());
+  stock.sections.entries(Section.data, (from) => {
+    from.bytes(2);
+    const address = from.unsigned();
+    from.byte();
+    memory.set(from.sized(), address);
+  });
+  const arities = stock.slots().map(({ type }) => {
+    const reader = new Reader(type.subarray(1));
+    const [parameters, results] = [reader.sized(), reader.sized()];
+    return results.length === 1 && [...parameters, ...results].every((each) => each === I32) ? parameters.length : 255;
+  });
+  memory.set([255, ...arities], Address.arities);
+}

@@ -1,0 +1,106 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { deflateRawSync, inflateRawSync } from "node:zlib";
+import { type ArchiveIndex, STANDARD_LIBRARY, TIME_ZONES } from "../../src/runtimes/python/library/library.ts";
+import { EDITS } from "./python-edits.ts";
+import { pyodideFile } from "./python-engine.ts";
+import { timeZoneFiles } from "./python-zones.ts";
+
+export type Files = ReadonlyMap<string, Uint8Array>;
+
+const GUEST = "src/runtimes/python/guest";
+/** The JavaScript bridge, and what works only through it. */
+const LEFT_OUT = /^(_?pyodide\/|site-packages\/|antigravity\.py)/;
+
+/** These ship without bytecode, to keep the download small, and are compiled by a run that needs them. */
+const SOURCE_ONLY = [
+  // Frozen into the binary.
+  "os site _collections_abc codecs runpy ntpath posixpath zipimport importlib/_bootstrap importlib/_bootstrap_external",
+  // The largest of those in the image.
+  "asyncio/.* unittest/(case|mock|loader) logging/__init__ argparse statistics difflib subprocess inspect pickle",
+  "shutil locale dis socket ssl fractions",
+  // Seldom used, or of no use without processes, a terminal or a network.
+  "encodings/(?!__init__|aliases|utf|idna|cp437|cp1252).* multiprocessing/.* _pyrepl/(?!__init__|pager|utils).*",
+  "xml/(dom|sax)/.* xmlrpc/.* wsgiref/.* http/cookiejar mailbox imaplib smtplib ftplib poplib plistlib optparse",
+  "pickletools _pyio _pydatetime wave trace profile modulefinder",
+].flatMap((line) => line.split(" "));
+
+const ZIP_END = Buffer.from("PK\x05\x06", "latin1");
+
+function* unzip(zip: Buffer): Generator<[string, Uint8Array]> {
+  const end = zip.lastIndexOf(ZIP_END);
+  let at = zip.readUInt32LE(end + 16);
+  for (let count = zip.readUInt16LE(end + 10); count > 0; count--) {
+    const nameEnd = at + 46 + zip.readUInt16LE(at + 28);
+    const local = zip.readUInt32LE(at + 42);
+    const start = local + 30 + zip.readUInt16LE(local + 26) + zip.readUInt16LE(local + 28);
+    const data = zip.subarray(start, start + zip.readUInt32LE(at + 20));
+    const name = zip.toString("utf8", at + 46, nameEnd);
+    if (!name.endsWith("/")) yield [name, zip.readUInt16LE(at + 10) === 0 ? data : inflateRawSync(data)];
+    at = nameEnd + zip.readUInt16LE(at + 30) + zip.readUInt16LE(at + 32);
+  }
+}
+
+function under(folder: string, files: Iterable<readonly [string, Uint8Array]>): Files {
+  return new Map([...files].map(([name, content]) => [`${folder}/${name}`, content]));
+}
+
+/** `stock` is as Pyodide ships it. `ours` is the guest's package and the few modules that we edit. */
+export function librarySources(): { stock: Files; ours: Files } {
+  const stock = new Map(
+    [...unzip(Buffer.from(pyodideFile("python_stdlib.zip")))].filter(([name]) => !LEFT_OUT.test(name)),
+  );
+  const ours = new Map<string, Uint8Array>();
+  for (const [name, find, replacement] of EDITS) {
+    const pieces = new TextDecoder().decode(ours.get(name) ?? stock.get(name)).split(find);
+    if (pieces.length !== 2) throw new Error(`${name} has ${pieces.length - 1} matches for ${find}, not one.`);
+    ours.set(name, Buffer.from(pieces.join(replacement)));
+  }
+  for (const name of readdirSync(GUEST, { recursive: true, encoding: "utf8" }).sort()) {
+    if (name.endsWith(".py")) ours.set(name.replaceAll("\\", "/"), readFileSync(`${GUEST}/${name}`));
+  }
+  return { stock: under(STANDARD_LIBRARY, stock), ours: under(STANDARD_LIBRARY, ours) };
+}
+
+export function withoutSpareBytecode(files: Files): Files {
+  const spare = new RegExp(`^${STANDARD_LIBRARY}/(${SOURCE_ONLY.join("|")})$`);
+  const isSpare = (path: string): boolean =>
+    path.endsWith(".pyc") && spare.test(path.replace(/__pycache__\/([^.]+).*/, "$1"));
+  return new Map([...files].filter(([path]) => !isSpare(path)));
+}
+
+export function zoneFiles(): Files {
+  return under(TIME_ZONES, timeZoneFiles());
+}
+
+/** In the format that library.ts reads. Of two files with one path the later stays, and equal files are stored once. */
+export function pack(layers: readonly Files[], level: number): Uint8Array {
+  const places = new Map<string, [offset: number, packedBytes: number]>();
+  const blobs: Uint8Array[] = [];
+  const index: ArchiveIndex = [];
+  let offset = 0;
+  for (const [path, content] of [...new Map(layers.flatMap((files) => [...files]))].sort(([a], [b]) =>
+    a < b ? -1 : 1,
+  )) {
+    const packed = deflateRawSync(content, { level });
+    const key = packed.toString("latin1");
+    if (!places.has(key)) {
+      places.set(key, [offset, packed.length]);
+      blobs.push(packed);
+      offset += packed.length;
+    }
+    index.push([path, ...(places.get(key) as [number, number]), content.length]);
+  }
+  const text = Buffer.from(JSON.stringify(index));
+  const length = Buffer.alloc(4);
+  length.writeUInt32LE(text.length);
+  return Buffer.concat([length, text, ...blobs]);
+}
+
+export function unpack(archive: Uint8Array): Files {
+  const bytes = Buffer.from(archive);
+  const start = 4 + bytes.readUInt32LE(0);
+  const index: ArchiveIndex = JSON.parse(bytes.toString("utf8", 4, start));
+  return new Map(
+    index.map(([path, at, length]) => [path, inflateRawSync(bytes.subarray(start + at, start + at + length))]),
+  );
+}

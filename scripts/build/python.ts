@@ -1,0 +1,47 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { bundledFiles, bundleScript } from "./bundle.ts";
+import { cached } from "./cache.ts";
+import { compileModules, makeImage } from "./python-boot.ts";
+import { buildPythonEngine, pyodideFile } from "./python-engine.ts";
+import { librarySources, pack, unpack, withoutSpareBytecode, zoneFiles } from "./python-library.ts";
+
+const RUNTIME = "src/runtimes/python";
+/** The modules that program.ts lends to the script asset. */
+const KERNEL_MODULES = /\.\.\/(errors|fs\/errno|worker\/(instances|process|scheduler|files\/inode-file))\.ts$/;
+
+function sourcesIn(folder: string, names: RegExp): Uint8Array[] {
+  const paths = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((path) => names.test(path));
+  return paths.sort().map((path) => readFileSync(`${folder}/${path}`));
+}
+
+/** Python's four assets. */
+export async function buildPython(): Promise<Record<"python" | `python-${"host" | "image" | "library"}`, Uint8Array>> {
+  const scripts = sourcesIn("scripts/build", /^python.*\.ts$/);
+  const versions = ["pyodide", "moment-timezone"].map((name) => readFileSync(`node_modules/${name}/package.json`));
+  const engineInputs = [...sourcesIn("src/limits", /\.ts$/), ...sourcesIn(RUNTIME, /(\.wat|layout\.ts)$/)];
+  const engine = new Uint8Array(await cached("python", [...versions, ...scripts, ...engineInputs], buildPythonEngine));
+
+  const libraryInputs = [...versions, ...scripts, ...sourcesIn(RUNTIME, /(\.py|library\.ts)$/)];
+  const complete = await cached("python-complete-library", libraryInputs, async () => {
+    const { stock, ours } = librarySources();
+    const archive = pack([stock, ours], 0);
+    // The slowest step. Its result depends on nothing but the compiler and these two.
+    const compilerInputs = [pyodideFile("python_stdlib.zip"), readFileSync(`${RUNTIME}/guest/_sandglass/compiler.py`)];
+    const bytecode = await cached("python-bytecode", [...compilerInputs, [...stock.keys()].join()], async () =>
+      pack([await compileModules(engine, pack([ours, stock], 0), stock)], 0),
+    );
+    return pack([stock, unpack(bytecode), ours, await compileModules(engine, archive, ours), zoneFiles()], 0);
+  });
+  const library = await cached("python-library", [complete, ...scripts], async () =>
+    pack([withoutSpareBytecode(unpack(complete))], 9),
+  );
+  const imageInputs = [engine, complete, ...scripts, ...sourcesIn(RUNTIME, /\.ts$/)];
+  const image = await cached("python-image", imageInputs, () => makeImage(engine, complete));
+
+  bundledFiles.add("node_modules/moment-timezone/package.json");
+  const host = await bundleScript(`${RUNTIME}/runtime.ts`, {
+    external: KERNEL_MODULES,
+    output: { globals: (): string => "sandglassKernel" },
+  });
+  return { python: engine, "python-host": Buffer.from(host), "python-image": image, "python-library": library };
+}

@@ -1,0 +1,23 @@
+import type { OpenFile } from "../../../worker/open-file.ts";
+import type { Process } from "../../../worker/process.ts";
+import type { Task } from "../../../worker/task.ts";
+import type { GuestMemory } from "../engine/memory.ts";
+import type { Library } from "../library/library.ts";
+
+/** What system calls work on. */
+export interface CallContext {
+  readonly process: Process;
+  readonly memory: GuestMemory;
+  readonly library: Library;
+  /** What F_GETFL gives for each file that the process opened. */
+  readonly flags: WeakMap<OpenFile, number>;
+}
+
+/** By the names in imports.wat. A call returns its result, or a task that does, or nothing for 0. It throws an errno. */
+export type Calls = Readonly<Record<string, (...args: never[]) => unknown>>;
+
+export const BYTES_PER_UNIT = 8;
+
+export function isTask(result: unknown): result is Task<number> {
+  return typeof result === "object";
+}

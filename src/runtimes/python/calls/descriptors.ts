@@ -1,0 +1,191 @@
+import { ErrnoError } from "../../../fs/errno.ts";
+import { O_APPEND, O_RDONLY, O_WRONLY } from "../../../fs/open-flags.ts";
+import { childrenOf } from "../../../fs/tree.ts";
+import { InodeFile } from "../../../worker/files/inode-file.ts";
+import type { OpenFile } from "../../../worker/open-file.ts";
+import { CannotBlock } from "../../../worker/scheduler.ts";
+import type { Task } from "../../../worker/task.ts";
+import { LibraryFile, libraryStat } from "../library/library-file.ts";
+import { BYTES_PER_UNIT, type CallContext, type Calls } from "./context.ts";
+import { CallError } from "./errno.ts";
+import { openPipe } from "./pipe.ts";
+import { DIRECTORY_ENTRY_BYTES, type DirectoryEntry, writeDirectoryEntry, writeStat, writeStatFs } from "./structs.ts";
+
+const O_NONBLOCK = 0o4000;
+const SETTABLE_FLAGS = O_APPEND | O_NONBLOCK;
+const MOST_VECTORS = 1024;
+const UNITS_PER_ENTRY = 500;
+const UNITS_PER_WRITE = 2000;
+
+const Fcntl = {
+  duplicate: 0,
+  getDescriptorFlags: 1,
+  setDescriptorFlags: 2,
+  getFlags: 3,
+  setFlags: 4,
+  getLock: 12,
+  setLock: 13,
+  awaitLock: 14,
+  duplicateCloseOnExec: 1030,
+} as const;
+const FD_CLOEXEC = 1;
+const F_UNLCK = 2;
+
+/** The calls on open files. */
+export function descriptorCalls({ process, memory, flags }: CallContext): Calls {
+  const { files } = process;
+  /** Each is taken when its folder is first read, so that changes meanwhile make it skip or repeat nothing. */
+  const listings = new WeakMap<OpenFile, readonly DirectoryEntry[]>();
+
+  const flagsOf = (fd: number): number => flags.get(files.get(fd)) ?? (fd === 0 ? O_RDONLY : O_WRONLY);
+
+  /** A file that is about to get another descriptor, from which its flags could not be guessed. */
+  function shared(fd: number): OpenFile {
+    flags.set(files.get(fd), flagsOf(fd));
+    return files.get(fd);
+  }
+
+  /** Passes each of an `iovec`'s buffers to `move`, until one is not filled or emptied. */
+  function* transfer(
+    fd: number,
+    [vectors, count, position, into]: [vectors: number, count: number, position: bigint, into: number],
+    move: (fd: number, buffer: Uint8Array, position: number | null, movedSoFar: number) => Task<number>,
+  ): Task<number> {
+    if (count > MOST_VECTORS || position < -1n) throw new ErrnoError("EINVAL");
+    let total = 0;
+    for (let index = 0; index < count; index++) {
+      const buffer = memory.slice(memory.word(vectors + index * 8), memory.word(vectors + index * 8 + 4));
+      if (buffer.length === 0 && count > 1) continue;
+      const moved = yield* move(fd, buffer, position < 0n ? null : Number(position) + total, total);
+      process.charge(moved / BYTES_PER_UNIT);
+      total += moved;
+      if (moved < buffer.length) break;
+    }
+    memory.setWord(into, total);
+    return 0;
+  }
+
+  function* read(fd: number, buffer: Uint8Array, position: number | null, movedSoFar: number): Task<number> {
+    const file = files.get(fd);
+    if (movedSoFar > 0 && file.stat().kind === "pipe") return 0;
+    if (flagsOf(fd) & O_NONBLOCK && !file.readable()) throw new CallError("EAGAIN");
+    try {
+      return yield* file.read(buffer, position);
+    } catch (error) {
+      if (!(error instanceof CannotBlock)) throw error;
+      // Python would take EAGAIN for the end of the input.
+      process.print("stderr", `${process.argv[0]}: ${error.message}.\n`);
+      throw new ErrnoError("ENOTSUP");
+    }
+  }
+
+  function* write(fd: number, buffer: Uint8Array, position: number | null): Task<number> {
+    const file = files.get(fd);
+    if (file instanceof InodeFile) process.charge(UNITS_PER_WRITE);
+    try {
+      return yield* file.write(buffer, position);
+    } catch (error) {
+      const wouldWait = error instanceof CallError && error.code === "EDEADLK";
+      throw wouldWait && flagsOf(fd) & O_NONBLOCK ? new CallError("EAGAIN") : error;
+    }
+  }
+
+  function listingOf(file: InodeFile | LibraryFile): readonly DirectoryEntry[] {
+    const self = file.stat();
+    if (self.kind !== "directory") throw new ErrnoError("ENOTDIR");
+    const inode = file instanceof InodeFile ? file.inode : undefined;
+    const children: DirectoryEntry[] =
+      inode?.kind === "directory"
+        ? childrenOf(files.fs.tree, inode)
+        : [...((file as LibraryFile).entry.children ?? [])].map(([name, entry]) => [name, libraryStat(entry)]);
+    process.charge(children.length * UNITS_PER_ENTRY);
+    return children;
+  }
+
+  function seekable(fd: number): InodeFile | LibraryFile {
+    const file = files.get(fd);
+    if (file instanceof InodeFile || file instanceof LibraryFile) return file;
+    throw new ErrnoError("ESPIPE");
+  }
+
+  return {
+    read(fd: number, ...place: [number, number, bigint, number]): Task<number> {
+      return transfer(fd, place, read);
+    },
+    write(fd: number, ...place: [number, number, bigint, number]): Task<number> {
+      return transfer(fd, place, write);
+    },
+    seek(fd: number, distance: bigint, whence: number, into: number): void {
+      const file = seekable(fd);
+      const offset = Number(distance) + ([0, file.offset, file.stat().size][whence] ?? Number.NaN);
+      if (!(Number.isSafeInteger(offset) && offset >= 0)) throw new ErrnoError("EINVAL");
+      memory.struct(into, 8).setBigInt64(0, BigInt(offset), true);
+      file.offset = offset;
+    },
+    list(fd: number, into: number, capacity: number): number {
+      const file = seekable(fd);
+      const listing = (file.offset > 0 && listings.get(file)) || listingOf(file);
+      listings.set(file, listing);
+      const entries = listing.slice(file.offset, file.offset + Math.floor(capacity / DIRECTORY_ENTRY_BYTES));
+      for (const [index, entry] of entries.entries()) {
+        writeDirectoryEntry(memory, into + index * DIRECTORY_ENTRY_BYTES, entry);
+      }
+      file.offset += entries.length;
+      return entries.length * DIRECTORY_ENTRY_BYTES;
+    },
+    fcntl(fd: number, command: number, rest: number): number {
+      const file = files.get(fd);
+      switch (command) {
+        case Fcntl.duplicate:
+        case Fcntl.duplicateCloseOnExec:
+          if (memory.word(rest) < 0) throw new ErrnoError("EINVAL");
+          return files.adopt(shared(fd), memory.word(rest));
+        case Fcntl.getDescriptorFlags:
+          return fd > 2 ? FD_CLOEXEC : 0;
+        case Fcntl.getFlags:
+          return flagsOf(fd);
+        case Fcntl.setFlags:
+          flags.set(file, (flagsOf(fd) & ~SETTABLE_FLAGS) | (memory.word(rest) & SETTABLE_FLAGS));
+          if (file instanceof InodeFile) file.appends = (flagsOf(fd) & O_APPEND) !== 0;
+          return 0;
+        case Fcntl.getLock:
+          memory.struct(memory.word(rest), 2).setInt16(0, F_UNLCK, true);
+          return 0;
+        // SQLite cannot work without locks. They are granted to every process that asks.
+        case Fcntl.setLock:
+        case Fcntl.awaitLock:
+        case Fcntl.setDescriptorFlags:
+          return 0;
+        default:
+          throw new ErrnoError("EINVAL");
+      }
+    },
+    pipe(into: number): void {
+      const [reader, writer] = openPipe(process.memory);
+      flags.set(reader, O_RDONLY).set(writer, O_WRONLY);
+      let readFd: number | undefined;
+      try {
+        readFd = files.adopt(reader);
+        memory.setWord(into, readFd);
+        memory.setWord(into + 4, files.adopt(writer));
+      } catch (error) {
+        if (readFd === undefined) reader.close();
+        else files.close(readFd);
+        throw error;
+      }
+    },
+    dup: (fd: number): number => files.adopt(shared(fd)),
+    dup2(fd: number, target: number): number {
+      files.assign(target, shared(fd));
+      return target;
+    },
+    close: (fd: number): void => files.close(fd),
+    fstat: (fd: number, into: number): void => writeStat(memory, into, files.get(fd).stat()),
+    fstatfs(fd: number, _size: number, into: number): void {
+      files.get(fd);
+      writeStatFs(memory, into, files.fs);
+    },
+    fchmod: (fd: number, mode: number): void => files.setAttributes(fd, { mode }),
+    ftruncate: (fd: number, size: bigint): void => files.truncate(fd, Number(size)),
+  };
+}

@@ -1,0 +1,134 @@
+import { attempt, ErrnoError } from "../../../fs/errno.ts";
+import type { Clock } from "../../../worker/clock.ts";
+import type { Task } from "../../../worker/task.ts";
+import { Address } from "../engine/layout.ts";
+import type { GuestMemory } from "../engine/memory.ts";
+import type { CallContext, Calls } from "./context.ts";
+import { Errno } from "./errno.ts";
+
+const NEVER = Number.POSITIVE_INFINITY;
+const DAY_MS = 86_400_000;
+/** The calendar repeats every 400 years, which takes dates past the range of a `Date`. */
+const CYCLE = { years: 400, seconds: 146_097 * 86_400 };
+const Poll = { readable: 1, writable: 4, invalid: 32 } as const;
+const MOST_POLLED = 4096;
+const RANDOM_SLICE_BYTES = 65_536;
+const UNITS_PER_RANDOM_BYTE = 10;
+
+/** The timers of `alarm` and `setitimer`. The guest's libc keeps them, and raises the signal when a call gives EINTR. */
+export class Alarms {
+  readonly #clock: Clock;
+  readonly #memory: GuestMemory;
+
+  constructor(clock: Clock, memory: GuestMemory) {
+    this.#clock = clock;
+    this.#memory = memory;
+  }
+
+  get next(): number {
+    const dueAt = this.#memory.struct(Address.alarms, 24);
+    return Math.min(...[0, 8, 16].map((offset) => dueAt.getFloat64(offset, true) || NEVER));
+  }
+
+  /** The result of a call that an alarm may have cut short. */
+  outcome(): number {
+    return this.next !== NEVER && this.#clock.monotonicMs() >= this.next ? -Errno.EINTR : 0;
+  }
+
+  *checkpoint(): Task<number> {
+    yield;
+    return this.outcome();
+  }
+}
+
+/** Clocks, waiting and chance: all that `deterministic` replaces. */
+export function timeCalls({ process, memory }: CallContext, alarms: Alarms): Calls {
+  const { clock, fillRandom } = process.job;
+  let waitedMs = 0;
+
+  /** `isReady` is given when the wait is for input. */
+  function* waitUntil(deadline: number, isReady?: () => boolean): Task<void> {
+    const start = clock.monotonicMs();
+    const until = Math.min(deadline, alarms.next);
+    const ready = isReady ?? ((): boolean => false);
+    const canWait = process.system.host.blocking !== "none" || (clock.skipTo && until !== NEVER);
+    while (!ready() && clock.monotonicMs() < until) {
+      // A browser without JSPI cannot block, so there the time is spent in checkpoints.
+      yield canWait ? { ready, until: until === NEVER ? undefined : until, on: isReady && "input" } : undefined;
+    }
+    waitedMs += clock.monotonicMs() - start;
+  }
+
+  return {
+    monotonicMs: (): number => clock.monotonicMs(),
+    nowMs: (): number => clock.nowMs(),
+    clock(id: number, into: number): void {
+      // Real time, monotonic time, and then processor time for the process and for the thread.
+      if (id < 0 || id > 3) throw new ErrnoError("EINVAL");
+      const ms = id === 0 ? clock.nowMs() : clock.monotonicMs() - (id === 1 ? 0 : waitedMs);
+      const nanoseconds = BigInt(Math.floor(ms)) * 1_000_000n + BigInt(Math.round((ms - Math.floor(ms)) * 1e6));
+      memory.struct(into, 8).setBigInt64(0, nanoseconds, true);
+    },
+    *sleep(ms: number): Task<number> {
+      yield* waitUntil(clock.monotonicMs() + ms);
+      return alarms.outcome();
+    },
+    *poll(address: number, count: number, timeoutMs: number): Task<number> {
+      if (count < 0 || count > MOST_POLLED) throw new ErrnoError("EINVAL");
+      process.charge(count * 100);
+      const entries = Array.from({ length: count }, (_, index) => memory.struct(address + index * 8, 8));
+      const watched = entries.filter((entry) => entry.getInt32(0, true) >= 0);
+      const check = (entry: DataView): boolean => {
+        const file = attempt(() => process.files.get(entry.getInt32(0, true)));
+        const wanted = entry.getInt16(4, true);
+        const readable = wanted & Poll.readable && file?.readable() ? Poll.readable : 0;
+        entry.setInt16(6, file ? readable | (wanted & Poll.writable) : Poll.invalid, true);
+        return entry.getInt16(6, true) !== 0;
+      };
+      // Only the run's input can become ready while the process waits.
+      const input = watched.filter(
+        (entry) => attempt(() => process.files.get(entry.getInt32(0, true))) === process.job.input,
+      );
+      for (const entry of entries) entry.setInt16(6, 0, true);
+      if (!watched.some(check)) {
+        const deadline = timeoutMs < 0 ? NEVER : clock.monotonicMs() + timeoutMs;
+        yield* waitUntil(deadline, input.length > 0 ? (): boolean => input.some(check) : undefined);
+      }
+      return watched.filter(check).length || alarms.outcome();
+    },
+    *random(address: number, length: number): Task<number> {
+      const bytes = memory.slice(address, length);
+      for (let at = 0; at < length; at += RANDOM_SLICE_BYTES) {
+        const slice = bytes.subarray(at, at + RANDOM_SLICE_BYTES);
+        process.charge(slice.length * UNITS_PER_RANDOM_BYTE);
+        fillRandom(slice);
+        yield;
+      }
+      return 0;
+    },
+    splitTime(seconds: bigint, address: number): void {
+      const cycles = seconds / BigInt(CYCLE.seconds);
+      const date = new Date(Number(seconds - cycles * BigInt(CYCLE.seconds)) * 1000);
+      const year = date.getUTCFullYear();
+      const fields = [
+        ...[date.getUTCSeconds(), date.getUTCMinutes(), date.getUTCHours(), date.getUTCDate(), date.getUTCMonth()],
+        Math.max(-(2 ** 30), Math.min(year + Number(cycles) * CYCLE.years - 1900, 2 ** 30)),
+        date.getUTCDay(),
+        Math.floor((date.getTime() - Date.UTC(year, 0)) / DAY_MS),
+        // No summer time, and no offset from UTC.
+        ...[0, 0],
+      ];
+      const tm = memory.struct(address, 40);
+      for (const [index, field] of fields.entries()) tm.setInt32(index * 4, field, true);
+    },
+    joinTime(address: number): bigint {
+      const field = (index: number): number => memory.word(address + index * 4);
+      const cycles = Math.floor((field(5) + 1900 - 2000) / CYCLE.years);
+      const ms = Date.UTC(field(5) + 1900 - cycles * CYCLE.years, field(4), field(3), field(2), field(1), field(0));
+      if (Number.isNaN(ms)) return -1n;
+      memory.setWord(address + 24, new Date(ms).getUTCDay());
+      memory.setWord(address + 28, Math.floor((ms - Date.UTC(new Date(ms).getUTCFullYear(), 0)) / DAY_MS));
+      return BigInt(ms / 1000) + BigInt(cycles) * BigInt(CYCLE.seconds);
+    },
+  };
+}

@@ -1,0 +1,302 @@
+;; What takes the place of Emscripten's JavaScript. It is WebAssembly because a stack that has a JavaScript frame on it
+;; cannot be suspended. Names of constants come from layout.ts. Error numbers are Emscripten's.
+
+;; Calls made with the stack pointer below this start a new segment of the stack.
+(global $segmentEnd (mut i32) (i32.const 0))
+(global $deepCalls (mut i32) (i32.const 0))
+;; The heap may grow this far unasked, however large an earlier run left the memory.
+(global $heapGranted (mut i32) (i32.const 0))
+(global $freeingDepth (mut i32) (i32.const 0))
+(global $wasWoken (mut i32) (i32.const 0))
+
+;; ---- A process ----
+
+(func (export "main") (param $launchBytes i32) (param $deepCalls i32)
+  (local $launch i32) (local $exitCode i32)
+  (global.set $sp (i32.sub (global.get $heapBase) (i32.const 16)))
+  (global.set $deepCalls (local.get $deepCalls))
+  (global.set $heapGranted (i32.const 0))
+  (global.set $freeingDepth (i32.const 0))
+  (call $startSegment (i32.load (global.get $threadState)))
+  (local.set $launch (call $PyBytes_FromStringAndSize (i32.const 0) (local.get $launchBytes)))
+  (if (i32.eqz (local.get $launch)) (then (call $host.exit (i32.const 1))))
+  (call $host.describeLaunch (call $PyBytes_AsString (local.get $launch)))
+  (if (i32.eqz (call $PyObject_CallOneArg (i32.load (global.get $startFunction)) (local.get $launch)))
+    (then (call $PyErr_Print) (call $exit (i32.const 1))))
+  (call $runProgram (global.get $sp))
+  (local.set $exitCode (i32.load (global.get $sp)))
+  (if (call $finalize) (then (local.set $exitCode (i32.const 120))))
+  (call $exit (select (i32.const 130) (local.get $exitCode) (i32.load (global.get $wasInterrupted)))))
+
+;; Py_Finalize would take the whole image apart. The guest's `finish` does only what a program can observe.
+(func $finalize (export "replace 4728") (result i32)
+  (local $flushed i32)
+  (local.set $flushed (call $PyObject_CallNoArgs (i32.load (global.get $finishFunction))))
+  (if (i32.eqz (local.get $flushed)) (then (return (i32.const 0))))
+  (i32.sub (call $PyObject_IsTrue (local.get $flushed)) (i32.const 1)))
+
+(func $exit (export "replace exit") (param $code i32)
+  (drop (call $fflush (i32.const 0)))
+  (call $host.exit (local.get $code)))
+
+;; A shell's code for SIGABRT.
+(func (export "replace _abort_js") (call $host.exit (i32.const 134)))
+
+(func (export "closedDoor") (call $host.closedDoor))
+
+;; ---- Waiting ----
+
+;; Takes a host call to its end. An alarm ends it with EINTR.
+(func $await (param $result i32) (result i32)
+  (loop $again
+    (if (i32.eq (local.get $result) (global.get $waiting))
+      (then (call $host.pause) (local.set $result (call $host.resume)) (br $again))))
+  (if (i32.eq (local.get $result) (i32.const -27)) (then (call $raiseDueAlarms (f64.const 0))))
+  (local.get $result))
+
+;; A leaf function keeps its variables below the stack pointer, so an alarm's handler must start further down.
+(func (export "refuel")
+  (global.set $sp (i32.sub (global.get $sp) (i32.const 256)))
+  (drop (call $await (call $host.refuel)))
+  (global.set $sp (i32.add (global.get $sp) (i32.const 256))))
+
+(func (export "replace emscripten_thread_sleep") (param $ms f64)
+  (global.set $wasWoken (call $await (call $host.sleep (local.get $ms)))))
+
+(func (export "replace clock_nanosleep") (param i32 i32 i32 i32) (result i32)
+  (global.set $wasWoken (i32.const 0))
+  (i32.sub (call $stock.nanosleep (local.get 0) (local.get 1) (local.get 2) (local.get 3)) (global.get $wasWoken)))
+
+(func (export "replace __wrap___syscall_poll") (param i32 i32 i32) (result i32)
+  (call $await (call $host.poll (local.get 0) (local.get 1) (local.get 2))))
+
+;; ---- The stack ----
+
+;; CPython guards the stack in memory, but the host's own runs out far sooner. So the stack is cut into segments that
+;; each fit on one of the host's: C may recurse for 384 KiB, and a Python call past the first 32 KiB starts the next.
+;; A browser worker without JSPI has one segment, of half that size. 712 and 716 are the thread's soft and hard limits.
+(func $startSegment (param $thread i32)
+  (local $bytes i32)
+  (local.set $bytes (i32.const 0x60000))
+  (global.set $segmentEnd (i32.sub (global.get $sp) (i32.const 0x8000)))
+  (if (i32.eq (global.get $deepCalls) (global.get $refused))
+    (then (local.set $bytes (i32.const 0x30000)) (global.set $segmentEnd (i32.const 0))))
+  ;; The last segment is short, since Python's calls go on filling it.
+  (if (i32.lt_u (global.get $sp) (i32.add (global.get $stackBottom) (i32.const 0x80000)))
+    (then (local.set $bytes (i32.const 0x10000)) (global.set $segmentEnd (i32.const 0))))
+  (i32.store offset=712 (local.get $thread) (i32.sub (global.get $sp) (local.get $bytes)))
+  (i32.store offset=716 (local.get $thread) (i32.sub (i32.load offset=712 (local.get $thread)) (i32.const 0x4000))))
+
+(func (export "replace _PyEval_EvalFrameDefault")
+  (param $thread i32) (param $frame i32) (param $throws i32) (result i32)
+  (local $limits i64) (local $segmentEnd i32) (local $result i32)
+  (if (i32.ge_u (global.get $sp) (global.get $segmentEnd))
+    (then (return (call $stock.evaluate (local.get $thread) (local.get $frame) (local.get $throws)))))
+  (local.set $limits (i64.load offset=712 (local.get $thread)))
+  (local.set $segmentEnd (global.get $segmentEnd))
+  (call $startSegment (local.get $thread))
+  (local.set $result
+    (if (result i32) (i32.eq (global.get $deepCalls) (global.get $newStack))
+      (then (call $host.evaluateOnNewStack (local.get $thread) (local.get $frame) (local.get $throws)))
+      (else (call $stock.evaluate (local.get $thread) (local.get $frame) (local.get $throws)))))
+  (i64.store offset=712 (local.get $thread) (local.get $limits))
+  (global.set $segmentEnd (local.get $segmentEnd))
+  (local.get $result))
+
+;; Freeing a long chain recurses until the stack in memory runs low, and then defers the rest. The stock function uses
+;; none of that stack, so at a fixed depth we make it look low.
+(func (export "replace _Py_Dealloc") (param $object i32)
+  (local $depth i32) (local $before i32) (local $low i32)
+  (global.set $freeingDepth (i32.add (local.tee $depth (global.get $freeingDepth)) (i32.const 1)))
+  (if (i32.lt_u (local.get $depth) (i32.const 128))
+    (then (call $stock.deallocate (local.get $object)))
+    (else
+      (local.set $before (global.get $sp))
+      (local.set $low (i32.add (i32.load offset=712 (i32.load (global.get $threadState))) (i32.const 0x3f00)))
+      (if (i32.lt_u (local.get $low) (local.get $before)) (then (global.set $sp (local.get $low))))
+      (call $stock.deallocate (local.get $object))
+      (global.set $sp (local.get $before))))
+  (global.set $freeingDepth (local.get $depth)))
+
+(func (export "replace emscripten_stack_init")
+  (call $setStackLimits (global.get $heapBase) (global.get $stackBottom)))
+
+;; ---- Memory ----
+
+(func (export "replace emscripten_get_heap_size") (result i32) (global.get $heapGranted))
+
+(func (export "replace emscripten_resize_heap") (param $end i32) (result i32)
+  (local.set $end (call $host.growHeap (local.get $end)))
+  (if (local.get $end) (then (global.set $heapGranted (local.get $end))))
+  (i32.ne (local.get $end) (i32.const 0)))
+
+(func (export "replace emscripten_get_heap_max") (result i32) (i32.const 0x7fff0000))
+
+(func (export "replace _mmap_js")
+  (param $length i32) (param $protection i32) (param $flags i32) (param $fd i32) (param $offset i64)
+  (param $isAllocated i32) (param $address i32) (result i32)
+  (local $start i32) (local $result i32)
+  (local.set $start (call $memalign (i32.const 0x10000) (local.get $length)))
+  (if (i32.eqz (local.get $start)) (then (return (i32.const -48))))
+  (i32.store (local.get $isAllocated) (i32.const 1))
+  (i32.store (local.get $address) (local.get $start))
+  (local.set $result
+    (call $await
+      (call $host.mmap
+        (local.get $start) (local.get $length) (local.get $protection) (local.get $flags)
+        (local.get $fd) (local.get $offset))))
+  (if (local.get $result) (then (call $free (local.get $start))))
+  (local.get $result))
+
+;; ---- Calls through pointers ----
+
+;; _PyEM_TrampolineCall. CPython calls functions with more arguments than they declare, which WebAssembly forbids.
+(func $callLoosely (export "replace 5210") (param $slot i32) (param $a i32) (param $b i32) (param $c i32) (result i32)
+  (block $other
+    (block $three
+      (block $two
+        (block $one
+          (block $none
+            (br_table $none $one $two $three $other (i32.load8_u (i32.add (global.get $arities) (local.get $slot)))))
+          (return (call_indirect (result i32) (local.get $slot))))
+        (return (call_indirect (param i32) (result i32) (local.get $a) (local.get $slot))))
+      (return (call_indirect (param i32 i32) (result i32) (local.get $a) (local.get $b) (local.get $slot))))
+    (return
+      (call_indirect (param i32 i32 i32) (result i32) (local.get $a) (local.get $b) (local.get $c) (local.get $slot))))
+  (call $host.closedDoor)
+  (unreachable))
+
+(func $argument (param $signature i32) (param $values i32) (param $index i32) (result i32)
+  (if (i32.ge_u (local.get $index) (i32.load offset=4 (local.get $signature))) (then (return (i32.const 0))))
+  (i32.load (i32.load (i32.add (local.get $values) (i32.shl (local.get $index) (i32.const 2))))))
+
+;; Enough for ctypes' own helpers, such as `cast` and `memmove`. No other function can be found by name.
+(func (export "replace ffi_call_js") (param $signature i32) (param $slot i32) (param $result i32) (param $values i32)
+  (i32.store (local.get $result)
+    (call $callLoosely
+      (local.get $slot)
+      (call $argument (local.get $signature) (local.get $values) (i32.const 0))
+      (call $argument (local.get $signature) (local.get $values) (i32.const 1))
+      (call $argument (local.get $signature) (local.get $values) (i32.const 2)))))
+
+;; ctypes makes a callback as it loads. To use one fails with FFI_BAD_ABI, since the table cannot grow.
+(func (export "replace ffi_closure_alloc_js") (param $size i32) (param i32) (result i32)
+  (call $memalign (i32.const 8) (local.get $size)))
+(func (export "replace ffi_closure_free_js") (param i32) (call $free (local.get 0)))
+(func (export "replace ffi_prep_closure_loc_js") (param i32 i32 i32 i32 i32) (result i32) (i32.const 2))
+
+(func (export "replace __call_sighandler") (param $slot i32) (param $signal i32)
+  (call_indirect (param i32) (local.get $signal) (local.get $slot)))
+
+(func $refuseNativeCode (export "replace _dlopen_js") (param i32) (result i32)
+  (call $setLoaderError (i32.load (global.get $noNativeCode)) (i32.const 0))
+  (i32.const 0))
+
+(func (export "replace _dlsym_js") (param i32 i32 i32) (result i32) (call $refuseNativeCode (i32.const 0)))
+
+;; ---- Linux's error numbers ----
+
+;; guest/_sandglass/errors.py makes the table: 256 numbers, then 64 bytes for each message.
+(func (export "replace PyErr_SetFromErrnoWithFilenameObjects") (param i32 i32 i32) (result i32)
+  (local $table i32)
+  (if (local.tee $table (i32.load (global.get $errnoTable)))
+    (then
+      (i32.store (global.get $errno) (i32.load8_u (i32.add (local.get $table) (i32.load8_u (global.get $errno)))))))
+  (call $stock.raiseErrno (local.get 0) (local.get 1) (local.get 2)))
+
+(func (export "replace strerror") (param $number i32) (result i32)
+  (local $table i32)
+  (if (i32.eqz (local.tee $table (i32.load (global.get $errnoTable))))
+    (then (return (call $stock.strerror (local.get $number)))))
+  (if (i32.gt_u (local.get $number) (i32.const 255)) (then (local.set $number (i32.const 255))))
+  (i32.add (i32.add (local.get $table) (i32.const 256)) (i32.shl (local.get $number) (i32.const 6))))
+
+;; ---- Calls that are other calls in another form ----
+
+(func $asWasi (param $result i32) (result i32) (i32.sub (i32.const 0) (call $await (local.get $result))))
+
+(func (export "replace fd_read") (param i32 i32 i32 i32) (result i32)
+  (call $asWasi (call $host.read (local.get 0) (local.get 1) (local.get 2) (i64.const -1) (local.get 3))))
+(func (export "replace fd_write") (param i32 i32 i32 i32) (result i32)
+  (call $asWasi (call $host.write (local.get 0) (local.get 1) (local.get 2) (i64.const -1) (local.get 3))))
+(func (export "replace fd_pread") (param i32 i32 i32 i64 i32) (result i32)
+  (call $asWasi (call $host.read (local.get 0) (local.get 1) (local.get 2) (local.get 3) (local.get 4))))
+(func (export "replace fd_pwrite") (param i32 i32 i32 i64 i32) (result i32)
+  (call $asWasi (call $host.write (local.get 0) (local.get 1) (local.get 2) (local.get 3) (local.get 4))))
+(func (export "replace fd_seek") (param i32 i64 i32 i32) (result i32)
+  (call $asWasi (call $host.seek (local.get 0) (local.get 1) (local.get 2) (local.get 3))))
+(func (export "replace fd_close") (param i32) (result i32) (call $asWasi (call $host.close (local.get 0))))
+(func (export "replace random_get") (param i32 i32) (result i32)
+  (call $asWasi (call $host.random (local.get 0) (local.get 1))))
+(func (export "replace clock_time_get") (param i32 i64 i32) (result i32)
+  (call $asWasi (call $host.clock (local.get 0) (local.get 2))))
+
+;; -100 is AT_FDCWD, 0x100 AT_SYMLINK_NOFOLLOW and 0x200 AT_REMOVEDIR.
+(func (export "replace __syscall_stat64") (param i32 i32) (result i32)
+  (call $stat (i32.const -100) (local.get 0) (local.get 1) (i32.const 0)))
+(func (export "replace __syscall_lstat64") (param i32 i32) (result i32)
+  (call $stat (i32.const -100) (local.get 0) (local.get 1) (i32.const 0x100)))
+(func (export "replace __syscall_chmod") (param i32 i32) (result i32)
+  (call $chmod (i32.const -100) (local.get 0) (local.get 1) (i32.const 0)))
+(func (export "replace __syscall_rmdir") (param i32) (result i32)
+  (call $unlink (i32.const -100) (local.get 0) (i32.const 0x200)))
+
+;; Files are in memory and none is a terminal, so these only check the descriptor, with F_GETFD.
+(func $checkDescriptor (export "replace __syscall_fdatasync") (param $fd i32) (result i32)
+  (select (i32.const -8) (i32.const 0)
+    (i32.lt_s (call $fcntl (local.get $fd) (i32.const 1) (i32.const 0)) (i32.const 0))))
+(func (export "replace fd_sync") (param i32) (result i32) (call $asWasi (call $checkDescriptor (local.get 0))))
+(func (export "replace __syscall_fadvise64") (param i32 i64 i64 i32) (result i32) (call $checkDescriptor (local.get 0)))
+(func (export "replace __syscall_ioctl") (param i32 i32 i32) (result i32)
+  (select (i32.const -8) (i32.const -59) (call $checkDescriptor (local.get 0))))
+(func (export "replace fd_fdstat_get") (param $fd i32) (param $stat i32) (result i32)
+  (i32.store (local.get $stat) (i32.const 0))
+  (call $asWasi (call $checkDescriptor (local.get $fd))))
+
+;; ---- Fixed answers ----
+
+(func (export "replace __syscall_getuid32_js") (result i32) (i32.const 1000))
+;; There is one user, so a change of owner is either no change or EPERM.
+(func $chown (export "replace __syscall_fchown32") (param i32) (param $user i32) (param $group i32) (result i32)
+  (select (i32.const 0) (i32.const -63)
+    (i32.and
+      (i32.or (i32.eq (local.get $user) (i32.const 1000)) (i32.eq (local.get $user) (i32.const -1)))
+      (i32.or (i32.eq (local.get $group) (i32.const 1000)) (i32.eq (local.get $group) (i32.const -1))))))
+(func (export "replace __syscall_fchownat") (param i32 i32 i32 i32 i32) (result i32)
+  (call $chown (local.get 0) (local.get 2) (local.get 3)))
+(func (export "replace clock_res_get") (param i32 i32) (result i32)
+  (i64.store (local.get 1) (i64.const 1000))
+  (i32.const 0))
+;; The zone is UTC.
+(func (export "replace _tzset_js") (param i32 i32) (param $standard i32) (param $summer i32)
+  (i32.store (local.get $standard) (i32.const 0x435455))
+  (i32.store (local.get $summer) (i32.const 0x435455)))
+;; The host reads when alarms are due from memory.
+(func (export "replace _setitimer_js") (param i32 f64) (result i32) (i32.const 0))
+;; The guest fills the environment itself, for each run.
+(func (export "replace environ_sizes_get") (param i32 i32) (result i32) (i32.const 52))
+
+;; ENETUNREACH, ENOTSOCK, EAI_FAIL and ENOSYS.
+(func (export "replace __syscall_socket") (param i32 i32 i32 i32 i32 i32) (result i32) (i32.const -40))
+(func (export "replace __syscall_getsockname") (export "replace __syscall_getsockopt")
+  (param i32 i32 i32 i32 i32 i32) (result i32) (i32.const -57))
+(func (export "replace getaddrinfo") (param i32 i32 i32 i32) (result i32) (i32.const -4))
+(func (export "replace getnameinfo") (param i32 i32 i32 i32 i32 i32 i32) (result i32) (i32.const -4))
+(func (export "replace _emscripten_system") (param i32) (result i32) (i32.const -52))
+(func (export "replace __syscall_mknodat") (param i32 i32 i32 i32) (result i32) (i32.const -52))
+(func (export "replace __syscall_fallocate") (param i32 i32 i64 i64) (result i32) (i32.const -52))
+
+;; These find nothing.
+(func (export "replace getprotobyname") (export "replace _emscripten_lookup_name") (param i32) (result i32)
+  (i32.const 0))
+(func (export "replace _Py_emscripten_runtime") (result i32) (i32.const 0))
+(func (export "replace _emscripten_get_progname") (param i32 i32))
+(func (export "replace _emscripten_runtime_keepalive_clear"))
+
+;; Start-up code for the JavaScript bridge and for C++ streams, neither of which is used.
+(func (export "replace __hiwire_deduplicate_new") (result externref) (ref.null extern))
+(func (export "replace _hiwire_immortal_add") (param externref) (result i32) (i32.const 0))
+(func (export "replace _hiwire_immortal_table_init"))
+(func (export "replace _ZNSt3__28ios_base4InitC1Ev") (param i32) (result i32) (local.get 0))
+;; The interpreter's poll for signals sent from JavaScript.
+(func (export "replace 5209"))

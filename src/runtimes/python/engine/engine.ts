@@ -1,0 +1,82 @@
+import { SandboxError } from "../../../errors.ts";
+import { abandonInstance, withRoom } from "../../../worker/instances.ts";
+import type { System } from "../../../worker/process.ts";
+import { Library } from "../library/library.ts";
+import { Address } from "./layout.ts";
+import { Machine } from "./machine.ts";
+
+/** Clearing more than this takes longer than making a new instance. */
+const LARGEST_REUSED_BYTES = 44 * 1024 * 1024;
+const MOST_IDLE = 2;
+
+async function compile(bytes: Uint8Array<ArrayBuffer>): Promise<WebAssembly.Module> {
+  try {
+    return await WebAssembly.compile(bytes);
+  } catch (error) {
+    throw new SandboxError("unavailable", `Could not compile Python: ${(error as Error).message}`, {
+      hint: "Allow 'wasm-unsafe-eval' in the script-src of the page's Content-Security-Policy.",
+    });
+  }
+}
+
+/** This worker's CPython: compiled once, and copied from its image for each process. */
+export class Engine {
+  readonly library: Library;
+  readonly #module: WebAssembly.Module;
+  /** Memory as the build left it, without the stack. */
+  readonly #image: Uint8Array;
+  readonly #canSuspend: boolean;
+  readonly #idle: Machine[] = [];
+
+  private constructor(module: WebAssembly.Module, image: Uint8Array, library: Library, canSuspend: boolean) {
+    this.#module = module;
+    this.#image = image;
+    this.library = library;
+    this.#canSuspend = canSuspend;
+  }
+
+  static async load({ assets, host }: System): Promise<Engine> {
+    const [module, image, archive] = await Promise.all([
+      assets.load("python").then(compile),
+      assets.load("python-image"),
+      assets.load("python-library"),
+    ]);
+    const engine = new Engine(module, image, new Library(archive), host.blocking === "suspend");
+    engine.#idle.push(await engine.acquire());
+    return engine;
+  }
+
+  /** A machine in the state of the image, at once unless the host is short of memory. */
+  acquire(): Machine | Promise<Machine> {
+    return this.#idle.pop() ?? withRoom(() => this.#create());
+  }
+
+  #create(): Machine {
+    const machine = new Machine(this.#module, this.#canSuspend);
+    if (!machine.memory.reach(this.#imageEnd, Number.POSITIVE_INFINITY)) throw new RangeError("Out of memory");
+    this.#restore(machine);
+    return machine;
+  }
+
+  release(machine: Machine): void {
+    const { bytes } = machine.memory;
+    machine.driver = undefined;
+    if (bytes.length > LARGEST_REUSED_BYTES || this.#idle.length >= MOST_IDLE) {
+      abandonInstance();
+      return;
+    }
+    // All of it, not just what was allocated: with ctypes a guest can write anywhere.
+    bytes.fill(0, Address.stackBottom, Address.heapBase).fill(0, this.#imageEnd);
+    this.#restore(machine);
+    this.#idle.push(machine);
+  }
+
+  get #imageEnd(): number {
+    return Address.heapBase + this.#image.length - Address.stackBottom;
+  }
+
+  #restore({ memory }: Machine): void {
+    memory.bytes.set(this.#image.subarray(0, Address.stackBottom));
+    memory.bytes.set(this.#image.subarray(Address.stackBottom), Address.heapBase);
+  }
+}

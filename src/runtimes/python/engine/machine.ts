@@ -1,0 +1,62 @@
+import { Hook, MeterExport } from "../../../limits/meter-exports.ts";
+import { GuestMemory } from "./memory.ts";
+
+type Evaluate = (thread: number, frame: number, throws: number) => number;
+
+interface EngineExports {
+  readonly [MeterExport.fuel]: WebAssembly.Global<"i32">;
+  readonly [MeterExport.hooks]: WebAssembly.Table;
+  readonly memory: WebAssembly.Memory;
+  readonly evaluate: Evaluate;
+  main(launchBytes: number, deepCalls: number): void;
+  refuel(): void;
+}
+
+/** Answers the imports that imports.wat lists. */
+export interface Driver {
+  call(name: string, args: never[]): unknown;
+  refuel(): number;
+  pause(): Promise<void>;
+  resume(): number;
+}
+
+const { Suspending, promising } = WebAssembly as unknown as {
+  Suspending: new (call: (...args: never[]) => unknown) => WebAssembly.ImportValue;
+  promising<Args extends unknown[], Result>(call: (...args: Args) => Result): (...args: Args) => Promise<Result>;
+};
+
+/** One instance of CPython. All of its state is in its memory, or is set by `main`. */
+export class Machine {
+  readonly exports: EngineExports;
+  readonly memory: GuestMemory;
+  readonly main: (...args: Parameters<EngineExports["main"]>) => unknown;
+  driver: Driver | undefined;
+  readonly #evaluateOnNewStack: (...args: Parameters<Evaluate>) => unknown;
+
+  constructor(module: WebAssembly.Module, canSuspend: boolean) {
+    const instance = new WebAssembly.Instance(module, { host: this.#imports(module, canSuspend) });
+    const exports = instance.exports as unknown as EngineExports;
+    exports[MeterExport.hooks].set(Hook.refuel, exports.refuel);
+    this.exports = exports;
+    this.memory = new GuestMemory(exports.memory);
+    this.main = canSuspend ? promising(exports.main) : exports.main;
+    this.#evaluateOnNewStack = canSuspend ? promising(exports.evaluate) : exports.evaluate;
+  }
+
+  #imports(module: WebAssembly.Module, canSuspend: boolean): WebAssembly.ModuleImports {
+    const driver = (): Driver => this.driver as Driver;
+    const suspending = (call: (...args: never[]) => unknown): WebAssembly.ImportValue =>
+      canSuspend ? new Suspending(call) : call;
+    const calls = WebAssembly.Module.imports(module).map(({ name }) => [
+      name,
+      (...args: never[]): unknown => driver().call(name, args),
+    ]);
+    return {
+      ...Object.fromEntries(calls),
+      refuel: (): number => driver().refuel(),
+      resume: (): number => driver().resume(),
+      pause: suspending(() => driver().pause()),
+      evaluateOnNewStack: suspending((...args: Parameters<Evaluate>) => this.#evaluateOnNewStack(...args)),
+    };
+  }
+}

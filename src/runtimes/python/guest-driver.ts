@@ -1,0 +1,129 @@
+import { FuelTank } from "../../limits/fuel-tank.ts";
+import { MeterExport } from "../../limits/meter-exports.ts";
+import { Exited, type Process } from "../../worker/process.ts";
+import type { Task, Wait } from "../../worker/task.ts";
+import { type CallContext, type Calls, isTask } from "./calls/context.ts";
+import { descriptorCalls } from "./calls/descriptors.ts";
+import { errnoOf } from "./calls/errno.ts";
+import { mappingCalls } from "./calls/mappings.ts";
+import { pathCalls } from "./calls/paths.ts";
+import { Alarms, timeCalls } from "./calls/time.ts";
+import { Address, DeepCalls, PAGE_BYTES, WAITING } from "./engine/layout.ts";
+import type { Driver, Machine } from "./engine/machine.ts";
+import type { Library } from "./library/library.ts";
+
+/** About what crossing to the host and back costs. */
+const UNITS_PER_CALL = 500;
+
+const encoder = new TextEncoder();
+
+/** The form that guest/_sandglass/launch.py reads. No argument or variable can hold a NUL. */
+function describeLaunch({ argv, env }: Process): Uint8Array {
+  const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`);
+  return encoder.encode([argv.length, ...argv, ...variables].join("\0"));
+}
+
+/** One process on one machine: answers its calls, and holds it to its limits. */
+export class GuestDriver implements Driver {
+  readonly #machine: Machine;
+  readonly #process: Process;
+  readonly #tank: FuelTank;
+  readonly #alarms: Alarms;
+  readonly #calls: Calls;
+  readonly #launch: Uint8Array;
+  #heapEnd: number = Address.heapBase;
+  #task!: Task<number>;
+  #wait: Wait | undefined;
+
+  constructor(machine: Machine, library: Library, process: Process) {
+    const { memory } = machine;
+    this.#machine = machine;
+    this.#process = process;
+    this.#tank = new FuelTank(machine.exports[MeterExport.fuel], process.job.budget);
+    this.#alarms = new Alarms(process.job.clock, memory);
+    this.#launch = describeLaunch(process);
+    const context: CallContext = { process, memory, library, flags: new WeakMap() };
+    this.#calls = {
+      ...pathCalls(context),
+      ...descriptorCalls(context),
+      ...mappingCalls(context),
+      ...timeCalls(context, this.#alarms),
+      growHeap: (end: number): number => this.#growHeap(end >>> 0),
+      describeLaunch: (address: number): void => memory.slice(address, this.#launch.length).set(this.#launch),
+      exit(code: number): never {
+        throw new Exited(code);
+      },
+      closedDoor(): never {
+        throw new Error("it called a native function that the sandbox does not provide");
+      },
+    };
+    machine.driver = this;
+    process.job.settleFuel = (): void => this.#tank.settle();
+  }
+
+  async run(): Promise<never> {
+    const { job, system } = this.#process;
+    const withoutJspi = system.host.hasDeepStack ? DeepCalls.sameStack : DeepCalls.refused;
+    try {
+      if (!this.#growHeap(this.#machine.memory.word(Address.heapEnd))) throw job.budget.stop("memory");
+      await this.#machine.main(
+        this.#launch.length,
+        system.host.blocking === "suspend" ? DeepCalls.newStack : withoutJspi,
+      );
+      throw new Error("the interpreter ended without exiting");
+    } finally {
+      // If the last of the fuel passes the limit, that outranks however the guest ended.
+      this.#tank.settle();
+    }
+  }
+
+  call(name: string, args: never[]): unknown {
+    this.#process.charge(UNITS_PER_CALL);
+    try {
+      const result = (this.#calls[name] as Calls[string])(...args);
+      return isTask(result) ? this.#begin(result) : (result ?? 0);
+    } catch (error) {
+      return -errnoOf(error);
+    }
+  }
+
+  refuel(): number {
+    this.#tank.refill();
+    return this.#begin(this.#alarms.checkpoint());
+  }
+
+  pause(): Promise<void> {
+    return this.#process.wait(this.#wait);
+  }
+
+  resume(): number {
+    try {
+      const step = this.#process.advance(this.#task);
+      if (step.done) return step.value;
+      this.#wait = step.value;
+      return WAITING;
+    } catch (error) {
+      return -errnoOf(error);
+    }
+  }
+
+  #begin(task: Task<number>): number {
+    this.#task = task;
+    return this.resume();
+  }
+
+  /** Returns how far the heap may now reach, or 0 for a refusal. */
+  #growHeap(wanted: number): number {
+    const { memory, job } = this.#process;
+    const end = Math.max(this.#heapEnd, Math.ceil(wanted / PAGE_BYTES) * PAGE_BYTES);
+    const most = this.#heapEnd + memory.available;
+    if (!memory.claim(end - this.#heapEnd)) return 0;
+    if (this.#machine.memory.reach(end, most)) {
+      this.#heapEnd = end;
+      return end;
+    }
+    memory.release(end - this.#heapEnd);
+    job.budget.refusedBy = "memory";
+    return 0;
+  }
+}

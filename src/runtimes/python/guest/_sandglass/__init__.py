@@ -1,0 +1,1 @@
+"""What Sandglass adds to the standard library. Tracebacks leave its frames out."""

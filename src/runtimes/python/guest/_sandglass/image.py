@@ -1,0 +1,32 @@
+"""The last step of the build, after which memory is saved as the image that each run starts from."""
+
+import _signal
+import gc
+import os
+import posix
+import sys
+import time
+
+from . import closed, preloaded, scheduler, shutdown, timers
+
+# With all that they import. Each one makes every run's reset a little slower.
+_COMMON_MODULES = """
+    __future__ argparse array asyncio base64 bisect cmath collections.abc concurrent.futures.thread contextlib copy csv
+    dataclasses datetime decimal encodings.ascii encodings.latin_1 enum fractions functools hashlib heapq io itertools
+    json linecache logging math operator pathlib pickle pprint queue random re runpy statistics string struct tempfile
+    textwrap threading traceback typing unicodedata unittest unittest.mock warnings
+""".split()
+
+
+def prepare() -> None:
+    time.sleep = scheduler.sleep
+    _signal.alarm, _signal.getitimer, _signal.setitimer = timers.alarm, timers.getitimer, timers.setitimer
+    for module in (posix, os):
+        module.system = closed.system
+        module.geteuid = module.getgid = module.getegid = posix.getuid
+    sys.path[:] = [entry for entry in sys.path if os.path.isdir(entry)]
+    preloaded.load(_COMMON_MODULES)
+    shutdown.note_image()
+    gc.collect()
+    # Collections then pass over the image, which makes them quick.
+    gc.freeze()

@@ -1,0 +1,160 @@
+"""Makes the image into one run's process. CPython's own main function then runs the program."""
+
+import _io
+import builtins
+import os
+import site
+import sys
+
+from . import internals
+from .command_line import CommandLine, Ends, refusal
+
+_SITE_PACKAGES = "lib/python%d.%d/site-packages" % sys.version_info[:2]
+# Switches, by the member of sys.flags and the field of PyConfig that count them.
+_COUNTED = [
+    ("b", "bytes_warning", "bytes_warning"),
+    ("i", "inspect", "inspect"),
+    ("i", "interactive", "interactive"),
+    ("O", "optimize", "optimization_level"),
+    ("q", "quiet", "quiet"),
+    ("P", "safe_path", "safe_path"),
+    ("x", None, "skip_source_first_line"),
+    ("E", "ignore_environment", None),
+    ("I", "isolated", None),
+    ("s", "no_user_site", None),
+    ("S", "no_site", None),
+]
+_SWITCH_VARIABLES = {
+    "PYTHONUNBUFFERED": "u",
+    "PYTHONOPTIMIZE": "O",
+    "PYTHONSAFEPATH": "P",
+    "PYTHONNOUSERSITE": "s",
+}
+_UTC_NAMES = ("", "UTC", "UTC0", "GMT", "Etc/UTC", "Etc/GMT")
+
+
+def _open_streams(is_unbuffered: bool, encoding_setting: str) -> None:
+    encoding, _, given_errors = encoding_setting.partition(":")
+    errors = given_errors or ("strict" if encoding else "surrogateescape")
+    for fd, name in enumerate(("stdin", "stdout", "stderr")):
+        mode = "w" if fd else "r"
+        raw = _io.FileIO(fd, mode, closefd=False)
+        raw.name = f"<{name}>"
+        is_direct = is_unbuffered and fd > 0
+        stream = _io.TextIOWrapper(
+            raw if is_direct else (_io.BufferedWriter if fd else _io.BufferedReader)(raw, 8192),
+            encoding or "utf-8",
+            "backslashreplace" if fd == 2 else errors,
+            newline="\n",
+            # As on a terminal: output streams as it is written, and what a stopped run printed is not lost.
+            line_buffering=fd > 0 and not is_direct,
+            write_through=is_direct,
+        )
+        stream.mode = mode
+        setattr(sys, name, stream)
+        setattr(sys, f"__{name}__", stream)
+
+
+def _apply_switches(switches: str) -> None:
+    for letter, flag, field in _COUNTED:
+        if count := min(switches.count(letter), 2):
+            if flag:
+                internals.set_flag(flag, True if flag == "safe_path" else count)
+            if field:
+                internals.configure(field, count)
+    if "E" in switches:
+        internals.configure("use_environment", 0)
+    if "O" in switches:
+        vars(builtins)["__debug__"] = False
+
+
+def _apply_extras(extras: list[str]) -> None:
+    for extra in extras:
+        name, equals, value = extra.partition("=")
+        if name == "int_max_str_digits" and value.isdecimal():
+            sys.set_int_max_str_digits(int(value))
+        elif extra not in ("utf8", "utf8=1"):
+            raise refusal(f"This sandbox does not support -X {extra}")
+        sys._xoptions[name] = value if equals else True
+
+
+def _apply_warning_options(options: list[str]) -> None:
+    if options:
+        sys.warnoptions[:] = options
+        import warnings
+
+        warnings._processoptions(options)
+
+
+def _extend_path(switches: str, python_path: str) -> None:
+    if python_path:
+        sys.path[:0] = [os.path.abspath(entry) for entry in python_path.split(":")]
+    home = None if "s" in switches else os.environ.get("HOME")
+    for prefix in () if "S" in switches else (home and f"{home}/.local", "/usr/local"):
+        if prefix and os.access(f"{prefix}/{_SITE_PACKAGES}", os.F_OK):
+            site.addsitedir(f"{prefix}/{_SITE_PACKAGES}")
+
+
+def _choose_program(command: CommandLine) -> None:
+    first = command.argv[0]
+    sys.argv = command.argv
+    # CPython works out sys.path[0] from the first of these.
+    internals.configure("argument_count", 1)
+    internals.configure("arguments", internals.keep(internals.wide_string(first).to_bytes(4, "little")))
+    if command.target is not None:
+        is_text = first == "-c"
+        target = internals.wide_string(command.target + "\n" * is_text)
+        internals.configure("run_command" if is_text else "run_module", target)
+    elif first not in ("", "-"):
+        path = os.path.join(os.getcwd(), first)
+        internals.configure("run_filename", internals.wide_string(path))
+        if path.endswith(".py") and not os.path.isdir(path):
+            # Saves a search of the file for a zip archive's index.
+            sys.path_importer_cache[path] = None
+
+
+def _renew_main() -> None:
+    """The image's is frozen, so the collector would never finalize what a program leaves in it."""
+    main = type(sys)("__main__")
+    vars(main).update(vars(sys.modules["__main__"]))
+    sys.modules["__main__"] = main
+
+
+def _start(arguments: list[str]) -> None:
+    command = CommandLine(arguments)
+    switches = command.switches + "EPs" * ("I" in command.switches)
+    if "V" in switches:
+        raise Ends(f"Python {sys.version if switches.count('V') > 1 else sys.version.split()[0]}\n", 0)
+    settings = {} if "E" in switches else dict(os.environ)
+    for name, letter in _SWITCH_VARIABLES.items():
+        if settings.get(name, "") not in ("", "0"):
+            switches += letter * (2 if settings[name] == "2" else 1)
+    if digits := settings.get("PYTHONINTMAXSTRDIGITS"):
+        command.extras.insert(0, f"int_max_str_digits={digits}")
+    filters = [option for option in settings.get("PYTHONWARNINGS", "").split(",") if option] + command.warnings
+    if "b" in switches:
+        filters.append("error::BytesWarning" if switches.count("b") > 1 else "default::BytesWarning")
+
+    _open_streams("u" in switches, settings.get("PYTHONIOENCODING", ""))
+    _apply_switches(switches)
+    _apply_extras(command.extras)
+    _renew_main()
+    _choose_program(command)
+    _extend_path(switches, settings.get("PYTHONPATH", ""))
+    _apply_warning_options(filters)
+    if os.environ.get("TZ", "").lstrip(":") not in _UTC_NAMES:
+        print("python3: TZ has no effect here: local time is UTC. Use zoneinfo for other zones.", file=sys.stderr)
+
+
+def start(launch: bytes) -> None:
+    """Takes the number of arguments, the arguments and the environment, with a NUL between each two."""
+    count, *fields = launch.decode().split("\0")
+    sys.orig_argv = fields[: int(count)]
+    for variable in fields[int(count) :]:
+        name, _, value = variable.partition("=")
+        os.environ[name] = value
+    try:
+        _start(sys.orig_argv[1:])
+    except Ends as end:
+        os.write(2 if end.exit_code else 1, end.text.encode())
+        os._exit(end.exit_code)

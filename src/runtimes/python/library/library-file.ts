@@ -1,0 +1,60 @@
+import { inflateRaw } from "pako";
+import { ErrnoError } from "../../../fs/errno.ts";
+import { type Stat, timesAt } from "../../../fs/inode.ts";
+import type { OpenFile } from "../../../worker/open-file.ts";
+import type { Process } from "../../../worker/process.ts";
+import { done, type Task } from "../../../worker/task.ts";
+import type { LibraryEntry } from "./library.ts";
+
+const TIMES = timesAt(Date.UTC(2025, 0, 1));
+const UNITS_PER_INFLATED_BYTE = 10;
+
+export function libraryStat({ ino, size, children }: LibraryEntry): Stat {
+  return { kind: children ? "directory" : "file", ino, mode: children ? 0o555 : 0o444, nlink: 1, size, ...TIMES };
+}
+
+/** An open file or folder of the library. It is inflated when first read, and counts as memory until it is closed. */
+export class LibraryFile implements OpenFile {
+  readonly entry: LibraryEntry;
+  offset = 0;
+  readonly #process: Process;
+  #bytes: Uint8Array | undefined;
+
+  constructor(entry: LibraryEntry, process: Process) {
+    this.entry = entry;
+    this.#process = process;
+  }
+
+  read(into: Uint8Array, position: number | null): Task<number> {
+    this.#bytes ??= this.#inflate();
+    const start = position ?? this.offset;
+    const piece = this.#bytes.subarray(start, start + into.length);
+    into.set(piece);
+    if (position === null) this.offset += piece.length;
+    return done(piece.length);
+  }
+
+  write(): Task<number> {
+    throw new ErrnoError("EBADF");
+  }
+
+  stat(): Stat {
+    return libraryStat(this.entry);
+  }
+
+  readable(): boolean {
+    return true;
+  }
+
+  close(): void {
+    if (this.#bytes) this.#process.memory.release(this.entry.size);
+  }
+
+  #inflate(): Uint8Array {
+    const { packed, size } = this.entry;
+    if (!packed) throw new ErrnoError("EISDIR");
+    this.#process.charge(size * UNITS_PER_INFLATED_BYTE);
+    if (!this.#process.memory.claim(size)) throw new ErrnoError("ENOMEM");
+    return inflateRaw(packed);
+  }
+}
