@@ -7,8 +7,9 @@ import { launchChromium } from "../scripts/chromium.ts";
 import { openPackagePage, servePackage } from "../scripts/package-page.ts";
 import { type Benchmark, PEERS, type Sample } from "./benchmark.ts";
 import { javascriptBenchmarks } from "./javascript.ts";
+import { pythonBenchmarks } from "./python.ts";
 
-const BENCHMARKS: readonly Benchmark[] = [...javascriptBenchmarks];
+const BENCHMARKS: readonly Benchmark[] = [...javascriptBenchmarks, ...pythonBenchmarks];
 
 const median = (samples: number[]): number => samples.sort((a, b) => a - b)[samples.length >> 1] ?? Number.NaN;
 

@@ -2,6 +2,8 @@ import type { Case } from "./cases.ts";
 
 export type Program = Omit<Case, "expect"> & { readonly stderrIncludes?: string };
 
+const LANGUAGES: Readonly<Record<string, string>> = { ".ts": "typescript", ".py": "python" };
+
 /** Reads a file of test/programs. The header of programs.ts has the format. */
 export function parsePrograms(area: string, text: string): Program[] {
   return text
@@ -19,7 +21,7 @@ export function parsePrograms(area: string, text: string): Program[] {
       const argv = parts.get("argv");
       return {
         id: `${area}/${name}`,
-        language: name.endsWith(".ts") ? "typescript" : "javascript",
+        language: LANGUAGES[name.slice(-3)] ?? "javascript",
         code,
         argv: argv && JSON.parse(argv),
         stdin: parts.get("stdin"),

@@ -1,9 +1,9 @@
-// Compares the built package with real Node on the programs in test/programs/<area>.txt.
+// Compares the built package with real Node and Python on the programs in test/programs/<area>.txt.
 //
 //   npm run programs -- [--record] [area[/part of a name]]
 //
-// --record first runs them with real Node 20 and saves the results in <area>.json, which `npm test` replays.
-// A program starts with a line "=== name" (TypeScript if the name ends in .ts) and runs as main.js or main.ts.
+// --record first runs them with Node 20 or python3 and saves the results in <area>.json, which `npm test` replays.
+// A program starts with a line "=== name" and runs as main.js, or as main.ts or main.py if the name ends so.
 // It may be followed by parts that each start with a line:
 //   --- stdin        its input
 //   --- file PATH    another file
@@ -20,24 +20,29 @@ import { type Program, parsePrograms, withResults } from "./program-files.ts";
 
 const FOLDER = "test/programs";
 
+const TOOLS: Readonly<Record<string, { main: string; command: string[] }>> = {
+  javascript: { main: "main.js", command: [process.execPath] },
+  typescript: { main: "main.ts", command: [process.execPath, "--import", import.meta.resolve("tsx")] },
+  python: { main: "main.py", command: ["python3"] },
+};
+
 function record({ id, language, code, argv, stdin, files, stderrIncludes }: Program): Case["expect"] {
   const folder = mkdtempSync(join(tmpdir(), "sandglass-"));
-  const main = language === "typescript" ? "main.ts" : "main.js";
+  const { main, command: tool } = TOOLS[language] as (typeof TOOLS)[string];
   for (const [path, text] of Object.entries({ ...files, ...(argv ? {} : { [main]: code }) })) {
     mkdirSync(dirname(join(folder, path)), { recursive: true });
     writeFileSync(join(folder, path), text);
   }
-  const loader = language === "typescript" ? ["--import", import.meta.resolve("tsx")] : [];
   const env = { TZ: "UTC", LANG: "C.UTF-8", PATH: process.env.PATH };
   const options = { cwd: folder, input: stdin ?? "", env, encoding: "utf8", timeout: 20_000 } as const;
   // Through a real pipe: the socket that Node gives a child cannot be opened as /dev/stdin.
-  const command = ["-c", 'cat | "$@"', "sh", process.execPath, ...loader, ...(argv?.slice(1) ?? [main])];
+  const command = ["-c", 'cat | "$@"', "sh", ...tool, ...(argv?.slice(1) ?? [main])];
   const { status, stdout, stderr } = spawnSync("sh", command, options);
   rmSync(folder, { recursive: true, force: true });
   if (status === null || !stderr.includes(stderrIncludes ?? ""))
     throw new Error(`${id} did not run as written:\n${stderr}`);
   if (status !== 0 && !stderrIncludes && stderr)
-    console.warn(`${id} exits ${status} in Node:\n${stderr.slice(0, 500)}`);
+    console.warn(`${id} exits ${status} in the real tool:\n${stderr.slice(0, 500)}`);
   return {
     exitCode: status,
     stdout: stdout.replaceAll(folder, "/workspace"),

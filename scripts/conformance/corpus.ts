@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Page } from "playwright";
-import type { Language, RunResult } from "sandglass";
+import type { Language, Limits, RunResult } from "sandglass";
 import { type Case, faultsOf } from "../cases.ts";
 import type { Miss, Score, Suite } from "./suite.ts";
 
@@ -12,28 +12,51 @@ interface Runaway {
   readonly endsBy: readonly string[];
 }
 
-const LANGUAGES = ["javascript", "typescript"];
-const MOST_OVERRUN_MS = 250;
+type Snippet = { language: Language; code: string };
+type Options = Pick<Case, "stdin" | "files"> & Limits & { diskBytes?: number };
+type Outcome = RunResult & { wallMs: number };
 
-function suiteOf<Entry extends { language: string }>(
+/** A host on which the package runs. */
+interface Place {
+  run(command: Snippet, options: Options): Promise<Outcome>;
+  preload(): Promise<void>;
+  /** Returns a function that tells whether the workers of this moment still live. */
+  watchWorkers(): () => boolean;
+}
+
+const LANGUAGES: Language[] = ["javascript", "typescript", "python"];
+const MOST_OVERRUN_MS = 250;
+const RUNAWAY_LIMITS = { memoryBytes: 64 << 20, diskBytes: 16 << 20, maxOutputBytes: 256 << 10 };
+
+let node: Promise<Place> | undefined;
+
+/** A suite for Chromium, and its twin for Node. */
+function suitesOf<Entry extends { language: string }>(
   name: string,
   path: string,
-  score: (page: Page, entries: Entry[]) => Promise<Score>,
-): Suite {
-  return {
-    name,
-    async score(page: Page): Promise<Score> {
-      if (!existsSync(path)) return { skipped: `there is no ${path}` };
-      const entries = readFileSync(path, "utf8")
-        .trim()
-        .split("\n")
-        .map((line): Entry => JSON.parse(line));
-      return score(
-        page,
-        entries.filter(({ language }) => LANGUAGES.includes(language)),
-      );
-    },
+  score: (place: Place, entries: Entry[]) => Promise<Score>,
+): Suite[] {
+  const scoreAt = async (place: Place): Promise<Score> => {
+    if (!existsSync(path)) return { skipped: `there is no ${path}` };
+    const entries = readFileSync(path, "utf8")
+      .trim()
+      .split("\n")
+      .map((line): Entry => JSON.parse(line));
+    return score(
+      place,
+      entries.filter(({ language }) => LANGUAGES.includes(language as Language)),
+    );
   };
+  return [
+    { name, score: (page: Page): Promise<Score> => scoreAt(inChromium(page)) },
+    {
+      name: `${name}-node`,
+      async score(): Promise<Score> {
+        node ??= onNode();
+        return scoreAt(await node);
+      },
+    },
+  ];
 }
 
 function excuseFor({ stretch, code }: Case): string | undefined {
@@ -41,18 +64,55 @@ function excuseFor({ stretch, code }: Case): string | undefined {
   return /child_process|subprocess/.test(code) ? "needs child processes" : undefined;
 }
 
-async function scoreCases(page: Page, cases: Case[]): Promise<Score> {
-  const misses: Miss[] = [];
-  for (const entry of cases) {
-    const { artifacts, ...result } = await page.evaluate(async ({ language, code, stdin, files }) => {
-      const result = await sandglass.run({ language: language as Language, code }, { stdin, files });
+function inChromium(page: Page): Place {
+  return {
+    async run(command: Snippet, options: Options): Promise<Outcome> {
+      const { artifacts, ...result } = await page.evaluate(
+        async ({ command, options }) => {
+          const start = performance.now();
+          const result = await sandglass.run(command, options);
+          const wallMs = performance.now() - start;
+          const artifacts = Object.entries(result.artifacts).map(([path, bytes]) => [path, [...bytes]] as const);
+          return { ...result, wallMs, artifacts };
+        },
+        { command, options },
+      );
       return {
         ...result,
-        artifacts: Object.entries(result.artifacts).map(([path, bytes]) => [path, [...bytes]] as const),
+        artifacts: Object.fromEntries(artifacts.map(([path, bytes]) => [path, Uint8Array.from(bytes)])),
       };
-    }, entry);
-    const written = Object.fromEntries(artifacts.map(([path, bytes]) => [path, Uint8Array.from(bytes)]));
-    const faults = faultsOf(entry, { ...result, artifacts: written });
+    },
+    preload: (): Promise<void> => page.evaluate((languages) => sandglass.preload(languages), LANGUAGES),
+    watchWorkers(): () => boolean {
+      const workers = page.workers();
+      return (): boolean => workers.length > 0 && workers.every((worker) => page.workers().includes(worker));
+    },
+  };
+}
+
+async function onNode(): Promise<Place> {
+  let deaths = 0;
+  process.on("worker", (worker) => worker.once("exit", () => deaths++));
+  const { run, preload } = await import("../built-package.ts");
+  return {
+    async run(command: Snippet, options: Options): Promise<Outcome> {
+      const start = performance.now();
+      const result = await run(command, options);
+      return { ...result, artifacts: result.artifacts, wallMs: performance.now() - start };
+    },
+    preload: (): Promise<void> => preload(LANGUAGES),
+    watchWorkers(): () => boolean {
+      const before = deaths;
+      return (): boolean => deaths === before;
+    },
+  };
+}
+
+async function scoreCases(place: Place, cases: Case[]): Promise<Score> {
+  const misses: Miss[] = [];
+  for (const entry of cases) {
+    const { language, code, stdin, files } = entry;
+    const faults = faultsOf(entry, await place.run({ language: language as Language, code }, { stdin, files }));
     if (faults.length > 0) misses.push({ id: entry.id, reason: faults.join("\n"), excuse: excuseFor(entry) });
   }
   return { passed: cases.length - misses.length, misses };
@@ -61,34 +121,23 @@ async function scoreCases(page: Page, cases: Case[]): Promise<Score> {
 const endOf = ({ stoppedBy, ok }: Pick<RunResult, "stoppedBy" | "ok">): string => stoppedBy ?? (ok ? "ok" : "error");
 
 /** Each must end for an allowed reason, on time, and leave its worker alive and working. */
-async function scoreRunaways(page: Page, cases: Runaway[]): Promise<Score> {
+async function scoreRunaways(place: Place, cases: Runaway[]): Promise<Score> {
   const misses: Miss[] = [];
   let worstOverrunMs = 0;
-  await page.evaluate((languages) => sandglass.preload(languages as Language[]), LANGUAGES);
-  for (const { id, language, code, endsBy } of cases) {
+  await place.preload();
+  for (const { id, language: name, code, endsBy } of cases) {
+    const language = name as Language;
     const timeoutMs = endsBy.includes("timeout") ? 1000 : 5000;
-    const workers = page.workers();
-    const seen = await page.evaluate(
-      async ({ command, timeoutMs }) => {
-        const start = performance.now();
-        const { stoppedBy, ok } = await sandglass.run(command, {
-          timeoutMs,
-          memoryBytes: 64 << 20,
-          diskBytes: 16 << 20,
-          maxOutputBytes: 256 << 10,
-        });
-        const overrunMs = performance.now() - start - timeoutMs;
-        return { stoppedBy, ok, overrunMs, next: (await sandglass.run(["node", "-p", "6 * 7"])).stdout };
-      },
-      { command: { language: language as Language, code }, timeoutMs },
-    );
-    worstOverrunMs = Math.max(worstOverrunMs, seen.overrunMs);
+    const haveWorkersSurvived = place.watchWorkers();
+    const seen = await place.run({ language, code }, { timeoutMs, ...RUNAWAY_LIMITS });
+    const next = await place.run({ language, code: language === "python" ? "print(6 * 7)" : "console.log(6 * 7)" }, {});
+    const overrunMs = seen.wallMs - timeoutMs;
+    worstOverrunMs = Math.max(worstOverrunMs, overrunMs);
     const faults = [
       !endsBy.includes(endOf(seen)) && `ended by ${endOf(seen)}`,
-      seen.overrunMs > MOST_OVERRUN_MS && `ended ${Math.round(seen.overrunMs)} ms after its deadline`,
-      (workers.length === 0 || workers.some((worker) => !page.workers().includes(worker))) &&
-        "its worker did not survive",
-      seen.next !== "42\n" && "the next run failed",
+      overrunMs > MOST_OVERRUN_MS && `ended ${Math.round(overrunMs)} ms after its deadline`,
+      !haveWorkersSurvived() && "its worker did not survive",
+      next.stdout !== "42\n" && "the next run failed",
     ].filter(Boolean);
     if (faults.length > 0) misses.push({ id, reason: faults.join("; ") });
   }
@@ -101,9 +150,11 @@ async function scoreRunaways(page: Page, cases: Runaway[]): Promise<Score> {
 
 export function corpusSuites(folder: string): Suite[] {
   return [
-    suiteOf("humaneval-js", join(folder, "public/humaneval-js.jsonl"), scoreCases),
-    suiteOf("everyday", join(folder, "everyday.jsonl"), scoreCases),
-    suiteOf("reported", join(folder, "reported.jsonl"), scoreCases),
-    suiteOf("runaway", join(folder, "runaway.jsonl"), scoreRunaways),
+    ...["humaneval-js", "humaneval-py", "mbpp-py"].flatMap((name) =>
+      suitesOf(name, join(folder, `public/${name}.jsonl`), scoreCases),
+    ),
+    ...suitesOf("everyday", join(folder, "everyday.jsonl"), scoreCases),
+    ...suitesOf("reported", join(folder, "reported.jsonl"), scoreCases),
+    ...suitesOf("runaway", join(folder, "runaway.jsonl"), scoreRunaways),
   ];
 }
