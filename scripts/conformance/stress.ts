@@ -7,7 +7,8 @@ const BATCHES = 10;
 const BATCH_RUNS = 1000;
 const MOST_GROWTH = 1.15;
 const MOST_STOP_MS = 50;
-const COLLECT = "gc(), gc()";
+/** The kind of collection that also gives back the empty part of the heap, which V8 grows and shrinks at will. */
+const COLLECT = 'gc({ type: "major", execution: "sync", flavor: "last-resort" })';
 
 async function scoreCrowd(page: Page): Promise<Score> {
   const { wrong, ms } = await page.evaluate(async (count) => {
