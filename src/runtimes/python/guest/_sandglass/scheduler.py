@@ -14,8 +14,9 @@ _DAY = 86_400.0
 # How many times a thread may poll before the others get a turn.
 _POLLS_PER_TURN = 500
 _BURIED = (
-    "this thread is waiting inside a callback from C code (such as map(), sorted() or a class's __init__) for a "
-    "thread that began waiting before it. Threads in this sandbox share one C stack, so that wait cannot end"
+    "this thread is waiting inside a callback from C code (such as map(), iter(get, sentinel) or __call__) for a "
+    "thread that began waiting before it. Threads in this sandbox share one C stack, so that wait cannot end. "
+    "Make the call that waits from a plain function, method or while loop"
 )
 
 
