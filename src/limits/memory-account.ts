@@ -28,6 +28,16 @@ export class MemoryAccount {
     return true;
   }
 
+  /** Claims for a heap that is to grow. `grow` is told the most that it may take, and may find that the host has less. */
+  claimGrowth(bytes: number, grow: (mostBytes: number) => boolean): boolean {
+    const { available } = this;
+    if (!this.claim(bytes)) return false;
+    if (grow(available)) return true;
+    this.release(bytes);
+    this.#budget.refusedBy = "memory";
+    return false;
+  }
+
   release(bytes: number): void {
     this.#used -= bytes;
   }

@@ -47,3 +47,14 @@ export function withRoom<Made>(make: () => Made, retries = MOST_RETRIES): Made |
     hint: "Run fewer programs at once, or give them a lower memoryBytes.",
   });
 }
+
+/** Compiles one of our own engines, which only the page's policy should be able to prevent. */
+export async function compileEngine(bytes: Uint8Array<ArrayBuffer>): Promise<WebAssembly.Module> {
+  try {
+    return await WebAssembly.compile(bytes);
+  } catch (error) {
+    throw new SandboxError("unavailable", `Could not compile the runtime: ${(error as Error).message}`, {
+      hint: "Allow 'wasm-unsafe-eval' in the script-src of the page's Content-Security-Policy.",
+    });
+  }
+}

@@ -76,14 +76,8 @@ export class EngineMeter {
 
   growHeap(end: number): boolean {
     const { heap, machine } = this.#realm;
-    const { memory, job } = this.#process;
-    const most = this.#heapEnd + memory.available;
-    if (!memory.claim(Math.max(0, end - this.#heapEnd))) return false;
-    if (!heap.reach(end, most)) {
-      memory.release(end - this.#heapEnd);
-      job.budget.refusedBy = "memory";
-      return false;
-    }
+    const grow = (mostBytes: number): boolean => heap.reach(end, this.#heapEnd + mostBytes);
+    if (!this.#process.memory.claimGrowth(Math.max(0, end - this.#heapEnd), grow)) return false;
     this.#heapEnd = Math.max(end, this.#heapEnd);
     machine.exports.heapPages.value = Math.floor(this.#heapEnd / PAGE_BYTES);
     return true;

@@ -114,16 +114,10 @@ export class GuestDriver implements Driver {
 
   /** Returns how far the heap may now reach, or 0 for a refusal. */
   #growHeap(wanted: number): number {
-    const { memory, job } = this.#process;
     const end = Math.max(this.#heapEnd, Math.ceil(wanted / PAGE_BYTES) * PAGE_BYTES);
-    const most = this.#heapEnd + memory.available;
-    if (!memory.claim(end - this.#heapEnd)) return 0;
-    if (this.#machine.memory.reach(end, most)) {
-      this.#heapEnd = end;
-      return end;
-    }
-    memory.release(end - this.#heapEnd);
-    job.budget.refusedBy = "memory";
-    return 0;
+    const grow = (mostBytes: number): boolean => this.#machine.memory.reach(end, this.#heapEnd + mostBytes);
+    if (!this.#process.memory.claimGrowth(end - this.#heapEnd, grow)) return 0;
+    this.#heapEnd = end;
+    return end;
   }
 }

@@ -1,5 +1,4 @@
-import { SandboxError } from "../../../errors.ts";
-import { abandonInstance, withRoom } from "../../../worker/instances.ts";
+import { abandonInstance, compileEngine, withRoom } from "../../../worker/instances.ts";
 import type { System } from "../../../worker/process.ts";
 import { BootDriver } from "./boot-driver.ts";
 import { callEngine } from "./engine-calls.ts";
@@ -38,16 +37,6 @@ async function boot(machine: Machine, library: Library): Promise<Image> {
   return { statics, heap: heap.bytes.slice(HEAP_BASE, heap.word(HEAP_END_POINTER)), runtime, context, dispatch };
 }
 
-async function compile(bytes: Uint8Array<ArrayBuffer>): Promise<WebAssembly.Module> {
-  try {
-    return await WebAssembly.compile(bytes);
-  } catch (error) {
-    throw new SandboxError("unavailable", `Could not compile the JavaScript engine: ${(error as Error).message}`, {
-      hint: "Allow 'wasm-unsafe-eval' in the script-src of the page's Content-Security-Policy.",
-    });
-  }
-}
-
 /** This worker's QuickJS: compiled and booted once, and then copied for each process. */
 export class Engine {
   readonly library: Library;
@@ -63,7 +52,7 @@ export class Engine {
 
   static async load({ assets, host }: System): Promise<Engine> {
     const [module, library] = await Promise.all([
-      assets.load("quickjs").then(compile),
+      assets.load("quickjs").then(compileEngine),
       assets.load("node-library").then(unpackLibrary),
     ]);
     const create = (): Machine => new Machine(module, host.blocking === "suspend");

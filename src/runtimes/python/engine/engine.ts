@@ -1,5 +1,4 @@
-import { SandboxError } from "../../../errors.ts";
-import { abandonInstance, withRoom } from "../../../worker/instances.ts";
+import { abandonInstance, compileEngine, withRoom } from "../../../worker/instances.ts";
 import type { System } from "../../../worker/process.ts";
 import { Library } from "../library/library.ts";
 import { Address } from "./layout.ts";
@@ -8,16 +7,6 @@ import { Machine } from "./machine.ts";
 /** Clearing more than this takes longer than making a new instance. */
 const LARGEST_REUSED_BYTES = 44 * 1024 * 1024;
 const MOST_IDLE = 2;
-
-async function compile(bytes: Uint8Array<ArrayBuffer>): Promise<WebAssembly.Module> {
-  try {
-    return await WebAssembly.compile(bytes);
-  } catch (error) {
-    throw new SandboxError("unavailable", `Could not compile Python: ${(error as Error).message}`, {
-      hint: "Allow 'wasm-unsafe-eval' in the script-src of the page's Content-Security-Policy.",
-    });
-  }
-}
 
 /** This worker's CPython: compiled once, and copied from its image for each process. */
 export class Engine {
@@ -37,7 +26,7 @@ export class Engine {
 
   static async load({ assets, host }: System): Promise<Engine> {
     const [module, image, archive] = await Promise.all([
-      assets.load("python").then(compile),
+      assets.load("python").then(compileEngine),
       assets.load("python-image"),
       assets.load("python-library"),
     ]);
