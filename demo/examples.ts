@@ -37,4 +37,17 @@ const egg = new Timer(3, Unit.Minutes);
 console.log(egg, egg.seconds);
 `,
   },
+  {
+    language: "python",
+    title: "Python",
+    code: `from collections import Counter
+from pathlib import Path
+
+Path("poem.txt").write_text("the sand runs and the glass stays")
+counts = Counter(Path("poem.txt").read_text().split())
+
+for word, count in counts.most_common():
+    print(f"{word:>6} {'#' * count}")
+`,
+  },
 ];

@@ -1,4 +1,5 @@
 import { javascript } from "@codemirror/lang-javascript";
+import { python } from "@codemirror/lang-python";
 import { basicSetup, EditorView } from "codemirror";
 import { type OutputChunk, type Run, run, SandboxError } from "sandglass";
 import { describeResult } from "./describe-result.ts";
@@ -22,7 +23,9 @@ const chosenExample = (): Example => EXAMPLES[languages.selectedIndex] ?? EXAMPL
 
 function editorOf(example: Example): EditorView {
   const label = EditorView.contentAttributes.of({ "aria-label": `${example.title} code` });
-  const extensions = [basicSetup, javascript({ typescript: example.language === "typescript" }), label];
+  const syntax =
+    example.language === "python" ? python() : javascript({ typescript: example.language === "typescript" });
+  const extensions = [basicSetup, syntax, label];
   const editor = editors.get(example) ?? new EditorView({ doc: example.code, extensions });
   editors.set(example, editor);
   return editor;

@@ -22,6 +22,7 @@ const press = (name) => page.getByRole("button", { name }).click();
 test("each example runs", async () => {
   for (const [language, output] of [
     ["TypeScript", "180"],
+    ["Python", "the ##"],
     ["JavaScript", "'glass'"],
   ]) {
     await page.getByLabel("Language").selectOption(language);
