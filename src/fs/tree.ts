@@ -3,8 +3,7 @@ import { entries, get, type OrderedMap, put, remove } from "./ordered-map.ts";
 import { childPath, MAX_PATH_BYTES, utf8Length } from "./paths.ts";
 
 export const ROOT_INO = 1;
-export const WORKSPACE_INO = 2;
-export const TMP_INO = 3;
+/** After /workspace and /tmp, in the order that initial-tree.ts adds them. */
 export const DEV_INO = 4;
 /** Lower numbers belong to the entries that every sandbox starts with. */
 export const FIRST_FREE_INO = 32;

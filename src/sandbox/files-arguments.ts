@@ -3,6 +3,7 @@ import { quote } from "../fs/explain.ts";
 import type { FileToWrite } from "../fs/operations.ts";
 import { resolvePath } from "../fs/paths.ts";
 import { checkInteger, checkText, copyBytes, invalid } from "./arguments.ts";
+import { WORKSPACE } from "./run-spec.ts";
 
 export function checkFilled(name: string, value: unknown): string {
   if (typeof value !== "string" || value === "") throw invalid(name, "a string that is not empty", value);
@@ -15,7 +16,7 @@ export function checkRawPath(value: unknown, name: string): string {
 }
 
 export function checkPath(value: unknown, name = "The path"): string {
-  return resolvePath("/workspace", checkRawPath(value, name));
+  return resolvePath(WORKSPACE, checkRawPath(value, name));
 }
 
 export function checkFlag(name: string, value: unknown): boolean | undefined {

@@ -1,14 +1,10 @@
 import { demandHeadroom } from "../../worker/headroom.ts";
+import { promising, Suspending } from "../../worker/jspi.ts";
 import type { Process } from "../../worker/process.ts";
 import type { Task, Wait } from "../../worker/task.ts";
 import { HALT, SUSPEND } from "./gate.ts";
 
 type Entry = () => unknown;
-
-const { Suspending, promising } = WebAssembly as unknown as {
-  Suspending: new (call: () => Promise<number>) => WebAssembly.ImportValue;
-  promising(call: Entry): () => Promise<unknown>;
-};
 
 /** The host's side of the gate: it runs a task for each call from the guest, and never lets an error through. */
 export class Crossing {

@@ -1,4 +1,5 @@
 import { Hook, MeterExport } from "../../../limits/meter-exports.ts";
+import { promising, Suspending } from "../../../worker/jspi.ts";
 import { Heap } from "./heap.ts";
 import { REGISTERS, Step } from "./layout.ts";
 import { UNDEFINED, type Value } from "./value.ts";
@@ -60,11 +61,6 @@ export interface Driver {
   growHeap(end: number): boolean;
   now(): number;
 }
-
-const { Suspending, promising } = WebAssembly as unknown as {
-  Suspending: new (call: (...args: never[]) => Promise<unknown>) => WebAssembly.ImportValue;
-  promising<Args extends unknown[], Result>(call: (...args: Args) => Result): (...args: Args) => Promise<Result>;
-};
 
 /** About 350 calls, which leaves most of each host stack to recursion in C. */
 export const STACK_SEGMENT_BYTES = 64 * 1024;

@@ -1,19 +1,7 @@
 import type { ServiceContext } from "./service.ts";
 import { billedText } from "./text/arguments.ts";
+import { SETTABLE, type SettablePart } from "./url/parts.ts";
 
-const SETTABLE = [
-  "protocol",
-  "username",
-  "password",
-  "host",
-  "hostname",
-  "port",
-  "pathname",
-  "search",
-  "hash",
-] as const;
-
-export type SettablePart = (typeof SETTABLE)[number];
 export type UrlParts = Record<SettablePart | "href" | "origin", string>;
 
 export interface UrlService {

@@ -1,4 +1,5 @@
 import { Hook, MeterExport } from "../../../limits/meter-exports.ts";
+import { promising, Suspending } from "../../../worker/jspi.ts";
 import { GuestMemory } from "./memory.ts";
 
 type Evaluate = (thread: number, frame: number, throws: number) => number;
@@ -19,11 +20,6 @@ export interface Driver {
   pause(): Promise<void>;
   resume(): number;
 }
-
-const { Suspending, promising } = WebAssembly as unknown as {
-  Suspending: new (call: (...args: never[]) => unknown) => WebAssembly.ImportValue;
-  promising<Args extends unknown[], Result>(call: (...args: Args) => Result): (...args: Args) => Promise<Result>;
-};
 
 /** One instance of CPython. All of its state is in its memory, or is set by `main`. */
 export class Machine {

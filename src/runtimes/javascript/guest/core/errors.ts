@@ -18,6 +18,11 @@ export function notProvided(what: string): NodeError {
   return nodeError(Error, "ERR_NOT_PROVIDED", `${what} is not available in this sandbox`);
 }
 
+/** Stands in for a function that this sandbox does not have. */
+export const missing = (what: string) => (): never => {
+  throw notProvided(what);
+};
+
 function inspect(value: unknown, depth = 2): string {
   return loadBuiltin<typeof import("node:util")>("util").inspect(value, { depth });
 }

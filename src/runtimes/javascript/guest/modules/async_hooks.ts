@@ -1,4 +1,4 @@
-import { notProvided } from "../core/errors.ts";
+import { missing, notProvided } from "../core/errors.ts";
 import type { AnyFunction } from "../core/validate.ts";
 
 /** With no hooks and no async context to carry, a resource only has to call what it is given. */
@@ -27,15 +27,11 @@ class AsyncLocalStorage {
   }
 }
 
-const missing = (name: string) => (): never => {
-  throw notProvided(`async_hooks.${name}`);
-};
-
 export default {
   AsyncResource,
   AsyncLocalStorage,
-  createHook: missing("createHook"),
-  executionAsyncId: missing("executionAsyncId"),
-  triggerAsyncId: missing("triggerAsyncId"),
-  executionAsyncResource: missing("executionAsyncResource"),
+  createHook: missing("async_hooks.createHook"),
+  executionAsyncId: missing("async_hooks.executionAsyncId"),
+  triggerAsyncId: missing("async_hooks.triggerAsyncId"),
+  executionAsyncResource: missing("async_hooks.executionAsyncResource"),
 };

@@ -1,7 +1,7 @@
 import { EventEmitter } from "node:events";
 import { type Invocation, NODE_VERSION } from "../../command-line.ts";
 import { monotonicMs } from "../core/clock.ts";
-import { nodeError, notProvided } from "../core/errors.ts";
+import { missing, nodeError, notProvided } from "../core/errors.ts";
 import { nextTick, queueIo } from "../core/event-loop.ts";
 import { fate } from "../core/fate.ts";
 import { defineLazy, loadBuiltin, loadLazy } from "../core/lazy.ts";
@@ -73,10 +73,6 @@ function checkTimeZone(zone: string | undefined): void {
     throw notProvided(`The time zone TZ=${zone} (pass timeZone to Intl instead)`);
 }
 
-const missing = (name: string) => (): never => {
-  throw notProvided(`process.${name}`);
-};
-
 const members = {
   title: "node",
   version: `v${NODE_VERSION}`,
@@ -130,7 +126,7 @@ const members = {
   ...Object.fromEntries(
     ["binding", "dlopen", "resourceUsage", "loadEnvFile", "setUncaughtExceptionCaptureCallback"].map((name) => [
       name,
-      missing(name),
+      missing(`process.${name}`),
     ]),
   ),
 };

@@ -1,4 +1,5 @@
-import type { SettablePart, UrlParts, UrlService } from "../../services/url.ts";
+import { SETTABLE } from "../../services/url/parts.ts";
+import type { UrlParts, UrlService } from "../../services/url.ts";
 import { invalidArgType } from "../core/errors.ts";
 import { service } from "../core/host.ts";
 import { loadLazy } from "../core/lazy.ts";
@@ -7,18 +8,6 @@ import { defineInterface, toUsv } from "../web/interface.ts";
 import { attach, URLSearchParams } from "./search-params.ts";
 
 export const urlService = service<UrlService>("url");
-
-const SETTABLE: SettablePart[] = [
-  "protocol",
-  "username",
-  "password",
-  "host",
-  "hostname",
-  "port",
-  "pathname",
-  "search",
-  "hash",
-];
 
 function tryParse(args: unknown[]): UrlParts | undefined {
   if (args.length === 0) throw missingArgs("url");
