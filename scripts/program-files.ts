@@ -2,7 +2,7 @@ import type { Case } from "./cases.ts";
 
 export type Program = Omit<Case, "expect"> & { readonly stderrIncludes?: string };
 
-const LANGUAGES: Readonly<Record<string, string>> = { ".ts": "typescript", ".py": "python" };
+const LANGUAGES: Readonly<Record<string, string>> = { ".ts": "typescript", ".py": "python", ".sh": "bash" };
 
 /** Reads a file of test/programs. The header of programs.ts has the format. */
 export function parsePrograms(area: string, text: string): Program[] {

@@ -1,9 +1,9 @@
-// Compares the built package with real Node and Python on the programs in test/programs/<area>.txt.
+// Compares the built package with real Node, Python and bash on the programs in test/programs/<area>.txt.
 //
 //   npm run programs -- [--record] [area[/part of a name]]
 //
-// --record first runs them with Node 20 or python3 and saves the results in <area>.json, which `npm test` replays.
-// A program starts with a line "=== name" and runs as main.js, or as main.ts or main.py if the name ends so.
+// --record first runs them with the real tool and saves the results in <area>.json, which `npm test` replays.
+// A program starts with a line "=== name" and runs as main.js, or as main.ts, main.py or main.sh if the name ends so.
 // It may be followed by parts that each start with a line:
 //   --- stdin        its input
 //   --- file PATH    another file
@@ -24,6 +24,7 @@ const TOOLS: Readonly<Record<string, { main: string; command: string[] }>> = {
   javascript: { main: "main.js", command: [process.execPath] },
   typescript: { main: "main.ts", command: [process.execPath, "--import", import.meta.resolve("tsx")] },
   python: { main: "main.py", command: ["python3"] },
+  bash: { main: "main.sh", command: ["bash"] },
 };
 
 function record({ id, language, code, argv, stdin, files, stderrIncludes }: Program): Case["expect"] {

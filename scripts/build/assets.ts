@@ -1,7 +1,8 @@
 import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
+import { CATALOGUE } from "../../src/runtimes/shell/catalogue.ts";
 import type { AssetName } from "../../src/worker/protocol.ts";
-import { bundledFiles, bundleScript } from "./bundle.ts";
+import { bundledFiles, bundleKernelPart, bundleScript } from "./bundle.ts";
 import { cached, digest } from "./cache.ts";
 import { buildEngine, ENGINE_PACKAGE } from "./engine.ts";
 import { buildGuestLibrary } from "./guest-library.ts";
@@ -58,6 +59,12 @@ export async function buildAssets(): Promise<Record<AssetName | "kernel" | "kern
     sucrase: bundleScript(`${JAVASCRIPT}/typescript/sucrase-compiler.ts`),
     typescript: buildFullCompiler(),
     ...python,
+    ...Object.fromEntries(
+      Object.keys(CATALOGUE).map((name) => [
+        `shell-${name}`,
+        bundleKernelPart(`src/runtimes/shell/entries/${name}.ts`),
+      ]),
+    ),
   };
   const assets = Object.entries(contents).map(async ([name, content]) => [name, await toAsset(name, await content)]);
   return Object.fromEntries(await Promise.all(assets));

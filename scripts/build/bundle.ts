@@ -1,4 +1,4 @@
-import { resolve } from "node:path";
+import { dirname, resolve } from "node:path";
 import { build, type InlineConfig, type Plugin, type Rolldown } from "vite";
 
 export interface BundleOptions {
@@ -6,7 +6,7 @@ export interface BundleOptions {
   readonly output: Rolldown.OutputOptions;
   readonly plugins?: Plugin[];
   readonly alias?: Record<string, string>;
-  readonly external?: RegExp;
+  readonly external?: RegExp | ((specifier: string, importer?: string) => boolean);
 }
 
 /** Every file that has gone into a bundle, for the licence notices. */
@@ -53,4 +53,15 @@ export async function bundleScript(entry: string, options: Partial<BundleOptions
   const [code] = (await bundle({ ...options, input: { script: entry }, output })).values();
   if (code === undefined) throw new Error(`${entry} gave no output.`);
   return code;
+}
+
+/** The modules that src/runtimes/lent-modules.ts lends. */
+const LENT_MODULES =
+  /\/src\/(errors|fs\/errno|limits\/budget|worker\/(ending|instances|loading|process|scheduler|signals|files\/(inode-file|pipe)))\.ts$/;
+
+/** A script asset that works with the kernel's own classes. */
+export function bundleKernelPart(entry: string): Promise<string> {
+  const external = (specifier: string, importer = ""): boolean =>
+    specifier.startsWith(".") && LENT_MODULES.test(resolve(dirname(importer), specifier));
+  return bundleScript(entry, { external, output: { globals: (): string => "sandglassKernel" } });
 }

@@ -83,7 +83,7 @@ export async function buildGuestLibrary(engine: Uint8Array<ArrayBuffer>): Promis
   heap.bytes[runtime + Runtime.strip] = STRIP_ALL;
   const library = new Map<string, Uint8Array>();
   for (const [name, code] of await bundleGuest()) {
-    const compiled = await driver.run(
+    const compiled = driver.run(
       realm.evaluate(wrap(name, insertAll(code, mendForAwait(code, false))), name, EvalFlag.compileOnly),
     );
     const buffer = realm.unbox(

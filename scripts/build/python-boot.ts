@@ -6,8 +6,9 @@ import { Machine } from "../../src/runtimes/python/engine/machine.ts";
 import { GuestDriver } from "../../src/runtimes/python/guest-driver.ts";
 import { Library } from "../../src/runtimes/python/library/library.ts";
 import { Assets } from "../../src/worker/assets.ts";
+import { startFirstProcess } from "../../src/worker/first-process.ts";
 import { Job } from "../../src/worker/job.ts";
-import { Process } from "../../src/worker/process.ts";
+import type { Process, System } from "../../src/worker/process.ts";
 import type { KernelEvent, RunSpec } from "../../src/worker/protocol.ts";
 import { Replica } from "../../src/worker/replica.ts";
 import { Scheduler } from "../../src/worker/scheduler.ts";
@@ -59,8 +60,13 @@ function buildProcess(): Process {
   const post = (event: KernelEvent): void => {
     if (event.type === "progress" && event.output) process.stderr.write(event.output.bytes);
   };
-  const job = new Job(0, spec, new Replica(initialTree(), DEFAULT_DISK_LIMITS), post);
-  return new Process(spec, job, { host, scheduler: new Scheduler(host, post), assets: new Assets(host, post) });
+  const system = { host, scheduler: new Scheduler(host, post), assets: new Assets(host, post) } as System;
+  const job = new Job(0, spec, new Replica(initialTree(), DEFAULT_DISK_LIMITS), system, post);
+  const python = startFirstProcess(job, spec);
+  // The build calls the interpreter itself, and nothing else wants the thread.
+  system.scheduler.checkpoint = (): boolean => false;
+  job.takeThread(python);
+  return python;
 }
 
 /** CPython started from nothing, on the same kernel and system calls that it has in a sandbox. */

@@ -1,13 +1,11 @@
 import { readdirSync, readFileSync } from "node:fs";
-import { bundledFiles, bundleScript } from "./bundle.ts";
+import { bundledFiles, bundleKernelPart } from "./bundle.ts";
 import { cached } from "./cache.ts";
 import { compileModules, makeImage } from "./python-boot.ts";
 import { buildPythonEngine, pyodideFile } from "./python-engine.ts";
 import { librarySources, pack, unpack, withoutSpareBytecode, zoneFiles } from "./python-library.ts";
 
 const RUNTIME = "src/runtimes/python";
-/** The modules that program.ts lends to the script asset. */
-const KERNEL_MODULES = /\.\.\/(errors|fs\/errno|worker\/(instances|process|scheduler|files\/inode-file))\.ts$/;
 
 function sourcesIn(folder: string, names: RegExp): Uint8Array[] {
   const paths = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((path) => names.test(path));
@@ -39,9 +37,6 @@ export async function buildPython(): Promise<Record<"python" | `python-${"host" 
   const image = await cached("python-image", imageInputs, () => makeImage(engine, complete));
 
   bundledFiles.add("node_modules/moment-timezone/package.json");
-  const host = await bundleScript(`${RUNTIME}/runtime.ts`, {
-    external: KERNEL_MODULES,
-    output: { globals: (): string => "sandglassKernel" },
-  });
+  const host = await bundleKernelPart(`${RUNTIME}/runtime.ts`);
   return { python: engine, "python-host": Buffer.from(host), "python-image": image, "python-library": library };
 }

@@ -1,4 +1,5 @@
 import { type Endpoint, expose } from "comlink";
+import { lendModules } from "../runtimes/lent-modules.ts";
 import { programs } from "../runtimes/programs.ts";
 import { Kernel } from "../worker/kernel.ts";
 import type { KernelEvent } from "../worker/protocol.ts";
@@ -6,6 +7,7 @@ import type { WorkerHost } from "../worker/worker-host.ts";
 
 export function serveKernel(host: WorkerHost, calls: Endpoint, events: MessagePort): void {
   const post = (event: KernelEvent): void => events.postMessage(event);
+  lendModules();
   expose(new Kernel(host, programs, post), calls);
   post({ type: "alive", quietMs: 0 });
 }

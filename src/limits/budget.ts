@@ -54,9 +54,21 @@ export class Budget {
     return new Stopped(this.stoppedBy);
   }
 
+  get isOver(): boolean {
+    return this.stoppedBy !== null || this.remainingMs <= 0;
+  }
+
   /** Throws if the run must end. */
   check(): void {
-    if (this.stoppedBy || this.remainingMs <= 0) throw this.stop("timeout");
+    if (this.isOver) throw this.stop("timeout");
+  }
+
+  /** Starts over, unless the run was stopped from outside. */
+  renew(): void {
+    if (this.stoppedBy !== "abort") this.stoppedBy = null;
+    this.refusedBy = null;
+    this.fuelUsed = this.#outputBytes = this.#spentMs = 0;
+    this.#runningSince &&= performance.now();
   }
 
   burn(units: number): void {

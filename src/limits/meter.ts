@@ -24,7 +24,7 @@ const LARGEST_CODE_MIB = 160;
 const BYTES_PER_TURN = 128 * 1024;
 
 /** Yields every few milliseconds. The result is safe only if `bytes` are valid. */
-function* rewrite(bytes: Bytes, options: MeterOptions): Generator<void, Bytes, void> {
+function* rewrite(bytes: Bytes, options: MeterOptions): Generator<undefined, Bytes, void> {
   const module = new ModuleSections(bytes);
   if (module.imported(Kind.memory) + module.memories.length > 1) throw unsupportedFeature("multiple memories");
   refuseReservedExports(module);
@@ -83,14 +83,15 @@ export function meter(bytes: Bytes, options: MeterOptions = {}): Bytes {
   return step.value;
 }
 
-/** Meters and compiles a module without holding the thread: `pause` is awaited between short steps. */
-export async function compileMetered(bytes: Bytes, pause: () => Promise<void>): Promise<WebAssembly.Module> {
-  const steps = rewrite(bytes, {});
-  let step = steps.next();
-  for (; !step.done; step = steps.next()) await pause();
+/** Meters and compiles a module without holding the thread: it yields between short steps, and as `compile` does. */
+export function* compileMetered<Wait>(
+  bytes: Bytes,
+  compile: (bytes: Bytes) => Generator<Wait, WebAssembly.Module, void>,
+): Generator<Wait | undefined, WebAssembly.Module, void> {
+  const metered = yield* rewrite(bytes, {});
   try {
-    await WebAssembly.compile(bytes);
-    return await WebAssembly.compile(step.value);
+    yield* compile(bytes);
+    return yield* compile(metered);
   } catch (error) {
     throw refusal(error);
   }

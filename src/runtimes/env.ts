@@ -1,4 +1,6 @@
-import type { Process, Program } from "../worker/process.ts";
+import { execOrExplain } from "../worker/first-process.ts";
+import type { Process } from "../worker/process.ts";
+import type { Task } from "../worker/task.ts";
 
 /** The exit code for a failure of `env` itself, apart from those of the program that it runs. */
 const FAILED = 125;
@@ -56,25 +58,22 @@ function parse({ argv, env }: Process): Invocation {
   return { variables, command, lineEnd };
 }
 
-/** The `env` program: prints the environment, or changes it and goes on as the program that `find` gives. */
-export async function env(process: Process, find: (process: Process) => Program): Promise<number> {
+/** The `env` program: prints the environment, or changes it and goes on as another program. */
+export function* env(process: Process): Task<number> {
   let invocation: Invocation;
   try {
     invocation = parse(process);
   } catch (error) {
     if (!(error instanceof UsageError)) throw error;
-    process.print("stderr", `env: ${error.message}\n`);
+    yield* process.print("stderr", `env: ${error.message}\n`);
     return FAILED;
   }
   const { variables, command, lineEnd } = invocation;
   process.charge((process.argv.length + variables.size) * UNITS_PER_WORD);
   if (command.length === 0) {
-    process.print("stdout", Array.from(variables, ([name, value]) => `${name}=${value}${lineEnd}`).join(""));
+    yield* process.print("stdout", Array.from(variables, ([name, value]) => `${name}=${value}${lineEnd}`).join(""));
     return 0;
   }
-  process.argv = command;
-  process.env = Object.fromEntries(variables);
-  // A long chain of `env env ...` must neither hold the thread nor deepen the stack.
-  await (process.system.scheduler.checkpoint(process.job) ? process.wait() : undefined);
-  return find(process)(process);
+  yield;
+  return yield* execOrExplain(process, command, Object.fromEntries(variables));
 }

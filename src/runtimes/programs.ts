@@ -1,67 +1,107 @@
 import { readContent } from "../fs/content.ts";
-import { ErrnoError } from "../fs/errno.ts";
+import { attempt, ErrnoError } from "../fs/errno.ts";
 import { hasWasmMagic } from "../limits/wasm/module.ts";
-import type { Process, Program, Programs, System } from "../worker/process.ts";
-import type { RuntimeLanguage } from "../worker/protocol.ts";
+import type { Environment, Process, Program, Programs, System } from "../worker/process.ts";
+import type { ProcessFiles } from "../worker/process-files.ts";
+import type { AssetName, RuntimeLanguage } from "../worker/protocol.ts";
+import type { Task } from "../worker/task.ts";
 import { env } from "./env.ts";
 import { node, warmNode } from "./javascript/node.ts";
 import { python, warmPython } from "./python/program.ts";
+import { CATALOGUE } from "./shell/catalogue.ts";
 import { runWasi } from "./wasi/wasi.ts";
 
+type Resolved = ReturnType<Programs["resolve"]>;
+
+function fromAsset(asset: AssetName, name: string): Program {
+  return function* (process: Process): Task<number> {
+    const exports = yield* process.script<Record<string, Program>>(asset);
+    return yield* (exports[name] as Program)(process);
+  };
+}
+
 const BUILT_IN: ReadonlyMap<string, Program> = new Map([
-  ["env", (process: Process): Promise<number> => env(process, find)],
+  ["env", env],
   ["node", node],
   ["python", python],
   ["python3", python],
+  ...Object.entries(CATALOGUE).flatMap(([asset, names]) =>
+    names.split(" ").map((name): [string, Program] => [name, fromAsset(`shell-${asset}`, name)]),
+  ),
 ]);
 
 const BUILT_IN_FOLDER = /^\/(usr\/(local\/)?)?bin\//;
 /** For a process that has no PATH. */
 const DEFAULT_PATH = "/usr/local/bin:/usr/bin:/bin";
+/** These two are Linux's. */
+const HEAD_BYTES = 256;
+const MOST_INTERPRETERS = 4;
+const EXECUTABLE = 1;
 
-const CANNOT_RUN = 126;
-const NOT_FOUND = 127;
-
-function failing(exitCode: number, reason: string): Program {
-  return async (process): Promise<number> => {
-    process.print("stderr", `${process.argv[0]}: ${reason}\n`);
-    return exitCode;
-  };
+function headOf(files: ProcessFiles, path: string): Uint8Array {
+  const head = new Uint8Array(HEAD_BYTES);
+  return head.subarray(0, readContent(files.contentOf(path), 0, head));
 }
 
-function programAt({ files }: Process, path: string): Program {
-  try {
+/** A WebAssembly program needs no execute bit, since most ways of putting one in a sandbox lose it. */
+function canRun(files: ProcessFiles, path: string): boolean {
+  return attempt(() => (files.stat(path).mode & 0o100) !== 0 || hasWasmMagic(headOf(files, path))) ?? false;
+}
+
+/** In its usual folders a built-in program comes first, so that a file that one run leaves cannot stand in for it. */
+function candidates(files: ProcessFiles, name: string, searchPath = DEFAULT_PATH): string[] {
+  const paths = searchPath.split(":").flatMap((folder) => {
+    const path = `${folder.replace(/\/$/, "") || (folder ? "" : ".")}/${name}`;
+    if (builtInAt(path)) return `/usr/bin/${name}`;
+    return files.kindOf(path) === "file" ? path : [];
+  });
+  return [...new Set(paths)];
+}
+
+function builtInAt(path: string): Program | undefined {
+  return BUILT_IN_FOLDER.test(path) ? BUILT_IN.get(path.replace(BUILT_IN_FOLDER, "")) : undefined;
+}
+
+function locate(files: ProcessFiles, name: string, searchPath: string | undefined): string[] {
+  return candidates(files, name, searchPath).filter((path) => builtInAt(path) || canRun(files, path));
+}
+
+function programAt(files: ProcessFiles, path: string, argv: readonly string[], depth: number): Resolved {
+  const builtIn = builtInAt(path);
+  if (builtIn) return [builtIn, argv];
+  if (files.stat(path).kind !== "file") throw new ErrnoError("EACCES");
+  const head = headOf(files, path);
+  if (hasWasmMagic(head)) {
     const content = files.contentOf(path);
-    const head = new Uint8Array(4);
-    readContent(content, 0, head);
-    if (hasWasmMagic(head)) return (process): Promise<number> => runWasi(process, content);
-    return failing(CANNOT_RUN, "cannot run: the file is not a WebAssembly program");
-  } catch (error) {
-    if (!(error instanceof ErrnoError)) throw error;
-    if (error.code === "ENOENT") return failing(NOT_FOUND, error.message);
-    const isNoFile = error.code === "EISDIR" || error.code === "EINVAL";
-    return failing(CANNOT_RUN, `cannot run: ${isNoFile ? "it is not a regular file" : error.message}`);
+    return [(process): Task<number> => runWasi(process, content), argv];
   }
+  files.access(path, EXECUTABLE);
+  if (depth > MOST_INTERPRETERS) throw new ErrnoError("ELOOP");
+  const [firstLine = ""] = new TextDecoder().decode(head).split("\n");
+  if (firstLine.includes("\0")) throw new ErrnoError("ENOEXEC");
+  // As execvp does, this takes other text for a shell script.
+  const [, interpreter = "/bin/sh", argument] = /^#![ \t]*([^ \t]+)[ \t]*(.*?)[ \t]*$/s.exec(firstLine) ?? [];
+  return programAt(
+    files,
+    interpreter,
+    [interpreter, ...(argument ? [argument] : []), path, ...argv.slice(1)],
+    depth + 1,
+  );
 }
 
-/** Built-in programs come first, so that a file that one run leaves behind cannot stand in for `node` in the next. */
-function find(process: Process): Program {
-  const { argv, files } = process;
-  const [command = ""] = argv;
-  const builtIn = BUILT_IN.get(command.replace(BUILT_IN_FOLDER, ""));
-  if (builtIn) return builtIn;
-  if (command.includes("/")) return programAt(process, command);
-  const paths = (process.env.PATH ?? DEFAULT_PATH).split(":").map((folder) => `${folder || "."}/${command}`);
-  const path = paths.find((candidate) => files.kindOf(candidate) === "file");
-  return path === undefined ? failing(NOT_FOUND, "command not found") : programAt(process, path);
+function resolve(files: ProcessFiles, argv: readonly string[], { PATH }: Environment): Resolved {
+  const [name = ""] = argv;
+  const path = name.includes("/") ? name : (locate(files, name, PATH)[0] ?? candidates(files, name, PATH)[0]);
+  if (path === undefined) throw new ErrnoError("ENOENT");
+  return programAt(files, path, argv, 0);
 }
 
-async function warm(system: System, languages: readonly RuntimeLanguage[]): Promise<void> {
-  await Promise.all([
-    languages.some((language) => language !== "python") && warmNode(system, languages),
-    languages.includes("python") && warmPython(system),
-  ]);
+function* warm(system: System, languages: readonly RuntimeLanguage[]): Task<void> {
+  if (languages.some((language) => language.endsWith("script"))) yield* warmNode(system, languages);
+  if (languages.includes("python")) yield* warmPython(system);
+  if (languages.includes("bash"))
+    for (const asset of Object.keys(CATALOGUE)) yield* system.assets.script(`shell-${asset}`);
 }
 
 /** The one place that knows every runtime. */
-export const programs: Programs = { find, warm };
+export const programs: Programs = { builtIn: [...BUILT_IN.keys()].sort(), locate, resolve, warm };

@@ -1,9 +1,11 @@
-import { assetFiles } from "#generated";
+import { type AssetFile, assetFiles } from "#generated";
 import { host } from "#host";
 import { SandboxError } from "../errors.ts";
 import { settings } from "./settings.ts";
 
 export type PackageAsset = keyof typeof assetFiles;
+
+const fileOf = (name: PackageAsset): AssetFile => assetFiles[name] as AssetFile;
 
 interface Download {
   received: number;
@@ -15,13 +17,13 @@ interface Download {
 const downloads = new Map<PackageAsset, Download>();
 
 function addressOf(name: PackageAsset): URL {
-  const asset = assetFiles[name];
+  const asset = fileOf(name);
   return settings.assetsUrl ? new URL(asset.file, settings.assetsUrl) : asset.url();
 }
 
 function loadFailed(name: PackageAsset, place: string, cause: unknown): SandboxError {
   const reason = cause instanceof Error ? cause.message : String(cause);
-  return new SandboxError("unavailable", `Could not load ${assetFiles[name].file}${place}: ${reason}.`, {
+  return new SandboxError("unavailable", `Could not load ${fileOf(name).file}${place}: ${reason}.`, {
     hint: "Serve the package's dist/assets folder and pass its address to configure({ assetsUrl }).",
     cause,
   });
@@ -34,7 +36,7 @@ async function fetchAsset(name: PackageAsset, onBytes: (count: number) => void):
     place = ` from ${url.href.slice(0, 300)}`;
     const bytes = await host.read(url, onBytes);
     // Many servers answer a missing file with their index page and status 200.
-    if (bytes.length !== assetFiles[name].bytes) throw new Error("the answer is some other file");
+    if (bytes.length !== fileOf(name).bytes) throw new Error("the answer is some other file");
     return bytes;
   } catch (cause) {
     throw loadFailed(name, place, cause);
@@ -49,7 +51,7 @@ export function download(name: PackageAsset): Download {
     received: 0,
     watchers: new Set(),
     bytes: fetchAsset(name, (count) => {
-      started.received = Math.min(started.received + count, assetFiles[name].bytes);
+      started.received = Math.min(started.received + count, fileOf(name).bytes);
       for (const watcher of started.watchers) watcher();
     }),
   };
@@ -75,7 +77,7 @@ export async function downloadAll(
   onProgress: (loadedBytes: number, totalBytes: number) => void,
 ): Promise<void> {
   const started = names.map(download);
-  const total = names.reduce((sum, name) => sum + assetFiles[name].bytes, 0);
+  const total = names.reduce((sum, name) => sum + fileOf(name).bytes, 0);
   const report = (): void => {
     const loaded = started.reduce((sum, { received }) => sum + received, 0);
     // A callback that throws must not fail a download that others share.

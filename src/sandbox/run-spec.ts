@@ -23,13 +23,17 @@ const LANGUAGES: Readonly<Record<RuntimeLanguage, RegExp>> = {
   javascript: /^(javascript|js|node|nodejs)$/i,
   typescript: /^(typescript|ts)$/i,
   python: /^(python3?|py)$/i,
+  bash: /^(bash|sh|shell)$/i,
 };
-const PLANNED_LANGUAGES = /^(bash|sh|shell|c|cpp|c\+\+)$/i;
+const PLANNED_LANGUAGES = /^(c|cpp|c\+\+)$/i;
 const SNIPPET_COMMANDS: Readonly<Record<RuntimeLanguage, readonly [program: string, file: string]>> = {
   javascript: ["node", "main.js"],
   typescript: ["node", "main.ts"],
   python: ["python3", "main.py"],
+  bash: ["bash", "main.sh"],
 };
+/** A line that starts an engine, and in which no character means anything to a shell. */
+const PLAIN_LINE = /^ *(node|python3?)( +[\w.,:/@%+=-]+)* *$/;
 
 /** What a sandbox gives each of its runs. */
 export interface RunDefaults {
@@ -41,9 +45,9 @@ export function languageOf(name: unknown): RuntimeLanguage {
   if (typeof name === "string") {
     for (const [language, names] of Object.entries(LANGUAGES)) if (names.test(name)) return language as RuntimeLanguage;
     if (PLANNED_LANGUAGES.test(name))
-      throw unsupported(`This version cannot run ${name}.`, "Use JavaScript, TypeScript or Python.");
+      throw unsupported(`This version cannot run ${name}.`, "Use JavaScript, TypeScript, Python or bash.");
   }
-  throw invalid("language", '"javascript", "typescript" or "python"', name);
+  throw invalid("language", '"javascript", "typescript", "python" or "bash"', name);
 }
 
 export function limitsWith(defaults: Readonly<Required<Limits>>, given: Limits): Required<Limits> {
@@ -69,15 +73,15 @@ export function envWith(defaults: Readonly<Record<string, string>>, given: unkno
 
 function commandSpec(command: Command): Pick<RunSpec, "argv" | "snippet"> {
   if (typeof command === "string") {
-    throw unsupported(
-      "This version cannot run a shell line.",
-      'Pass an argv, such as ["node", "main.js"], or { language, code }.',
-    );
+    return {
+      argv: PLAIN_LINE.test(command) ? command.trim().split(/ +/) : ["bash", "-c", "--", checkText("command", command)],
+    };
   }
   if (Array.isArray(command) && command.length > 0) {
     return { argv: Array.from(command, (word, index) => checkText(`command[${index}]`, word)) };
   }
-  if (!isRecord(command)) throw invalid("command", "an argv that names a program, or { language, code }", command);
+  if (!isRecord(command))
+    throw invalid("command", "a shell line, an argv that names a program, or { language, code }", command);
   const { language, code } = checkOptions("A snippet", command, ["language", "code"]);
   const [program, name] = SNIPPET_COMMANDS[languageOf(language)];
   if (typeof code !== "string") throw invalid("code", "a string", code);

@@ -1,3 +1,4 @@
+import { assetFiles } from "#generated";
 import { SandboxError } from "../errors.ts";
 import type { RuntimeLanguage } from "../worker/protocol.ts";
 import { invalid } from "./arguments.ts";
@@ -12,6 +13,7 @@ const FIRST_ASSETS: Readonly<Record<RuntimeLanguage, readonly PackageAsset[]>> =
   javascript: JAVASCRIPT,
   typescript: [...JAVASCRIPT, "sucrase"],
   python: ["kernel", "python", "python-host", "python-image", "python-library"],
+  bash: ["kernel", ...(Object.keys(assetFiles).filter((name) => name.startsWith("shell-")) as PackageAsset[])],
 };
 
 /** Optional, before the first run. Later calls are allowed while nothing is running. */

@@ -2,12 +2,12 @@ import type { Limits, StopReason } from "../limits/limits.ts";
 import type { FileMap, Files } from "./files-types.ts";
 
 /**
- * An argv that no shell reads, or a snippet. A snippet runs as `main.<ext>` in the cwd, a file that only its own
- * process can open: it replaces nothing and is in no listing or artifact.
+ * A shell line, an argv that no shell reads, or a snippet. A snippet runs as `main.<ext>` in the cwd, a file that only
+ * its own process can open: it replaces nothing and is in no listing or artifact.
  */
-export type Command = readonly string[] | { language: Language; code: string };
-/** Usual aliases (js, node, ts, py, any letter case) are accepted at run time. */
-export type Language = "javascript" | "typescript" | "python";
+export type Command = string | readonly string[] | { language: Language; code: string };
+/** Usual aliases (js, node, ts, py, sh, any letter case) are accepted at run time. */
+export type Language = "javascript" | "typescript" | "python" | "bash";
 
 export interface RunOptions extends Limits {
   /** `/workspace`, which is also where relative paths start. */

@@ -1,12 +1,11 @@
 import type { AssetName, Post, WireError } from "./protocol.ts";
+import type { Task } from "./task.ts";
 import { fromWire } from "./wire-error.ts";
 import type { WorkerHost } from "./worker-host.ts";
 
-/** One request to the page. It can be awaited, or polled by a thread that is blocked. */
+/** One request to the page. */
 interface Delivery {
   content?: Uint8Array<ArrayBuffer> | WireError;
-  readonly arrived: Promise<void>;
-  readonly announce: () => void;
 }
 
 /** Where a script asset leaves its exports. */
@@ -30,11 +29,7 @@ export class Assets {
   request(name: AssetName): Delivery {
     let delivery = this.#deliveries.get(name);
     if (!delivery) {
-      let announce = (): void => {};
-      const arrived = new Promise<void>((resolve) => {
-        announce = resolve;
-      });
-      delivery = { arrived, announce };
+      delivery = {};
       this.#deliveries.set(name, delivery);
       this.#post({ type: "wants-asset", asset: name });
     }
@@ -46,19 +41,13 @@ export class Assets {
     if (!delivery) return;
     if (!(content instanceof Uint8Array)) this.#deliveries.delete(name);
     delivery.content = content as Delivery["content"];
-    delivery.announce();
   }
 
-  /** The bytes of a delivery that has arrived. */
-  open({ content }: Delivery): Uint8Array<ArrayBuffer> {
-    if (content instanceof Uint8Array) return content;
-    throw fromWire(content as WireError);
-  }
-
-  async load(name: AssetName): Promise<Uint8Array<ArrayBuffer>> {
+  *load(name: AssetName): Task<Uint8Array<ArrayBuffer>> {
     const delivery = this.request(name);
-    await delivery.arrived;
-    return this.open(delivery);
+    while (!delivery.content) yield { ready: (): boolean => delivery.content !== undefined, on: "asset" };
+    if (delivery.content instanceof Uint8Array) return delivery.content;
+    throw fromWire(delivery.content);
   }
 
   /** The exports of a script asset, if it has been run. */
@@ -66,7 +55,9 @@ export class Assets {
     return this.#scripts.get(name) as Exports | undefined;
   }
 
-  evaluate<Exports>(name: AssetName, source: Uint8Array<ArrayBuffer>): Exports {
+  /** Loads a script asset and runs it, once. */
+  *script<Exports>(name: AssetName): Task<Exports> {
+    const source = yield* this.load(name);
     if (!this.#scripts.has(name)) {
       this.#host.evaluateScript(source);
       this.#scripts.set(name, (globalThis as AssetScope).sandglassAsset);

@@ -1,4 +1,8 @@
 import { SandboxError } from "../errors.ts";
+import { settled } from "./loading.ts";
+import type { System } from "./process.ts";
+import type { AssetName } from "./protocol.ts";
+import type { Task } from "./task.ts";
 
 // A browser process has address space for about 125 WebAssembly memories, over all its workers. Only garbage collection
 // frees one, and a worker that runs short collects only its own garbage. A memory cannot shrink.
@@ -35,23 +39,33 @@ function isShortOfMemory(error: unknown): boolean {
 }
 
 /** Makes something that holds a WebAssembly memory: at once if there is room for one, else when there is. */
-export function withRoom<Made>(make: () => Made, retries = MOST_RETRIES): Made | Promise<Made> {
-  try {
-    return make();
-  } catch (error) {
-    if (!isShortOfMemory(error)) throw error;
+export function* withRoom<Made>({ scheduler }: System, make: () => Made): Task<Made> {
+  for (let retries = 0; retries <= MOST_RETRIES; retries++) {
+    try {
+      return make();
+    } catch (error) {
+      if (!isShortOfMemory(error)) throw error;
+    }
+    const retryAt = performance.now() + RETRY_MS;
+    setTimeout(() => scheduler.notify(), RETRY_MS * 2);
+    yield { ready: (): boolean => performance.now() >= retryAt, on: "asset" };
   }
-  if (retries > 0)
-    return new Promise((resolve) => setTimeout(resolve, RETRY_MS)).then(() => withRoom(make, retries - 1));
   throw new SandboxError("unavailable", "The host has no room for another program's memory.", {
     hint: "Run fewer programs at once, or give them a lower memoryBytes.",
   });
 }
 
+/** In the background, unless the thread may be blocked by a guest that waits for this very module. */
+export function* compileModule(system: System, bytes: Uint8Array<ArrayBuffer>): Task<WebAssembly.Module> {
+  if (system.host.blocking === "atomics") return new WebAssembly.Module(bytes);
+  return yield* settled(system, WebAssembly.compile(bytes));
+}
+
 /** Compiles one of our own engines, which only the page's policy should be able to prevent. */
-export async function compileEngine(bytes: Uint8Array<ArrayBuffer>): Promise<WebAssembly.Module> {
+export function* compileEngine(system: System, asset: AssetName): Task<WebAssembly.Module> {
+  const bytes = yield* system.assets.load(asset);
   try {
-    return await WebAssembly.compile(bytes);
+    return yield* compileModule(system, bytes);
   } catch (error) {
     throw new SandboxError("unavailable", `Could not compile the runtime: ${(error as Error).message}`, {
       hint: "Allow 'wasm-unsafe-eval' in the script-src of the page's Content-Security-Policy.",

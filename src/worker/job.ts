@@ -1,15 +1,29 @@
+import type { SandboxError } from "../errors.ts";
+import { ErrnoError } from "../fs/errno.ts";
 import type { Patch } from "../fs/patch.ts";
 import { Budget } from "../limits/budget.ts";
+import { MemoryAccount } from "../limits/memory-account.ts";
 import { type Clock, realClock, virtualClock } from "./clock.ts";
+import { Pipe, type PipeHost } from "./files/pipe.ts";
+import type { OpenFile } from "./open-file.ts";
+import type { Process, System } from "./process.ts";
 import type { Exit, Post, RunSpec, WireError } from "./protocol.ts";
 import { type FillRandom, fillSecurely, seededRandom } from "./random.ts";
 import type { Replica } from "./replica.ts";
+import { Signal } from "./signals.ts";
 import { Input, OutputBuffer } from "./stdio.ts";
+import { Tty } from "./tty.ts";
+import { Turns } from "./turns.ts";
+import { toWire } from "./wire-error.ts";
 
 const BYTES_PER_MARKER = 8 * 1024 * 1024;
 const MOST_MARKERS = 2;
 /** Applying a changed inode takes the page about as long as copying this much. */
 const BYTES_PER_INODE = 4096;
+/** A wait at least this long is worth telling the pool about. */
+const REST_MS = 100;
+/** 1 stands for the run itself, as the parent of its first process. */
+const FIRST_PID = 2;
 
 function weightOf({ changed, removed }: Patch): number {
   const edits = changed.flatMap((inode) => (inode.kind === "file" ? inode.edits : []));
@@ -19,44 +33,138 @@ function weightOf({ changed, removed }: Patch): number {
 /** The kernel's side of a run: all that its processes share. */
 export class Job {
   readonly id: number;
+  readonly system: System;
   readonly replica: Replica;
   readonly budget: Budget;
   readonly clock: Clock;
   readonly fillRandom: FillRandom;
   readonly input: Input;
   readonly output: OutputBuffer;
-  /** True while the job can do nothing but wait. */
-  blocked = false;
-  /** Set by the running engine: bills the fuel that it has burnt but not yet reported. */
-  settleFuel: () => void = () => {};
-  /** Work that can wait until the result has been sent. */
-  readonly cleanUps: (() => void)[] = [];
+  readonly tty: Tty | undefined;
+  readonly turns: Turns;
+  /** True if nothing says that the job will ever end. */
+  readonly isOpenEnded: boolean;
+  /** Those that have not ended, oldest first. */
+  readonly processes: Process[] = [];
+  /** The one that has the thread. */
+  running: Process | undefined;
   /** Markers that the page has not yet answered. */
   markers = 0;
+  onEnd: () => void = () => {};
+  #lastPid = FIRST_PID - 1;
   #sentSinceMarker = 0;
+  #isResting = false;
+  #exit: Exit | undefined;
+  #error: SandboxError | undefined;
+  readonly #pipeHost: PipeHost;
   readonly #post: Post;
 
-  constructor(id: number, spec: RunSpec, replica: Replica, post: Post) {
-    const { deterministic } = spec;
+  constructor(id: number, spec: RunSpec, replica: Replica, system: System, post: Post) {
+    const { deterministic, terminal } = spec;
+    const { engines } = system.scheduler;
+    const budget = new Budget(spec.limits);
     this.id = id;
+    this.system = system;
     this.replica = replica;
     this.#post = post;
-    this.budget = new Budget(spec.limits);
-    this.clock = deterministic ? virtualClock(deterministic.now, this.budget, () => this.settleFuel()) : realClock();
+    this.budget = budget;
+    this.isOpenEnded = terminal !== undefined || spec.limits.timeoutMs === Number.POSITIVE_INFINITY;
+    this.turns = new Turns(this, engines);
+    const settleFuel = (): void => this.running?.settleFuel();
+    this.clock = deterministic ? virtualClock(deterministic.now, budget, settleFuel) : realClock();
     this.fillRandom = deterministic ? seededRandom(deterministic.seed) : fillSecurely;
-    this.output = new OutputBuffer(this.budget);
+    this.output = new OutputBuffer(budget);
+    this.tty = terminal && new Tty(terminal, this.output, (group, signal) => this.#signalGroup(group, signal));
     this.input = new Input(spec.stdin, () => {
       // Input that was asked for early would arrive at a moment that differs from run to run.
-      if (deterministic && !this.blocked) return false;
-      this.report();
+      if (deterministic && !this.turns.isBlocked) return false;
+      system.scheduler.report();
       post({ type: "wants-input", run: id });
       return true;
     });
+    this.#pipeHost = {
+      memory: new MemoryAccount(budget),
+      isHeldUp: (reader: OpenFile): boolean => engines.holdsUp(reader, this.processes),
+      onBroken: (): void => {
+        this.running?.signal(Signal.PIPE);
+        this.running?.check();
+      },
+      onOverflow(): never {
+        throw budget.stop("memory");
+      },
+    };
   }
 
-  /** True if file changes are piling up faster than the page takes them, so that the job should wait. */
+  /** True if output or file changes are piling up faster than the page takes them, so that the job should wait. */
   get isAhead(): boolean {
     return this.markers >= MOST_MARKERS;
+  }
+
+  newPipe(): Pipe {
+    return new Pipe(this.#pipeHost);
+  }
+
+  /** Throws EAGAIN at the limit. */
+  newPid(): number {
+    if (this.processes.length < this.budget.limits.maxProcesses) return ++this.#lastPid;
+    this.budget.refusedBy = "processes";
+    throw new ErrnoError("EAGAIN");
+  }
+
+  /** As kill(2) does: a negative number names a group, -1 all others, 0 the caller's group. Signal 0 only asks. */
+  kill(pid: number, signal: number): void {
+    const caller = this.running;
+    const group = pid === 0 ? caller?.group : -pid;
+    const matches = (process: Process): boolean =>
+      pid === -1 ? process !== caller : process.pid === pid || process.group === group;
+    const targets = this.processes.filter(matches);
+    if (targets.length === 0) throw new ErrnoError("ESRCH");
+    if (signal !== 0) for (const target of targets) target.signal(signal);
+    caller?.check();
+  }
+
+  /** For a process that outlives a limit, as a terminal's shell does: ends the others, and starts a new budget. */
+  renew(survivor: Process): void {
+    if (this.budget.isOver) for (const other of this.processes) if (other !== survivor) other.signal(Signal.KILL);
+    this.budget.renew();
+  }
+
+  /** Ends the run with an error that is not the guest's doing. */
+  fail(error: SandboxError): void {
+    this.#error ??= error;
+    this.budget.stop("crash");
+  }
+
+  takeThread(process: Process): void {
+    this.running = process;
+    this.replica.now = this.clock.nowMs;
+    this.budget.startTimer();
+    this.#setResting(false);
+  }
+
+  /** Without JSPI, tells the pool if the job's sleep is a long one. */
+  noteRest(): void {
+    const isLoading = this.processes.some(({ fiber }) => fiber.wait?.on === "asset");
+    if (this.turns.sleepMs >= REST_MS && !this.isAhead && !isLoading) this.#setResting(true);
+  }
+
+  /** The run ends with its first process, once the rest are gone. */
+  remove(process: Process): void {
+    const { budget, processes } = this;
+    processes.splice(processes.indexOf(process), 1);
+    if (!process.parent) {
+      const exitCode = process.ending?.isStopped ? null : (process.ending?.code ?? null);
+      const refusal = exitCode === 0 ? null : budget.refusedBy;
+      this.#exit = { exitCode, stoppedBy: exitCode === null ? budget.stoppedBy : refusal };
+      for (const other of processes) other.signal(Signal.KILL);
+    }
+    if (processes.length > 0 || !this.#exit) return;
+    budget.pauseTimer();
+    this.system.scheduler.remove(this);
+    // Through its clock, the replica would keep the job and its engine's memory alive.
+    if (this.replica.now === this.clock.nowMs) this.replica.now = Date.now;
+    this.report(this.#error ? { error: toWire(this.#error) } : { exit: this.#exit });
+    this.onEnd();
   }
 
   /** Sends new output and file changes. A job does so whenever it gives up the thread, so the changes are its own. */
@@ -67,10 +175,19 @@ export class Job {
     const { spentMs: durationMs, fuelUsed, peakMemoryBytes } = this.budget;
     const usage = { durationMs, fuelUsed, peakMemoryBytes };
     this.#post({ type: "progress", run: this.id, usage, patch, output, ...end });
-    this.#sentSinceMarker += patch ? weightOf(patch) : 0;
+    this.#sentSinceMarker += (patch ? weightOf(patch) : 0) + (output?.bytes.length ?? 0);
     if (end || this.#sentSinceMarker < BYTES_PER_MARKER) return;
     this.#sentSinceMarker = 0;
     this.markers++;
     this.#post({ type: "marker", run: this.id });
+  }
+
+  #setResting(resting: boolean): void {
+    if (resting !== this.#isResting) this.#post({ type: "resting", run: this.id, resting });
+    this.#isResting = resting;
+  }
+
+  #signalGroup(group: number, signal: number): void {
+    for (const process of this.processes) if (process.group === group) process.signal(signal);
   }
 }

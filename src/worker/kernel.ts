@@ -1,41 +1,36 @@
-import { SandboxError } from "../errors.ts";
 import { initialTree } from "../fs/initial-tree.ts";
 import { applyOperation, type FileOperation } from "../fs/operations.ts";
-import { Stopped } from "../limits/budget.ts";
 import { Assets } from "./assets.ts";
+import { startFirstProcess } from "./first-process.ts";
 import { Job } from "./job.ts";
-import { Exited, LOADING_QUIET_MS, Process, type Programs, type System } from "./process.ts";
+import { LOADING_QUIET_MS, type Programs, type System } from "./process.ts";
 import type {
   AssetName,
-  Exit,
   KernelCalls,
   Post,
-  RunSpec,
   RuntimeLanguage,
   StartRequest,
+  TerminalSize,
   WireError,
 } from "./protocol.ts";
 import { Replica } from "./replica.ts";
 import { Scheduler } from "./scheduler.ts";
+import type { Task } from "./task.ts";
 import { toWire } from "./wire-error.ts";
 import type { WorkerHost } from "./worker-host.ts";
 
-/** V8 and JavaScriptCore throw a RangeError, SpiderMonkey an InternalError. */
-function isHostStackOverflow(error: unknown): boolean {
-  return error instanceof Error && /call stack size|too much recursion/i.test(error.message);
-}
+/** A process that moves the same load on tells nobody. */
+const LOAD_POLL_MS = 20;
 
 /** Answers the page's calls. No call runs guest code before it returns: a blocked guest may be the one delivering it. */
 export class Kernel implements KernelCalls {
   readonly #system: System;
-  readonly #programs: Programs;
   readonly #post: Post;
   readonly #jobs = new Map<number, Job>();
   readonly #replicas = new Map<number, Replica>();
 
   constructor(host: WorkerHost, programs: Programs, post: Post) {
-    this.#system = { host, scheduler: new Scheduler(host, post), assets: new Assets(host, post) };
-    this.#programs = programs;
+    this.#system = { host, scheduler: new Scheduler(host, post), assets: new Assets(host, post), programs };
     this.#post = post;
   }
 
@@ -45,23 +40,17 @@ export class Kernel implements KernelCalls {
       if (!this.#replicas.has(id)) this.#replicas.set(id, new Replica(relative?.seed ?? initialTree(), update.limits));
       this.#replica(id).update(update.patch);
     }
-    const job = new Job(run, spec, this.#replica(id), this.#post);
+    const job = new Job(run, spec, this.#replica(id), this.#system, this.#post);
     this.forget(forget);
+    try {
+      startFirstProcess(job, spec);
+    } catch (error) {
+      job.report({ error: toWire(error) });
+      return;
+    }
     this.#jobs.set(run, job);
-    // A blocked guest may be delivering several calls in one task, and jobs must not share one.
-    const { host } = this.#system;
-    (host.blocking === "atomics" ? host.nextTask() : Promise.resolve())
-      .then(() => this.#execute(job, spec))
-      .then(
-        (exit) => job.report({ exit }),
-        (error: unknown) => job.report({ error: toWire(error) }),
-      )
-      .finally(() => {
-        this.#jobs.delete(run);
-        // Through its clock, the replica would keep the job and its engine's memory alive.
-        if (job.replica.now === job.clock.nowMs) job.replica.now = Date.now;
-        for (const cleanUp of job.cleanUps) cleanUp();
-      });
+    job.onEnd = (): void => void this.#jobs.delete(run);
+    this.#system.scheduler.add(job);
   }
 
   stop(run: number): void {
@@ -71,6 +60,19 @@ export class Kernel implements KernelCalls {
 
   feed(run: number, bytes: Uint8Array | null): void {
     this.#jobs.get(run)?.input.feed(bytes);
+    this.#system.scheduler.notify();
+  }
+
+  type(run: number, keys: Uint8Array): void {
+    const job = this.#jobs.get(run);
+    job?.tty?.type(keys);
+    // The echo.
+    job?.report();
+    this.#system.scheduler.notify();
+  }
+
+  resize(run: number, size: TerminalSize): void {
+    this.#jobs.get(run)?.tty?.resize(size);
     this.#system.scheduler.notify();
   }
 
@@ -102,52 +104,30 @@ export class Kernel implements KernelCalls {
 
   warm(id: number, languages: readonly RuntimeLanguage[]): void {
     this.#post({ type: "alive", quietMs: LOADING_QUIET_MS });
-    Promise.resolve()
-      .then(() => this.#programs.warm(this.#system, languages))
-      .then(
-        () => this.#post({ type: "done", id }),
-        (error: unknown) => this.#post({ type: "done", id, error: toWire(error) }),
-      );
+    this.#load(this.#system.programs.warm(this.#system, languages)).then(
+      () => this.#post({ type: "done", id }),
+      (error: unknown) => this.#post({ type: "done", id, error: toWire(error) }),
+    );
   }
 
   ping(): void {
     this.#post({ type: "alive", quietMs: 0 });
   }
 
+  /** Runs a task that belongs to no process. */
+  async #load(task: Task<void>): Promise<void> {
+    const { host, scheduler } = this.#system;
+    await host.nextTask();
+    for (let step = task.next(); !step.done; step = task.next()) {
+      while (step.value && !step.value.ready()) await scheduler.news(LOAD_POLL_MS);
+    }
+    // A process may be waiting for the same thing.
+    scheduler.notify();
+  }
+
   #replica(id: number): Replica {
     const replica = this.#replicas.get(id);
     if (!replica) throw new Error(`The worker has no replica ${id}.`);
     return replica;
-  }
-
-  async #execute(job: Job, spec: RunSpec): Promise<Exit> {
-    const { budget } = job;
-    const process = new Process(spec, job, this.#system);
-    let exitCode: number | null = null;
-    try {
-      this.#system.scheduler.resume(job);
-      exitCode = await this.#programs.find(process)(process);
-    } catch (error) {
-      if (error instanceof SandboxError) throw error;
-      if (error instanceof Exited) exitCode = error.code;
-      else if (isHostStackOverflow(error)) budget.stop("stack");
-      else if (!(error instanceof Stopped)) this.#crash(process, error);
-    } finally {
-      budget.pauseTimer();
-      process.files.closeAll();
-    }
-    if (exitCode === null) return { exitCode, stoppedBy: budget.stoppedBy };
-    return { exitCode, stoppedBy: exitCode === 0 ? null : budget.refusedBy };
-  }
-
-  #crash(process: Process, error: unknown): void {
-    const { budget } = process.job;
-    // An engine that was refused memory may fail in any way.
-    budget.stop(budget.refusedBy === "memory" ? "memory" : "crash");
-    try {
-      process.print("stderr", `${process.argv[0]}: crashed: ${error instanceof Error ? error.message : error}\n`);
-    } catch {
-      // The output limit is reached, and the run has its reason already.
-    }
   }
 }

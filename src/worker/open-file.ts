@@ -1,5 +1,6 @@
 import { type Stat, timesAt } from "../fs/inode.ts";
-import type { Task } from "./task.ts";
+import type { Task, Wait } from "./task.ts";
+import type { Tty } from "./tty.ts";
 
 export type { Stat };
 
@@ -7,15 +8,33 @@ export type { Stat };
 export interface OpenFile {
   /** Returns the number of bytes read, which is 0 at the end. */
   read(into: Uint8Array, position: number | null): Task<number>;
-  /** Returns the number of bytes written. `bytes` must be copied to outlive the call. */
+  /** Writes all of `bytes`, and returns their number. They must be copied to outlive the call. */
   write(bytes: Uint8Array, position: number | null): Task<number>;
   stat(): Stat;
   /** True when a read would not block. */
   readable(): boolean;
-  /** Called once, when the process closes its last descriptor for the file. */
+  /** How much can be written without blocking, for a file that can block. */
+  room?(): number;
+  /** Set if the bytes come from outside the run, so that waiting for them is off the clock. */
+  readonly isLive?: boolean;
+  /** Set if the file is a terminal. */
+  readonly tty?: Tty;
+  /** Called once, when the last descriptor for the file is closed, in whichever process. */
   close(): void;
 }
 
 export function pipeStat(): Stat {
   return { kind: "pipe", ino: 0, mode: 0o600, nlink: 1, size: 0, ...timesAt(0) };
+}
+
+export const roomIn = (file: OpenFile): number => file.room?.() ?? Number.POSITIVE_INFINITY;
+
+/** Over once any of the files can be read or written. */
+export function waitForFiles(readers: readonly OpenFile[], writers: readonly OpenFile[], until?: number): Wait {
+  const isSleep = readers.length + writers.length === 0;
+  return {
+    ready: (): boolean => readers.some((file) => file.readable()) || writers.some((file) => roomIn(file) > 0),
+    until,
+    on: isSleep ? "clock" : readers.some(({ isLive }) => isLive) ? "input" : undefined,
+  };
 }

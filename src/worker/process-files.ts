@@ -20,11 +20,17 @@ import type { Handle } from "../fs/open-inodes.ts";
 import { childrenOf, FIRST_FREE_INO, pathOf } from "../fs/tree.ts";
 import { DescriptorTable } from "./files/descriptor-table.ts";
 import { InodeFile, type InodeFileHost, usingDisk } from "./files/inode-file.ts";
+import type { Pipe } from "./files/pipe.ts";
 import type { OpenFile } from "./open-file.ts";
 
 export interface ProcessFilesOptions extends InodeFileHost {
   readonly cwd: string;
-  readonly stdio: readonly [OpenFile, OpenFile, OpenFile];
+  readonly descriptors: ReadonlyMap<number, OpenFile>;
+  /** Gives the umask, and the folder in which a relative `cwd` starts. */
+  readonly parent?: ProcessFiles | undefined;
+  /** What /dev/tty opens. */
+  readonly tty?: OpenFile | undefined;
+  newPipe(): Pipe;
   /** A file that only this process can read. It replaces nothing in the tree and is in no listing. */
   readonly privateFile?: { path: string; bytes: Uint8Array } | undefined;
 }
@@ -42,18 +48,29 @@ const STANDARD_STREAMS = ["stdin", "stdout", "stderr"];
 export class ProcessFiles {
   umask = 0o022;
   readonly fs: FileSystem;
-  readonly #host: InodeFileHost;
-  readonly #descriptors: DescriptorTable;
+  readonly #host: Omit<ProcessFilesOptions, "parent" | "descriptors">;
+  readonly #descriptors = new DescriptorTable();
   #cwd: Handle | undefined;
   #cwdPath = "/";
   #privateFile: Inode | undefined;
 
-  constructor(options: ProcessFilesOptions) {
+  constructor({ parent, descriptors, ...options }: ProcessFilesOptions) {
     this.fs = options.fs;
     this.#host = options;
-    this.#descriptors = new DescriptorTable(options.stdio);
-    if (options.privateFile) this.#privateFile = this.#makePrivate(options.privateFile);
-    this.chdir(options.cwd);
+    if (parent) {
+      this.umask = parent.umask;
+      this.#cwdPath = parent.cwd;
+      this.#cwd = parent.#cwd;
+      if (this.#cwd) this.#cwd.holders++;
+    }
+    try {
+      for (const [fd, file] of descriptors) this.#descriptors.set(fd, file);
+      if (options.privateFile) this.#privateFile = this.#makePrivate(options.privateFile);
+      if (!(parent && options.cwd === ".")) this.chdir(options.cwd);
+    } catch (error) {
+      this.closeAll();
+      throw error;
+    }
   }
 
   /** Follows the folder when it is renamed, and keeps its last known path once it is removed. */
@@ -71,6 +88,38 @@ export class ProcessFiles {
 
   get(fd: number): OpenFile {
     return this.#descriptors.get(fd);
+  }
+
+  find(fd: number): OpenFile | undefined {
+    return this.#descriptors.find(fd);
+  }
+
+  holds(file: OpenFile): boolean {
+    return this.#descriptors.has(file);
+  }
+
+  /** A copy of the table, for a child. */
+  descriptors(): Map<number, OpenFile> {
+    return this.#descriptors.toMap();
+  }
+
+  /** See `DescriptorTable.save`. Children do not inherit what is saved. */
+  save(fd: number): (restores?: boolean) => void {
+    return this.#descriptors.save(fd);
+  }
+
+  /** Takes the first two free descriptors from `lowest` on. */
+  pipe(lowest = 0): [readFd: number, writeFd: number] {
+    const { reader, writer } = this.#host.newPipe();
+    let readFd: number | undefined;
+    try {
+      readFd = this.adopt(reader, lowest);
+      return [readFd, this.adopt(writer, lowest)];
+    } catch (error) {
+      if (readFd === undefined) reader.close();
+      else this.close(readFd);
+      throw error;
+    }
   }
 
   open(path: PathAt, flags: number, mode = 0o666): number {
@@ -107,6 +156,8 @@ export class ProcessFiles {
   }
 
   stat(path: PathAt, follow = true): Stat {
+    const described = this.#described(path);
+    if (described) return described.stat();
     const inode = this.#find(path, follow);
     return follow ? (this.#streamOf(inode)?.stat() ?? statOf(inode)) : statOf(inode);
   }
@@ -118,6 +169,7 @@ export class ProcessFiles {
 
   /** `permissions` is a sum of 4 (read), 2 (write) and 1 (execute). */
   access(path: string, permissions: number): void {
+    if (this.#described(path)) return;
     this.fs.demand(this.#find(path), (permissions & 7) << 6);
   }
 
@@ -258,9 +310,15 @@ export class ProcessFiles {
     return fd < 0 ? undefined : this.get(fd);
   }
 
+  /** The open file that a path such as /dev/fd/63 names. */
+  #described(path: PathAt): OpenFile | undefined {
+    const fd = typeof path === "string" ? /^\/(?:dev|proc\/self)\/fd\/(\d+)$/.exec(path)?.[1] : undefined;
+    return fd === undefined ? undefined : this.find(Number(fd));
+  }
+
   #open(path: PathAt, flags: number, mode: number): OpenFile {
-    const descriptor = typeof path === "string" && /^\/(?:dev|proc\/self)\/fd\/(\d+)$/.exec(path);
-    if (descriptor) return this.get(Number(descriptor[1]));
+    const described = this.#described(path);
+    if (described) return described;
     const writes = (flags & O_ACCMODE) !== O_RDONLY || (flags & O_TRUNC) !== 0;
     const creates = (flags & O_CREAT) !== 0;
     const exclusive = creates && (flags & O_EXCL) !== 0;
@@ -274,7 +332,10 @@ export class ProcessFiles {
     if (flags & O_DIRECTORY && inode.kind !== "directory") throw new ErrnoError("ENOTDIR");
     if (inode.kind === "symlink") throw new ErrnoError("ELOOP");
     if (inode.kind === "directory" && (writes || creates)) throw new ErrnoError("EISDIR");
-    if (inode.kind === "device" && inode.device === "tty") throw new ErrnoError("ENXIO");
+    if (inode.kind === "device" && inode.device === "tty") {
+      if (!this.#host.tty) throw new ErrnoError("ENXIO");
+      return this.#host.tty;
+    }
     this.fs.demand(inode, ((flags & O_ACCMODE) === O_WRONLY ? 0 : READ) | (writes ? WRITE : 0));
     if (writes) this.#uncover(at);
     return this.#streamOf(inode) ?? this.#openInode(inode, flags);

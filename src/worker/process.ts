@@ -1,90 +1,152 @@
-import { SandboxError, type SandboxErrorCode } from "../errors.ts";
-import { ERRNOS, ErrnoError } from "../fs/errno.ts";
-import { resolvePath } from "../fs/paths.ts";
+import { ErrnoError } from "../fs/errno.ts";
+import type { Stopped } from "../limits/budget.ts";
 import { MemoryAccount } from "../limits/memory-account.ts";
 import { TANK_UNITS } from "../limits/meter-exports.ts";
 import type { Assets } from "./assets.ts";
+import { type Ending, endingOf } from "./ending.ts";
+import { Fiber, type Outcome } from "./fiber.ts";
 import type { Job } from "./job.ts";
+import type { OpenFile } from "./open-file.ts";
 import { ProcessFiles, type ProcessFilesOptions } from "./process-files.ts";
-import type { AssetName, RunSpec, RuntimeLanguage } from "./protocol.ts";
+import type { AssetName, RuntimeLanguage } from "./protocol.ts";
 import type { Scheduler } from "./scheduler.ts";
-import type { Task, Wait } from "./task.ts";
+import { Killed, Signal, Signals } from "./signals.ts";
+import { never, type Task, type Wait } from "./task.ts";
 import type { WorkerHost } from "./worker-host.ts";
+
+export type Environment = Readonly<Record<string, string>>;
 
 /** What all the processes of a worker share. */
 export interface System {
   readonly host: WorkerHost;
   readonly scheduler: Scheduler;
   readonly assets: Assets;
+  readonly programs: Programs;
 }
 
-/** Runs as the process, and resolves to its exit code. */
-export type Program = (process: Process) => Promise<number>;
+/** Runs as the process, and returns its exit code. */
+export type Program = (process: Process) => Task<number>;
 
 /** The runtimes, as the kernel sees them. */
 export interface Programs {
-  find(process: Process): Program;
-  warm(system: System, languages: readonly RuntimeLanguage[]): Promise<void>;
+  /** The names of the programs that are in /usr/bin without being files. */
+  readonly builtIn: readonly string[];
+  /** Each path that a name without a slash could mean, the one that would run first. */
+  locate(files: ProcessFiles, name: string, searchPath: string | undefined): string[];
+  /** The program, and the argv that it gets once `#!` lines are followed. Throws ENOENT, EACCES, ENOEXEC and so on. */
+  resolve(files: ProcessFiles, argv: readonly string[], env: Environment): [program: Program, argv: readonly string[]];
+  warm(system: System, languages: readonly RuntimeLanguage[]): Task<void>;
 }
 
-/** Unwinds a process that has asked to exit. */
-export class Exited {
-  readonly code: number;
-
-  constructor(code: number) {
-    this.code = code & 0xff;
-  }
+/** All but `argv` default to the parent's. */
+export interface SpawnOptions {
+  readonly argv: readonly string[];
+  readonly env?: Environment;
+  readonly cwd?: string;
+  /** The child's whole table. */
+  readonly descriptors?: ReadonlyMap<number, OpenFile>;
+  /** Runs this in place of the program that `argv` names, as after a fork. */
+  readonly program?: Program;
+  /** The process group to join, or "own" to lead a new one. */
+  readonly group?: number | "own";
+  /** The child does not ignore the signals that its parent does. */
+  readonly resetsSignals?: boolean;
 }
 
 /** Far longer than the largest script asset takes to start on a slow phone. */
 export const LOADING_QUIET_MS = 60_000;
+const UNITS_PER_SPAWN = 20_000;
+/** Linux's usual ARG_MAX, which here counts UTF-16 units. */
+const MOST_ARGUMENT_UNITS = 2 * 2 ** 20;
 
 const encoder = new TextEncoder();
 
-function openFiles(options: ProcessFilesOptions): ProcessFiles {
-  try {
-    return new ProcessFiles(options);
-  } catch (error) {
-    if (!(error instanceof ErrnoError)) throw error;
-    const codes: Record<string, SandboxErrorCode> = { ENOTDIR: "not_directory", EACCES: "permission_denied" };
-    throw new SandboxError(
-      codes[error.code] ?? "file_not_found",
-      `Cannot start in ${options.cwd}: ${ERRNOS[error.code][1]}.`,
-      {
-        hint: "Pass a folder that exists as cwd, or make it first with files.mkdir().",
-      },
-    );
-  }
+function sizeOfArguments(argv: readonly string[], env: Environment): number {
+  let size = 0;
+  for (const word of [argv, Object.keys(env), Object.values(env)].flat()) size += word.length + 8;
+  return size;
 }
 
 /** One running program, and its way to everything outside itself. */
 export class Process {
   /** These two change when the process goes on as another program. */
   argv: readonly string[];
-  env: Readonly<Record<string, string>>;
+  env: Environment;
+  readonly pid: number;
+  group: number;
+  /** Unset for a run's first process. An orphan passes to its grandparent. */
+  parent: Process | undefined;
   readonly files: ProcessFiles;
   readonly memory: MemoryAccount;
+  readonly signals: Signals;
   readonly job: Job;
   readonly system: System;
+  readonly fiber: Fiber;
+  /** Set once it has ended. */
+  ending: Ending | undefined;
+  /** Set once it has asked after a child without waiting for it. */
+  watchesChildren = false;
+  /** Set by its engine: bills the fuel that it has burnt but not yet reported. */
+  settleFuel: () => void = never;
+  /** Work that can wait until its end has been reported. */
+  readonly cleanUps: (() => void)[] = [];
+  #killed: Killed | undefined;
   #chargedSinceCheck = 0;
+  #spentSinceYield = 0;
 
-  constructor(spec: RunSpec, job: Job, system: System) {
-    const { snippet } = spec;
-    this.argv = spec.argv;
-    this.env = spec.env;
+  constructor(
+    job: Job,
+    parent: Process | undefined,
+    options: SpawnOptions,
+    privateFile?: ProcessFilesOptions["privateFile"],
+  ) {
+    const { group = parent?.group ?? "own", program } = options;
+    this.pid = job.newPid();
+    this.group = group === "own" ? this.pid : group;
+    this.argv = options.argv;
+    this.env = options.env ?? parent?.env ?? {};
+    this.parent = parent;
     this.job = job;
-    this.system = system;
+    this.system = job.system;
     this.memory = new MemoryAccount(job.budget);
-    this.files = openFiles({
+    this.signals = new Signals(options.resetsSignals ? undefined : parent?.signals);
+    this.files = new ProcessFiles({
       fs: job.replica.fs,
-      cwd: spec.cwd,
-      stdio: [job.input, job.output.open("stdout"), job.output.open("stderr")],
-      privateFile: snippet && { path: resolvePath(spec.cwd, snippet.name), bytes: encoder.encode(snippet.code) },
+      parent: parent?.files,
+      cwd: options.cwd ?? ".",
+      descriptors: options.descriptors ?? parent?.files.descriptors() ?? new Map(),
+      privateFile,
+      tty: job.tty,
       fillRandom: job.fillRandom,
+      newPipe: () => job.newPipe(),
       onDiskFull(): void {
         job.budget.refusedBy = "disk";
       },
     });
+    try {
+      const task = program ? this.#run(program) : this.exec(this.argv, this.env);
+      this.fiber = new Fiber(task, { check: () => this.check(), finish: (outcome) => this.#finish(outcome) });
+    } catch (error) {
+      this.files.closeAll();
+      throw error;
+    }
+    job.processes.push(this);
+  }
+
+  get mustEnd(): boolean {
+    return this.#killed !== undefined || this.job.budget.isOver;
+  }
+
+  get isReady(): boolean {
+    const { wait } = this.fiber;
+    if (!wait || wait.ready() || this.mustEnd) return true;
+    return wait.until !== undefined && this.job.clock.monotonicMs() >= wait.until;
+  }
+
+  /** Throws if the process must end. */
+  check(): void {
+    if (this.#killed) throw this.#killed;
+    this.job.budget.check();
   }
 
   /** Bills work that the host did for this process. Throws if the run must end. */
@@ -92,10 +154,19 @@ export class Process {
     // A guest may have chosen the numbers behind `units`: none may pay it back.
     if (!(units > 0)) return;
     this.job.budget.burn(Math.ceil(units));
+    this.#spentSinceYield += units;
     this.#chargedSinceCheck += units;
     if (this.#chargedSinceCheck < TANK_UNITS) return;
     this.#chargedSinceCheck = 0;
     this.job.budget.check();
+  }
+
+  /** Charges, and returns true when the caller should yield. */
+  spend(units: number): boolean {
+    this.charge(units);
+    if (this.#spentSinceYield < TANK_UNITS) return false;
+    this.#spentSinceYield = 0;
+    return true;
   }
 
   /** Runs a library that cannot pause, billed ahead. Past the deadline, the page ends the worker. */
@@ -103,31 +174,82 @@ export class Process {
     this.charge(units);
     const release = this.memory.hold(bytes);
     try {
-      return this.system.scheduler.goQuiet(this.job, this.job.budget.remainingMs, work);
+      return this.system.scheduler.goQuiet(this.job.budget.remainingMs, work);
     } finally {
       release();
     }
   }
 
-  /** For a program's own messages, such as its usage. */
-  print(stream: "stdout" | "stderr", text: string): void {
-    this.job.output.write(stream, encoder.encode(text));
+  /** What to throw when the process cannot go on without more memory. A child dies alone, as on Linux. */
+  outOfMemory(): Stopped | Killed {
+    this.job.budget.refusedBy = "memory";
+    return this.parent ? new Killed(Signal.KILL) : this.job.budget.stop("memory");
   }
 
-  wait(wait?: Wait): Promise<void> {
-    return this.system.scheduler.wait(this.job, wait);
+  /** For a program's own messages, such as its usage. If the stream is closed or full, the message is lost. */
+  *print(stream: "stdout" | "stderr", text: string): Task<void> {
+    try {
+      yield* this.files.get(stream === "stdout" ? 1 : 2).write(encoder.encode(text), null);
+    } catch (error) {
+      if (!(error instanceof ErrnoError)) throw error;
+    }
+  }
+
+  *sleep(ms: number): Task<void> {
+    const { clock } = this.job;
+    const until = clock.monotonicMs() + ms;
+    while (clock.monotonicMs() < until)
+      yield { ready: never, until: Number.isFinite(until) ? until : undefined, on: "clock" };
+  }
+
+  /** The child first runs when this process next yields. Throws EAGAIN at the limit, or what `exec` or `chdir` would. */
+  spawn(options: SpawnOptions): Process {
+    this.check();
+    this.charge(UNITS_PER_SPAWN);
+    return new Process(this.job, this, options);
+  }
+
+  /** Waits for a child to end. */
+  *join(child: Process): Task<Ending> {
+    while (!child.ending) yield { ready: (): boolean => child.ending !== undefined };
+    return child.ending;
+  }
+
+  /** Goes on as another program. If there is none to be had, this call throws, not the task that it returns. */
+  exec(argv: readonly string[], env: Environment): Task<number> {
+    const size = sizeOfArguments(argv, env);
+    // The embedder's own command may be as long as it likes.
+    if (size > MOST_ARGUMENT_UNITS && (this.parent || argv !== this.argv)) throw new ErrnoError("E2BIG");
+    if (this.parent) this.charge(size);
+    const [program, finalArgv] = this.system.programs.resolve(this.files, argv, env);
+    this.argv = finalArgv;
+    this.env = env;
+    this.signals.forgetHandlers();
+    return this.#run(program);
+  }
+
+  /** Throws EINVAL for a number that is no signal. */
+  signal(signal: number): void {
+    if (this.signals.receive(signal)) this.#killed ??= new Killed(signal);
+  }
+
+  /** Calls into an engine. With JSPI, `call` gives a promise, and the engine's imports may suspend on `fiber.pause`. */
+  enter<Result>(call: () => Result | Promise<Result>): Task<Result> {
+    const { host, scheduler } = this.system;
+    if (host.blocking === "suspend") return this.fiber.onOwnStack(async () => call());
+    return scheduler.engines.enter(this, call as () => Result);
   }
 
   /**
-   * Takes a task as far as it goes without giving up the thread. If it is not done, the caller must suspend on
-   * `wait(value)` and come back. That happens only with JSPI.
+   * Inside an engine: takes a task as far as it goes without leaving the stack. If it is not done, the caller must
+   * suspend on `fiber.pause(value)` and come back. That happens only with JSPI.
    */
   advance<Result>(task: Task<Result>): IteratorResult<Wait | undefined, Result> {
     const { scheduler, host } = this.system;
     for (let step = task.next(); ; ) {
-      if (step.done || (step.value ? host.blocking === "suspend" : scheduler.checkpoint(this.job))) return step;
+      if (step.done || (step.value ? host.blocking === "suspend" : scheduler.checkpoint(this))) return step;
       try {
-        if (step.value) scheduler.block(this.job, step.value);
+        if (step.value) scheduler.block(this, step.value);
       } catch (error) {
         step = task.throw(error);
         continue;
@@ -136,39 +258,51 @@ export class Process {
     }
   }
 
-  /** Runs a task from outside any guest, where every host can wait. */
-  async perform<Result>(task: Task<Result>): Promise<Result> {
-    for (let step = task.next(); ; step = task.next()) {
+  /** Runs a task that loads a runtime, off the clock. */
+  *load<Result>(task: Task<Result>): Task<Result> {
+    const { budget } = this.job;
+    for (;;) {
+      budget.pauseTimer();
+      let step: IteratorResult<Wait | undefined, Result>;
+      try {
+        step = this.system.scheduler.goQuiet(LOADING_QUIET_MS, () => task.next());
+      } finally {
+        budget.startTimer();
+      }
       if (step.done) return step.value;
-      if (step.value || this.system.scheduler.checkpoint(this.job)) await this.wait(step.value);
+      yield step.value;
     }
   }
 
-  /** Waits for a runtime to load, off the clock. A stop does not wait for it. */
-  async load<Result>(loading: Result | Promise<Result>): Promise<Result> {
-    if (!(loading instanceof Promise)) return loading;
-    let isSettled = false;
-    const settle = (): void => {
-      isSettled = true;
-      this.system.scheduler.notify();
-    };
-    loading.then(settle, settle);
-    await this.wait({ ready: (): boolean => isSettled, on: "asset" });
-    return loading;
-  }
-
-  /** The exports of a script asset, which loads off the clock. */
+  /** The exports of a script asset. */
   *script<Exports>(name: AssetName): Task<Exports> {
-    const { assets, scheduler } = this.system;
-    const loaded = assets.exportsOf<Exports>(name);
-    if (loaded) return loaded;
-    const delivery = assets.request(name);
-    if (!delivery.content) yield { ready: (): boolean => delivery.content !== undefined, on: "asset" };
-    this.job.budget.pauseTimer();
-    try {
-      return scheduler.goQuiet(this.job, LOADING_QUIET_MS, () => assets.evaluate<Exports>(name, assets.open(delivery)));
-    } finally {
-      this.job.budget.startTimer();
-    }
+    const { assets } = this.system;
+    return assets.exportsOf<Exports>(name) ?? (yield* this.load(assets.script<Exports>(name)));
+  }
+
+  /** Ends a process that must end, but cannot unwind yet. */
+  abandon(): void {
+    this.#end(endingOf(this, { error: this.#killed ?? this.job.budget.stop("timeout") }));
+    this.#killed ??= new Killed(Signal.KILL);
+  }
+
+  *#run(program: Program): Task<number> {
+    return yield* program(this);
+  }
+
+  #finish(outcome: Outcome): void {
+    if (!this.ending) this.#end(endingOf(this, outcome));
+    // Its parent may keep it for long, but must not keep its engine.
+    this.settleFuel = never;
+    for (const cleanUp of this.cleanUps.splice(0)) cleanUp();
+  }
+
+  #end(ending: Ending): void {
+    const { job } = this;
+    this.ending = ending;
+    this.files.closeAll();
+    if (this.parent) for (const other of job.processes) if (other.parent === this) other.parent = this.parent;
+    this.parent?.signal(Signal.CHLD);
+    job.remove(this);
   }
 }

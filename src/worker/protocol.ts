@@ -19,8 +19,9 @@ export type AssetName =
   | "python"
   | "python-host"
   | "python-image"
-  | "python-library";
-export type RuntimeLanguage = "javascript" | "typescript" | "python";
+  | "python-library"
+  | `shell-${string}`;
+export type RuntimeLanguage = "javascript" | "typescript" | "python" | "bash";
 
 /** The first message to a worker. */
 export interface Greeting {
@@ -45,6 +46,11 @@ export interface ReplicaUpdate {
   readonly limits: DiskLimits;
 }
 
+export interface TerminalSize {
+  readonly cols: number;
+  readonly rows: number;
+}
+
 export interface RunSpec {
   readonly argv: readonly string[];
   /** A file in `cwd` that only this process can open. */
@@ -52,6 +58,8 @@ export interface RunSpec {
   readonly cwd: string;
   readonly env: Readonly<Record<string, string>>;
   readonly stdin: Uint8Array | "live";
+  /** Makes the three standard streams one terminal, in place of `stdin` and the two outputs. */
+  readonly terminal?: TerminalSize;
   readonly limits: Required<Limits>;
   readonly deterministic?: { readonly seed: number; readonly now: number };
 }
@@ -70,6 +78,9 @@ export interface KernelCalls {
   stop(run: number): void;
   /** Null is the end of the input. */
   feed(run: number, bytes: Uint8Array | null): void;
+  /** Keys typed at a run's terminal. */
+  type(run: number, keys: Uint8Array): void;
+  resize(run: number, size: TerminalSize): void;
   /** The answer to a "marker" event: the page has dealt with all that came before it. */
   caughtUp(run: number): void;
   operate(replica: number, id: number, operation: FileOperation): void;

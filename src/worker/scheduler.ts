@@ -1,13 +1,15 @@
+import { EngineStack } from "./engine-stack.ts";
 import { demandHeadroom } from "./headroom.ts";
 import type { Job } from "./job.ts";
+import type { Process } from "./process.ts";
 import type { Post } from "./protocol.ts";
 import type { Wait } from "./task.ts";
 import type { WorkerHost } from "./worker-host.ts";
 
 const SLICE_MS = 5;
 const HEARTBEAT_MS = 250;
-/** A wait at least this long is worth telling the pool about. */
-const REST_MS = 100;
+/** No timer fires on a blocked thread, so it looks around this often. */
+const BLOCKED_NAP_MS = 25;
 /** `setTimeout` takes 32 bits. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
@@ -15,90 +17,103 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 export class CannotBlock extends Error {
   readonly code: string = "ERR_NOT_PROVIDED";
 
-  constructor(wait: Wait) {
-    const need = {
-      input: "a synchronous read of live input",
-      asset: "loading this part of the runtime",
-      sleep: "this call",
-    };
-    super(`This browser has no WebAssembly JSPI, which ${need[wait.on ?? "sleep"]} needs`);
+  constructor(need: string, host = "browser") {
+    super(`This ${host} has no WebAssembly JSPI, which ${need} needs`);
   }
 }
 
-const catchingUp = (job: Job): Wait => ({ ready: (): boolean => !job.isAhead });
-
-/** Decides which job has the thread. Only the job that has it, or is asleep by its own choice, is on the clock. */
+/** Decides which process has the thread. Only the job that has it, or is asleep by its own choice, is on the clock. */
 export class Scheduler {
+  readonly engines: EngineStack;
   readonly #host: WorkerHost;
   readonly #post: Post;
-  readonly #sleepers = new Set<() => void>();
-  #waiting = 0;
-  #turns = 0;
+  /** The next to have a slice comes first. */
+  #jobs: Job[] = [];
+  #onThread: Job | undefined;
+  #isLooping = false;
+  #listeners: (() => void)[] = [];
   #sliceEndsAt = 0;
   #heartbeatAt = 0;
 
   constructor(host: WorkerHost, post: Post) {
     this.#host = host;
     this.#post = post;
+    this.engines = new EngineStack(host.blocking);
   }
 
-  /** Lets each sleeping job see whether its wait is over. */
+  add(job: Job): void {
+    this.#jobs.push(job);
+    this.notify();
+    if (this.#isLooping) return;
+    this.#isLooping = true;
+    // A fault here is the kernel's own: left unhandled, it ends the worker.
+    queueMicrotask(() => this.#loop());
+  }
+
+  remove(job: Job): void {
+    this.#jobs = this.#jobs.filter((other) => other !== job);
+    if (this.#onThread === job) this.#onThread = undefined;
+    // A buried job can end while another has unsent changes.
+    else this.report();
+  }
+
+  /** Lets each waiting process see whether its wait is over. */
   notify(): void {
-    for (const wake of [...this.#sleepers]) wake();
+    for (const listener of this.#listeners.splice(0)) listener();
   }
 
-  /** Gives the job the thread. Throws if it must end. */
-  resume(job: Job): void {
-    this.#turns++;
-    job.replica.now = job.clock.nowMs;
-    job.budget.startTimer();
-    this.#sliceEndsAt = performance.now() + SLICE_MS;
-    job.budget.check();
+  /** Resolves at the next `notify`, or after that long. */
+  news(ms = Number.POSITIVE_INFINITY): Promise<void> {
+    return new Promise((resolve) => {
+      const wake = (): void => {
+        clearTimeout(timer);
+        this.#listeners = this.#listeners.filter((other) => other !== wake);
+        resolve();
+      };
+      const timer = ms < LONGEST_TIMER_MS ? setTimeout(wake, Math.ceil(ms)) : undefined;
+      this.#listeners.push(wake);
+    });
   }
 
-  /** For a running job to call often. Throws if it must end. True when it should `wait` to let others run. */
-  checkpoint(job: Job): boolean {
-    job.budget.check();
-    const now = performance.now();
-    if (now < this.#sliceEndsAt) return false;
-    if (now >= this.#heartbeatAt) {
-      this.#heartbeatAt = now + HEARTBEAT_MS;
-      this.#post({ type: "alive", quietMs: 0 });
-    }
+  /** For an engine to call often. Throws if its process must end. True when it should pause to let others run. */
+  checkpoint(process: Process): boolean {
+    process.check();
+    if (!process.job.turns.isOver && performance.now() < this.#sliceEndsAt) return false;
     if (this.#host.blocking === "suspend") return true;
-    demandHeadroom();
-    job.report();
-    this.#host.receive(0);
-    if (job.isAhead && this.#host.blocking === "atomics") this.block(job, catchingUp(job));
-    this.resume(job);
+    this.block(process, undefined);
     return false;
   }
 
-  /** Gives up the thread until the wait is over, or for one turn if there is none. */
-  async wait(job: Job, wait?: Wait): Promise<void> {
-    this.#waiting++;
-    for (const ms of this.#naps(job, wait)) await this.#nap(ms);
-    if (job.isAhead) for (const ms of this.#naps(job, catchingUp(job))) await this.#nap(ms);
-    const [readyAt, turns, wasAlone] = [performance.now(), this.#turns, this.#waiting === 1];
-    // Also keeps browsers from stretching each nested timer to 4 ms.
-    await this.#host.nextTask();
-    this.#waiting--;
-    // With no other job to blame, the gap is this one's, or a lone run would outlast its deadline by all its gaps.
-    if (wasAlone && turns === this.#turns && !wait?.on) job.budget.addSleep(performance.now() - readyAt);
-    this.resume(job);
+  /** Without JSPI: runs other processes on top of this one's engine, until it is its turn again. */
+  block(process: Process, wait: Wait | undefined): void {
+    demandHeadroom();
+    process.fiber.wait = wait;
+    process.job.running = undefined;
+    try {
+      // One that was ended while it was buried is in no job's list.
+      while (!process.ending) {
+        if (performance.now() >= this.#sliceEndsAt) this.#endSlice(0);
+        this.engines.sweep();
+        const next = this.#pick();
+        if (next === process) break;
+        if (next) this.#run(next);
+        else this.#idleUnder(process);
+      }
+    } finally {
+      process.fiber.wait = undefined;
+      if (!process.ending) this.#give(process);
+    }
+    process.check();
   }
 
-  /** The same, without JSPI: no other job on this worker runs meanwhile. */
-  block(job: Job, wait: Wait): void {
-    const isSkipped = job.clock.skipTo && wait.until !== undefined;
-    if (this.#host.blocking === "none" && !isSkipped && !wait.ready()) throw new CannotBlock(wait);
-    for (const ms of this.#naps(job, wait)) this.#host.receive(ms);
-    this.resume(job);
+  /** Sends what the job that has the thread has written so far. */
+  report(): void {
+    this.#onThread?.report();
   }
 
   /** Trusted work that cannot pause: warns the page, so that the silence is not taken for a hang. */
-  goQuiet<Result>(job: Job, quietMs: number, work: () => Result): Result {
-    job.report();
+  goQuiet<Result>(quietMs: number, work: () => Result): Result {
+    this.report();
     this.#post({ type: "alive", quietMs });
     try {
       return work();
@@ -107,41 +122,91 @@ export class Scheduler {
     }
   }
 
-  /** How long to sleep, again and again, until the wait or the run is over. News may cut each sleep short. */
-  *#naps(job: Job, wait: Wait | undefined): Generator<number, void, void> {
-    const { budget, clock } = job;
-    job.report();
-    budget.pauseTimer();
-    if (!wait) return;
-    if (clock.skipTo && wait.until !== undefined) {
-      if (!wait.ready()) clock.skipTo(wait.until);
-      return;
+  async #loop(): Promise<void> {
+    this.#sliceEndsAt = performance.now() + SLICE_MS;
+    while (this.#jobs.length > 0) {
+      const next = this.#pick();
+      const busy = next && this.#run(next);
+      if (busy) await busy;
+      if (next) next.job.running = undefined;
+      if (next && performance.now() < this.#sliceEndsAt) continue;
+      const job = this.#onThread;
+      this.#leave();
+      if (!next) await this.news(this.#sleepMs());
+      // With no other job to blame, the gap is this one's, or a lone run would outlast its deadline by all its gaps.
+      else if (this.#jobs.length === 1 && next.fiber.wait?.on !== "asset") job?.budget.startTimer();
+      // Also keeps browsers from stretching each nested timer to 4 ms.
+      await this.#host.nextTask();
+      job?.budget.pauseTimer();
+      this.#beginSlice();
     }
-    const longestMs = wait.until === undefined ? Number.POSITIVE_INFINITY : wait.until - clock.monotonicMs();
-    const rests = this.#host.blocking !== "suspend" && wait.on !== "asset" && longestMs >= REST_MS && !job.isAhead;
-    const endsAt = performance.now() + Math.min(longestMs, wait.on ? Number.POSITIVE_INFINITY : budget.remainingMs);
-    const startedAt = performance.now();
-    job.blocked = true;
-    if (rests) this.#post({ type: "resting", run: job.id, resting: true });
-    while (!budget.stoppedBy && !wait.ready() && performance.now() < endsAt) {
-      yield Math.min(endsAt - performance.now(), LONGEST_TIMER_MS);
-    }
-    if (rests) this.#post({ type: "resting", run: job.id, resting: false });
-    job.blocked = false;
-    if (wait.on) return;
-    const sleptMs = Math.max(0, Math.min(performance.now() - startedAt, longestMs));
-    budget.addSleep(performance.now() >= endsAt && longestMs >= budget.remainingMs ? budget.remainingMs : sleptMs);
+    this.#isLooping = false;
   }
 
-  #nap(ms: number): Promise<void> {
-    return new Promise((resolve) => {
-      const wake = (): void => {
-        clearTimeout(timer);
-        this.#sleepers.delete(wake);
-        resolve();
-      };
-      const timer = setTimeout(wake, Math.ceil(ms));
-      this.#sleepers.add(wake);
-    });
+  #pick(): Process | undefined {
+    // In a browser, the page's answer cannot arrive while an engine has the thread.
+    const canHear = this.#host.blocking !== "none" || !this.engines.top;
+    for (const job of this.#jobs) {
+      const next = job.turns.next(canHear && job.isAhead);
+      if (next) return next;
+    }
+    return undefined;
+  }
+
+  #run(process: Process): Promise<void> | undefined {
+    this.#give(process);
+    const busy = process.fiber.step();
+    if (!busy) process.job.running = undefined;
+    return busy;
+  }
+
+  #give(process: Process): void {
+    const { job } = process;
+    if (job !== this.#onThread) this.#leave();
+    this.#onThread = job;
+    job.takeThread(process);
+  }
+
+  #leave(): void {
+    this.report();
+    this.#onThread?.budget.pauseTimer();
+    this.#onThread = undefined;
+  }
+
+  #sleepMs(): number {
+    if (this.#host.blocking !== "suspend") for (const job of this.#jobs) job.noteRest();
+    return Math.min(...this.#jobs.map(({ turns }) => turns.sleepMs));
+  }
+
+  #beginSlice(): void {
+    const now = performance.now();
+    this.#sliceEndsAt = now + SLICE_MS;
+    this.#jobs.push(...this.#jobs.splice(0, 1));
+    if (now < this.#heartbeatAt) return;
+    this.#heartbeatAt = now + HEARTBEAT_MS;
+    this.#post({ type: "alive", quietMs: 0 });
+  }
+
+  #endSlice(napMs: number): void {
+    this.#leave();
+    this.#host.receive(napMs);
+    this.#beginSlice();
+  }
+
+  /** Nothing can run on top of this engine. A browser cannot sleep here, so it spins. */
+  #idleUnder({ job, fiber }: Process): void {
+    const waitsOn = (on: Wait["on"]): boolean => job.processes.some((process) => process.fiber.wait?.on === on);
+    const isOutsideAwaited = waitsOn("input") || waitsOn("asset");
+    if (!job.turns.hasTimer && !job.isAhead) {
+      if (this.#host.blocking === "none" && isOutsideAwaited) {
+        const isInput = fiber.wait?.on === "input" || !waitsOn("asset");
+        throw new CannotBlock(isInput ? "a synchronous read of live input" : "loading this part of the runtime");
+      }
+      if (!isOutsideAwaited && this.engines.buried.some((other) => other.job === job && other.isReady)) {
+        const host = this.#host.blocking === "none" ? "browser" : "version of Node";
+        throw new CannotBlock("an exchange between two programs that both block", host);
+      }
+    }
+    this.#endSlice(Math.min(this.#sleepMs(), BLOCKED_NAP_MS));
   }
 }

@@ -8,6 +8,7 @@ const NOTHING = new Uint8Array(0);
 
 /** A run's standard input: given whole, or asked of the page a piece at a time. */
 export class Input implements OpenFile {
+  readonly isLive: boolean;
   #pending: Uint8Array;
   #ended: boolean;
   #asked = false;
@@ -15,7 +16,8 @@ export class Input implements OpenFile {
 
   /** `ask` returns whether it did ask. */
   constructor(source: Uint8Array | "live", ask: () => boolean) {
-    this.#ended = source !== "live";
+    this.isLive = source === "live";
+    this.#ended = !this.isLive;
     this.#pending = source === "live" ? NOTHING : source;
     this.#ask = ask;
   }
@@ -34,7 +36,7 @@ export class Input implements OpenFile {
 
   *read(into: Uint8Array, position: number | null): Task<number> {
     if (position !== null) throw new ErrnoError("ESPIPE");
-    if (into.length > 0 && !this.readable()) yield { ready: (): boolean => this.readable(), on: "input" };
+    while (into.length > 0 && !this.readable()) yield { ready: (): boolean => this.readable(), on: "input" };
     const piece = this.#pending.subarray(0, into.length);
     into.set(piece);
     this.#pending = this.#pending.subarray(piece.length);
@@ -66,12 +68,14 @@ export class OutputBuffer {
   /** Keeps what fits under the output limit, and stops the run if that is not all. */
   write(stream: "stdout" | "stderr", bytes: Uint8Array): void {
     const length = this.#budget.takeOutput(bytes.length);
-    if (length > 0)
-      this.#append(length < bytes.length ? bytes.subarray(0, length) : bytes, stream === "stdout" ? 1 : -1);
+    this.append(stream, length < bytes.length ? bytes.subarray(0, length) : bytes);
     if (length < bytes.length) throw this.#budget.stop("output");
   }
 
-  #append(bytes: Uint8Array, sign: number): void {
+  /** Outside the limit, so not for a guest's bytes. */
+  append(stream: "stdout" | "stderr", bytes: Uint8Array): void {
+    if (bytes.length === 0) return;
+    const sign = stream === "stdout" ? 1 : -1;
     if (this.#used + bytes.length > this.#bytes.length) {
       const larger = new Uint8Array(Math.max(this.#bytes.length * 2, this.#used + bytes.length));
       larger.set(this.#bytes);

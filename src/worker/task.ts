@@ -1,15 +1,19 @@
 /** Something that a system call cannot go on without. */
 export interface Wait {
-  /** Checked again whenever the kernel hears of anything. */
+  /** Checked again whenever another process has run, or the kernel hears of anything. */
   ready(): boolean;
   /** The time on the run's monotonic clock, in ms, at which to go on regardless. */
   readonly until?: number;
-  /** Set when the page, not the guest, causes the delay, so the run's timer pauses. */
-  readonly on?: "input" | "asset";
+  /** A plain sleep is "clock". The others are delays that the guest did not choose, so the run's timer pauses. */
+  readonly on?: "clock" | "input" | "asset" | "turn";
+  /** `until` is a time limit on the process's children. Without JSPI, those that hold the thread then are killed. */
+  readonly evicts?: boolean;
+  /** No wait at all: the process is running on a stack of its own, and keeps the thread until this settles. */
+  readonly busy?: Promise<void>;
 }
 
 /**
- * A system call that may block or take long, written once for every host.
+ * A program, or a system call that may block or take long, written once for every host.
  * It yields a `Wait` to block, or nothing to let the kernel check limits and give other guests a turn.
  */
 export type Task<Result> = Generator<Wait | undefined, Result, void>;
@@ -19,3 +23,7 @@ export type Task<Result> = Generator<Wait | undefined, Result, void>;
 export function* done<Result>(result: Result): Task<Result> {
   return result;
 }
+
+export const never = (): boolean => false;
+
+export const isOffTheClock = (wait: Wait | undefined): boolean => wait?.on !== undefined && wait.on !== "clock";

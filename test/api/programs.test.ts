@@ -10,7 +10,7 @@ const results = import.meta.glob("../programs/*.json", { eager: true, import: "d
 for (const [path, text] of Object.entries(texts)) {
   const area = /([^/]+)\.txt$/.exec(path)[1];
   const cases = withResults(parsePrograms(area, text), results[path.replace(/txt$/, "json")]);
-  describe(`${area} gives Node's results`, () => {
+  describe(`${area} gives the real tool's results`, () => {
     for (const entry of cases.filter(({ id }) => !id.includes("deep-stack") || capabilities.has("deep-stack"))) {
       test(entry.id, async () => expect(faultsOf(entry, await runCase(run, entry))).toEqual([]));
     }

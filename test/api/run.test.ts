@@ -229,8 +229,7 @@ test("env and cwd reach the guest, the run's over the sandbox's", async () => {
 
 describe("a caller's mistake", () => {
   test.each([
-    ["a shell line", "unsupported", /shell line/, () => run("node main.js")],
-    ["Bash", "unsupported", /bash/, () => run({ language: "bash", code: "" })],
+    ["C++", "unsupported", /cannot run C\+\+/, () => run({ language: "C++", code: "" })],
     ["an unknown language", "invalid_argument", /"cobol"/, () => run({ language: "cobol", code: "" })],
     ["no code", "invalid_argument", /code must be a string/, () => run({ language: "js" })],
     ["an empty argv", "invalid_argument", /command/, () => run([])],

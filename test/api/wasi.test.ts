@@ -21,8 +21,8 @@ describe("finding a program", () => {
   test.each([
     ["tool.wasm", 127, "command not found"],
     ["./missing", 127, "no such file or directory"],
-    ["./notes.txt", 126, "cannot run: the file is not a WebAssembly program"],
-    ["./bin", 126, "cannot run: it is not a regular file"],
+    ["./notes.txt", 126, "cannot run: permission denied"],
+    ["./bin", 126, "cannot run: permission denied"],
   ])("%s fails", async (command, exitCode, message) => {
     expect(await run([command], { files })).toMatchObject({ exitCode, stderr: `${command}: ${message}\n` });
   });

@@ -4,6 +4,7 @@ import { compileMetered, meter } from "../../src/limits/meter.ts";
 import { Hook, MeterExport } from "../../src/limits/meter-exports.ts";
 import { ModuleError } from "../../src/limits/wasm/reader.ts";
 import { Writer } from "../../src/limits/wasm/writer.ts";
+import { done } from "../../src/worker/task.ts";
 import { assemble } from "../wasi/assemble.ts";
 
 const HOOKS = new WebAssembly.Module(
@@ -225,16 +226,23 @@ describe("a refusal names its cause", () => {
     ["function", withCode(0x10, 1)],
     ["table", withCode(0x41, 0, 0xd0, 0x70, 0x26, 0)],
     ["local", withCode(0x03, 0x40, 0x41, 9, 0x21, 0, 0x0c, 0, 0x0b)],
-  ])("a module cannot name the %s that metering adds", async (_name, bytes) => {
+  ])("a module cannot name the %s that metering adds", (_name, bytes) => {
     expect(() => meter(bytes)).toThrow("the module is not valid");
-    await expect(compileMetered(bytes, async () => {})).rejects.toThrow("the module is not valid");
+    expect(() => compileInTurns(bytes)).toThrow("the module is not valid");
   });
 });
 
-test("a large module is metered in turns", async () => {
+function compileInTurns(bytes) {
+  const steps = compileMetered(bytes, (code) => done(new WebAssembly.Module(code)));
+  for (let pauses = 0; ; pauses++) {
+    const step = steps.next();
+    if (step.done) return { module: step.value, pauses };
+  }
+}
+
+test("a large module is metered in turns", () => {
   const bytes = assemble(`(module ${`(func ${"(loop) ".repeat(2000)})`.repeat(20)})`);
-  let pauses = 0;
-  const module = await compileMetered(bytes, async () => void pauses++);
+  const { module, pauses } = compileInTurns(bytes);
   expect(WebAssembly.Module.exports(module).map(({ name }) => name)).toContain(MeterExport.fuel);
   expect(pauses).toBeGreaterThan(3);
 });

@@ -37,7 +37,7 @@ export class EngineMeter {
     machine.exports.heapLimit.value = Math.min(process.memory.available, MAXIMUM_PAGES * PAGE_BYTES - HEAP_BASE);
     machine.exports.longestFunction.value = SHORT_FUNCTION_BYTES;
     this.watchContext(realm.context);
-    if (!this.growHeap(heap.word(HEAP_END_POINTER))) throw process.job.budget.stop("memory");
+    if (!this.growHeap(heap.word(HEAP_END_POINTER))) throw process.outOfMemory();
     const stackBytes = blocking === "suspend" || hasDeepStack ? DEEP_STACK_BYTES : SHALLOW_STACK_BYTES;
     heap.setWord(runtime + Runtime.stackLimit, HEAP_BASE - stackBytes);
     machine.exports.newStackBelow.value = blocking === "suspend" ? HEAP_BASE - STACK_SEGMENT_BYTES : 0;

@@ -119,8 +119,8 @@ export class GuestDriver implements Driver {
     return UNDEFINED;
   }
 
-  async pause(): Promise<void> {
-    await this.#process.wait(this.#wait);
+  pause(): Promise<void> {
+    return this.#process.fiber.pause(this.#wait);
   }
 
   growHeap(end: number): boolean {
@@ -138,7 +138,7 @@ export class GuestDriver implements Driver {
   *#checkpoint(): EngineTask<void> {
     const { job, system } = this.#process;
     if (this.#realm.machine.isNested) job.budget.check();
-    else if (system.scheduler.checkpoint(job)) yield* this.#pauseFor(undefined);
+    else if (system.scheduler.checkpoint(this.#process)) yield* this.#pauseFor(undefined);
   }
 
   *#pauseFor(wait: Wait | undefined): EngineTask<void> {

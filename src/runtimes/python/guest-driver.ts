@@ -1,6 +1,8 @@
 import { FuelTank } from "../../limits/fuel-tank.ts";
 import { MeterExport } from "../../limits/meter-exports.ts";
-import { Exited, type Process } from "../../worker/process.ts";
+import { Exited } from "../../worker/ending.ts";
+import type { Process } from "../../worker/process.ts";
+import { Signal } from "../../worker/signals.ts";
 import type { Task, Wait } from "../../worker/task.ts";
 import { type CallContext, type Calls, isTask } from "./calls/context.ts";
 import { descriptorCalls } from "./calls/descriptors.ts";
@@ -58,18 +60,17 @@ export class GuestDriver implements Driver {
       },
     };
     machine.driver = this;
-    process.job.settleFuel = (): void => this.#tank.settle();
+    process.signals.set(Signal.PIPE, "ignore");
+    process.settleFuel = (): void => this.#tank.settle();
   }
 
-  async run(): Promise<never> {
-    const { job, system } = this.#process;
+  *run(): Task<never> {
+    const { system } = this.#process;
     const withoutJspi = system.host.hasDeepStack ? DeepCalls.sameStack : DeepCalls.refused;
     try {
-      if (!this.#growHeap(this.#machine.memory.word(Address.heapEnd))) throw job.budget.stop("memory");
-      await this.#machine.main(
-        this.#launch.length,
-        system.host.blocking === "suspend" ? DeepCalls.newStack : withoutJspi,
-      );
+      if (!this.#growHeap(this.#machine.memory.word(Address.heapEnd))) throw this.#process.outOfMemory();
+      const deepCalls = system.host.blocking === "suspend" ? DeepCalls.newStack : withoutJspi;
+      yield* this.#process.enter(() => this.#machine.main(this.#launch.length, deepCalls));
       throw new Error("the interpreter ended without exiting");
     } finally {
       // If the last of the fuel passes the limit, that outranks however the guest ended.
@@ -93,7 +94,7 @@ export class GuestDriver implements Driver {
   }
 
   pause(): Promise<void> {
-    return this.#process.wait(this.#wait);
+    return this.#process.fiber.pause(this.#wait);
   }
 
   resume(): number {

@@ -1,27 +1,14 @@
-import type { Process, System } from "../../worker/process.ts";
+import type { Process, Program, System } from "../../worker/process.ts";
+import type { Task } from "../../worker/task.ts";
 import { Engine } from "./engine/engine.ts";
 import { GuestDriver } from "./guest-driver.ts";
 
-let loading: Promise<Engine> | undefined;
-let engine: Engine;
-
-/** A failure is not kept, so that a later run can try again. */
-async function load(system: System): Promise<void> {
-  loading ??= Engine.load(system);
-  try {
-    engine = await loading;
-  } catch (error) {
-    loading = undefined;
-    throw error;
-  }
+export default function* loadPython(system: System): Task<Program> {
+  const engine = yield* Engine.load(system);
+  return function* (process: Process): Task<never> {
+    const machine = engine.takeIdle() ?? (yield* process.load(engine.create(system)));
+    // Resetting takes longer than a short run does, so the result goes out first.
+    process.cleanUps.push(() => engine.release(machine));
+    return yield* new GuestDriver(machine, engine.library, process).run();
+  };
 }
-
-/** Ends by throwing: `Exited`, or whatever stopped the process. */
-async function run(process: Process): Promise<never> {
-  const machine = await process.load(engine.acquire());
-  // Resetting takes longer than a short run does, so the result goes out first.
-  process.job.cleanUps.push(() => engine.release(machine));
-  return new GuestDriver(machine, engine.library, process).run();
-}
-
-export default { load, run };

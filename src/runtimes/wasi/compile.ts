@@ -2,6 +2,9 @@ import { type Content, copyContent } from "../../fs/content.ts";
 import { compileMetered } from "../../limits/meter.ts";
 import { Kind, ModuleSections, Section } from "../../limits/wasm/module.ts";
 import type { Size } from "../../limits/wasm/types.ts";
+import { compileModule } from "../../worker/instances.ts";
+import type { System } from "../../worker/process.ts";
+import type { Task } from "../../worker/task.ts";
 import { CannotStart } from "./ending.ts";
 import { buildGate, type Passage } from "./gate.ts";
 import { SYSTEM_CALLS, WASI_MODULE } from "./system-calls.ts";
@@ -43,17 +46,17 @@ function passageFor(name: string): Passage {
   return { name, signature: SYSTEM_CALLS.get(name)?.signature ?? "", answers: name !== "proc_exit" };
 }
 
-export async function compile(content: Content, pause: () => Promise<void>): Promise<Executable> {
+export function* compile(system: System, content: Content): Task<Executable> {
   if (content.size > LARGEST_MODULE_MIB * 2 ** 20)
     throw new CannotStart(`the module is over ${LARGEST_MODULE_MIB} MiB`);
   const bytes = copyContent(content);
   const sections = new ModuleSections(bytes);
   const calls = importedCalls(sections);
-  const module = await compileMetered(bytes, pause);
+  const module = yield* compileMetered(bytes, (code) => compileModule(system, code));
   if (!sections.exports.some(({ name, kind }) => name === "_start" && kind === Kind.function)) {
     throw new CannotStart("it exports no _start function, so it is a library and not a program");
   }
-  const gate = await WebAssembly.compile(buildGate([...HOOK_PASSAGES, ...calls.map(passageFor)]));
+  const gate = new WebAssembly.Module(buildGate([...HOOK_PASSAGES, ...calls.map(passageFor)]));
   const { memories, tables } = sections;
   return { module, gate, calls, memory: memories[0], tables, elementBytes: sections.sizeOf(Section.element) };
 }

@@ -40,9 +40,9 @@ export class Crossing {
   }
 
   /** Calls into the guest. If the host halted it, this throws the reason in place of the gate's trap. */
-  async enter(entry: Entry): Promise<void> {
+  *enter(entry: Entry): Task<void> {
     try {
-      await (this.#canSuspend ? promising(entry) : entry)();
+      yield* this.#process.enter(this.#canSuspend ? promising(entry) : entry);
     } catch (error) {
       if (!this.#isHalted) throw error;
     }
@@ -60,7 +60,7 @@ export class Crossing {
     try {
       while (this.#waiting) {
         const { task, wait } = this.#waiting;
-        await this.#process.wait(wait);
+        await this.#process.fiber.pause(wait);
         answer = this.#advance(task);
       }
       return answer;

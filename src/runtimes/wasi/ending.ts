@@ -2,6 +2,7 @@ import { ErrnoError } from "../../fs/errno.ts";
 import { ModuleError } from "../../limits/wasm/reader.ts";
 import type { Process } from "../../worker/process.ts";
 import { CannotBlock } from "../../worker/scheduler.ts";
+import type { Task } from "../../worker/task.ts";
 
 /** A sound module that is not a program that can run here. */
 export class CannotStart extends Error {}
@@ -32,9 +33,9 @@ function describe(error: unknown): [exitCode: number, message: string] | undefin
 }
 
 /** Says why a program failed, and returns its exit code. What is not the program's own failure is thrown on. */
-export function reportEnding(process: Process, error: unknown): number {
+export function* reportEnding(process: Process, error: unknown): Task<number> {
   const ending = describe(error);
   if (!ending) throw error;
-  process.print("stderr", `${process.argv[0]}: ${ending[1]}\n`);
+  yield* process.print("stderr", `${process.argv[0]}: ${ending[1]}\n`);
   return ending[0];
 }

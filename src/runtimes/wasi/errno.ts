@@ -4,10 +4,12 @@ type WasiOnlyCode = "EFAULT" | "EILSEQ" | "ENOTCAPABLE" | "ENOTSOCK";
 
 /** WASI's own numbers, which are not Linux's. */
 const NUMBERS: Readonly<Record<ErrnoCode | WasiOnlyCode, number>> = {
+  E2BIG: 1,
   EACCES: 2,
   EAGAIN: 6,
   EBADF: 8,
   EBUSY: 10,
+  ECHILD: 12,
   EEXIST: 20,
   EFAULT: 21,
   EFBIG: 22,
@@ -21,6 +23,7 @@ const NUMBERS: Readonly<Record<ErrnoCode | WasiOnlyCode, number>> = {
   EMLINK: 34,
   ENAMETOOLONG: 37,
   ENOENT: 44,
+  ENOEXEC: 45,
   ENOMEM: 48,
   ENOSPC: 51,
   ENOSYS: 52,
@@ -28,6 +31,7 @@ const NUMBERS: Readonly<Record<ErrnoCode | WasiOnlyCode, number>> = {
   ENOTEMPTY: 55,
   ENOTSOCK: 57,
   ENOTSUP: 58,
+  ENOTTY: 59,
   ENXIO: 60,
   EPERM: 63,
   EPIPE: 64,

@@ -1,5 +1,7 @@
 import { type Content, equalContent } from "../../fs/content.ts";
-import type { Process } from "../../worker/process.ts";
+import { Loading } from "../../worker/loading.ts";
+import type { Process, System } from "../../worker/process.ts";
+import type { Task } from "../../worker/task.ts";
 import { compile, type Executable } from "./compile.ts";
 
 const LARGE_BYTES = 2 ** 20;
@@ -10,31 +12,38 @@ interface Entry {
   readonly content: Content;
   /** Contents that were found equal, to be known again without a comparison. */
   readonly twins: WeakSet<Content>;
-  readonly compiling: Promise<Executable>;
-  compiled?: Executable;
+  readonly executable: Loading<Executable>;
 }
 
 /** This worker's, with the last used at the end. Contents are compared in full, so none can pass for another. */
 const entries: Entry[] = [];
 
 /** Large modules are compiled one at a time, since that takes several times their size in memory. */
-let queue: Promise<unknown> = Promise.resolve();
+let lastLarge: Entry | undefined;
 
 function drop(entry: Entry): void {
   if (entries.includes(entry)) entries.splice(entries.indexOf(entry), 1);
 }
 
-function begin(content: Content, pause: () => Promise<void>): Entry {
+function* compileAfter(before: Entry | undefined, system: System, content: Content): Task<Executable> {
+  try {
+    if (before && entries.includes(before)) yield* before.executable.result();
+  } catch {
+    // Whoever wants that module is told why it failed.
+  }
+  return yield* compile(system, content);
+}
+
+function begin(system: System, content: Content): Entry {
   const isLarge = content.size > LARGE_BYTES;
-  const compiling = isLarge ? queue.then(() => compile(content, pause)) : compile(content, pause);
-  const entry: Entry = { content, twins: new WeakSet(), compiling };
-  const settled = entry.compiling.then(
-    (executable) => {
-      entry.compiled = executable;
-    },
-    () => drop(entry),
-  );
-  if (isLarge) queue = settled;
+  let before = isLarge ? lastLarge : undefined;
+  const executable = new Loading(() => {
+    const task = compileAfter(before, system, content);
+    before = undefined;
+    return task;
+  });
+  const entry = { content, twins: new WeakSet<Content>(), executable };
+  if (isLarge) lastLarge = entry;
   return entry;
 }
 
@@ -46,15 +55,21 @@ function use(entry: Entry): void {
 }
 
 /** Meters and compiles a file once for each worker, off the clock. */
-export async function loadExecutable(process: Process, content: Content): Promise<Executable> {
+export function* loadExecutable(process: Process, content: Content): Task<Executable> {
   const { job, system } = process;
   job.budget.pauseTimer();
   const entry =
     entries.find(({ twins }) => twins.has(content)) ??
     entries.find((other) => equalContent(other.content, content)) ??
-    begin(content, () => system.host.nextTask());
+    begin(system, content);
   job.budget.startTimer();
   entry.twins.add(content);
   use(entry);
-  return entry.compiled ?? process.load(entry.compiling);
+  const { executable } = entry;
+  try {
+    return yield* executable.isDone ? executable.result() : process.load(executable.result());
+  } catch (error) {
+    if (error instanceof Error) drop(entry);
+    throw error;
+  }
 }

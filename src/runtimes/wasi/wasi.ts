@@ -45,19 +45,19 @@ class Execution implements Guest {
     this.#crossing = new Crossing(process);
   }
 
-  async run(): Promise<void> {
+  *run(): Task<void> {
     const { job, files } = this.process;
     preopenFolders(files, this.descriptors);
     const gate = new WebAssembly.Instance(this.#executable.gate, { host: this.#imports() }).exports;
-    const instance = await instantiate(this.process, this.#executable.module, { [WASI_MODULE]: gate });
-    job.cleanUps.push(abandonInstance);
+    const instance = yield* instantiate(this.process, this.#executable.module, { [WASI_MODULE]: gate });
+    this.process.cleanUps.push(abandonInstance);
     const exports = instance.exports as unknown as GuestExports;
     for (const [name, slot] of Object.entries(Hook)) exports[MeterExport.hooks].set(slot, gate[name]);
     this.memory = new GuestMemory(exports[MeterExport.memory]);
     this.#tank = new FuelTank(exports[MeterExport.fuel], job.budget);
-    job.settleFuel = (): void => this.#tank.settle();
+    this.process.settleFuel = (): void => this.#tank.settle();
     try {
-      for (const entry of [exports[MeterExport.start], exports._start]) if (entry) await this.#crossing.enter(entry);
+      for (const entry of [exports[MeterExport.start], exports._start]) if (entry) yield* this.#crossing.enter(entry);
     } finally {
       // If the last of the fuel passes the limit, that outranks however the guest ended.
       this.#tank.settle();
@@ -113,12 +113,12 @@ class Execution implements Guest {
   }
 }
 
-/** Runs a file that holds a WASI preview 1 command, and resolves to its exit code. */
-export async function runWasi(process: Process, content: Content): Promise<number> {
+/** Runs a file that holds a WASI preview 1 command, and returns its exit code. */
+export function* runWasi(process: Process, content: Content): Task<number> {
   try {
-    await new Execution(process, await loadExecutable(process, content)).run();
+    yield* new Execution(process, yield* loadExecutable(process, content)).run();
     return 0;
   } catch (error) {
-    return reportEnding(process, error);
+    return yield* reportEnding(process, error);
   }
 }

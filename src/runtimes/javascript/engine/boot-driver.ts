@@ -65,13 +65,13 @@ export class BootDriver implements Driver {
   }
 
   /** Returns the value, or throws what the engine threw, as text. */
-  async run(task: EngineTask): Promise<Value> {
+  run(task: EngineTask): Value {
     const { realm } = this;
-    const value = await this.#machine.enter(task);
+    const value = this.#machine.enterAtOnce(task);
     if (value !== EXCEPTION) return value;
     const exception = realm.takeException();
-    const describe = await this.#machine.enter(realm.evaluate("(e) => e + '\\n' + e?.stack", "describe", 0));
-    const text = await this.#machine.enter(realm.call(describe, [exception]));
+    const describe = this.#machine.enterAtOnce(realm.evaluate("(e) => e + '\\n' + e?.stack", "describe", 0));
+    const text = this.#machine.enterAtOnce(realm.call(describe, [exception]));
     throw new Error(String(new ValueReader(realm.heap, realm.runtime, 2 ** 20).read(text)));
   }
 }

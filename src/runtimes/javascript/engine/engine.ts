@@ -1,5 +1,7 @@
 import { abandonInstance, compileEngine, withRoom } from "../../../worker/instances.ts";
-import type { System } from "../../../worker/process.ts";
+import { Loading } from "../../../worker/loading.ts";
+import type { Process, System } from "../../../worker/process.ts";
+import type { Task } from "../../../worker/task.ts";
 import { BootDriver } from "./boot-driver.ts";
 import { callEngine } from "./engine-calls.ts";
 import { HEAP_BASE, HEAP_END_POINTER, Runtime, Slot, STATIC_END } from "./layout.ts";
@@ -22,13 +24,13 @@ interface Image {
 const LARGEST_REUSED_BYTES = 12 * 1024 * 1024;
 const MOST_IDLE = 4;
 
-async function boot(machine: Machine, library: Library): Promise<Image> {
+function boot(machine: Machine, library: Library): Image {
   const driver = new BootDriver(machine, library);
   const { realm } = driver;
   const { heap, runtime, context } = realm;
   const start = callEngine(realm, library, "library.compile", realm.import("boot")) ?? UNDEFINED;
   const callHost = realm.unbox(machine.exports.QTS_NewFunction(context, 0, 0, 0, 0));
-  const dispatch = await driver.run(realm.call(start, [callHost]));
+  const dispatch = driver.run(realm.call(start, [callHost]));
   heap.setWord(runtime + Runtime.interruptHandler, Slot.interrupt);
   heap.setWord(runtime + Runtime.rejectionTracker, Slot.rejection);
   heap.setWord(runtime + Runtime.resolveModule, Slot.resolveModule);
@@ -50,23 +52,23 @@ export class Engine {
     this.#create = create;
   }
 
-  static async load({ assets, host }: System): Promise<Engine> {
-    const [module, library] = await Promise.all([
-      assets.load("quickjs").then(compileEngine),
-      assets.load("node-library").then(unpackLibrary),
-    ]);
+  static *load(system: System): Task<Engine> {
+    const { assets, host } = system;
+    assets.request("node-library");
+    const module = yield* compileEngine(system, "quickjs");
+    const library = unpackLibrary(yield* assets.load("node-library"));
     const create = (): Machine => new Machine(module, host.blocking === "suspend");
-    const machine = await withRoom(create);
-    const engine = new Engine(library, await boot(machine, library), create);
+    const machine = yield* withRoom(system, create);
+    const engine = new Engine(library, boot(machine, library), create);
     engine.release(machine);
     return engine;
   }
 
-  /** A realm in the state of the image, at once if a machine is free. */
-  acquire(): Realm | Promise<Realm> {
-    const realmOf = (machine: Machine): Realm => new Realm(machine, this.image.runtime, this.image.context);
-    const idle = this.#idle.pop();
-    return idle ? realmOf(idle) : withRoom(() => realmOf(this.#reset(this.#create())));
+  /** A realm in the state of the image. */
+  *acquire(process: Process): Task<Realm> {
+    const create = (): Machine => this.#reset(this.#create());
+    const machine = this.#idle.pop() ?? (yield* process.load(withRoom(process.system, create)));
+    return new Realm(machine, this.image.runtime, this.image.context);
   }
 
   release(machine: Machine): void {
@@ -91,20 +93,9 @@ export class Engine {
   }
 }
 
-let loading: Promise<Engine> | undefined;
-let loaded: Engine | undefined;
+let loading: Loading<Engine> | undefined;
 
-/** The engine, at once if it has loaded. A failure is not kept. */
-export function loadEngine(system: System): Engine | Promise<Engine> {
-  loading ??= Engine.load(system).then(
-    (engine) => {
-      loaded = engine;
-      return engine;
-    },
-    (error: unknown) => {
-      loading = undefined;
-      throw error;
-    },
-  );
-  return loaded ?? loading;
+export function engineOf(system: System): Loading<Engine> {
+  loading ??= new Loading(() => Engine.load(system));
+  return loading;
 }

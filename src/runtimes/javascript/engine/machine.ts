@@ -97,8 +97,13 @@ export class Machine {
   }
 
   /** Runs a task from outside the engine. */
-  async enter(task: EngineTask): Promise<Value> {
+  enter(task: EngineTask): Value | Promise<Value> {
     return this.#serve(this.#begin(task));
+  }
+
+  /** The same, for a task that never pauses. */
+  enterAtOnce(task: EngineTask): Value {
+    return this.exports.serve(this.#begin(task));
   }
 
   #begin(task: EngineTask): number {

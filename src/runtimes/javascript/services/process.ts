@@ -1,5 +1,5 @@
 import { ERRNOS, ErrnoError } from "../../../fs/errno.ts";
-import { Exited } from "../../../worker/process.ts";
+import { Exited } from "../../../worker/ending.ts";
 import type { Task } from "../../../worker/task.ts";
 import type { ProcessContext } from "./service.ts";
 

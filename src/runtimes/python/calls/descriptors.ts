@@ -2,13 +2,13 @@ import { ErrnoError } from "../../../fs/errno.ts";
 import { O_APPEND, O_RDONLY, O_WRONLY } from "../../../fs/open-flags.ts";
 import { childrenOf } from "../../../fs/tree.ts";
 import { InodeFile } from "../../../worker/files/inode-file.ts";
-import type { OpenFile } from "../../../worker/open-file.ts";
+import { PipeEnd } from "../../../worker/files/pipe.ts";
+import { type OpenFile, roomIn } from "../../../worker/open-file.ts";
 import { CannotBlock } from "../../../worker/scheduler.ts";
 import type { Task } from "../../../worker/task.ts";
 import { LibraryFile, libraryStat } from "../library/library-file.ts";
 import { BYTES_PER_UNIT, type CallContext, type Calls } from "./context.ts";
 import { CallError } from "./errno.ts";
-import { openPipe } from "./pipe.ts";
 import { DIRECTORY_ENTRY_BYTES, type DirectoryEntry, writeDirectoryEntry, writeStat, writeStatFs } from "./structs.ts";
 
 const O_NONBLOCK = 0o4000;
@@ -69,12 +69,14 @@ export function descriptorCalls({ process, memory, flags }: CallContext): Calls 
     const file = files.get(fd);
     if (movedSoFar > 0 && file.stat().kind === "pipe") return 0;
     if (flagsOf(fd) & O_NONBLOCK && !file.readable()) throw new CallError("EAGAIN");
+    if (buffer.length > 0 && isOwnPipe(file) && (file as PipeEnd).reads && !file.readable())
+      throw new CallError("EDEADLK");
     try {
       return yield* file.read(buffer, position);
     } catch (error) {
       if (!(error instanceof CannotBlock)) throw error;
       // Python would take EAGAIN for the end of the input.
-      process.print("stderr", `${process.argv[0]}: ${error.message}.\n`);
+      yield* process.print("stderr", `${process.argv[0]}: ${error.message}.\n`);
       throw new ErrnoError("ENOTSUP");
     }
   }
@@ -82,12 +84,16 @@ export function descriptorCalls({ process, memory, flags }: CallContext): Calls 
   function* write(fd: number, buffer: Uint8Array, position: number | null): Task<number> {
     const file = files.get(fd);
     if (file instanceof InodeFile) process.charge(UNITS_PER_WRITE);
-    try {
-      return yield* file.write(buffer, position);
-    } catch (error) {
-      const wouldWait = error instanceof CallError && error.code === "EDEADLK";
-      throw wouldWait && flagsOf(fd) & O_NONBLOCK ? new CallError("EAGAIN") : error;
-    }
+    const room = roomIn(file);
+    if (room >= buffer.length || (file instanceof PipeEnd && file.reads)) return yield* file.write(buffer, position);
+    const mayWait = !(flagsOf(fd) & O_NONBLOCK || isOwnPipe(file));
+    if (room === 0 && !mayWait) throw new CallError(flagsOf(fd) & O_NONBLOCK ? "EAGAIN" : "EDEADLK");
+    return yield* file.write(mayWait ? buffer : buffer.subarray(0, room), position);
+  }
+
+  /** True for a pipe that no other process can ever fill or empty. */
+  function isOwnPipe(file: OpenFile): boolean {
+    return file instanceof PipeEnd && process.job.processes.length === 1;
   }
 
   function listingOf(file: InodeFile | LibraryFile): readonly DirectoryEntry[] {
@@ -161,18 +167,10 @@ export function descriptorCalls({ process, memory, flags }: CallContext): Calls 
       }
     },
     pipe(into: number): void {
-      const [reader, writer] = openPipe(process.memory);
-      flags.set(reader, O_RDONLY).set(writer, O_WRONLY);
-      let readFd: number | undefined;
-      try {
-        readFd = files.adopt(reader);
-        memory.setWord(into, readFd);
-        memory.setWord(into + 4, files.adopt(writer));
-      } catch (error) {
-        if (readFd === undefined) reader.close();
-        else files.close(readFd);
-        throw error;
-      }
+      const [readFd, writeFd] = files.pipe();
+      flags.set(files.get(readFd), O_RDONLY).set(files.get(writeFd), O_WRONLY);
+      memory.setWord(into, readFd);
+      memory.setWord(into + 4, writeFd);
     },
     dup: (fd: number): number => files.adopt(shared(fd)),
     dup2(fd: number, target: number): number {

@@ -2,10 +2,12 @@ import { ErrnoError } from "../../../fs/errno.ts";
 
 /** Emscripten's numbers. The guest turns them into Linux's before a program sees them. */
 export const Errno = {
+  E2BIG: 1,
   EACCES: 2,
   EAGAIN: 6,
   EBADF: 8,
   EBUSY: 10,
+  ECHILD: 12,
   EDEADLK: 16,
   EEXIST: 20,
   EFAULT: 21,
@@ -22,11 +24,13 @@ export const Errno = {
   ENAMETOOLONG: 37,
   ENODEV: 43,
   ENOENT: 44,
+  ENOEXEC: 45,
   ENOMEM: 48,
   ENOSPC: 51,
   ENOSYS: 52,
   ENOTDIR: 54,
   ENOTEMPTY: 55,
+  ENOTTY: 59,
   ENXIO: 60,
   EPERM: 63,
   EPIPE: 64,

@@ -1,5 +1,6 @@
 import { attempt, ErrnoError } from "../../../fs/errno.ts";
 import type { Clock } from "../../../worker/clock.ts";
+import { type OpenFile, roomIn, waitForFiles } from "../../../worker/open-file.ts";
 import type { Task } from "../../../worker/task.ts";
 import { Address } from "../engine/layout.ts";
 import type { GuestMemory } from "../engine/memory.ts";
@@ -46,16 +47,11 @@ export function timeCalls({ process, memory }: CallContext, alarms: Alarms): Cal
   const { clock, fillRandom } = process.job;
   let waitedMs = 0;
 
-  /** `isReady` is given when the wait is for input. */
-  function* waitUntil(deadline: number, isReady?: () => boolean): Task<void> {
+  function* waitUntil(deadline: number, readers: OpenFile[] = [], writers: OpenFile[] = []): Task<void> {
     const start = clock.monotonicMs();
     const until = Math.min(deadline, alarms.next);
-    const ready = isReady ?? ((): boolean => false);
-    const canWait = process.system.host.blocking !== "none" || (clock.skipTo && until !== NEVER);
-    while (!ready() && clock.monotonicMs() < until) {
-      // A browser without JSPI cannot block, so there the time is spent in checkpoints.
-      yield canWait ? { ready, until: until === NEVER ? undefined : until, on: isReady && "input" } : undefined;
-    }
+    const wait = waitForFiles(readers, writers, until === NEVER ? undefined : until);
+    while (!wait.ready() && clock.monotonicMs() < until) yield wait;
     waitedMs += clock.monotonicMs() - start;
   }
 
@@ -82,17 +78,18 @@ export function timeCalls({ process, memory }: CallContext, alarms: Alarms): Cal
         const file = attempt(() => process.files.get(entry.getInt32(0, true)));
         const wanted = entry.getInt16(4, true);
         const readable = wanted & Poll.readable && file?.readable() ? Poll.readable : 0;
-        entry.setInt16(6, file ? readable | (wanted & Poll.writable) : Poll.invalid, true);
+        const writable = file && roomIn(file) > 0 ? wanted & Poll.writable : 0;
+        entry.setInt16(6, file ? readable | writable : Poll.invalid, true);
         return entry.getInt16(6, true) !== 0;
       };
-      // Only the run's input can become ready while the process waits.
-      const input = watched.filter(
-        (entry) => attempt(() => process.files.get(entry.getInt32(0, true))) === process.job.input,
-      );
+      const wanting = (event: number): OpenFile[] =>
+        watched
+          .filter((entry) => entry.getInt16(4, true) & event)
+          .map((entry) => process.files.get(entry.getInt32(0, true)));
       for (const entry of entries) entry.setInt16(6, 0, true);
       if (!watched.some(check)) {
         const deadline = timeoutMs < 0 ? NEVER : clock.monotonicMs() + timeoutMs;
-        yield* waitUntil(deadline, input.length > 0 ? (): boolean => input.some(check) : undefined);
+        yield* waitUntil(deadline, wanting(Poll.readable), wanting(Poll.writable));
       }
       return watched.filter(check).length || alarms.outcome();
     },

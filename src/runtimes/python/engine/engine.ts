@@ -1,5 +1,6 @@
 import { abandonInstance, compileEngine, withRoom } from "../../../worker/instances.ts";
 import type { System } from "../../../worker/process.ts";
+import type { Task } from "../../../worker/task.ts";
 import { Library } from "../library/library.ts";
 import { Address } from "./layout.ts";
 import { Machine } from "./machine.ts";
@@ -24,20 +25,23 @@ export class Engine {
     this.#canSuspend = canSuspend;
   }
 
-  static async load({ assets, host }: System): Promise<Engine> {
-    const [module, image, archive] = await Promise.all([
-      assets.load("python").then(compileEngine),
-      assets.load("python-image"),
-      assets.load("python-library"),
-    ]);
-    const engine = new Engine(module, image, new Library(archive), host.blocking === "suspend");
-    engine.#idle.push(await engine.acquire());
+  static *load(system: System): Task<Engine> {
+    const { assets, host } = system;
+    const module = yield* compileEngine(system, "python");
+    const image = yield* assets.load("python-image");
+    const library = new Library(yield* assets.load("python-library"));
+    const engine = new Engine(module, image, library, host.blocking === "suspend");
+    engine.#idle.push(yield* engine.create(system));
     return engine;
   }
 
-  /** A machine in the state of the image, at once unless the host is short of memory. */
-  acquire(): Machine | Promise<Machine> {
-    return this.#idle.pop() ?? withRoom(() => this.#create());
+  /** Each of these two gives a machine in the state of the image. */
+  takeIdle(): Machine | undefined {
+    return this.#idle.pop();
+  }
+
+  create(system: System): Task<Machine> {
+    return withRoom(system, () => this.#create());
   }
 
   #create(): Machine {

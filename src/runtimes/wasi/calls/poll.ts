@@ -1,5 +1,6 @@
 import { InodeFile } from "../../../worker/files/inode-file.ts";
 import type { OpenFile } from "../../../worker/open-file.ts";
+import { waitForFiles } from "../../../worker/open-file.ts";
 import type { Task } from "../../../worker/task.ts";
 import { errnoOf, Failure } from "../errno.ts";
 import { cleared } from "../guest-memory.ts";
@@ -76,14 +77,8 @@ function* poll(guest: Guest, listAt: number, eventsAt: number, count: number, re
   const timers = subscriptions.flatMap(({ dueAt }) => dueAt ?? []);
   const until = timers.length > 0 ? Math.min(...timers) : undefined;
   const files = subscriptions.flatMap(({ reading }) => reading ?? []);
-  const ready = (): boolean => files.some((file) => file.readable());
-  // A browser without JSPI cannot block, but it can still watch the clock.
-  const spins = process.system.host.blocking === "none" && files.length === 0 && !clock.skipTo;
-
   let events = happened();
-  for (; events.length === 0; events = happened()) {
-    yield spins ? undefined : { ready, until, on: files.length > 0 ? "input" : undefined };
-  }
+  for (; events.length === 0; events = happened()) yield waitForFiles(files, [], until);
   for (const [index, event] of events.entries()) {
     writeEvent(cleared(memory.record(eventsAt + index * EVENT_BYTES, EVENT_BYTES)), event);
   }

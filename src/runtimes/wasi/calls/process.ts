@@ -1,4 +1,4 @@
-import { Exited } from "../../../worker/process.ts";
+import { Exited } from "../../../worker/ending.ts";
 import type { Task } from "../../../worker/task.ts";
 import { Failure } from "../errno.ts";
 import { type Guest, type SystemCall, type SystemCalls, systemCall } from "../system-call.ts";

@@ -1,0 +1,113 @@
+import { PipeEnd } from "./files/pipe.ts";
+import type { OpenFile } from "./open-file.ts";
+import type { Process } from "./process.ts";
+import type { Blocking } from "./protocol.ts";
+import { Signal } from "./signals.ts";
+import type { Task } from "./task.ts";
+
+/** Each may use a few megabytes of the thread's stack. */
+const MOST_NESTED = 24;
+
+function descendsFrom(process: Process, ancestor: Process): boolean {
+  for (let parent = process.parent; parent; parent = parent.parent) if (parent === ancestor) return true;
+  return false;
+}
+
+/** The processes whose output can reach this one's standard input. */
+function upstreamOf(process: Process): Set<Process> {
+  const found = new Set([process]);
+  for (const { files, job } of found) {
+    const input = files.find(0);
+    if (!(input instanceof PipeEnd)) continue;
+    for (const other of job.processes) if (other.files.holds(input.pipe.writer)) found.add(other);
+  }
+  return found;
+}
+
+/**
+ * Without JSPI an engine cannot leave the thread's stack in the middle of a call, so other processes run on top of it.
+ * One that enters an engine there buries it until that call returns. This decides when that is worth the risk.
+ */
+export class EngineStack {
+  readonly #stack: Process[] = [];
+  readonly #entered = new WeakSet<Process>();
+  readonly #blocking: Blocking;
+
+  constructor(blocking: Blocking) {
+    this.#blocking = blocking;
+  }
+
+  get top(): Process | undefined {
+    return this.#stack.at(-1);
+  }
+
+  get buried(): Process[] {
+    return this.#stack.slice(0, -1);
+  }
+
+  isBuried(process: Process): boolean {
+    return this.#stack.length > 1 && process !== this.top && this.#stack.includes(process);
+  }
+
+  /** True if a process that reads from this pipe cannot run until the stack is lower. */
+  holdsUp(reader: OpenFile, processes: readonly Process[]): boolean {
+    if (this.#blocking === "suspend" || !this.top) return false;
+    return processes.some((process) => {
+      const on = process.fiber.wait?.on;
+      const isHeldUp = this.isBuried(process) || on === "turn" || (on === "asset" && this.#blocking === "none");
+      return isHeldUp && process.files.holds(reader);
+    });
+  }
+
+  *enter<Result>(process: Process, call: () => Result): Task<Result> {
+    while (!this.#mayEnter(process)) yield { ready: (): boolean => this.#mayEnter(process), on: "turn" };
+    this.#entered.add(process);
+    this.#stack.push(process);
+    try {
+      return call();
+    } finally {
+      this.#stack.pop();
+    }
+  }
+
+  /** Ends the buried processes that must end, which unwind later, and the children that outstay a time limit. */
+  sweep(): void {
+    for (const process of this.buried) {
+      const { wait } = process.fiber;
+      if (process.ending) continue;
+      if (process.mustEnd) process.abandon();
+      else if (wait?.evicts && process.job.clock.monotonicMs() >= (wait.until ?? Number.NaN)) {
+        for (const other of this.#stack) if (descendsFrom(other, process)) other.signal(Signal.KILL);
+      }
+    }
+  }
+
+  #mayEnter(process: Process): boolean {
+    if (this.#stack.length >= MOST_NESTED) return false;
+    // A turn of an event loop, which is usually short.
+    if (this.#entered.has(process)) return true;
+    // A reader that starts first can take a stream piece by piece, if it has an event loop.
+    const isAhead = (other: Process): boolean =>
+      other.pid > process.pid &&
+      (!other.fiber.hasStarted ||
+        (other.fiber.wait?.on === "asset" && (this.#blocking !== "none" || !this.top)) ||
+        (other.fiber.wait?.on === "turn" && this.#mayStart(other)));
+    const isLoading = (other: Process): boolean => other.fiber.wait?.on === "asset";
+    const { processes } = process.job;
+    // In a browser, nothing arrives while an engine has the thread.
+    if (this.#blocking === "none" && !this.top && processes.some(isLoading)) return false;
+    return this.#mayStart(process) && !processes.some(isAhead);
+  }
+
+  #mayStart(process: Process): boolean {
+    const { top } = this;
+    if (!top) return true;
+    const { wait } = top.fiber;
+    // Another run soon ends by itself, unless it has no time limit or waits for a person.
+    if (top.job !== process.job) return top.job.isOpenEnded || wait?.on === "input";
+    // A parent that only sleeps or computes may be about to write to the child, or to kill it.
+    if (descendsFrom(process, top) && (top.isReady || (wait?.on === "clock" && !top.watchesChildren))) return false;
+    const upstream = upstreamOf(process);
+    return !this.#stack.some((engine) => upstream.has(engine) && !descendsFrom(process, engine));
+  }
+}

@@ -1,0 +1,55 @@
+import { SandboxError, type SandboxErrorCode } from "../errors.ts";
+import { ERRNOS, ErrnoError } from "../fs/errno.ts";
+import { resolvePath } from "../fs/paths.ts";
+import type { Job } from "./job.ts";
+import type { OpenFile } from "./open-file.ts";
+import { type Environment, Process } from "./process.ts";
+import type { RunSpec } from "./protocol.ts";
+import type { Task } from "./task.ts";
+
+const CANNOT_RUN = 126;
+const NOT_FOUND = 127;
+const CWD_ERRORS: Readonly<Record<string, SandboxErrorCode>> = {
+  ENOTDIR: "not_directory",
+  EACCES: "permission_denied",
+};
+
+/** Goes on as the command, or says what a shell would if there is no such program. */
+export function* execOrExplain(process: Process, argv: readonly string[], env: Environment): Task<number> {
+  let running: Task<number>;
+  try {
+    running = process.exec(argv, env);
+  } catch (error) {
+    if (!(error instanceof ErrnoError)) throw error;
+    const isMissing = error.code === "ENOENT";
+    const missing = argv[0]?.includes("/") ? error.message : "command not found";
+    yield* process.print("stderr", `${argv[0]}: ${isMissing ? missing : `cannot run: ${error.message}`}\n`);
+    return isMissing ? NOT_FOUND : CANNOT_RUN;
+  }
+  return yield* running;
+}
+
+export function startFirstProcess(job: Job, { argv, env, cwd, snippet }: RunSpec): Process {
+  const { tty, input, output } = job;
+  const stdio = tty ? [tty, tty, tty] : [input, output.open("stdout"), output.open("stderr")];
+  const privateFile = snippet && {
+    path: resolvePath(cwd, snippet.name),
+    bytes: new TextEncoder().encode(snippet.code),
+  };
+  try {
+    const descriptors = new Map<number, OpenFile>(stdio.entries());
+    const program = (process: Process): Task<number> => execOrExplain(process, argv, env);
+    const process = new Process(job, undefined, { argv, env, cwd, descriptors, program }, privateFile);
+    if (tty) tty.foreground = process.group;
+    return process;
+  } catch (error) {
+    if (!(error instanceof ErrnoError)) throw error;
+    throw new SandboxError(
+      CWD_ERRORS[error.code] ?? "file_not_found",
+      `Cannot start in ${cwd}: ${ERRNOS[error.code][1]}.`,
+      {
+        hint: "Pass a folder that exists as cwd, or make it first with files.mkdir().",
+      },
+    );
+  }
+}
