@@ -3,5 +3,9 @@
  * export maps these names to programs. This list is in the kernel's own script, so finding a name loads nothing.
  */
 export const CATALOGUE: Readonly<Record<string, string>> = {
-  text: "cat egrep fgrep grep head sed seq tail tee tr wc yes",
+  text: "cat cut egrep fgrep grep head sed seq sort tail tee tr uniq wc yes",
+  "more-text":
+    "b2sum base32 base64 cksum column comm expand factor fmt fold hexdump join md5sum nl numfmt od paste rev sha1sum " +
+    "sha224sum sha256sum sha384sum sha512sum shuf split strings tac tsort unexpand xxd",
+  awk: "awk gawk",
 };

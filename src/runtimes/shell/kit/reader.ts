@@ -10,6 +10,8 @@ const NO_BYTES = new Uint8Array(0);
 const FIRST_READ_BYTES = 4096;
 const READ_UNITS = 2000;
 const LINE_UNITS = 40;
+/** Taking a line apart may need this many bytes for each character. */
+const LONG_LINE_FACTOR = 32;
 
 /** What the host spends on a string in a list, beyond its characters. */
 export const STRING_OVERHEAD_BYTES = 40;
@@ -87,6 +89,20 @@ export class Reader {
       this.endsMidLine = text === undefined;
       if (this.#tool.spend(LINE_UNITS * lines.length)) yield* this.#tool.pause();
       if (lines.length > 0) return lines;
+    }
+  }
+
+  /** Writes what `convert` makes of each line. It may instead give a task that writes. `units` is per character. */
+  *mapLines(convert: (line: string) => string | Task<void>, units = 5): Task<void> {
+    const tool = this.#tool;
+    for (let lines = yield* this.lines(); lines; lines = yield* this.lines()) {
+      for (const line of lines) {
+        if (line.length > CHUNK_BYTES) tool.ensureRoom(LONG_LINE_FACTOR * line.length);
+        const result = convert(line);
+        if (typeof result === "string") tool.out.write(result);
+        else yield* result;
+        if (tool.spend(LINE_UNITS + units * line.length)) yield* tool.pause();
+      }
     }
   }
 

@@ -25,7 +25,7 @@ function amountOf(options: Options): Amount {
 }
 
 /** Where the first `most` units end, and how many there are up to there. */
-function measure(bytes: Uint8Array, most: number, delimiter: number | undefined): [end: number, count: number] {
+export function measure(bytes: Uint8Array, most: number, delimiter: number | undefined): [end: number, count: number] {
   if (delimiter === undefined) return [Math.min(most, bytes.length), Math.min(most, bytes.length)];
   let [end, count] = [0, 0];
   for (; end < bytes.length && count < most; end++) if (bytes[end] === delimiter) count++;
@@ -88,7 +88,7 @@ function titles(tool: Tool, options: Options): (name: string) => void {
   };
 }
 
-export const cannotOpen = (name: string): string => `cannot open ${quoteName(name)} for reading`;
+const cannotOpen = (name: string): string => `cannot open ${quoteName(name)} for reading`;
 
 /** Rewrites the old forms of a first argument, such as -5, +5, -5c and -5f. */
 function modernize([first = "", ...rest]: readonly string[], pattern: RegExp): string[] | undefined {

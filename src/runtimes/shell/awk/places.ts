@@ -1,0 +1,56 @@
+import type { Getter } from "./code.ts";
+import type { Expressions } from "./expressions.ts";
+import type { Step } from "./machine.ts";
+import type { Target } from "./tree.ts";
+import { type Key, misusedArray, Table, toNumber, type Value } from "./value.ts";
+
+/** Something to assign to. `locate` evaluates its subscripts, for the `get` and `set` that come right after. */
+export interface Place {
+  readonly locate: Getter<void>;
+  readonly get: Getter;
+  /** Only setting a field can give a task. */
+  readonly set: (value: Value) => ReturnType<Step>;
+}
+
+const nothing = (): void => {};
+
+function variablePlace({ machine, code }: Expressions, name: string): Omit<Place, "locate"> {
+  const { variables, record } = machine;
+  const slot = code.scope.parameters.get(name);
+  if (slot !== undefined) {
+    const set = (value: Value): void =>
+      machine.locals[slot] instanceof Table ? misusedArray() : machine.setLocal(slot, value);
+    return { get: () => machine.locals[slot], set };
+  }
+  if (name === "NF") return { get: () => record.count, set: (value) => record.resize(Math.trunc(toNumber(value))) };
+  const cell = variables.cell(name);
+  if (["FS", "FPAT", "FIELDWIDTHS"].includes(name))
+    return { get: () => cell.value, set: (value) => variables.assign(name, value) };
+  return { get: () => cell.value, set: (value) => variables.store(cell, value) };
+}
+
+export function compilePlace(expressions: Expressions, target: Target): Place {
+  const { record, variables } = expressions.machine;
+  if (target.type === "variable") return { locate: nothing, ...variablePlace(expressions, target.name) };
+  if (target.type === "field") {
+    const getIndex = expressions.fieldIndex(target.index);
+    let index = 0;
+    return {
+      locate(): void {
+        index = getIndex();
+      },
+      get: () => record.value(index),
+      set: (value) => (index === 0 ? record.set(variables.text(value)) : record.assign(index, value)),
+    };
+  }
+  const [getTable, getKey] = expressions.element(target);
+  let [table, key]: [Table | undefined, Key] = [undefined, 0];
+  return {
+    locate(): void {
+      key = getKey();
+      table = getTable();
+    },
+    get: () => table?.get(key),
+    set: (value) => table?.set(key, value),
+  };
+}

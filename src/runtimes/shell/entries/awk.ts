@@ -1,0 +1,3 @@
+import { awk } from "../awk/awk.ts";
+
+export default { awk, gawk: awk };
