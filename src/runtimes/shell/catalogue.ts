@@ -3,6 +3,7 @@
  * export maps these names to programs. This list is in the kernel's own script, so finding a name loads nothing.
  */
 export const CATALOGUE: Readonly<Record<string, string>> = {
+  bash: "[ bash echo false kill printf pwd sh test true",
   text: "cat cut egrep fgrep grep head sed seq sort tail tee tr uniq wc yes",
   "more-text":
     "b2sum base32 base64 cksum column comm expand factor fmt fold hexdump join md5sum nl numfmt od paste rev sha1sum " +

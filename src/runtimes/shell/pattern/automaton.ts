@@ -1,8 +1,9 @@
-import type { CharacterTest, Item } from "./parse.ts";
+import type { Predicate } from "../kit/characters.ts";
+import type { Item } from "./parse.ts";
 
 type Node =
   | { readonly kind: "accept"; readonly id: number }
-  | { readonly kind: "step"; readonly id: number; readonly test: CharacterTest; readonly next: Node }
+  | { readonly kind: "step"; readonly id: number; readonly test: Predicate; readonly next: Node }
   | { readonly kind: "fork"; readonly id: number; readonly next: Node[] }
   | { readonly kind: "not"; readonly id: number; readonly inner: Node; readonly next: Node };
 

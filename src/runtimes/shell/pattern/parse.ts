@@ -1,8 +1,8 @@
-export type CharacterTest = (code: number) => boolean;
+import { CHARACTER_CLASSES, matching, type Predicate } from "../kit/characters.ts";
 
 export type Item =
   | { readonly kind: "character"; readonly character: string }
-  | { readonly kind: "set"; readonly test: CharacterTest }
+  | { readonly kind: "set"; readonly test: Predicate }
   | { readonly kind: "star" }
   | { readonly kind: "group"; readonly operator: string; readonly choices: readonly Item[][] };
 
@@ -11,31 +11,20 @@ const MAX_DEPTH = 32;
 /** A longer bracket expression is plain text, so that a run of `[` is read in linear time. */
 const MAX_SET_LENGTH = 1024;
 
-const CLASSES: ReadonlyMap<string, RegExp> = new Map([
-  ["alnum", /[\p{Alphabetic}\p{Nd}]/u],
-  ["alpha", /\p{Alphabetic}/u],
-  ["ascii", /\p{ASCII}/u],
-  ["blank", /[ \t]/],
-  ["cntrl", /\p{Cc}/u],
-  ["digit", /\d/],
-  ["graph", /[^\p{C}\s]/u],
-  ["lower", /\p{Lowercase}/u],
-  ["print", /\P{C}/u],
-  ["punct", /[\p{P}\p{S}]/u],
-  ["space", /[^\S\u00a0\ufeff]/],
-  ["upper", /\p{Uppercase}/u],
-  ["word", /[\p{Alphabetic}\p{Nd}_]/u],
-  ["xdigit", /[\da-fA-F]/],
+const CLASSES = new Map([
+  ...CHARACTER_CLASSES,
+  ["ascii", matching(/\p{ASCII}/u)],
+  ["word", matching(/[\p{Alphabetic}\p{Nd}_]/u)],
 ]);
 
 const characterAt = (source: string, at: number): string => String.fromCodePoint(source.codePointAt(at) ?? 0);
 
 /** Reads the bracket expression whose `[` is at `start`, if it is closed. */
-function readSet(source: string, start: number, ignoreCase: boolean): [CharacterTest, end: number] | undefined {
+function readSet(source: string, start: number, ignoreCase: boolean): [Predicate, end: number] | undefined {
   const isNegated = source[start + 1] === "!" || source[start + 1] === "^";
   const first = start + (isNegated ? 2 : 1);
   const ranges: [number, number][] = [];
-  const classes: RegExp[] = [];
+  const classes: Predicate[] = [];
   let at = first;
   const take = (): number => {
     if (source[at] === "\\") at++;
@@ -64,7 +53,7 @@ function readSet(source: string, start: number, ignoreCase: boolean): [Character
     if (inRange(code)) return !isNegated;
     const text = String.fromCodePoint(code);
     const cases = ignoreCase ? [text.toLowerCase(), text.toUpperCase()] : [];
-    const has = classes.some((known) => known.test(text)) || cases.some((each) => inRange(each.codePointAt(0) ?? 0));
+    const has = classes.some((known) => known(code)) || cases.some((each) => inRange(each.codePointAt(0) ?? 0));
     return has !== isNegated;
   };
   return [test, at + 1];

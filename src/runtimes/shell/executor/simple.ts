@@ -1,0 +1,58 @@
+import type { Task } from "../../../worker/task.ts";
+import { expandText, Fields } from "../expansion/expand.ts";
+import { type Assignment, type CommandOf, DECLARATIONS, type Word } from "../syntax/ast.ts";
+import { quotedIfNeeded } from "../syntax/quote.ts";
+import { assign } from "./assign.ts";
+import { call } from "./call.ts";
+import { Redirections } from "./redirect.ts";
+import type { Shell } from "./shell.ts";
+import { trace } from "./trace.ts";
+
+/** The arguments of `declare` and its kin that look like assignments are expanded as assignments are. */
+function* addDeclarations(shell: Shell, words: readonly Word[], fields: Fields): Task<Map<string, Assignment>> {
+  const lists = new Map<string, Assignment>();
+  for (const word of words) {
+    const { assignment } = word;
+    if (assignment?.list) lists.set(word.raw, assignment);
+    if (assignment && !fields.bracesOf(word)) fields.push(yield* expandText(shell, word));
+    else yield* fields.add(word);
+  }
+  return lists;
+}
+
+export function* runSimple(shell: Shell, command: CommandOf<"simple">, isLast: boolean): Task<number> {
+  const { assignments, words, redirections } = command;
+  const fields = new Fields(shell);
+  const argv = fields.list;
+  let lists: Map<string, Assignment> | undefined;
+  let leaveScope: (() => void) | undefined;
+  let redirected: Redirections | undefined;
+  shell.substitutionStatus = undefined;
+  try {
+    if (DECLARATIONS.has(words[0]?.raw ?? "")) lists = yield* addDeclarations(shell, words, fields);
+    else for (const word of words) if (!fields.addQuickly(word)) yield* fields.add(word);
+    const hasName = argv.length > 0;
+    if (hasName && assignments.length > 0) leaveScope = shell.variables.enter(false);
+    for (const word of assignments) yield* assign(shell, word, hasName);
+    if (hasName && shell.options.has("xtrace")) yield* trace(shell, argv.map(quotedIfNeeded).join(" "));
+    if (redirections.length > 0) {
+      redirected = new Redirections(shell, isLast && shell.traps.size === 0 && !shell.functions.has(argv[0] ?? ""));
+      // The command's own assignments do not apply to its redirections.
+      const unhide = leaveScope && shell.variables.hide();
+      try {
+        if (!(yield* redirected.apply(redirections))) return 1;
+      } finally {
+        unhide?.();
+      }
+    }
+    shell.lists = lists;
+    const status = hasName ? yield* call(shell, argv, isLast) : (shell.substitutionStatus ?? 0);
+    shell.lastArgument = argv.at(-1) ?? "";
+    return status;
+  } finally {
+    redirected?.finish(!shell.keepsRedirections);
+    shell.keepsRedirections = false;
+    leaveScope?.();
+    fields.release();
+  }
+}

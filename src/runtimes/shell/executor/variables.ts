@@ -1,0 +1,142 @@
+import type { Process } from "../../../worker/process.ts";
+import { evaluate } from "./arithmetic.ts";
+import { type Key, ShellArray } from "./array.ts";
+import { ShellError } from "./errors.ts";
+import { Scopes, type Value, type Variable } from "./scopes.ts";
+
+/** What variables need of their shell. */
+export interface VariableHost {
+  readonly process: Process;
+  readonly options: ReadonlySet<string>;
+  compute(name: string): Value;
+  /** Told of each assignment to a scalar. */
+  onAssign(name: string, value: string): void;
+}
+
+const MAX_REFERENCES = 8;
+
+/** Takes `name[subscript]` apart. */
+export function splitReference(text: string): [name: string, subscript: string | undefined] {
+  const open = text.endsWith("]") ? text.indexOf("[") : -1;
+  return open < 0 ? [text, undefined] : [text.slice(0, open), text.slice(open + 1, -1)];
+}
+
+export const isReference = (text: string): boolean => /^[A-Za-z_]\w*(\[.+\])?$/s.test(text);
+
+export const scalarOf = (value: Value): string | undefined =>
+  value instanceof ShellArray ? value.get(value.firstKey) : value;
+
+/** Variables by bash's rules: attributes, arrays and name references. */
+export class Variables extends Scopes {
+  readonly host: VariableHost;
+
+  constructor(host: VariableHost, parent?: Variables) {
+    super(host.process, parent);
+    this.host = host;
+  }
+
+  /** The variable itself, even if it is a name reference. */
+  find(name: string): Variable | undefined {
+    const variable = this.stored(name);
+    if (!variable?.isComputed) return variable;
+    const value = this.host.compute(name);
+    return { value, flags: value instanceof ShellArray ? "a" : "" };
+  }
+
+  /** What a name finally refers to, which may have a subscript. */
+  resolve(name: string): string {
+    let target = name;
+    for (let count = 0; count <= MAX_REFERENCES; count++) {
+      const variable = this.stored(target);
+      if (!variable?.flags.includes("n") || typeof variable.value !== "string") return target;
+      target = variable.value;
+    }
+    throw new ShellError(`warning: ${name}: circular name reference`);
+  }
+
+  /** Follows name references. */
+  lookup(name: string): Variable | undefined {
+    const variable = this.find(name);
+    if (!variable?.flags.includes("n")) return variable;
+    const [target, subscript] = splitReference(this.resolve(name));
+    return subscript === undefined ? this.find(target) : { value: this.element(target, subscript), flags: "" };
+  }
+
+  get(name: string): string | undefined {
+    return scalarOf(this.lookup(name)?.value);
+  }
+
+  /** The key that a subscript means, once it has been expanded. */
+  keyOf(name: string, subscript: string): Key {
+    const variable = this.lookup(name);
+    if (variable?.flags.includes("A")) return subscript;
+    const index = Number(evaluate(this, subscript));
+    const value = variable?.value;
+    return index >= 0 ? index : index + (value instanceof ShellArray ? value.end : 0);
+  }
+
+  at(name: string, key: Key): string | undefined {
+    const value = this.lookup(name)?.value;
+    return value instanceof ShellArray ? value.get(key) : key === 0 ? value : undefined;
+  }
+
+  element(name: string, subscript: string): string | undefined {
+    return this.at(name, this.keyOf(name, subscript));
+  }
+
+  set(name: string, text: string, key?: Key, appends = false, isGlobal = false): void {
+    const variable = this.stored(name, isGlobal);
+    if (variable?.flags.includes("n") && variable.value !== undefined) {
+      const [target, subscript] = splitReference(this.resolve(name));
+      this.set(target, text, subscript === undefined ? key : this.keyOf(target, subscript), appends);
+      return;
+    }
+    this.checkWritable(name, variable);
+    const flags = variable?.flags ?? "";
+    const place = key ?? (flags.includes("A") ? "0" : flags.includes("a") ? 0 : undefined);
+    if (place === "" || (typeof place === "number" && (place < 0 || place > Number.MAX_SAFE_INTEGER))) {
+      throw new ShellError(`${name}[${place}]: bad array subscript`);
+    }
+    const current = variable?.value;
+    const old = !appends ? "" : current instanceof ShellArray ? current.get(place as Key) : place ? "" : current;
+    const value = this.convert(flags, text, old ?? "");
+    if (place === undefined) this.host.onAssign(name, value);
+    if (variable?.isComputed) return;
+    const change = (stored: Variable): void => {
+      if (place !== undefined) arrayIn(stored).set(place, value);
+      else stored.value = value;
+      if (this.host.options.has("allexport") && !stored.flags.includes("x")) stored.flags += "x";
+    };
+    this.update(name, change, isGlobal);
+  }
+
+  /** Replaces the whole of an indexed array. */
+  setArray(name: string, values: readonly string[]): void {
+    const target = this.resolve(name);
+    this.checkWritable(target, this.stored(target));
+    this.update(target, (variable) => {
+      variable.flags = `${variable.flags.replace(/[aA]/, "")}a`;
+      variable.value = new ShellArray(false, values);
+    });
+  }
+
+  checkWritable(name: string, variable: Variable | undefined): void {
+    if (variable?.flags.includes("r")) throw new ShellError(`${name}: readonly variable`);
+  }
+
+  /** What a variable with these attributes holds, once `text` has been added to `old`. */
+  convert(flags: string, text: string, old: string): string {
+    if (flags === "") return old + text;
+    if (flags.includes("i")) return String(BigInt.asIntN(64, evaluate(this, old) + evaluate(this, text)));
+    return old + (flags.includes("l") ? text.toLowerCase() : flags.includes("u") ? text.toUpperCase() : text);
+  }
+}
+
+/** A variable's array. A scalar becomes the first item of a new one. */
+export function arrayIn(variable: Variable): ShellArray {
+  const { value, flags } = variable;
+  if (value instanceof ShellArray) return value;
+  if (!/[aA]/.test(flags)) variable.flags += "a";
+  variable.value = new ShellArray(flags.includes("A"), value === undefined ? [] : [value]);
+  return variable.value;
+}

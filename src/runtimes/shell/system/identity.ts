@@ -1,0 +1,3 @@
+export const HOST_NAME = "sandbox";
+export const USER_NAME = "user";
+export const HOME = "/home/user";
