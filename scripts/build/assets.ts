@@ -6,6 +6,7 @@ import { bundledFiles, bundleKernelPart, bundleScript } from "./bundle.ts";
 import { cached, digest } from "./cache.ts";
 import { buildEngine, ENGINE_PACKAGE } from "./engine.ts";
 import { buildGuestLibrary } from "./guest-library.ts";
+import { buildJq } from "./jq.ts";
 import { buildPython } from "./python.ts";
 
 export interface Asset {
@@ -58,6 +59,7 @@ export async function buildAssets(): Promise<Record<AssetName | "kernel" | "kern
     "for-await": bundleScript(`${JAVASCRIPT}/for-await.ts`),
     sucrase: bundleScript(`${JAVASCRIPT}/typescript/sucrase-compiler.ts`),
     typescript: buildFullCompiler(),
+    jq: buildJq(),
     ...python,
     ...Object.fromEntries(
       Object.keys(CATALOGUE).map((name) => [

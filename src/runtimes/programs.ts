@@ -9,6 +9,7 @@ import { env } from "./env.ts";
 import { node, warmNode } from "./javascript/node.ts";
 import { python, warmPython } from "./python/program.ts";
 import { CATALOGUE } from "./shell/catalogue.ts";
+import { jq } from "./wasi/jq/jq.ts";
 import { runWasi } from "./wasi/wasi.ts";
 
 type Resolved = ReturnType<Programs["resolve"]>;
@@ -22,6 +23,7 @@ function fromAsset(asset: AssetName, name: string): Program {
 
 const BUILT_IN: ReadonlyMap<string, Program> = new Map([
   ["env", env],
+  ["jq", jq],
   ["node", node],
   ["python", python],
   ["python3", python],

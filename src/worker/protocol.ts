@@ -20,6 +20,7 @@ export type AssetName =
   | "python-host"
   | "python-image"
   | "python-library"
+  | "jq"
   | `shell-${string}`;
 export type RuntimeLanguage = "javascript" | "typescript" | "python" | "bash";
 

@@ -9,4 +9,6 @@ export const CATALOGUE: Readonly<Record<string, string>> = {
     "b2sum base32 base64 cksum column comm expand factor fmt fold hexdump join md5sum nl numfmt od paste rev sha1sum " +
     "sha224sum sha256sum sha384sum sha512sum shuf split strings tac tsort unexpand xxd",
   awk: "awk gawk",
+  bc: "bc",
+  diff: "cmp diff patch",
 };

@@ -1,0 +1,3 @@
+import { bc } from "../bc/bc.ts";
+
+export default { bc };
