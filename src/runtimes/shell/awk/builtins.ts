@@ -2,13 +2,15 @@ import type { Task } from "../../../worker/task.ts";
 import { upperCase } from "../kit/characters.ts";
 import { Failure } from "../kit/messages.ts";
 import { characterCount, sliceCharacters } from "../kit/text.ts";
+import { formatTime } from "../time/format.ts";
+import { zoneOf } from "../time/zone.ts";
 import { constant, type Getter } from "./code.ts";
 import type { Expressions } from "./expressions.ts";
 import type { Machine } from "./machine.ts";
 import { orderedKeys } from "./ordering.ts";
 import { type Arguments, type Builtin, PATTERN_BUILTINS } from "./pattern-builtins.ts";
 import { type Expression, WHOLE_RECORD } from "./tree.ts";
-import { detached, misusedArray, Numeric, Table, toNumber, type Value } from "./value.ts";
+import { detached, isTrue, misusedArray, Numeric, Table, toNumber, type Value } from "./value.ts";
 
 type Plain<Result = Value> = (machine: Machine, args: Value[]) => Result;
 
@@ -98,6 +100,12 @@ const PLAIN: Readonly<Record<string, Plain>> = {
     return previous;
   },
   systime,
+  strftime(machine, args) {
+    const format = args.length > 0 ? textOf(machine, args[0]) : "%a %b %e %H:%M:%S %Z %Y";
+    const seconds = args.length > 1 ? Math.trunc(toNumber(args[1])) : systime(machine);
+    machine.variables.heap.touch(200 * format.length);
+    return formatTime(format, { ms: 1000 * seconds }, zoneOf(isTrue(args[2]) ? "UTC" : machine.tool.process.env.TZ));
+  },
   mktime(machine, [value]) {
     const words = textOf(machine, value).trim().split(/\s+/, 6).map(Number);
     const [year = 0, month = 0, ...rest] = words;

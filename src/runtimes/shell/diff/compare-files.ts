@@ -16,11 +16,12 @@ const LINE_BYTES = 3 * STRING_OVERHEAD_BYTES;
 const LINE_UNITS = 300;
 
 /** The lines, each with its newline. */
-export function* readLines(tool: Tool, reader: Reader | undefined): Task<string[]> {
+export function* readLines(tool: Tool, reader: Reader | undefined, stripsReturns = false): Task<string[]> {
   const lines: string[] = [];
   yield* reader?.mapLines((line) => {
-    tool.claim(LINE_BYTES + 2 * line.length);
-    lines.push(reader.endsMidLine ? line : `${line}\n`);
+    const text = reader.endsMidLine ? line : `${stripsReturns ? line.replace(/\r$/, "") : line}\n`;
+    tool.claim(LINE_BYTES + 2 * text.length);
+    lines.push(text);
     return "";
   }, 1) ?? [];
   return lines;
@@ -28,7 +29,6 @@ export function* readLines(tool: Tool, reader: Reader | undefined): Task<string[
 
 function normalizer(options: Options): (line: string) => string {
   const steps: [string, (line: string) => string][] = [
-    ["strip-trailing-cr", (line) => line.replace(/\r\n$/, "\n")],
     ["i", (line) => line.toLowerCase()],
     ["w", (line) => line.replace(/\s+/g, "")],
     ["b", (line) => line.trimEnd().replace(/\s+/g, " ")],
@@ -86,7 +86,8 @@ export function* compareFiles(
   sides: readonly [Side, Side],
   heading: string,
 ): Task<boolean> {
-  const files: Files = [yield* readLines(tool, sides[0].reader), yield* readLines(tool, sides[1].reader)];
+  const read = ({ reader }: Side): Task<string[]> => readLines(tool, reader, options.has("strip-trailing-cr"));
+  const files: Files = [yield* read(sides[0]), yield* read(sides[1])];
   const labels = options.all("L");
   const names = sides.map(({ path }, side) => labels[side] ?? path).join(" and ");
   const style = options.last("u", "U", "unified", "c", "C", "context", "y", "normal")?.charAt(0).toLowerCase();
@@ -128,7 +129,6 @@ export function* compareFiles(
     for (const hunk of hunks) for (const line of layout(files, hunk)) yield* tool.print(isColored ? paint(line) : line);
   }
   if (!differs && options.has("s")) yield* tool.print(`Files ${names} are identical\n`);
-  for (const lines of files)
-    tool.release(lines.reduce((sum, line) => sum + LINE_BYTES + 2 * (line.length - Number(line.endsWith("\n"))), 0));
+  for (const lines of files) tool.release(lines.reduce((sum, line) => sum + LINE_BYTES + 2 * line.length, 0));
   return differs;
 }

@@ -43,13 +43,11 @@ export function parsePatch(lines: readonly string[]): FilePatch[] {
       body.push(text.replace(/\n?$/, lacksNewline ? "" : "\n"));
     }
     if (patches.length === 0) patches.push({ names: [], hunks: [] });
-    patches
-      .at(-1)
-      ?.hunks.push({
-        start: Number(start) - Number(Number(oldCount) > 0),
-        lines: body,
-        source: lines.slice(first, at),
-      });
+    patches.at(-1)?.hunks.push({
+      start: Number(start) - Number(Number(oldCount) > 0),
+      lines: body,
+      source: lines.slice(first, at),
+    });
   }
   return patches;
 }

@@ -81,8 +81,11 @@ export class Backtracker implements Engine {
       else if (op === Op.save || op === Op.mark) {
         this.#push(~first, registers[first] as number);
         registers[first] = op === Op.save ? at : this.#height;
-      } else if (op === Op.leaveIfStuck) address = registers[first] === at ? second : address;
-      else if (op === Op.assert)
+      } else if (op === Op.leaveIfStuck) {
+        // In POSIX's matches, a last, empty round must not wipe a group.
+        goesOn = registers[first] !== at || this.#end < 0;
+        if (registers[first] === at) address = second;
+      } else if (op === Op.assert)
         goesOn = holds(first, sideOf(codeBefore(text, at)), sideOf(text.codePointAt(at) ?? -1));
       else if (op === Op.match) {
         if (this.#accept(at)) return true;

@@ -61,7 +61,7 @@ export class ScriptParser {
     if (blocks.length > 0) this.#fail("unmatched `{'");
     for (const command of commands.filter(({ letter }) => "btT".includes(letter))) {
       const target = command.text === "" ? commands.length : labels.get(command.text);
-      if (target === undefined) throw new Failure(`can't find label for jump to \`${command.text}'`);
+      if (target === undefined) throw new Failure(`can't find label for jump to \`${command.text}'`, 4);
       command.target = target;
     }
     return commands;

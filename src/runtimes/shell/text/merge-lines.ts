@@ -81,6 +81,7 @@ export const comm = utility(function* (tool: Tool): Task<void> {
   const shown = ["1", "2", "3"].map((column) => !options.has(column));
   const indents = shown.map((_, column) => tab.repeat(shown.slice(0, column).filter(Boolean).length));
   const totals = [0, 0, 0];
+  const isDisordered = [false, false];
   const check = new OrderCheck(tool, options);
   const lines = [yield* readers[0].line(), yield* readers[1].line()];
   for (let [left, right] = lines; left !== undefined || right !== undefined; [left, right] = lines) {
@@ -94,8 +95,9 @@ export const comm = utility(function* (tool: Tool): Task<void> {
       if (column !== side && order !== 0) continue;
       const next = reader.bufferedLine() ?? (yield* reader.line());
       lines[side] = next;
-      if (next !== undefined && compareText(line, next) > 0)
-        yield* check.disorder(reader, `file ${side + 1} is not in sorted order`);
+      // At the end of a file its last two lines count again, since they may have gone by while all had partners.
+      if (next !== undefined) isDisordered[side] = compareText(line, next) > 0;
+      if (isDisordered[side]) yield* check.disorder(reader, `file ${side + 1} is not in sorted order`);
     }
   }
   if (options.has("total")) tool.out.write([...totals, "total"].join(tab) + end);

@@ -41,6 +41,7 @@ export function showCharacter(byte: number): string {
 function showFloat(bits: bigint, size: number): string {
   const { buffer } = BigUint64Array.of(bits);
   const value = (size === 4 ? new Float32Array(buffer) : new Float64Array(buffer))[0] as number;
+  if (Number.isNaN(value)) return BigInt.asIntN(8 * size, bits) < 0 ? "-nan" : "nan";
   const isTiny = Math.abs(value) < (size === 4 ? 2 ** -126 : 2 ** -1022);
   for (let precision = isTiny ? 1 : size === 4 ? 6 : 15; ; precision++) {
     const text = formatFloat({ flags: "", width: 0, precision, letter: "g" }, value);

@@ -1,5 +1,8 @@
+import type { Clock } from "../../../worker/clock.ts";
+import type { GuestMemory } from "../guest-memory.ts";
+
 /** The fields of C's `struct tm`, which are 32-bit numbers. */
-export const Field = { second: 0, minute: 1, hour: 2, day: 3, month: 4, year: 5, weekday: 6, yearDay: 7 } as const;
+export const Field = { second: 0, minute: 1, hour: 2, day: 3, month: 4, year: 5, weekday: 6, zone: 10 } as const;
 
 const DAY_MS = 86_400_000;
 
@@ -21,4 +24,24 @@ export function joinTime(tm: DataView): number {
   if (Number.isNaN(seconds)) return -1;
   splitTime(seconds, tm);
   return seconds;
+}
+
+/** These go around the gate, which carries only 32-bit answers. None of them waits. Local time is UTC. */
+export function timeImports(clock: Clock, memory: () => GuestMemory): WebAssembly.ModuleImports {
+  let zoneName = 0;
+  const tmAt = (address: number): DataView => {
+    const tm = memory().record(address, 44);
+    tm.setUint32(4 * Field.zone, zoneName, true);
+    return tm;
+  };
+  const split = (seconds: bigint, address: number): void => splitTime(Number(seconds), tmAt(address));
+  const join = (address: number): bigint => BigInt(joinTime(tmAt(address)));
+  return {
+    ...{ gmtime_js: split, localtime_js: split, timegm_js: join, mktime_js: join },
+    emscripten_date_now: (): number => clock.nowMs(),
+    tzset_js(_offset: number, _hasSummerTime: number, name: number): void {
+      new TextEncoder().encodeInto("UTC\0", memory().bytes(name, 4));
+      zoneName = name;
+    },
+  };
 }

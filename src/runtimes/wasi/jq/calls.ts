@@ -119,12 +119,6 @@ export const CALLS: ReadonlyMap<string, Call> = new Map([
     syscall_readlinkat: linux("iiii", (guest, _, path, into, room) =>
       putText(guest, guest.process.files.readlink(textAt(guest, path)), into, room),
     ),
-    tzset_js: {
-      signature: "iiii",
-      answers: false,
-      run: (guest, _offset, _daylight, ...names) =>
-        names.reduce((sum, name) => sum + putText(guest, "UTC\0", name, 4), 0),
-    },
     strptime: linux("iii", (guest, text, format, into) => {
       const [input, pattern] = [textAt(guest, text), textAt(guest, format)];
       guest.process.charge(200 * pattern.length);

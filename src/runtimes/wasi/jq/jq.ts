@@ -13,7 +13,7 @@ import { buildGate, RESUME } from "../gate.ts";
 import { GuestMemory } from "../guest-memory.ts";
 import { instantiate } from "../instantiate.ts";
 import { CALL_UNITS, type Guest } from "../system-call.ts";
-import { joinTime, splitTime } from "./calendar.ts";
+import { timeImports } from "./calendar.ts";
 import { CALLS, type Call } from "./calls.ts";
 import { FIRST_PAGES, JQ_MODULE, MOST_PAGES } from "./layout.ts";
 
@@ -90,11 +90,7 @@ function* execute(process: Process, executable: Executable): Task<void> {
     }),
   };
   const gate = new WebAssembly.Instance(executable.gate, { host }).exports;
-  // The gate carries only 32-bit answers, and these neither wait nor fail. Local time is UTC.
-  const split = (seconds: bigint, tm: number): void => splitTime(Number(seconds), guest.memory.record(tm, 40));
-  const join = (tm: number): bigint => BigInt(joinTime(guest.memory.record(tm, 40)));
-  const times = { gmtime_js: split, localtime_js: split, timegm_js: join, mktime_js: join };
-  const imports = { ...gate, ...times, emscripten_date_now: (): number => process.job.clock.nowMs() };
+  const imports = { ...gate, ...timeImports(process.job.clock, () => guest.memory) };
   const instance = yield* instantiate(process, executable.module, { [JQ_MODULE]: imports });
   process.cleanUps.push(abandonInstance);
   const exports = instance.exports as unknown as JqExports;
