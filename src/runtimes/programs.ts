@@ -5,7 +5,6 @@ import type { Environment, Process, Program, Programs, System } from "../worker/
 import type { ProcessFiles } from "../worker/process-files.ts";
 import type { AssetName, RuntimeLanguage } from "../worker/protocol.ts";
 import type { Task } from "../worker/task.ts";
-import { env } from "./env.ts";
 import { node, warmNode } from "./javascript/node.ts";
 import { python, warmPython } from "./python/program.ts";
 import { CATALOGUE } from "./shell/catalogue.ts";
@@ -22,7 +21,6 @@ function fromAsset(asset: AssetName, name: string): Program {
 }
 
 const BUILT_IN: ReadonlyMap<string, Program> = new Map([
-  ["env", env],
   ["jq", jq],
   ["node", node],
   ["python", python],

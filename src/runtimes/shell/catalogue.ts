@@ -4,6 +4,12 @@
  */
 export const CATALOGUE: Readonly<Record<string, string>> = {
   bash: "[ bash echo false kill printf pwd sh test true",
+  files:
+    "arch basename chgrp chmod chown cp date dd df dirname du expr file find hostname id install ln ls mkdir mktemp " +
+    "mv nproc pgrep pkill printenv ps readlink realpath rm rmdir stat touch tree truncate tty uname unlink which " +
+    "whoami xargs",
+  wrappers: "env nice nohup sleep stdbuf timeout",
+  archive: "gunzip gzip tar zcat",
   text: "cat cut egrep fgrep grep head sed seq sort tail tee tr uniq wc yes",
   "more-text":
     "b2sum base32 base64 cksum column comm expand factor fmt fold hexdump join md5sum nl numfmt od paste rev sha1sum " +
