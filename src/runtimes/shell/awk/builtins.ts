@@ -40,7 +40,7 @@ function substr(machine: Machine, args: Value[]): string {
   const text = machine.variables.text(args[0]);
   const start = Math.max(0, Math.trunc(toNumber(args[1])) - 1 || 0);
   const length = args.length < 3 ? Infinity : Math.max(0, Math.trunc(toNumber(args[2])) || 0);
-  const part = sliceCharacters(text, start, start + length);
+  const part = machine.variables.isSimple(text) ? text.slice(start, start + length) : sliceCharacters(text, start, start + length);
   machine.variables.heap.touch(part.length);
   return 4 * part.length < text.length ? detached(part) : part;
 }
@@ -66,8 +66,11 @@ const PLAIN: Readonly<Record<string, Plain>> = {
   lshift: bitwise((left, right) => left << (right & 63n)),
   rshift: bitwise((left, right) => left >> right),
   compl: (_, [value]) => Number(BigInt.asUintN(53, ~bitsOf(value))),
-  length: ({ variables }, [value]) =>
-    value instanceof Table ? value.entries.size : characterCount(variables.text(value)),
+  length({ variables }, [value]) {
+    if (value instanceof Table) return value.entries.size;
+    const text = variables.text(value);
+    return variables.isSimple(text) ? text.length : characterCount(text);
+  },
   substr,
   index(machine, args) {
     const [text = "", wanted = ""] = args.map((value) =>

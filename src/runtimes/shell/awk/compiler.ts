@@ -3,7 +3,7 @@ import { Failure } from "../kit/messages.ts";
 import { Code, constant, type Getter, Label } from "./code.ts";
 import { type Callee, Expressions } from "./expressions.ts";
 import type { Instruction, Machine, Step } from "./machine.ts";
-import { concatenate } from "./operators.ts";
+import { concatenate } from "../kit/text-builder.ts";
 import { orderedKeys } from "./ordering.ts";
 import { compilePlace } from "./places.ts";
 import { type Expression, type Rule, type Script, type Statement, WHOLE_RECORD } from "./tree.ts";
@@ -258,7 +258,7 @@ export class Compiler {
         );
       let text = variables.text(first(), OFMT);
       for (const get of values)
-        text = concatenate(variables.heap, text, variables.text(OFS.value) + variables.text(get(), OFMT));
+        text = concatenate(tool, text, variables.text(OFS.value) + variables.text(get(), OFMT));
       return text + variables.text(ORS.value);
     };
     this.#code.emit(() => {

@@ -1,9 +1,10 @@
 import type { Task } from "../../../worker/task.ts";
 import { Failure } from "../kit/messages.ts";
+import { concatenate } from "../kit/text-builder.ts";
 import { compileBuiltin } from "./builtins.ts";
 import { type Code, constant, type Getter, Label } from "./code.ts";
 import type { Machine } from "./machine.ts";
-import { arithmetic, comparison, concatenate } from "./operators.ts";
+import { arithmetic, comparison } from "./operators.ts";
 import { compilePlace, type Place } from "./places.ts";
 import { type Expression, type FunctionDefinition, isTarget, type Target, WHOLE_RECORD } from "./tree.ts";
 import { fromInput, isTrue, type Key, misusedArray, parseNumber, Table, toNumber, type Value } from "./value.ts";
@@ -169,7 +170,7 @@ export class Expressions {
       const [first] = parts;
       if (first && parts.length === 1) return () => variables.key(first());
       return () =>
-        variables.key(parts.reduce((key, part) => concatenate(variables.heap, key, variables.text(part())), ""));
+        variables.key(parts.reduce((key, part) => concatenate(this.machine.tool, key, variables.text(part())), ""));
     };
     return this.code.inOrder([() => this.table(array), compileKey]);
   }
@@ -184,9 +185,9 @@ export class Expressions {
       return () => (test() ? 1 : 0);
     }
     if (node.operator === " ") {
-      const { heap } = this.machine.variables;
+      const { tool } = this.machine;
       const [left, right] = this.code.inOrder([() => this.text(node.left), () => this.text(node.right)]);
-      return () => concatenate(heap, left(), right());
+      return () => concatenate(tool, left(), right());
     }
     const [left, right] = this.code.inOrder([() => this.number(node.left), () => this.number(node.right)]);
     const apply = arithmetic(node.operator);

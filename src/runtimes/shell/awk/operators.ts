@@ -1,6 +1,5 @@
 import { Failure } from "../kit/messages.ts";
 import type { Getter } from "./code.ts";
-import type { Heap } from "./value.ts";
 import type { Variables } from "./variables.ts";
 
 type Operation = (left: number, right: number) => number;
@@ -31,18 +30,4 @@ export function comparison(operator: string, variables: Variables, left: Getter,
     const order = variables.compare(left(), right());
     return order < 0 ? ifLess : order > 0 ? ifMore : order === 0 ? ifEqual : ifLess && ifMore;
   };
-}
-
-/**
- * The host joins texts lazily, with a node for each piece, which nothing here counts. So each time that a text has
- * grown by about a thirtieth it is made flat, which searching it does.
- */
-export function concatenate(heap: Heap, left: string, right: string): string {
-  const text = left + right;
-  const shift = Math.max(6, 26 - Math.clz32(text.length));
-  if (text.length >> shift !== Math.max(left.length, right.length) >> shift) {
-    heap.touch(text.length);
-    /^/.test(text);
-  }
-  return text;
 }

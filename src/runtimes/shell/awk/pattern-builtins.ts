@@ -110,6 +110,7 @@ const match: Builtin = (expressions, [subject, pattern, array]) => {
       characterCount(groupText(text, bounds, group)),
     ];
     const [start, length] = found ? measure(found, 0) : [0, -1];
+    variables.heap.touch(found ? found.length * found[1] : 0);
     const { RSTART, RLENGTH, SUBSEP } = variables.special;
     variables.store(RSTART, start);
     variables.store(RLENGTH, length);

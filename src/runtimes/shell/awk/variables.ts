@@ -1,5 +1,5 @@
 import { Failure } from "../kit/messages.ts";
-import { compareText } from "../kit/text.ts";
+import { compareText, hasPairs } from "../kit/text.ts";
 import type { Tool } from "../kit/tool.ts";
 import { Regex } from "../regex/regex.ts";
 import { Formatter, specialText } from "./format.ts";
@@ -25,6 +25,7 @@ const DEFAULTS = {
 };
 
 const MOST_CACHED_PATTERNS = 256;
+const SHORT_TEXT = 64;
 
 /** The global variables, and the conversions that depend on them. */
 export class Variables {
@@ -37,6 +38,7 @@ export class Variables {
   readonly #cells = new Map<string, Cell>();
   readonly #patterns = new Map<string, Regex>();
   #patternsIgnoreCase = false;
+  #lastSimple = "";
 
   constructor(tool: Tool) {
     this.#tool = tool;
@@ -91,6 +93,15 @@ export class Variables {
     return this.formatter.format(typeof given === "string" && !/%[^a-zA-Z]*s/.test(given) ? given : DEFAULTS.CONVFMT, [
       value,
     ]);
+  }
+
+  /** Whether each character is one unit. A loop over a text asks each time round, so the last answer is kept. */
+  isSimple(text: string): boolean {
+    if (text.length > SHORT_TEXT && text === this.#lastSimple) return true;
+    this.heap.touch(text.length);
+    if (hasPairs(text)) return false;
+    if (text.length > SHORT_TEXT) this.#lastSimple = text;
+    return true;
   }
 
   key(value: Value): Key {

@@ -26,3 +26,17 @@ export class TextBuilder {
     this.#recent = "";
   }
 }
+
+/**
+ * `left + right`, for a text that may go on growing. Each time that it has grown by about a thirtieth, it must fit in
+ * memory and is made flat, which searching it does.
+ */
+export function concatenate(tool: Tool, left: string, right: string): string {
+  const text = left + right;
+  const shift = Math.max(6, 26 - Math.clz32(text.length));
+  if (text.length >> shift === Math.max(left.length, right.length) >> shift) return text;
+  if (text.length > BATCH) tool.ensureRoom(2 * text.length);
+  tool.spend(text.length);
+  /^/.test(text);
+  return text;
+}

@@ -103,7 +103,8 @@ export function unfinishedBytes(bytes: Uint8Array): number {
   return 0;
 }
 
-const hasPairs = (text: string): boolean => /[\ud800-\udbff]/.test(text);
+/** Whether some character takes two of the text's units. */
+export const hasPairs = (text: string): boolean => /[\ud800-\udbff]/.test(text);
 
 /** The index after the character at `at`. */
 export const nextIndex = (text: string, at: number): number => at + ((text.codePointAt(at) ?? 0) > 0xffff ? 2 : 1);

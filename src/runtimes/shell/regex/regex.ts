@@ -124,6 +124,8 @@ export class Regex {
 
   /** Where the required text is, or undefined if the text is too long to say. */
   #findRequired(text: string, from: number): number | undefined {
+    // A text that was just joined is copied when it is first read.
+    if (from === 0) this.#meter.spend(text.length >> 3);
     if (text.length - from > LONGEST_HAYSTACK) return undefined;
     const at = this.required === "" ? from : text.indexOf(this.required, from);
     this.#meter.spend((at < 0 ? text.length : at) - from);

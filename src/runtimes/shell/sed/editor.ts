@@ -5,7 +5,7 @@ import { startPiped } from "../kit/commands.ts";
 import { Failure, orFail } from "../kit/messages.ts";
 import { Reader } from "../kit/reader.ts";
 import { asBytes } from "../kit/text.ts";
-import { TextBuilder } from "../kit/text-builder.ts";
+import { concatenate, TextBuilder } from "../kit/text-builder.ts";
 import type { Tool } from "../kit/tool.ts";
 import type { Regex } from "../regex/regex.ts";
 import type { Address, Command } from "./script.ts";
@@ -81,7 +81,7 @@ export class Editor {
         } else ending = "nNley".includes(letter) ? yield* this.#performSlowly(command) : this.#perform(command);
         const bytes = 2 * (this.#space.length + this.#hold.length) + 8 * this.#appended.length;
         if (bytes > this.#claimed) this.#claimed += tool.claim(bytes - this.#claimed);
-        if (tool.spend(COMMAND_UNITS + (this.#space.length >> 2))) yield* tool.pause();
+        if (tool.spend(COMMAND_UNITS)) yield* tool.pause();
       }
       if (ending !== "delete" && ending !== "restart" && !this.#options.isQuiet) this.#print(output);
       if (this.#appended.length > 0) yield* this.#flushAppended();
@@ -93,13 +93,19 @@ export class Editor {
   #read(kept: string): boolean {
     const line = this.#input.take();
     if (line === undefined) return false;
-    this.#space = kept + line;
+    this.#space = kept === "" ? line : concatenate(this.#tool, kept, line);
     this.#isUnended = this.#input.isUnended;
     return true;
   }
 
+  #endOfFirstLine(): number {
+    this.#tool.spend(this.#space.length >> 3);
+    return this.#space.indexOf(this.#options.delimiter);
+  }
+
   #print(output: Output | undefined, firstLineOnly = false): void {
-    const end = firstLineOnly ? this.#space.indexOf(this.#options.delimiter) : -1;
+    const end = firstLineOnly ? this.#endOfFirstLine() : -1;
+    this.#tool.spend(end < 0 ? this.#space.length : end);
     if (end < 0) output?.line(this.#space, this.#isUnended);
     else output?.line(this.#space.slice(0, end));
   }
@@ -157,9 +163,9 @@ export class Editor {
     else if (letter === "g") [this.#space, this.#isUnended] = [this.#hold, this.#isHoldUnended];
     else if (letter === "h") [this.#hold, this.#isHoldUnended] = [this.#space, this.#isUnended];
     else if (letter === "G")
-      [this.#space, this.#isUnended] = [this.#space + delimiter + this.#hold, this.#isHoldUnended];
+      [this.#space, this.#isUnended] = [concatenate(this.#tool, this.#space, delimiter + this.#hold), this.#isHoldUnended];
     else if (letter === "H")
-      [this.#hold, this.#isHoldUnended] = [this.#hold + delimiter + this.#space, this.#isUnended];
+      [this.#hold, this.#isHoldUnended] = [concatenate(this.#tool, this.#hold, delimiter + this.#space), this.#isUnended];
     else if (letter === "z") this.#space = "";
     else if (letter === "=") output.write(`${this.#input.number}\n`);
     else if (letter === "F") output.line(this.#input.name);
@@ -170,7 +176,7 @@ export class Editor {
       if (command.openedAt === undefined) output.write(text);
       return "delete";
     } else if (letter === "D") {
-      const end = this.#space.indexOf(delimiter);
+      const end = this.#endOfFirstLine();
       this.#space = this.#space.slice(end + 1);
       return end < 0 ? "delete" : "restart";
     } else if (letter === "q" || letter === "Q") {
