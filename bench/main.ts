@@ -8,8 +8,9 @@ import { openPackagePage, servePackage } from "../scripts/package-page.ts";
 import { type Benchmark, PEERS, type Sample } from "./benchmark.ts";
 import { javascriptBenchmarks } from "./javascript.ts";
 import { pythonBenchmarks } from "./python.ts";
+import { shellBenchmarks } from "./shell.ts";
 
-const BENCHMARKS: readonly Benchmark[] = [...javascriptBenchmarks, ...pythonBenchmarks];
+const BENCHMARKS: readonly Benchmark[] = [...javascriptBenchmarks, ...pythonBenchmarks, ...shellBenchmarks];
 
 const median = (samples: number[]): number => samples.sort((a, b) => a - b)[samples.length >> 1] ?? Number.NaN;
 

@@ -11,7 +11,8 @@ const PIPELINES: Readonly<Record<string, string>> = {
   "sed with groups": "sed -E 's/^([0-9]+) (user[0-9]+)/\\2 \\1/' log | tail -n 2",
   "sed, global": "sed 's/e/E/g' log | tail -n 2",
   "awk sum": "awk '$5 == 200 { sum += $6 } END { print sum }' log",
-  "awk groups": "awk '{ n[$2]++; s[$2] += $6 } END { for (k in n) printf \"%s %.2f\\n\", k, s[k] / n[k] }' log | sort | head -n 2",
+  "awk groups":
+    "awk '{ n[$2]++; s[$2] += $6 } END { for (k in n) printf \"%s %.2f\\n\", k, s[k] / n[k] }' log | sort | head -n 2",
   "cut | sort | uniq": "cut -d' ' -f2 log | sort | uniq -c | sort -n | tail -n 1 | tr -d ' '",
   "sort by a number": "sort -k6,6n log | head -n 2",
   "tr | wc": "tr ' /' '\\n\\n' < log | wc -w",
@@ -32,7 +33,11 @@ function reference(): NonNullable<typeof real> {
   const scripts = ["cat log", "cat events", ...Object.values(PIPELINES)];
   const script = `cd "$(mktemp -d)"; ${SETUP}; ${scripts.join("; printf '\\0'; ")}; rm -r "$PWD"`;
   const env = { PATH: process.env.PATH, LANG: "C.UTF-8" };
-  const [log = "", events = "", ...outputs] = execFileSync("bash", ["-c", script], { env, encoding: "utf8", maxBuffer: 1e8 }).split("\0");
+  const [log = "", events = "", ...outputs] = execFileSync("bash", ["--norc", "-c", script], {
+    env,
+    encoding: "utf8",
+    maxBuffer: 1e8,
+  }).split("\0");
   real = {
     files: { "/workspace/log": log, "/workspace/events": events },
     outputs: Object.fromEntries(Object.values(PIPELINES).map((line, index) => [line, outputs[index] ?? ""])),
@@ -43,7 +48,15 @@ function reference(): NonNullable<typeof real> {
 type Shell = (line: string) => Promise<string>;
 
 /** Gives the page a global function, named `who`, that runs a line among the inputs. */
-async function openShell({ who, files, url }: { who: string; files: Record<string, string>; url: string }): Promise<void> {
+async function openShell({
+  who,
+  files,
+  url,
+}: {
+  who: string;
+  files: Record<string, string>;
+  url: string;
+}): Promise<void> {
   const shells = globalThis as unknown as Record<string, Shell>;
   if (who === "ours") {
     const box = await sandglass.createSandbox({ files });
@@ -65,7 +78,8 @@ async function openShell({ who, files, url }: { who: string; files: Record<strin
 function running(who: "ours" | "peer", lines: readonly string[]): Sample {
   return async (page) => {
     const { files, outputs } = reference();
-    if (!(await page.evaluate((name) => name in globalThis, who))) await page.evaluate(openShell, { who, files, url: `${PEERS}/just-bash.js` });
+    if (!(await page.evaluate((name) => name in globalThis, who)))
+      await page.evaluate(openShell, { who, files, url: `${PEERS}/just-bash.js` });
     let product = 1;
     for (const line of lines) {
       const { ms, output } = await page.evaluate(
@@ -98,11 +112,18 @@ function peakOfPipe(bytes: number): Sample {
     const { output } = await run(process.argv[1], { timeoutMs: 120_000 });
     if (output !== "${bytes}\\n") throw new Error(output);
     console.log(process.resourceUsage().maxRSS / 1024);`;
-  return async () => Number(execFileSync(process.execPath, ["--input-type=module", "-e", script, line], { encoding: "utf8" }));
+  return async () =>
+    Number(execFileSync(process.execPath, ["--input-type=module", "-e", script, line], { encoding: "utf8" }));
 }
 
 export const shellBenchmarks: Benchmark[] = [
   ...Object.entries(PIPELINES).map(([name, line]) => against(name, [line])),
   against("geometric mean", Object.values(PIPELINES)),
-  { name: "Shell: MiB (not ms) held by a 200 MB pipe", peerName: "a 50 MB pipe", rounds: 1, ours: peakOfPipe(200e6), peer: peakOfPipe(50e6) },
+  {
+    name: "Shell: MiB (not ms) held by a 200 MB pipe",
+    peerName: "a 50 MB pipe",
+    rounds: 1,
+    ours: peakOfPipe(200e6),
+    peer: peakOfPipe(50e6),
+  },
 ];

@@ -40,7 +40,9 @@ function substr(machine: Machine, args: Value[]): string {
   const text = machine.variables.text(args[0]);
   const start = Math.max(0, Math.trunc(toNumber(args[1])) - 1 || 0);
   const length = args.length < 3 ? Infinity : Math.max(0, Math.trunc(toNumber(args[2])) || 0);
-  const part = machine.variables.isSimple(text) ? text.slice(start, start + length) : sliceCharacters(text, start, start + length);
+  const part = machine.variables.isSimple(text)
+    ? text.slice(start, start + length)
+    : sliceCharacters(text, start, start + length);
   machine.variables.heap.touch(part.length);
   return 4 * part.length < text.length ? detached(part) : part;
 }

@@ -1,9 +1,9 @@
 import type { Task } from "../../../worker/task.ts";
 import { Failure } from "../kit/messages.ts";
+import { concatenate } from "../kit/text-builder.ts";
 import { Code, constant, type Getter, Label } from "./code.ts";
 import { type Callee, Expressions } from "./expressions.ts";
 import type { Instruction, Machine, Step } from "./machine.ts";
-import { concatenate } from "../kit/text-builder.ts";
 import { orderedKeys } from "./ordering.ts";
 import { compilePlace } from "./places.ts";
 import { type Expression, type Rule, type Script, type Statement, WHOLE_RECORD } from "./tree.ts";
@@ -257,8 +257,7 @@ export class Compiler {
           values.map((get) => get()),
         );
       let text = variables.text(first(), OFMT);
-      for (const get of values)
-        text = concatenate(tool, text, variables.text(OFS.value) + variables.text(get(), OFMT));
+      for (const get of values) text = concatenate(tool, text, variables.text(OFS.value) + variables.text(get(), OFMT));
       return text + variables.text(ORS.value);
     };
     this.#code.emit(() => {

@@ -163,9 +163,15 @@ export class Editor {
     else if (letter === "g") [this.#space, this.#isUnended] = [this.#hold, this.#isHoldUnended];
     else if (letter === "h") [this.#hold, this.#isHoldUnended] = [this.#space, this.#isUnended];
     else if (letter === "G")
-      [this.#space, this.#isUnended] = [concatenate(this.#tool, this.#space, delimiter + this.#hold), this.#isHoldUnended];
+      [this.#space, this.#isUnended] = [
+        concatenate(this.#tool, this.#space, delimiter + this.#hold),
+        this.#isHoldUnended,
+      ];
     else if (letter === "H")
-      [this.#hold, this.#isHoldUnended] = [concatenate(this.#tool, this.#hold, delimiter + this.#space), this.#isUnended];
+      [this.#hold, this.#isHoldUnended] = [
+        concatenate(this.#tool, this.#hold, delimiter + this.#space),
+        this.#isUnended,
+      ];
     else if (letter === "z") this.#space = "";
     else if (letter === "=") output.write(`${this.#input.number}\n`);
     else if (letter === "F") output.line(this.#input.name);
