@@ -29,6 +29,24 @@ export const EDITS: readonly (readonly [file: string, find: string | RegExp, rep
     "from _sandglass.event_loop import wake_up_pair\nfrom . import base_events\n",
   ],
 
+  ["subprocess.py", /_can_fork_exec = sys\.platform not in .*/, "_can_fork_exec = True"],
+  [
+    "subprocess.py",
+    "from _posixsubprocess import fork_exec as _fork_exec",
+    "from _sandglass.processes import fork_exec as _fork_exec, time_limited as _time_limited",
+  ],
+  ["subprocess.py", "\n    def communicate(", "\n    @_time_limited\n    def communicate("],
+  ["subprocess.py", "\n    def wait(", "\n    @_time_limited\n    def wait("],
+  [
+    "shutil.py",
+    "def _access_check(fn, mode):\n",
+    `def _access_check(fn, mode):
+    from _sandglass.processes import is_program
+    if is_program(fn):
+        return not mode & os.W_OK
+`,
+  ],
+
   ["hashlib.py", "from _hashlib import pbkdf2_hmac", "from _sandglass.key_derivation import pbkdf2_hmac"],
   ["hashlib.py", "from _hashlib import scrypt", "from _sandglass.key_derivation import scrypt"],
 

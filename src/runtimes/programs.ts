@@ -104,4 +104,10 @@ function* warm(system: System, languages: readonly RuntimeLanguage[]): Task<void
 }
 
 /** The one place that knows every runtime. */
-export const programs: Programs = { builtIn: [...BUILT_IN.keys()].sort(), locate, resolve, warm };
+export const programs: Programs = {
+  builtIn: [...BUILT_IN.keys()].sort(),
+  isBuiltIn: (path) => builtInAt(path) !== undefined,
+  locate,
+  resolve,
+  warm,
+};

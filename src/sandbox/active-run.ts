@@ -2,9 +2,17 @@ import type { SandboxError } from "../errors.ts";
 import type { Exit, RunSpec, Usage } from "../worker/protocol.ts";
 import { ArtifactTracker, defineLazily } from "./artifacts.ts";
 import type { Disk } from "./disk.ts";
+import type { KernelLink } from "./kernel-link.ts";
 import { LiveInput } from "./live-input.ts";
-import { OutputLog } from "./output-log.ts";
+import { OutputLog, type OutputSink } from "./output-log.ts";
 import type { OutputChunk, Run, RunOptions, RunResult } from "./types.ts";
+
+export interface RunWiring extends Pick<RunOptions, "stdin" | "signal"> {
+  /** By default all of it is kept. */
+  readonly output?: OutputSink;
+  /** Called once a background run's first process exists. */
+  readonly onStart?: () => void;
+}
 
 let lastId = 0;
 
@@ -13,19 +21,24 @@ export class ActiveRun {
   readonly id: number = ++lastId;
   readonly spec: RunSpec;
   readonly disk: Disk;
-  readonly output = new OutputLog();
+  readonly output: OutputSink;
+  readonly onStart: (() => void) | undefined;
   readonly artifacts = new ArtifactTracker();
   readonly input: LiveInput | undefined;
   readonly result: Promise<RunResult>;
   usage: Usage = { durationMs: 0, fuelUsed: 0, peakMemoryBytes: 0 };
   /** Set by whoever holds the run: the queue, then a worker. */
   onStop: () => void = () => {};
+  /** Calls the worker that has the run. */
+  call: KernelLink["call"] = () => {};
   isStopping = false;
   /** The caller's own mistake, found while the run was going. */
   #mistake: SandboxError | undefined;
   #settle: ((end: Exit | SandboxError) => void) | undefined;
 
-  constructor(spec: RunSpec, disk: Disk, { stdin, signal }: RunOptions) {
+  constructor(spec: RunSpec, disk: Disk, { stdin, signal, output, onStart }: RunWiring) {
+    this.output = output ?? new OutputLog(spec.limits.maxOutputBytes);
+    this.onStart = onStart;
     this.spec = spec;
     this.disk = disk;
     this.input = spec.stdin === "live" ? new LiveInput(stdin as AsyncIterable<unknown>) : undefined;
@@ -64,8 +77,7 @@ export class ActiveRun {
       exitCode,
       stoppedBy,
       timedOut: stoppedBy === "timeout",
-      ...this.output.text,
-      truncated: stoppedBy === "output",
+      ...this.output.summary(),
       ...this.usage,
     };
     // Listing many files takes long enough to make a result late.
@@ -97,7 +109,7 @@ export function publicRun(begin: () => ActiveRun | Promise<ActiveRun>): Run {
     async *[Symbol.asyncIterator](): AsyncGenerator<OutputChunk> {
       // The loop throws the error, so the promise need not also be reported as unhandled.
       result.catch(() => {});
-      yield* (await started).output.chunks();
+      yield* ((await started).output as OutputLog).chunks();
       await result;
     },
   });

@@ -18,7 +18,7 @@ export function checkedUsage({ usage: { durationMs, fuelUsed, peakMemoryBytes } 
 }
 
 export function checkedOutput({ bytes, lengths }: OutputBatch, run: ActiveRun): OutputBatch {
-  demand(isBytes(bytes) && run.output.bytes + bytes.length <= run.spec.limits.maxOutputBytes, "too much output");
+  demand(isBytes(bytes) && bytes.length <= run.output.room, "too much output");
   const total = lengths.reduce((sum, length) => sum + (Number.isInteger(length) ? Math.abs(length) : Number.NaN), 0);
   demand(total === bytes.length && lengths.length <= total, "output that does not add up");
   return { bytes, lengths };

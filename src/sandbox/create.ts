@@ -23,6 +23,7 @@ export async function createSandbox(options: SandboxOptions = {}): Promise<Sandb
   const defaults = {
     env: envWith(DEFAULTS.env, env),
     limits: limitsWith(DEFAULTS.limits, checkOptions("limits", limits, LIMIT_NAMES)),
+    hasOwnTimeLimit: limits.timeoutMs !== undefined,
   };
   return new LocalSandbox(await createDisk(options), defaults);
 }

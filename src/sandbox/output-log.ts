@@ -1,8 +1,17 @@
 import type { OutputBatch } from "../worker/protocol.ts";
 import type { OutputChunk, RunResult } from "./types.ts";
 
+/** Where a run's output goes. */
+export interface OutputSink {
+  /** How much more a sound worker can send. */
+  readonly room: number;
+  append(batch: OutputBatch): void;
+  close(end: "whole" | "cut"): void;
+  summary(): Pick<RunResult, "stdout" | "stderr" | "output" | "truncated">;
+}
+
 /** Turns batches into chunks. A character that is split between writes comes out whole, with its last byte. */
-class ChunkDecoder {
+export class ChunkDecoder {
   readonly #decoders = {
     stdout: new TextDecoder("utf-8", { ignoreBOM: true }),
     stderr: new TextDecoder("utf-8", { ignoreBOM: true }),
@@ -28,17 +37,25 @@ class ChunkDecoder {
 }
 
 /** All of a run's output. It keeps batches, not chunks, so a million one-byte writes stay small. */
-export class OutputLog {
-  readonly text: Pick<RunResult, "stdout" | "stderr" | "output"> = { stdout: "", stderr: "", output: "" };
-  bytes = 0;
+export class OutputLog implements OutputSink {
+  room: number;
+  readonly #text = { stdout: "", stderr: "", output: "" };
   readonly #batches: OutputBatch[] = [];
   readonly #decoder = new ChunkDecoder();
   readonly #readers: (() => void)[] = [];
   #end: "whole" | "cut" | undefined;
 
+  constructor(mostBytes: number) {
+    this.room = mostBytes;
+  }
+
+  summary(): ReturnType<OutputSink["summary"]> {
+    return { ...this.#text, truncated: this.#end === "cut" };
+  }
+
   append(batch: OutputBatch): void {
     this.#batches.push(batch);
-    this.bytes += batch.bytes.length;
+    this.room -= batch.bytes.length;
     this.#record(this.#decoder.decode(batch));
   }
 
@@ -54,7 +71,7 @@ export class OutputLog {
       pieces[stream].push(text);
       pieces.output.push(text);
     }
-    for (const name of ["stdout", "stderr", "output"] as const) this.text[name] += pieces[name].join("");
+    for (const name of ["stdout", "stderr", "output"] as const) this.#text[name] += pieces[name].join("");
     for (const wake of this.#readers.splice(0)) wake();
   }
 

@@ -78,7 +78,7 @@ class Pool {
   }
 
   #startQueued(): void {
-    let running = this.#workers.reduce((sum, worker) => sum + worker.runCount, 0);
+    let running = this.#workers.reduce((sum, worker) => sum + worker.foregroundCount, 0);
     let isFull = false;
     for (const run of this.#queue) {
       if (running >= MOST_RUNS) return;
@@ -98,7 +98,7 @@ class Pool {
   #homeOf(disk: Disk): PooledWorker | undefined {
     // In a browser without JSPI, stopping one run can end its worker, so runs do not share one.
     const room = blocking() === "none" ? 1 : MOST_RUNS_PER_WORKER;
-    return this.#workers.find((worker) => worker === disk.sequencer && worker.runCount < room);
+    return this.#workers.find((worker) => worker === disk.sequencer && worker.foregroundCount < room);
   }
 
   #placeFor(disk: Disk): PooledWorker | undefined {
@@ -110,9 +110,11 @@ class Pool {
       if (best) return best;
       if (workers.length < (settings.workers ?? MOST_RESTING_WORKERS)) return this.#spawn();
     }
-    if (blocking() !== "suspend") return undefined;
+    // Background processes may never end, so a run does not wait for them.
+    if (blocking() !== "suspend")
+      return workers.some(({ foregroundCount }) => foregroundCount > 0) ? undefined : workers[0];
     const leastBusy = workers.reduce((best, worker) => (worker.runCount < best.runCount ? worker : best));
-    return leastBusy.runCount < MOST_RUNS_PER_WORKER ? leastBusy : undefined;
+    return leastBusy.foregroundCount < MOST_RUNS_PER_WORKER ? leastBusy : undefined;
   }
 }
 

@@ -72,6 +72,11 @@ export class PooledWorker implements Sequencer {
     return this.#placements.size;
   }
 
+  /** The runs that can be expected to end, and so to make room. */
+  get foregroundCount(): number {
+    return [...this.#placements.values()].filter(({ run }) => !run.spec.isBackground).length;
+  }
+
   get isIdle(): boolean {
     return this.#placements.size === 0 && this.#requests.size === 0;
   }
@@ -85,6 +90,7 @@ export class PooledWorker implements Sequencer {
     this.#placements.set(run.id, { run, startedAt: performance.now(), isResting: false });
     run.disk.sequencer = this;
     run.onStop = (): void => this.#stop(run);
+    run.call = (name, ...args): void => this.#link.call(name, ...args);
     this.#link.call("start", { run: run.id, spec: run.spec, ...this.replicas.open(run.disk) });
     this.#updateBusy();
   }
@@ -165,6 +171,7 @@ export class PooledWorker implements Sequencer {
       const placement = expected(this.#placements.get(event.run));
       if (event.type === "progress") this.#progress(placement.run, event);
       else if (event.type === "wants-input") this.#feed(placement.run);
+      else if (event.type === "started") placement.run.onStart?.();
       else if (event.type === "marker") this.#link.call("caughtUp", event.run);
       else {
         placement.isResting = event.resting === true;
@@ -230,7 +237,8 @@ function expected<Value>(value: Value | undefined): Value {
 }
 
 function isPastDeadline({ run, startedAt }: Placement): boolean {
-  return performance.now() - startedAt > run.spec.limits.timeoutMs;
+  // A terminal's limit is for each command.
+  return !run.spec.terminal && performance.now() - startedAt > run.spec.limits.timeoutMs;
 }
 
 function exitOfKilled(placement: Placement): Exit {

@@ -39,6 +39,8 @@ const PLAIN_LINE = /^ *(node|python3?)( +[\w.,:/@%+=-]+)* *$/;
 export interface RunDefaults {
   readonly env: Readonly<Record<string, string>>;
   readonly limits: Readonly<Required<Limits>>;
+  /** Whether the time limit is the caller's own. */
+  readonly hasOwnTimeLimit?: boolean;
 }
 
 export function languageOf(name: unknown): RuntimeLanguage {
@@ -60,6 +62,10 @@ export function limitsWith(defaults: Readonly<Required<Limits>>, given: Limits):
     limits[name] = checkLimit(name, whole, name === "maxOutputBytes" ? 0 : 1);
   }
   return limits;
+}
+
+export function withoutTimeLimit({ env, limits }: RunDefaults): RunDefaults {
+  return { env, limits: { ...limits, timeoutMs: Number.POSITIVE_INFINITY } };
 }
 
 export function envWith(defaults: Readonly<Record<string, string>>, given: unknown = {}): Record<string, string> {

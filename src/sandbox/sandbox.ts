@@ -8,10 +8,24 @@ import { Disk } from "./disk.ts";
 import { createFiles } from "./files.ts";
 import type { Files } from "./files-types.ts";
 import { pool } from "./pool.ts";
-import { RUN_OPTION_NAMES, type RunDefaults, runSpec } from "./run-spec.ts";
+import type { Launch } from "./processes/background.ts";
+import { ProcessTable } from "./processes/table.ts";
+import { openTerminal } from "./processes/terminal.ts";
+import { RUN_OPTION_NAMES, type RunDefaults, runSpec, withoutTimeLimit } from "./run-spec.ts";
 import { capabilities } from "./settings.ts";
 import { prefetch } from "./setup.ts";
-import type { Capability, Command, Run, RunOptions, Sandbox } from "./types.ts";
+import { shellLine } from "./shell-words.ts";
+import type {
+  Capability,
+  Command,
+  Process,
+  ProcessInfo,
+  Run,
+  RunOptions,
+  Sandbox,
+  StartOptions,
+  Terminal,
+} from "./types.ts";
 import { treeFromArchive } from "./workspace.ts";
 
 /** Browsers without explicit resource management get the symbol that compilers fall back on. */
@@ -36,6 +50,12 @@ export class LocalSandbox implements Sandbox {
   readonly #defaults: RunDefaults;
   /** Runs and file changes that have not ended. */
   readonly #pending = new Map<Promise<unknown>, ActiveRun | undefined>();
+  readonly #launch: Launch = (spec, wiring) => {
+    const run = new ActiveRun(spec, this.#open(), wiring);
+    this.#track(run.result, run);
+    return startRun(run);
+  };
+  readonly #processes = new ProcessTable(this.#launch);
   #closing: Promise<void> | undefined;
 
   constructor(disk: Disk, defaults: RunDefaults) {
@@ -54,12 +74,40 @@ export class LocalSandbox implements Sandbox {
 
   run(command: Command, options: RunOptions = {}): Run {
     return publicRun(() => {
-      const disk = this.#open();
       checkOptions("box.run", options, RUN_OPTION_NAMES);
-      const run = new ActiveRun(runSpec(command, options, this.#defaults), disk, options);
-      this.#track(run.result, run);
-      return startRun(run);
+      return this.#launch(runSpec(command, options, this.#defaults), options);
     });
+  }
+
+  $(strings: TemplateStringsArray, ...values: unknown[]): Run {
+    return publicRun(() => this.#launch(runSpec(shellLine(strings, values), {}, this.#defaults), {}));
+  }
+
+  terminal(size: { cols: number; rows: number }): Promise<Terminal> {
+    const defaults = this.#defaults.hasOwnTimeLimit ? this.#defaults : withoutTimeLimit(this.#defaults);
+    return openTerminal(size, defaults, this.#launch, () => this.#open());
+  }
+
+  async start(command: Command, options: StartOptions = {}): Promise<Process> {
+    this.#open();
+    return this.process((await this.#processes.start(command, options, this.#defaults)).info.name);
+  }
+
+  process(name: string): Process {
+    this.#open();
+    const process = this.#processes.get(name);
+    return {
+      name,
+      logs: async (options = {}) => process.log.read(checkOptions("logs", options, ["after"]).after),
+      wait: () => process.wait(),
+      stop: () => process.stop(),
+      restart: () => process.restart(),
+    };
+  }
+
+  async processes(): Promise<ProcessInfo[]> {
+    this.#open();
+    return this.#processes.list();
   }
 
   async restore(from: Uint8Array): Promise<void> {

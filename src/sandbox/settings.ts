@@ -46,7 +46,7 @@ export function blocking(): Blocking {
 export function capabilities(): ReadonlySet<Capability> {
   const found = new Set<Capability>();
   if (blocking() === "suspend") found.add("suspend");
-  if (blocking() !== "none") found.add("live-stdin");
+  if (blocking() !== "none") found.add("live-stdin").add("sync-subprocess");
   if (blocking() === "suspend" || host.hasDeepStack) found.add("deep-stack");
   return found;
 }

@@ -78,6 +78,16 @@ export interface Sandbox extends AsyncDisposable {
 
   /** Each run is a fresh process; only files carry over. Runs may overlap. */
   run(command: Command, options?: RunOptions): Run;
+  /** Each value becomes one quoted word; an array becomes several. */
+  $(strings: TemplateStringsArray, ...values: unknown[]): Run;
+  /** An interactive shell with echo, line editing and Ctrl-C, to wire to xterm.js. */
+  terminal(size: { cols: number; rows: number }): Promise<Terminal>;
+
+  /** A background process, with no time limit unless one is given. Resolves once it is ready. */
+  start(command: Command, options?: StartOptions): Promise<Process>;
+  process(name: string): Process;
+  processes(): Promise<ProcessInfo[]>;
+
   /** Stops the runs, then replaces every file. A damaged archive changes nothing. */
   restore(from: Uint8Array): Promise<void>;
   /** An independent copy, in constant time. */
@@ -89,8 +99,43 @@ export interface Sandbox extends AsyncDisposable {
   destroy(): Promise<void>;
 }
 
-/** "suspend": running guests take turns on a worker. */
-export type Capability = "suspend" | "live-stdin" | "deep-stack";
+/** "suspend": running guests take turns, as an endless pipe between two engines needs. */
+export type Capability = "suspend" | "live-stdin" | "sync-subprocess" | "deep-stack";
+
+export interface Terminal {
+  write(keys: string): void;
+  /** The first listener also gets what was shown before it. Returns the function that stops listening. */
+  onData(listener: (text: string) => void): () => void;
+  resize(cols: number, rows: number): void;
+  close(): Promise<void>;
+  /** The shell's exit code, or null if it was stopped. */
+  readonly exited: Promise<number | null>;
+}
+
+export interface StartOptions extends RunOptions {
+  name?: string;
+  /** A line of either stream to wait for. */
+  ready?: { log: RegExp };
+  /** 30 000. */
+  readyTimeoutMs?: number;
+}
+
+export interface ProcessInfo {
+  name: string;
+  /** "exited" is an exit with 0, or `stop()`. */
+  status: "starting" | "running" | "exited" | "failed";
+  ports: number[];
+  exitCode: number | null;
+}
+
+export interface Process {
+  readonly name: string;
+  /** Logs keep the newest `maxOutputBytes`. `truncated` tells that some text after the cursor is gone. */
+  logs(options?: { after?: string }): Promise<{ text: string; nextCursor: string; truncated: boolean }>;
+  wait(): Promise<RunResult>;
+  stop(): Promise<void>;
+  restart(): Promise<void>;
+}
 
 export interface Configuration {
   /** Where the package's assets are served, when not beside its script. */

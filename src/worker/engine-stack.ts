@@ -73,10 +73,9 @@ export class EngineStack {
   /** Ends the buried processes that must end, which unwind later, and the children that outstay a time limit. */
   sweep(): void {
     for (const process of this.buried) {
-      const { wait } = process.fiber;
       if (process.ending) continue;
       if (process.mustEnd) process.abandon();
-      else if (wait?.evicts && process.job.clock.monotonicMs() >= (wait.until ?? Number.NaN)) {
+      else if (process.job.clock.monotonicMs() >= (process.childDeadline ?? Number.NaN)) {
         for (const other of this.#stack) if (descendsFrom(other, process)) other.signal(Signal.KILL);
       }
     }

@@ -68,7 +68,7 @@ export class Job {
     this.replica = replica;
     this.#post = post;
     this.budget = budget;
-    this.isOpenEnded = terminal !== undefined || spec.limits.timeoutMs === Number.POSITIVE_INFINITY;
+    this.isOpenEnded = spec.isBackground || spec.limits.timeoutMs === Number.POSITIVE_INFINITY;
     this.turns = new Turns(this, engines);
     const settleFuel = (): void => this.running?.settleFuel();
     this.clock = deterministic ? virtualClock(deterministic.now, budget, settleFuel) : realClock();
@@ -180,6 +180,12 @@ export class Job {
     this.#sentSinceMarker = 0;
     this.markers++;
     this.#post({ type: "marker", run: this.id });
+  }
+
+  reportEcho(): void {
+    if (this.output.isEmpty) return;
+    this.system.scheduler.report();
+    this.report();
   }
 
   #setResting(resting: boolean): void {

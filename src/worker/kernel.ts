@@ -48,6 +48,7 @@ export class Kernel implements KernelCalls {
       job.report({ error: toWire(error) });
       return;
     }
+    if (spec.isBackground) this.#post({ type: "started", run });
     this.#jobs.set(run, job);
     job.onEnd = (): void => void this.#jobs.delete(run);
     this.#system.scheduler.add(job);
@@ -64,10 +65,7 @@ export class Kernel implements KernelCalls {
   }
 
   type(run: number, keys: Uint8Array): void {
-    const job = this.#jobs.get(run);
-    job?.tty?.type(keys);
-    // The echo.
-    job?.report();
+    this.#jobs.get(run)?.tty?.type(keys);
     this.#system.scheduler.notify();
   }
 

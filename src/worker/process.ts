@@ -31,6 +31,7 @@ export type Program = (process: Process) => Task<number>;
 export interface Programs {
   /** The names of the programs that are in /usr/bin without being files. */
   readonly builtIn: readonly string[];
+  isBuiltIn(path: string): boolean;
   /** Each path that a name without a slash could mean, the one that would run first. */
   locate(files: ProcessFiles, name: string, searchPath: string | undefined): string[];
   /** The program, and the argv that it gets once `#!` lines are followed. Throws ENOENT, EACCES, ENOEXEC and so on. */
@@ -86,6 +87,8 @@ export class Process {
   ending: Ending | undefined;
   /** Set once it has asked after a child without waiting for it. */
   watchesChildren = false;
+  /** The end of a time limit on its children. Without JSPI, one that has buried it by then is killed. */
+  childDeadline: number | undefined;
   /** Set by its engine: bills the fuel that it has burnt but not yet reported. */
   settleFuel: () => void = never;
   /** Work that can wait until its end has been reported. */

@@ -59,6 +59,8 @@ export interface RunSpec {
   readonly cwd: string;
   readonly env: Readonly<Record<string, string>>;
   readonly stdin: Uint8Array | "live";
+  /** Nobody waits for its end, so the worker says when it has started. */
+  readonly isBackground?: boolean;
   /** Makes the three standard streams one terminal, in place of `stdin` and the two outputs. */
   readonly terminal?: TerminalSize;
   readonly limits: Required<Limits>;
@@ -111,6 +113,7 @@ export interface Exit {
 export type KernelEvent =
   // Output and file changes share one message, so "saved" never arrives before the file does.
   | { type: "progress"; run: number; usage: Usage; patch?: Patch; output?: OutputBatch; exit?: Exit; error?: WireError }
+  | { type: "started"; run: number }
   | { type: "wants-input"; run: number }
   | { type: "marker"; run: number }
   /** Without JSPI: the run is in a long wait, so its worker is using no core. */

@@ -65,6 +65,10 @@ export class OutputBuffer {
     this.#budget = budget;
   }
 
+  get isEmpty(): boolean {
+    return this.#used === 0;
+  }
+
   /** Keeps what fits under the output limit, and stops the run if that is not all. */
   write(stream: "stdout" | "stderr", bytes: Uint8Array): void {
     const length = this.#budget.takeOutput(bytes.length);

@@ -6,8 +6,6 @@ export interface Wait {
   readonly until?: number;
   /** A plain sleep is "clock". The others are delays that the guest did not choose, so the run's timer pauses. */
   readonly on?: "clock" | "input" | "asset" | "turn";
-  /** `until` is a time limit on the process's children. Without JSPI, those that hold the thread then are killed. */
-  readonly evicts?: boolean;
   /** No wait at all: the process is running on a stack of its own, and keeps the thread until this settles. */
   readonly busy?: Promise<void>;
 }

@@ -1,6 +1,5 @@
 import { ErrnoError } from "../fs/errno.ts";
 import { timesAt } from "../fs/inode.ts";
-import { columnsOf } from "./columns.ts";
 import type { OpenFile, Stat } from "./open-file.ts";
 import type { TerminalSize } from "./protocol.ts";
 import { Signal } from "./signals.ts";
@@ -19,43 +18,39 @@ export interface TtyMode {
 export const COOKED: TtyMode = { lines: true, echo: true, signals: true };
 export const RAW: TtyMode = { lines: false, echo: false, signals: false };
 
-const Key = {
-  interrupt: 3,
-  end: 4,
-  backspace: 8,
-  tab: 9,
-  newline: 10,
-  enter: 13,
-  eraseLine: 21,
-  eraseWord: 23,
-  quit: 28,
-  space: 32,
-  erase: 127,
-} as const;
+/** Turns keys into lines, for every program that reads lines. The terminal's shell brings it. */
+export interface LineDiscipline {
+  /** Gives the input once it is finished: a line, or no bytes for the end of the file. */
+  take(key: number): Uint8Array | undefined;
+  /** Forgets the line that is being typed. */
+  drop(): void;
+}
+
+const Key = { interrupt: 3, newline: 10, enter: 13, quit: 28 } as const;
 /** Keys that nobody reads are dropped from here on. */
 const MOST_UNREAD_BYTES = 2 ** 20;
+const LONGEST_PROMPT_BYTES = 4096;
 
-const encoder = new TextEncoder();
-const isContinuation = (byte: number | undefined): boolean => byte !== undefined && (byte & 0xc0) === 0x80;
-const isShownAsCaret = (byte: number): boolean => byte < Key.space && byte !== Key.tab && byte !== Key.newline;
+const [encoder, decoder] = [new TextEncoder(), new TextDecoder()];
+const endsLine = (byte: number): boolean => byte === Key.newline || byte === Key.enter;
 
-/** A terminal's line discipline: it stands between the keys and the programs, and between those and the screen. */
+/** A terminal: it stands between the keys and the programs, and between those and the screen. */
 export class Tty implements OpenFile {
   readonly tty: Tty = this;
   readonly isLive = true;
   size: TerminalSize;
+  mode: TtyMode = COOKED;
+  discipline: LineDiscipline | undefined;
   /** The process group that gets the keyboard's signals. */
   foreground = 0;
-  /** False once a line has been begun on the screen. */
-  isAtLineStart = true;
-  #mode = COOKED;
-  /** Keys that wait for a reader, so that they are taken in the mode that it chose. */
+  /** Counts programs' writes, so that an editor can tell when its line has been written over. */
+  writes = 0;
+  /** Keys wait here for a reader, so that they are echoed after its prompt, and taken in the mode that it chose. */
   #typed: number[] = [];
   #typedAt = 0;
-  /** The line that is being typed. */
-  #line: number[] = [];
-  /** A finished line, or what is left of one. An empty one is the end of the input. */
+  /** A finished line, or what is left of one. */
   #finished: Uint8Array | undefined;
+  #currentLine: number[] = [];
   readonly #output: OutputBuffer;
   readonly #raise: (group: number, signal: number) => void;
 
@@ -65,20 +60,9 @@ export class Tty implements OpenFile {
     this.#raise = raise;
   }
 
-  get mode(): TtyMode {
-    return this.#mode;
-  }
-
-  set mode(mode: TtyMode) {
-    if (this.#mode.lines && !mode.lines) {
-      // What was typed ahead goes to the new reader as keys. It draws them itself.
-      const keys = [...(this.#finished ?? []), ...this.#line];
-      while (this.#line.length > 0) this.#eraseCharacter();
-      this.#typed = [...keys, ...this.#typed.slice(this.#typedAt)];
-      this.#typedAt = 0;
-      this.#finished = undefined;
-    }
-    this.#mode = mode;
+  /** What programs have written on the cursor's line. */
+  get currentLine(): string {
+    return decoder.decode(Uint8Array.from(this.#currentLine));
   }
 
   resize(size: TerminalSize): void {
@@ -88,19 +72,32 @@ export class Tty implements OpenFile {
 
   type(keys: Uint8Array): void {
     for (const key of keys) {
-      if (this.#mode.signals && (key === Key.interrupt || key === Key.quit)) {
-        [this.#typed, this.#typedAt, this.#line, this.#finished] = [[], 0, [], undefined];
-        this.#echo(key);
+      if (this.mode.signals && (key === Key.interrupt || key === Key.quit)) {
+        // Keys before this one in the same burst belong to the line that it cancels.
+        [this.#typed, this.#typedAt, this.#finished] = [[], 0, undefined];
+        this.discipline?.drop();
+        this.show(key === Key.interrupt ? "^C" : "^\\");
         this.#raise(this.foreground, key === Key.interrupt ? Signal.INT : Signal.QUIT);
-      } else if (this.#typed.length + this.#line.length < MOST_UNREAD_BYTES) this.#typed.push(key);
+      } else if (this.#typed.length < MOST_UNREAD_BYTES) this.#typed.push(key);
     }
-    // Echoes the next line at once, even if nobody is reading.
-    this.readable();
+  }
+
+  /** Writes the terminal's own text, which no limit counts. */
+  show(text: string): void {
+    const bytes = encoder.encode(text);
+    this.#note(bytes);
+    this.#output.append("stdout", bytes);
+  }
+
+  /** The same for a line that is being edited, which is not part of `currentLine`. */
+  draw(text: string): void {
+    if (this.mode.echo) this.#output.append("stdout", encoder.encode(text));
   }
 
   readable(): boolean {
-    if (!this.#mode.lines) return this.#typedAt < this.#typed.length;
-    while (!this.#finished && this.#typedAt < this.#typed.length) this.#edit(this.#nextKey());
+    const { discipline } = this;
+    if (!(this.mode.lines && discipline)) return this.#finished !== undefined || this.#typedAt < this.#typed.length;
+    while (!this.#finished && this.#typedAt < this.#typed.length) this.#finished = discipline.take(this.#nextKey());
     return this.#finished !== undefined;
   }
 
@@ -118,7 +115,7 @@ export class Tty implements OpenFile {
 
   write(bytes: Uint8Array, position: number | null): Task<number> {
     if (position !== null) throw new ErrnoError("ESPIPE");
-    if (bytes.length > 0) this.isAtLineStart = bytes.at(-1) === Key.newline;
+    this.#note(bytes);
     // The page turns each newline into a return and a newline.
     this.#output.write("stdout", bytes);
     return done(bytes.length);
@@ -130,54 +127,30 @@ export class Tty implements OpenFile {
 
   close(): void {}
 
+  #note(bytes: Uint8Array): void {
+    if (bytes.length > 0) this.writes++;
+    const tail = bytes.subarray(-LONGEST_PROMPT_BYTES);
+    const start = Math.max(tail.lastIndexOf(Key.newline), tail.lastIndexOf(Key.enter)) + 1;
+    if (start > 0 || this.#currentLine.length > LONGEST_PROMPT_BYTES) this.#currentLine = [];
+    this.#currentLine.push(...tail.subarray(start));
+  }
+
   #nextKey(): number {
     const key = this.#typed[this.#typedAt++] as number;
     if (this.#typedAt === this.#typed.length) [this.#typed, this.#typedAt] = [[], 0];
     return key;
   }
 
-  /** Stops after Enter: what follows may be meant for the program that this line starts. */
+  /** Stops after Enter: what follows may be meant for the next program. */
   #readKeys(into: Uint8Array): number {
     let count = 0;
     while (count < into.length && this.#typedAt < this.#typed.length) {
       const key = this.#nextKey();
-      into[count++] = key;
-      this.#echo(key);
-      if (key === Key.enter || key === Key.newline) break;
+      // Only a fully raw terminal tells Enter from a newline.
+      into[count++] = key === Key.enter && this.mode.signals ? Key.newline : key;
+      if (endsLine(key)) break;
     }
+    if (this.mode.echo) this.show(decoder.decode(into.slice(0, count)));
     return count;
-  }
-
-  #edit(key: number): void {
-    const line = this.#line;
-    if (key === Key.erase || key === Key.backspace) this.#eraseCharacter();
-    else if (key === Key.eraseLine) while (line.length > 0) this.#eraseCharacter();
-    else if (key === Key.eraseWord) {
-      while (line.at(-1) === Key.space) this.#eraseCharacter();
-      while (line.length > 0 && line.at(-1) !== Key.space) this.#eraseCharacter();
-    } else {
-      const byte = key === Key.enter ? Key.newline : key;
-      if (key !== Key.end) {
-        line.push(byte);
-        this.#echo(byte);
-      }
-      if (key === Key.end || byte === Key.newline) this.#finished = Uint8Array.from(line.splice(0));
-    }
-  }
-
-  #eraseCharacter(): void {
-    const line = this.#line;
-    let start = line.length - 1;
-    while (start > 0 && isContinuation(line[start])) start--;
-    if (start < 0) return;
-    const bytes = Uint8Array.from(line.splice(start));
-    const width = isShownAsCaret(bytes[0] as number) ? 2 : columnsOf(new TextDecoder().decode(bytes));
-    if (this.#mode.echo) this.#output.append("stdout", encoder.encode("\b \b".repeat(width)));
-  }
-
-  #echo(key: number): void {
-    if (!this.#mode.echo) return;
-    this.isAtLineStart = key === Key.newline;
-    this.#output.append("stdout", Uint8Array.from(isShownAsCaret(key) ? [0x5e, key + 0x40] : [key]));
   }
 }

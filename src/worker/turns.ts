@@ -57,6 +57,8 @@ export class Turns {
     this.isBlocked = !found && !isHeld && !isLoading;
     if (found) return found;
     budget.pauseTimer();
+    // A terminal echoes keys while its reader is still waiting for the line's end.
+    if (this.#job.tty) this.#job.reportEcho();
     // Waiting for one's own engine to leave the stack is the job's own doing.
     const isOwnEngine = this.#engines.top?.job === this.#job;
     const isExcused = (process: Process): boolean =>

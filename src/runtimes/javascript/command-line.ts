@@ -4,7 +4,7 @@ export const NODE_VERSION = "20.20.2";
 /** What `node` was asked to do. */
 export interface Invocation {
   readonly source: "file" | "stdin" | "eval";
-  readonly mode: "run" | "print" | "check" | "test";
+  readonly mode: "run" | "print" | "check" | "test" | "repl";
   /** When the source is "eval". */
   readonly code: string;
   readonly inputType: "module" | "commonjs" | undefined;
@@ -25,6 +25,7 @@ const USAGE = `Usage: node [options] [script | -] [arguments]
   -e, --eval CODE       run the code
   -p, --print CODE      run the code and print its value
   -c, --check           check the script's syntax only
+  -i, --interactive     read and run one line at a time
   -r, --require MODULE  require a module first
   --import MODULE       import a module first
   --input-type=TYPE     read code or stdin as "module" or "commonjs"
@@ -62,6 +63,7 @@ export function parseCommandLine(args: readonly string[]): Invocation | Reply {
       flags.add("print");
       code = attached ?? (args[next] === undefined || /^-[-a-z]/i.test(args[next] ?? "") ? code : args[next++]);
     } else if (flag === "-c" || flag === "--check") flags.add("check");
+    else if (flag === "-i" || flag === "--interactive") flags.add("repl");
     else if (flag === "--test") flags.add("test");
     else if (!PLAIN_FLAGS.test(flag)) return refuse(`bad option: ${word} (or one that this sandbox does not support)`);
   }
@@ -74,7 +76,7 @@ export function parseCommandLine(args: readonly string[]): Invocation | Reply {
   const source = code !== undefined ? "eval" : (operands[0] ?? "-") === "-" ? "stdin" : "file";
   return {
     source,
-    mode: (["test", "check", "print"] as const).find((mode) => flags.has(mode)) ?? "run",
+    mode: (["test", "check", "print", "repl"] as const).find((mode) => flags.has(mode)) ?? "run",
     code: code ?? "",
     inputType,
     preloads,

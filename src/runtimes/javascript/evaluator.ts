@@ -1,4 +1,5 @@
 import type { Process } from "../../worker/process.ts";
+import { Signal } from "../../worker/signals.ts";
 import { OutOfMemory } from "./engine/failures.ts";
 import { Context, EvalFlag, Runtime, Tag } from "./engine/layout.ts";
 import type { EngineTask } from "./engine/machine.ts";
@@ -15,6 +16,10 @@ export interface EvaluateOptions {
   /** From `code.createContext`. */
   readonly context?: number;
   readonly timeoutMs?: number;
+  /** A script that may use `await`. It gives a promise of `{ value }`. */
+  readonly awaits?: boolean;
+  /** A SIGINT that the process catches stops the script with an error. */
+  readonly breaksOnInterrupt?: boolean;
 }
 
 /** The guest's `code.*` calls: those that compile or run more guest code. */
@@ -25,6 +30,7 @@ export class Evaluator {
   readonly #prepare: (source: Source) => EngineTask<string>;
   readonly #contexts: number[] = [];
   #deadline = Number.POSITIVE_INFINITY;
+  #breaksOnInterrupt = false;
 
   constructor(realm: Realm, process: Process, meter: EngineMeter, prepare: (source: Source) => EngineTask<string>) {
     this.#realm = realm;
@@ -33,8 +39,9 @@ export class Evaluator {
     this.#prepare = prepare;
   }
 
-  /** Whether the innermost `vm` timeout has run out, so that the engine should unwind. */
-  isPastTimeout(): boolean {
+  /** Whether the innermost `vm` timeout has run out, or Ctrl-C was pressed, so that the engine should unwind. */
+  mustUnwind(): boolean {
+    if (this.#breaksOnInterrupt && this.#process.signals.pending.has(Signal.INT)) return true;
     return this.#deadline !== Number.POSITIVE_INFINITY && this.#process.job.clock.monotonicMs() >= this.#deadline;
   }
 
@@ -52,16 +59,27 @@ export class Evaluator {
     return realm.import(this.#contexts.push(context) - 1);
   }
 
-  *#evaluate(source: string, filename: string, { kind, parameters, context, timeoutMs }: EvaluateOptions): EngineTask {
+  *#evaluate(source: string, filename: string, options: EvaluateOptions): EngineTask {
+    const { kind, parameters, context, timeoutMs, awaits, breaksOnInterrupt = false } = options;
     const realm = this.#realm;
     const isModule = kind === "module";
     const text = yield* this.#prepare({ code: source, filename, isModule, parameters });
-    const flags = isModule ? EvalFlag.module : kind === "check" ? EvalFlag.compileOnly : 0;
+    const flags = isModule
+      ? EvalFlag.module
+      : (kind === "check" ? EvalFlag.compileOnly : 0) | (awaits ? EvalFlag.async : 0);
+    const outerBreaks = this.#breaksOnInterrupt;
+    this.#breaksOnInterrupt ||= breaksOnInterrupt;
     const outer = this.#deadline;
     if (timeoutMs) this.#deadline = Math.min(outer, this.#process.job.clock.monotonicMs() + timeoutMs);
     try {
       const result = yield* realm.evaluate(text, filename, flags, this.#contexts[context ?? -1]);
       const { heap, runtime } = realm;
+      if (breaksOnInterrupt && this.#process.signals.pending.delete(Signal.INT)) {
+        heap.bytes[runtime + Runtime.uncatchable] = 0;
+        realm.free(result);
+        const message = "Script execution was interrupted by `SIGINT`";
+        throw Object.assign(new Error(message), { code: "ERR_SCRIPT_EXECUTION_INTERRUPTED" });
+      }
       if (result === EXCEPTION && this.#deadline < outer && heap.bytes[runtime + Runtime.uncatchable]) {
         heap.bytes[runtime + Runtime.uncatchable] = 0;
         const message = `Script execution timed out after ${timeoutMs}ms`;
@@ -72,6 +90,7 @@ export class Evaluator {
       return UNDEFINED;
     } finally {
       this.#deadline = outer;
+      this.#breaksOnInterrupt = outerBreaks;
     }
   }
 }

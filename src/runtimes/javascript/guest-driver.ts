@@ -110,7 +110,7 @@ export class GuestDriver implements Driver {
   *interrupt(): EngineTask {
     this.meter.refuel();
     yield* this.#checkpoint();
-    return this.#realm.import(this.#evaluator.isPastTimeout());
+    return this.#realm.import(this.#evaluator.mustUnwind());
   }
 
   *refuel(): EngineTask {

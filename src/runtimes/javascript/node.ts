@@ -1,4 +1,3 @@
-import { waitForFiles } from "../../worker/open-file.ts";
 import type { Process, System } from "../../worker/process.ts";
 import type { RuntimeLanguage } from "../../worker/protocol.ts";
 import type { Task } from "../../worker/task.ts";
@@ -8,8 +7,10 @@ import { EngineExhausted, OutOfMemory } from "./engine/failures.ts";
 import type { EngineTask, Machine } from "./engine/machine.ts";
 import { EXCEPTION } from "./engine/value.ts";
 import type { Idle } from "./guest/core/event-loop.ts";
+import type { Surroundings } from "./guest/process/process.ts";
 import { GuestDriver } from "./guest-driver.ts";
 import { LAZY_SERVICES } from "./service-registry.ts";
+import { waitFor } from "./services/process.ts";
 import { preloadCompilers } from "./typescript/compile.ts";
 
 /** Without a way to wait in the middle of a call, all that a guest may need has to be here before it starts. */
@@ -26,13 +27,13 @@ function* turnLoop(process: Process, machine: Machine, driver: GuestDriver, firs
     const result = yield* process.enter(() => machine.enter(task));
     // The guest library catches all that a program throws, unless it has no memory left to do so.
     if (result === EXCEPTION) throw new EngineExhausted();
-    const { until, descriptors } = driver.take(result) as Idle;
-    yield waitForFiles(
-      descriptors.map((fd) => process.files.get(fd)),
-      [],
-      until,
-    );
+    const { until, watches } = driver.take(result) as Idle;
+    yield waitFor(process, watches, until);
   }
+}
+
+function surroundingsOf({ pid, parent, files }: Process): Surroundings {
+  return { pid, ppid: parent?.pid ?? 1, terminals: [0, 1, 2].filter((fd) => files.find(fd)?.tty) };
 }
 
 function* runGuest(process: Process, invocation: Invocation): Task<never> {
@@ -47,7 +48,8 @@ function* runGuest(process: Process, invocation: Invocation): Task<never> {
   try {
     driver = new GuestDriver(realm, engine, process);
     process.settleFuel = driver.meter.settle.bind(driver.meter);
-    return yield* turnLoop(process, realm.machine, driver, driver.request("start", invocation, process.env));
+    const start = driver.request("start", invocation, process.env, surroundingsOf(process));
+    return yield* turnLoop(process, realm.machine, driver, start);
   } catch (error) {
     if (!(error instanceof EngineExhausted || error instanceof OutOfMemory)) throw error;
     throw job.budget.refusedBy === "memory" ? process.outOfMemory() : new Error("the event loop was broken");

@@ -4,6 +4,7 @@ import type { Task } from "../../worker/task.ts";
 import { Runtime } from "./engine/layout.ts";
 import type { Realm } from "./engine/realm.ts";
 import { Scripts } from "./scripts.ts";
+import children from "./services/children.ts";
 import fs from "./services/fs.ts";
 import intl from "./services/intl.ts";
 import modules from "./services/modules.ts";
@@ -20,7 +21,7 @@ type Factory = ServiceFactory<Record<string, Method>, ProcessContext>;
 /** These have heavy libraries behind them, so each is an asset of its own. */
 export const LAZY_SERVICES: readonly AssetName[] = ["crypto", "zlib"];
 const BUNDLED = new Map<string, ServiceFactory<object, ProcessContext>>(
-  Object.entries({ fs, intl, modules, process: processService, random, text, trace, url }),
+  Object.entries({ children, fs, intl, modules, process: processService, random, text, trace, url }),
 );
 
 /** One process's services, each made when it is first called. */

@@ -1,14 +1,18 @@
+import { ErrnoError } from "../../fs/errno.ts";
 import { FuelTank } from "../../limits/fuel-tank.ts";
 import { MeterExport } from "../../limits/meter-exports.ts";
 import { Exited } from "../../worker/ending.ts";
 import type { Process } from "../../worker/process.ts";
+import { CannotBlock } from "../../worker/scheduler.ts";
 import { Signal } from "../../worker/signals.ts";
 import type { Task, Wait } from "../../worker/task.ts";
 import { type CallContext, type Calls, isTask } from "./calls/context.ts";
+import { controlCalls } from "./calls/control.ts";
 import { descriptorCalls } from "./calls/descriptors.ts";
 import { errnoOf } from "./calls/errno.ts";
 import { mappingCalls } from "./calls/mappings.ts";
 import { pathCalls } from "./calls/paths.ts";
+import { terminalCalls } from "./calls/terminal.ts";
 import { Alarms, timeCalls } from "./calls/time.ts";
 import { Address, DeepCalls, PAGE_BYTES, WAITING } from "./engine/layout.ts";
 import type { Driver, Machine } from "./engine/machine.ts";
@@ -42,7 +46,7 @@ export class GuestDriver implements Driver {
     this.#machine = machine;
     this.#process = process;
     this.#tank = new FuelTank(machine.exports[MeterExport.fuel], process.job.budget);
-    this.#alarms = new Alarms(process.job.clock, memory);
+    this.#alarms = new Alarms(process, memory);
     this.#launch = describeLaunch(process);
     const context: CallContext = { process, memory, library, flags: new WeakMap() };
     this.#calls = {
@@ -50,6 +54,8 @@ export class GuestDriver implements Driver {
       ...descriptorCalls(context),
       ...mappingCalls(context),
       ...timeCalls(context, this.#alarms),
+      ...controlCalls(context),
+      ...terminalCalls(context),
       growHeap: (end: number): number => this.#growHeap(end >>> 0),
       describeLaunch: (address: number): void => memory.slice(address, this.#launch.length).set(this.#launch),
       exit(code: number): never {
@@ -61,6 +67,7 @@ export class GuestDriver implements Driver {
     };
     machine.driver = this;
     process.signals.set(Signal.PIPE, "ignore");
+    if (process.signals.get(Signal.INT) !== "ignore") process.signals.set(Signal.INT, "catch");
     process.settleFuel = (): void => this.#tank.settle();
   }
 
@@ -82,7 +89,7 @@ export class GuestDriver implements Driver {
     this.#process.charge(UNITS_PER_CALL);
     try {
       const result = (this.#calls[name] as Calls[string])(...args);
-      return isTask(result) ? this.#begin(result) : (result ?? 0);
+      return isTask(result) ? this.#begin(this.#explaining(result)) : (result ?? 0);
     } catch (error) {
       return -errnoOf(error);
     }
@@ -105,6 +112,17 @@ export class GuestDriver implements Driver {
       return WAITING;
     } catch (error) {
       return -errnoOf(error);
+    }
+  }
+
+  *#explaining(task: Task<number>): Task<number> {
+    try {
+      return yield* task;
+    } catch (error) {
+      if (!(error instanceof CannotBlock)) throw error;
+      yield* this.#process.print("stderr", `${this.#process.argv[0]}: ${error.message}.\n`);
+      // Python would take EAGAIN for the end of the input.
+      throw new ErrnoError("ENOTSUP");
     }
   }
 

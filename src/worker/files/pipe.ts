@@ -113,7 +113,8 @@ export class PipeEnd implements OpenFile {
   }
 
   readable(): boolean {
-    return this.reads && (this.pipe.size > 0 || !this.pipe.writer.isOpen);
+    // As on Linux, polling the other end tells when its reader has gone.
+    return this.reads ? this.pipe.size > 0 || !this.pipe.writer.isOpen : !this.pipe.reader.isOpen;
   }
 
   room(): number {

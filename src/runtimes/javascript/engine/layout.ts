@@ -18,7 +18,7 @@ export const Step = { done: 0, pause: 1, call: 2, evaluate: 3, runModule: 4, run
 /** The function pointers that additions.wat adds. */
 export const Slot = { usableSize: 471, rejection: 472, resolveModule: 473, loadModule: 474, interrupt: 475 } as const;
 
-export const EvalFlag = { module: 1, compileOnly: 32 } as const;
+export const EvalFlag = { module: 1, compileOnly: 32, async: 128 } as const;
 
 export const Tag = {
   bigInt: -9,

@@ -8,7 +8,7 @@ import { moduleFailed, rejected, rejectionHandled } from "./core/rejections.ts";
 import { installIntl } from "./intl/install.ts";
 import { runEntry } from "./loader/entry.ts";
 import { importMeta, moduleSource, resolveImport } from "./loader/esm.ts";
-import { process, startProcess } from "./process/process.ts";
+import { process, type Surroundings, startProcess } from "./process/process.ts";
 import { timers } from "./timers/timers.ts";
 import { errorMade, installTraces } from "./trace/stack.ts";
 import { installWebGlobals } from "./web/globals.ts";
@@ -17,9 +17,9 @@ const HOST_ERRORS: Readonly<Record<string, ErrorConstructor>> = { TypeError, Ran
 
 /** All that the host asks of the guest library. */
 const requests = {
-  start(invocation: Invocation, env: Record<string, string>): Idle {
+  start(invocation: Invocation, env: Record<string, string>, surroundings: Surroundings): Idle {
     runTask(() => {
-      startProcess(invocation, env);
+      startProcess(invocation, env, surroundings);
       runEntry(invocation);
     });
     return turn();

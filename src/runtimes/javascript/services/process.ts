@@ -1,6 +1,13 @@
-import { ERRNOS, ErrnoError } from "../../../fs/errno.ts";
+import { attempt, ERRNOS, ErrnoError } from "../../../fs/errno.ts";
+import { O_RDWR } from "../../../fs/open-flags.ts";
 import { Exited } from "../../../worker/ending.ts";
-import type { Task } from "../../../worker/task.ts";
+import { eventFile } from "../../../worker/files/event-file.ts";
+import { PipeEnd } from "../../../worker/files/pipe.ts";
+import { type OpenFile, roomIn, waitForFiles } from "../../../worker/open-file.ts";
+import type { Process } from "../../../worker/process.ts";
+import type { SignalAction } from "../../../worker/signals.ts";
+import type { Task, Wait } from "../../../worker/task.ts";
+import { COOKED, RAW } from "../../../worker/tty.ts";
 import type { ProcessContext } from "./service.ts";
 
 export interface ProcessService {
@@ -8,7 +15,18 @@ export interface ProcessService {
   /** Empty at the end of the file. */
   read(fd: number, most: number): Task<Uint8Array>;
   readAllText(fd: number): Task<string>;
-  isReadable(fd: number): boolean;
+  /** Never blocks. Returns how much it wrote, or -1 if the reader has gone. */
+  writeSome(fd: number, bytes: Uint8Array): Task<number>;
+  close(fd: number): void;
+  openNull(): number;
+  /** `watch` is a descriptor to read, or the complement of one to write. */
+  isReady(watch: number): boolean;
+  terminalSize(fd: number): [cols: number, rows: number] | undefined;
+  setRawMode(fd: number, isRaw: boolean): void;
+  handleSignal(signal: number, action: SignalAction): void;
+  /** A descriptor that is readable while `takeSignal` has one to give. */
+  openSignals(): number;
+  takeSignal(): number | undefined;
   monotonicMs(): number;
   cwd(): string;
   chdir(path: string): { code: string; errno: number; text: string } | undefined;
@@ -22,6 +40,26 @@ export interface ProcessService {
 const MOST_READ_BYTES = 65_536;
 const encoder = new TextEncoder();
 
+/** Out of the way of the numbers that a program expects its own files to get. */
+const FIRST_HIDDEN_FD = 512;
+
+/** What the event loop waits for. A descriptor that the program has closed is ready, so that its user hears EBADF. */
+export function waitFor({ files }: Process, watches: readonly number[], until?: number): Wait {
+  const filesOf = (fds: number[]): OpenFile[] =>
+    fds.map((fd) => files.find(fd) ?? { ...eventFile(() => true), room: undefined });
+  const writers = watches.filter((watch) => watch < 0).map((watch) => ~watch);
+  return waitForFiles(filesOf(watches.filter((watch) => watch >= 0)), filesOf(writers), until);
+}
+
+export function* writeWhatFits(process: Process, fd: number, bytes: Uint8Array): Task<number> {
+  const file = process.files.get(fd);
+  // A write would raise SIGPIPE, which only the standard streams should.
+  if (file instanceof PipeEnd && !file.pipe.reader.isOpen) return -1;
+  const fitting = bytes.subarray(0, roomIn(file));
+  process.charge(fitting.length / 4);
+  return yield* file.write(fitting, null);
+}
+
 export default function createProcessService({
   process,
   files,
@@ -29,7 +67,7 @@ export default function createProcessService({
   hold,
   heapUsed,
 }: ProcessContext): ProcessService {
-  const { job, memory } = process;
+  const { job, memory, signals } = process;
   function* read(fd: number, most: number): Task<Uint8Array> {
     const bytes = new Uint8Array(Math.min(most, MOST_READ_BYTES));
     const length = yield* files.get(fd).read(bytes, null);
@@ -56,7 +94,25 @@ export default function createProcessService({
         for (const release of releases) release();
       }
     },
-    isReadable: (fd: number): boolean => files.get(fd).readable(),
+    writeSome: (fd: number, bytes: Uint8Array): Task<number> => writeWhatFits(process, fd, bytes),
+    close: (fd: number): void => attempt(() => files.close(fd)),
+    openNull: (): number => files.open("/dev/null", O_RDWR),
+    isReady: (watch: number): boolean => waitFor(process, [watch]).ready(),
+    terminalSize(fd: number): [number, number] | undefined {
+      const size = files.find(fd)?.tty?.size;
+      return size && [size.cols, size.rows];
+    },
+    setRawMode(fd: number, isRaw: boolean): void {
+      const { tty } = files.get(fd);
+      if (tty) tty.mode = isRaw ? RAW : COOKED;
+    },
+    handleSignal: (signal: number, action: SignalAction): void => signals.set(signal, action),
+    openSignals: (): number =>
+      files.adopt(
+        eventFile(() => signals.pending.size > 0),
+        FIRST_HIDDEN_FD,
+      ),
+    takeSignal: (): number | undefined => signals.take(),
     monotonicMs: job.clock.monotonicMs,
     cwd: (): string => files.cwd,
     chdir(path: string): ReturnType<ProcessService["chdir"]> {

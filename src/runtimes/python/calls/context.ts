@@ -19,5 +19,5 @@ export type Calls = Readonly<Record<string, (...args: never[]) => unknown>>;
 export const BYTES_PER_UNIT = 8;
 
 export function isTask(result: unknown): result is Task<number> {
-  return typeof result === "object";
+  return typeof (result as Partial<Task<number>> | null | undefined)?.next === "function";
 }

@@ -4,7 +4,7 @@ import { childrenOf } from "../../../fs/tree.ts";
 import { InodeFile } from "../../../worker/files/inode-file.ts";
 import { PipeEnd } from "../../../worker/files/pipe.ts";
 import { type OpenFile, roomIn } from "../../../worker/open-file.ts";
-import { CannotBlock } from "../../../worker/scheduler.ts";
+import { interruptible } from "../../../worker/signals.ts";
 import type { Task } from "../../../worker/task.ts";
 import { LibraryFile, libraryStat } from "../library/library-file.ts";
 import { BYTES_PER_UNIT, type CallContext, type Calls } from "./context.ts";
@@ -67,18 +67,11 @@ export function descriptorCalls({ process, memory, flags }: CallContext): Calls 
 
   function* read(fd: number, buffer: Uint8Array, position: number | null, movedSoFar: number): Task<number> {
     const file = files.get(fd);
-    if (movedSoFar > 0 && file.stat().kind === "pipe") return 0;
+    if (movedSoFar > 0 && (file.tty || file.stat().kind === "pipe")) return 0;
     if (flagsOf(fd) & O_NONBLOCK && !file.readable()) throw new CallError("EAGAIN");
     if (buffer.length > 0 && isOwnPipe(file) && (file as PipeEnd).reads && !file.readable())
       throw new CallError("EDEADLK");
-    try {
-      return yield* file.read(buffer, position);
-    } catch (error) {
-      if (!(error instanceof CannotBlock)) throw error;
-      // Python would take EAGAIN for the end of the input.
-      yield* process.print("stderr", `${process.argv[0]}: ${error.message}.\n`);
-      throw new ErrnoError("ENOTSUP");
-    }
+    return yield* file.readable() ? file.read(buffer, position) : interruptible(process, file.read(buffer, position));
   }
 
   function* write(fd: number, buffer: Uint8Array, position: number | null): Task<number> {

@@ -1,6 +1,6 @@
 import { attempt, ErrnoError } from "../../../fs/errno.ts";
-import type { Clock } from "../../../worker/clock.ts";
 import { type OpenFile, roomIn, waitForFiles } from "../../../worker/open-file.ts";
+import type { Process } from "../../../worker/process.ts";
 import type { Task } from "../../../worker/task.ts";
 import { Address } from "../engine/layout.ts";
 import type { GuestMemory } from "../engine/memory.ts";
@@ -18,11 +18,11 @@ const UNITS_PER_RANDOM_BYTE = 10;
 
 /** The timers of `alarm` and `setitimer`. The guest's libc keeps them, and raises the signal when a call gives EINTR. */
 export class Alarms {
-  readonly #clock: Clock;
+  readonly #process: Process;
   readonly #memory: GuestMemory;
 
-  constructor(clock: Clock, memory: GuestMemory) {
-    this.#clock = clock;
+  constructor(process: Process, memory: GuestMemory) {
+    this.#process = process;
     this.#memory = memory;
   }
 
@@ -31,9 +31,10 @@ export class Alarms {
     return Math.min(...[0, 8, 16].map((offset) => dueAt.getFloat64(offset, true) || NEVER));
   }
 
-  /** The result of a call that an alarm may have cut short. */
+  /** The result of a call that an alarm or a signal may have cut short. */
   outcome(): number {
-    return this.next !== NEVER && this.#clock.monotonicMs() >= this.next ? -Errno.EINTR : 0;
+    const { job, signals } = this.#process;
+    return signals.pending.size > 0 || (this.next !== NEVER && job.clock.monotonicMs() >= this.next) ? -Errno.EINTR : 0;
   }
 
   *checkpoint(): Task<number> {
@@ -51,7 +52,8 @@ export function timeCalls({ process, memory }: CallContext, alarms: Alarms): Cal
     const start = clock.monotonicMs();
     const until = Math.min(deadline, alarms.next);
     const wait = waitForFiles(readers, writers, until === NEVER ? undefined : until);
-    while (!wait.ready() && clock.monotonicMs() < until) yield wait;
+    const ready = (): boolean => process.signals.pending.size > 0 || wait.ready();
+    while (!ready() && clock.monotonicMs() < until) yield { ...wait, ready };
     waitedMs += clock.monotonicMs() - start;
   }
 

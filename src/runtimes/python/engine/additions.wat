@@ -46,12 +46,17 @@
 
 ;; ---- Waiting ----
 
-;; Takes a host call to its end. An alarm ends it with EINTR.
+;; Takes a host call to its end. An alarm or a signal ends it with EINTR.
 (func $await (param $result i32) (result i32)
+  (local $signal i32)
   (loop $again
     (if (i32.eq (local.get $result) (global.get $waiting))
       (then (call $host.pause) (local.set $result (call $host.resume)) (br $again))))
-  (if (i32.eq (local.get $result) (i32.const -27)) (then (call $raiseDueAlarms (f64.const 0))))
+  (if (i32.eq (local.get $result) (i32.const -27))
+    (then
+      (call $raiseDueAlarms (f64.const 0))
+      (loop $next
+        (if (local.tee $signal (call $host.takeSignal)) (then (drop (call $raise (local.get $signal))) (br $next))))))
   (local.get $result))
 
 ;; A leaf function keeps its variables below the stack pointer, so an alarm's handler must start further down.
@@ -69,6 +74,9 @@
 
 (func (export "replace __wrap___syscall_poll") (param i32 i32 i32) (result i32)
   (call $await (call $host.poll (local.get 0) (local.get 1) (local.get 2))))
+
+;; C's `system`, which guest/_sandglass/kernel.py uses as its gate to the host.
+(func (export "replace _emscripten_system") (param i32) (result i32) (call $await (call $host.control (local.get 0))))
 
 ;; ---- The stack ----
 
@@ -241,16 +249,16 @@
 (func (export "replace __syscall_rmdir") (param i32) (result i32)
   (call $unlink (i32.const -100) (local.get 0) (i32.const 0x200)))
 
-;; Files are in memory and none is a terminal, so these only check the descriptor, with F_GETFD.
+;; Files are in memory, so these only check the descriptor, with F_GETFD.
 (func $checkDescriptor (export "replace __syscall_fdatasync") (param $fd i32) (result i32)
   (select (i32.const -8) (i32.const 0)
     (i32.lt_s (call $fcntl (local.get $fd) (i32.const 1) (i32.const 0)) (i32.const 0))))
 (func (export "replace fd_sync") (param i32) (result i32) (call $asWasi (call $checkDescriptor (local.get 0))))
 (func (export "replace __syscall_fadvise64") (param i32 i64 i64 i32) (result i32) (call $checkDescriptor (local.get 0)))
-(func (export "replace __syscall_ioctl") (param i32 i32 i32) (result i32)
-  (select (i32.const -8) (i32.const -59) (call $checkDescriptor (local.get 0))))
 (func (export "replace fd_fdstat_get") (param $fd i32) (param $stat i32) (result i32)
-  (i32.store (local.get $stat) (i32.const 0))
+  ;; Only `isatty` asks. 2 is a character device.
+  (i32.store (local.get $stat)
+    (select (i32.const 0) (i32.const 2) (call $ioctl (local.get $fd) (i32.const 0) (i32.const 0))))
   (call $asWasi (call $checkDescriptor (local.get $fd))))
 
 ;; ---- Fixed answers ----
@@ -282,7 +290,6 @@
   (param i32 i32 i32 i32 i32 i32) (result i32) (i32.const -57))
 (func (export "replace getaddrinfo") (param i32 i32 i32 i32) (result i32) (i32.const -4))
 (func (export "replace getnameinfo") (param i32 i32 i32 i32 i32 i32 i32) (result i32) (i32.const -4))
-(func (export "replace _emscripten_system") (param i32) (result i32) (i32.const -52))
 (func (export "replace __syscall_mknodat") (param i32 i32 i32 i32) (result i32) (i32.const -52))
 (func (export "replace __syscall_fallocate") (param i32 i32 i64 i64) (result i32) (i32.const -52))
 

@@ -9,7 +9,8 @@ import { validateFunction } from "./validate.ts";
 /** What the loop is waiting for, when it hands the thread back. */
 export interface Idle {
   readonly until: number | undefined;
-  readonly descriptors: readonly number[];
+  /** Descriptors to read, and the complements of those to write. */
+  readonly watches: readonly number[];
 }
 
 /** Work for the loop's next turn. `run` is cleared once it has run or been cancelled. */
@@ -18,8 +19,8 @@ export interface Deferred {
   keepsAlive: boolean;
 }
 
-interface Reader extends Deferred {
-  readonly fd: number;
+interface Watcher extends Deferred {
+  readonly watch: number;
 }
 
 // This engine is many times slower than V8, so by the real clock timers and I/O would interleave as they never do in
@@ -40,7 +41,7 @@ let isFiring = false;
 let ticks: (() => void)[] = [];
 let immediates: Deferred[] = [];
 let completions: Deferred[] = [];
-const readers = new Set<Reader>();
+const watchers = new Set<Watcher>();
 
 const resolved = Promise.resolve();
 const then = Promise.prototype.then;
@@ -114,10 +115,12 @@ export function queueIo(run: () => void): void {
 
 /** Runs the callback once, when a read of the descriptor would not block. */
 export function whenReadable(fd: number, run: () => void): Deferred {
-  const reader = { fd, run, keepsAlive: true };
-  readers.add(reader);
-  return reader;
+  const watcher = { watch: fd, run, keepsAlive: true };
+  watchers.add(watcher);
+  return watcher;
 }
+
+export const whenWritable = (fd: number, run: () => void): Deferred => whenReadable(~fd, run);
 
 function runDeferred(deferred: Deferred): void {
   const { run } = deferred;
@@ -127,7 +130,7 @@ function runDeferred(deferred: Deferred): void {
 
 const isLive = (deferred: Deferred): boolean => deferred.keepsAlive && deferred.run !== undefined;
 const hasWorkNow = (): boolean => completions.length > 0 || immediates.some(isLive);
-const isAlive = (): boolean => liveAlarms > 0 || hasWorkNow() || [...readers].some(isLive);
+const isAlive = (): boolean => liveAlarms > 0 || hasWorkNow() || [...watchers].some(isLive);
 
 /** Fires the alarms that are ideally due. Gives the real time to wait for, if the next one is not yet really due. */
 function fireAlarms(): number | undefined {
@@ -140,13 +143,13 @@ function fireAlarms(): number | undefined {
   return undefined;
 }
 
-function runReadyReaders(): boolean {
+function runReadyWatchers(): boolean {
   let didRun = false;
-  for (const reader of [...readers]) {
-    if (reader.run && !system.isReadable(reader.fd)) continue;
-    readers.delete(reader);
-    didRun ||= reader.run !== undefined;
-    runDeferred(reader);
+  for (const watcher of [...watchers]) {
+    if (watcher.run && !system.isReady(watcher.watch)) continue;
+    watchers.delete(watcher);
+    didRun ||= watcher.run !== undefined;
+    runDeferred(watcher);
   }
   return didRun;
 }
@@ -157,7 +160,7 @@ function runPhases(): boolean {
   completions = [];
   for (const immediate of dueImmediates) runDeferred(immediate);
   for (const completion of dueCompletions) runDeferred(completion);
-  return readers.size > 0 && runReadyReaders();
+  return watchers.size > 0 && runReadyWatchers();
 }
 
 /** Turns the loop until it has to wait, or the process exits. */
@@ -173,15 +176,15 @@ export function turn(): Idle {
     }
     const dueMs = fireAlarms();
     isFiring = dueMs !== undefined;
-    if (isFiring) return { until: dueMs, descriptors: [] };
+    if (isFiring) return { until: dueMs, watches: [] };
     const isBusy = runPhases() || hasWorkNow();
     if (!isAlive()) continue;
-    const descriptors = [...readers].filter(({ run }) => run).map(({ fd }) => fd);
+    const watches = [...watchers].filter(({ run }) => run).map(({ watch }) => watch);
     const next = alarms.first;
     // Without JSPI, input can arrive only while the loop has handed the thread back.
-    if (isBusy && descriptors.length > 0) return { until: 0, descriptors };
+    if (isBusy && watches.length > 0) return { until: 0, watches };
     if (isBusy) continue;
-    if (!next || monotonicMs() < next.dueMs) return { until: next?.dueMs, descriptors };
+    if (!next || monotonicMs() < next.dueMs) return { until: next?.dueMs, watches };
     idealNowMs = Math.max(idealNowMs, next.idealMs - TURN_MS / 2);
   }
 }

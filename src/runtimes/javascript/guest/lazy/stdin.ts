@@ -59,4 +59,15 @@ class StandardInput extends Readable {
   }
 }
 
-export const stdin: Readable = new StandardInput();
+class TerminalInput extends StandardInput {
+  readonly isTTY = true;
+  isRaw = false;
+
+  setRawMode(isRaw: boolean): this {
+    this.isRaw = Boolean(isRaw);
+    system.setRawMode(0, this.isRaw);
+    return this;
+  }
+}
+
+export const stdin: Readable = system.terminalSize(0) ? new TerminalInput() : new StandardInput();

@@ -56,12 +56,22 @@ function runCode(source: string, name: string, { inputType, mode }: Invocation):
     if (isModule) checkModule(source, path);
     return;
   }
+  exposeBuiltins();
+  if (isModule) awaitMain(importMain(path, source));
+  else runScript(source, name, path, mode === "print");
+}
+
+function exposeBuiltins(): void {
   for (const builtin of builtinModules) {
     if (!builtin.includes("/") && !(builtin in globalThis))
       defineLazy(globalThis, builtin, () => requireBuiltin(builtin));
   }
-  if (isModule) awaitMain(importMain(path, source));
-  else runScript(source, name, path, mode === "print");
+}
+
+function runRepl({ source, code }: Invocation): void {
+  exposeBuiltins();
+  runScript(source === "eval" ? code : "", "[eval]", modules.absolute("[repl]"), false);
+  loadLazy<typeof import("../lazy/repl.ts")>("repl").startRepl();
 }
 
 function runScript(source: string, name: string, path: string, printsValue: boolean): void {
@@ -85,6 +95,8 @@ function runProgram(invocation: Invocation): void {
     }>("test-cli");
     runTestFiles([...operands], (path) => importFrom(path, modules.urlOf(path)));
   } else if (source === "file") runFile(invocation);
+  else if (mode === "repl" || (source === "stdin" && operands.length === 0 && system.terminalSize(0)))
+    runRepl(invocation);
   else if (source === "eval") runCode(code, "[eval]", invocation);
   else
     runCode(

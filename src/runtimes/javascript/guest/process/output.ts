@@ -1,7 +1,10 @@
 import type { Writable } from "node:stream";
+import type { NodeError } from "../core/errors.ts";
 import { nextTick } from "../core/event-loop.ts";
 import { loadBuiltin } from "../core/lazy.ts";
 import { system } from "../core/system.ts";
+
+const SIGPIPE = 13;
 
 type WriteArguments = [chunk: unknown, encoding?: unknown, callback?: unknown];
 
@@ -11,16 +14,27 @@ type WriteArguments = [chunk: unknown, encoding?: unknown, callback?: unknown];
  */
 export function createOutput(fd: number): Writable {
   let real: Writable | undefined;
+  const write = (chunk: string | Uint8Array): void => {
+    try {
+      system.write(fd, chunk);
+    } catch (error) {
+      if ((error as NodeError).code !== "EPIPE") throw error;
+      // At once, since a program that writes in a loop would never reach the next tick.
+      stream.emit("error", Object.assign(new Error("write EPIPE"), { errno: -32, code: "EPIPE", syscall: "write" }));
+    }
+  };
   const becomeWritable = (): Writable => {
     if (real) return real;
     const { Writable } = loadBuiltin<typeof import("node:stream")>("stream");
     real = Writable.prototype;
     Object.setPrototypeOf(shortcuts, real);
-    const write = (chunk: Uint8Array, _encoding: string, callback: () => void): void => {
-      system.write(fd, chunk);
+    const writeThrough = (chunk: Uint8Array, _encoding: string, callback: () => void): void => {
+      write(chunk);
       callback();
     };
-    Reflect.apply(Writable, stream, [{ write, autoDestroy: false }]);
+    Reflect.apply(Writable, stream, [{ write: writeThrough, autoDestroy: false }]);
+    // Until the program listens for it, a closed pipe ends the process as it does any other.
+    stream.on("newListener", (name) => name === "error" && system.handleSignal(SIGPIPE, "ignore"));
     return real;
   };
   const trigger = new Proxy(
@@ -43,7 +57,7 @@ export function createOutput(fd: number): Writable {
         (typeof chunk === "string" || chunk instanceof Uint8Array) && args.length < 3 && typeof second !== "string";
       if (!isPlain || (real && (stream.writableCorked || !stream.writable)))
         return Reflect.apply(becomeWritable().write, stream, args);
-      system.write(fd, chunk);
+      write(chunk);
       if (typeof second === "function") nextTick(second, null);
       return true;
     },

@@ -1,21 +1,20 @@
 import { EventEmitter } from "node:events";
 import { type Invocation, NODE_VERSION } from "../../command-line.ts";
 import { monotonicMs } from "../core/clock.ts";
-import { missing, nodeError, notProvided } from "../core/errors.ts";
-import { nextTick, queueIo } from "../core/event-loop.ts";
+import { missing, notProvided } from "../core/errors.ts";
+import { nextTick } from "../core/event-loop.ts";
 import { fate } from "../core/fate.ts";
-import { defineLazy, loadBuiltin, loadLazy } from "../core/lazy.ts";
+import { defineLazy, loadLazy } from "../core/lazy.ts";
 import { system } from "../core/system.ts";
 import { validateInteger, validateString } from "../core/validate.ts";
 import { builtinName, requireBuiltin } from "../loader/builtins.ts";
 import { exit, exitState, fateOf, setExitCode } from "./exit.ts";
 import { createOutput } from "./output.ts";
+import { kill, listenForSignals } from "./signals.ts";
 import { emitWarning, printWarning } from "./warnings.ts";
 
 const EXECUTABLE = "/usr/local/bin/node";
-const PID = 2;
 const USER_ID = 1000;
-const HARMLESS_SIGNALS = ["SIGCHLD", "SIGCONT", "SIGURG", "SIGWINCH", "SIGPIPE", "SIGUSR1"];
 
 type Pair = [seconds: number, nanoseconds: number];
 
@@ -31,17 +30,6 @@ function memoryUsage(): NodeJS.MemoryUsage {
   return { rss: used, heapTotal: used, heapUsed: live, external: 0, arrayBuffers: 0 };
 }
 memoryUsage.rss = (): number => system.memory().used;
-
-function kill(pid: unknown, signal: string | number = "SIGTERM"): true {
-  if (Number(pid) !== PID) throw Object.assign(new Error("kill ESRCH"), { errno: -3, code: "ESRCH", syscall: "kill" });
-  if (signal === 0) return true;
-  const { signals } = loadBuiltin<typeof import("node:os")>("os").constants;
-  const [name, number] = Object.entries(signals).find((entry) => entry.includes(signal)) ?? [];
-  if (!name || !number) throw nodeError(TypeError, "ERR_UNKNOWN_SIGNAL", `Unknown signal: ${signal}`);
-  if (name !== "SIGKILL" && process.listenerCount(name) > 0) queueIo(() => process.emit(name, name, number));
-  else if (!HARMLESS_SIGNALS.includes(name)) system.exit(128 + number);
-  return true;
-}
 
 function chdir(directory: unknown): void {
   validateString(directory, "directory");
@@ -80,8 +68,8 @@ const members = {
   release: { name: "node", lts: "Iron" },
   arch: "x64",
   platform: "linux",
-  pid: PID,
-  ppid: 1,
+  pid: 0,
+  ppid: 0,
   execPath: EXECUTABLE,
   argv0: "node",
   argv: [EXECUTABLE],
@@ -140,13 +128,32 @@ Object.defineProperties(process, {
 });
 defineLazy(process, "stdin", () => loadLazy<typeof import("../lazy/stdin.ts")>("stdin").stdin, true);
 process.on("warning", printWarning);
+listenForSignals(process);
 Object.assign(fate, fateOf(process));
 
+export interface Surroundings {
+  readonly pid: number;
+  readonly ppid: number;
+  /** The standard descriptors that are terminals. */
+  readonly terminals: readonly number[];
+}
+
 /** Fills in what differs from one process to the next. */
-export function startProcess({ execArgv, operands }: Invocation, given: Record<string, string>): void {
+export function startProcess(
+  { execArgv, operands }: Invocation,
+  given: Record<string, string>,
+  { pid, ppid, terminals }: Surroundings,
+): void {
+  Object.assign(process, { pid, ppid });
   process.execArgv.push(...execArgv);
   process.argv = process.argv.concat(operands);
-  Object.assign(env, given);
+  const { NODE_CHANNEL_FD: channel, ...variables } = given;
+  Object.assign(env, variables);
+  if (channel) loadLazy<typeof import("../lazy/parent-channel.ts")>("parent-channel").joinParent(process, channel);
+  for (const fd of terminals.filter((fd) => fd > 0)) {
+    const { makeTerminal } = loadLazy<typeof import("../lazy/terminal-output.ts")>("terminal-output");
+    makeTerminal(fd === 1 ? process.stdout : process.stderr, fd);
+  }
   if (execArgv.includes("--no-warnings")) process.off("warning", printWarning);
   if (execArgv.includes("--no-deprecation")) Object.assign(process, { noDeprecation: true });
 }

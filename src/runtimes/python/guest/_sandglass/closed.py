@@ -1,12 +1,6 @@
 """Says so, where the sandbox lacks something."""
 
-import errno
 import sys
-
-
-def system(command: str) -> int:
-    """The C function would give -1, which few callers check."""
-    raise OSError(errno.ENOSYS, "This sandbox cannot start other programs from Python")
 
 
 def explain_missing_module(error: BaseException) -> None:

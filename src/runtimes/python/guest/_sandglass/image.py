@@ -7,7 +7,7 @@ import posix
 import sys
 import time
 
-from . import closed, preloaded, scheduler, shutdown, timers
+from . import preloaded, processes, scheduler, shutdown, timers
 
 # With all that they import. Each one makes every run's reset a little slower.
 _COMMON_MODULES = """
@@ -21,8 +21,8 @@ _COMMON_MODULES = """
 def prepare() -> None:
     time.sleep = scheduler.sleep
     _signal.alarm, _signal.getitimer, _signal.setitimer = timers.alarm, timers.getitimer, timers.setitimer
+    processes.install()
     for module in (posix, os):
-        module.system = closed.system
         module.geteuid = module.getgid = module.getegid = posix.getuid
     sys.path[:] = [entry for entry in sys.path if os.path.isdir(entry)]
     preloaded.load(_COMMON_MODULES)

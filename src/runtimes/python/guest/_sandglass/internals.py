@@ -28,10 +28,14 @@ _CONFIG_FIELDS = {
 _kept: list[bytes] = []
 
 
+def address_of(data: bytes) -> int:
+    return id(data) + bytes.__basicsize__ - 1
+
+
 def keep(data: bytes) -> int:
     """The address of bytes that then stay for as long as the process."""
     _kept.append(data)
-    return id(data) + bytes.__basicsize__ - 1
+    return address_of(data)
 
 
 def wide_string(text: str) -> int:

@@ -140,6 +140,9 @@ def _start(arguments: list[str]) -> None:
     _apply_extras(command.extras)
     _renew_main()
     _choose_program(command)
+    if os.isatty(0) and (command.argv[0] in ("", "-") or "i" in switches):
+        # The terminal edits lines. Python's own editor needs a terminfo database.
+        os.environ["PYTHON_BASIC_REPL"] = "1"
     _extend_path(switches, settings.get("PYTHONPATH", ""))
     _apply_warning_options(filters)
     if os.environ.get("TZ", "").lstrip(":") not in _UTC_NAMES:

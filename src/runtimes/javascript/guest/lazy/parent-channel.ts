@@ -1,0 +1,1 @@
+export { joinParent } from "../child-process/channel.ts";

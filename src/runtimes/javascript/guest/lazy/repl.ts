@@ -1,0 +1,96 @@
+import { createInterface } from "node:readline";
+import { inspect } from "node:util";
+import { NODE_VERSION } from "../../command-line.ts";
+import { evaluate } from "../loader/compile.ts";
+
+const HELP = `.break    Leave the expression that is being typed
+.exit     Leave the REPL
+.help     Print this
+Press Ctrl+C to stop what is running, and Ctrl+D to leave.`;
+const NAME = "REPL";
+const UNFINISHED = /end of input|unexpected end of (string|comment)|Unterminated template/i;
+
+function syntaxErrorOf(source: string): Error | undefined {
+  try {
+    evaluate(source, NAME, { kind: "check", awaits: true });
+    return undefined;
+  } catch (error) {
+    return error as Error;
+  }
+}
+
+/** True if more lines could make it valid, which shows as an error that moves when a line is added. */
+function isUnfinished(source: string, error: Error): boolean {
+  const isQuoted = /(^|[^\\])["'][^"'`\n]*\n$/.test(source) && !source.includes("`");
+  if (UNFINISHED.test(error.message)) return !(isQuoted && /string/.test(error.message));
+  return syntaxErrorOf(`${source}\n\n`)?.stack?.split("\n    at")[1] !== error.stack?.split("\n    at")[1];
+}
+
+/** What `node` does at a terminal when it is given no program. The terminal edits the lines. */
+export function startRepl(): void {
+  const { stdin: input, stdout: output } = process;
+  const lines = createInterface({ input, output });
+  const show = (value: unknown): string =>
+    inspect(value, { colors: output.isTTY && output.getColorDepth() > 2, showProxy: true });
+  const report = (error: unknown): void => {
+    Object.assign(globalThis, { _error: error });
+    const text = error instanceof Error ? show(error).replace(/\n {4}at .*?( \{)?$/gm, "$1") : show(error);
+    output.write(`Uncaught ${text}\n`);
+  };
+  let pending = "";
+  let wasInterrupted = false;
+  let giveUp = (): void => {};
+  const prompt = (): void => void output.write(pending ? "... " : "> ");
+
+  async function run(source: string): Promise<void> {
+    const interrupted = new Promise<never>((_, reject) => {
+      giveUp = (): void => reject(new Error("Script execution was interrupted by `SIGINT`"));
+    });
+    const running = evaluate(source, NAME, { awaits: true, breaksOnInterrupt: true }) as Promise<{ value: unknown }>;
+    const { value } = await Promise.race([running, interrupted]);
+    Object.defineProperty(globalThis, "_", { value, writable: true, configurable: true });
+    output.write(`${show(value)}\n`);
+  }
+
+  async function take(line: string): Promise<void> {
+    const command = line.trim();
+    if (command === ".exit") process.exit();
+    if (command === ".help") output.write(`${HELP}\n`);
+    if (command === ".help" || command === ".break" || (command === "" && !pending)) {
+      pending = "";
+      return;
+    }
+    const typed = `${pending}${line}\n`;
+    // As in Node, braces alone are an object and not a block.
+    const source = /^\s*\{.*\}\s*$/s.test(typed) && !syntaxErrorOf(`(${typed})`) ? `(${typed})` : typed;
+    const error = syntaxErrorOf(source);
+    pending = error && isUnfinished(source, error) ? typed : "";
+    if (!error) await run(source).catch(report);
+    else if (!pending) report(error);
+  }
+
+  let isBusy = false;
+  process.on("uncaughtException", report).on("SIGINT", () => {
+    if (isBusy) return giveUp();
+    if (wasInterrupted) {
+      output.write("\n");
+      process.exit();
+    }
+    wasInterrupted = pending === "";
+    output.write(pending ? "\n" : "\n(To exit, press Ctrl+C again or Ctrl+D or type .exit)\n");
+    pending = "";
+    prompt();
+  });
+  output.write(`Welcome to Node.js v${NODE_VERSION}.\nType ".help" for more information.\n`);
+  prompt();
+  (async (): Promise<void> => {
+    for await (const line of lines) {
+      [isBusy, wasInterrupted] = [true, false];
+      await take(line);
+      isBusy = false;
+      prompt();
+    }
+    if (input.isTTY) output.write("\n");
+    process.exit();
+  })();
+}

@@ -1,0 +1,86 @@
+import { Buffer } from "node:buffer";
+import { Duplex } from "node:stream";
+import { type Deferred, whenReadable, whenWritable } from "../core/event-loop.ts";
+import { system } from "../core/system.ts";
+
+const CHUNK_BYTES = 65_536;
+
+type Done = (error?: Error | null) => void;
+
+export interface Descriptors {
+  readonly readFd?: number;
+  readonly writeFd?: number;
+}
+
+/** A stream over descriptors that it owns. It never blocks: the event loop tells it when to go on. */
+export class DescriptorStream extends Duplex {
+  bytesRead = 0;
+  bytesWritten = 0;
+  isShared = false;
+  #readFd: number | undefined;
+  #writeFd: number | undefined;
+  #reader: Deferred | undefined;
+  #writer: Deferred | undefined;
+  #keepsAlive = true;
+
+  constructor({ readFd, writeFd }: Descriptors) {
+    super({ readable: readFd !== undefined, writable: writeFd !== undefined } as object);
+    this.#readFd = readFd;
+    this.#writeFd = writeFd;
+  }
+
+  override _read(): void {
+    const fd = this.#readFd;
+    if (fd === undefined || this.#reader?.run) return;
+    this.#reader = whenReadable(fd, () => {
+      const bytes = system.read(fd, CHUNK_BYTES);
+      this.bytesRead += bytes.length;
+      this.push(bytes.length > 0 ? Buffer.from(bytes.buffer) : null);
+      // With no reader, the end would never be announced.
+      if (bytes.length === 0) this.read(0);
+    });
+    this.#reader.keepsAlive = this.#keepsAlive;
+  }
+
+  override _write(chunk: Uint8Array, encoding: BufferEncoding, done: Done): void {
+    const fd = this.#writeFd as number;
+    const written = system.writeSome(fd, chunk);
+    this.bytesWritten += Math.max(written, 0);
+    if (written < 0) done(Object.assign(new Error("write EPIPE"), { errno: -32, code: "EPIPE", syscall: "write" }));
+    else if (written === chunk.length) done();
+    else this.#writer = whenWritable(fd, () => this._write(chunk.subarray(written), encoding, done));
+  }
+
+  override _final(done: Done): void {
+    if (this.#writeFd !== undefined) system.close(this.#writeFd);
+    this.#writeFd = undefined;
+    done();
+  }
+
+  override _destroy(error: Error | null, done: (error: Error | null) => void): void {
+    for (const watcher of [this.#reader, this.#writer]) if (watcher) watcher.run = undefined;
+    for (const fd of [this.#readFd, this.#writeFd]) if (fd !== undefined) system.close(fd);
+    this.#readFd = this.#writeFd = undefined;
+    done(error);
+  }
+
+  /** Gives the descriptor for a child to inherit, and leaves the reading to that child. */
+  share(): number | undefined {
+    this.isShared = true;
+    return this.#readFd ?? this.#writeFd;
+  }
+
+  ref(): this {
+    return this.#hold(true);
+  }
+
+  unref(): this {
+    return this.#hold(false);
+  }
+
+  #hold(keepsAlive: boolean): this {
+    this.#keepsAlive = keepsAlive;
+    if (this.#reader) this.#reader.keepsAlive = keepsAlive;
+    return this;
+  }
+}

@@ -1,0 +1,89 @@
+import { attempt, ErrnoError } from "../../../fs/errno.ts";
+import { Children, type Launch } from "../../../worker/children.ts";
+import type { OpenFile } from "../../../worker/open-file.ts";
+import { CannotBlock } from "../../../worker/scheduler.ts";
+import { interruptible, type SignalAction } from "../../../worker/signals.ts";
+import type { Task } from "../../../worker/task.ts";
+import { type CallContext, type Calls, isTask } from "./context.ts";
+
+const UNITS_PER_BYTE = 10;
+const LARGEST_REQUEST_BYTES = 8 * 2 ** 20;
+const ACTIONS: readonly SignalAction[] = ["default", "catch", "ignore"];
+
+const [encoder, decoder] = [new TextEncoder(), new TextDecoder()];
+
+type Requests = Readonly<Record<string, (...args: never[]) => unknown>>;
+
+/** By the names that guest/_sandglass/processes.py uses. */
+function processRequests({ process }: CallContext): Requests {
+  const { files, job, system } = process;
+  const children = new Children(process);
+  return {
+    /** `shared` pairs each of the child's descriptors with the parent's. */
+    spawn(launch: Launch, shared: [number, number][], umask: number): number {
+      if (system.host.blocking === "none") throw new CannotBlock("starting a program from Python");
+      const descriptors = new Map<number, OpenFile>();
+      for (const [fd, own] of shared) {
+        const file = attempt(() => files.get(own));
+        if (file) descriptors.set(fd, file);
+      }
+      const child = children.spawn(launch, descriptors);
+      if (umask >= 0) child.files.umask = umask & 0o777;
+      return child.pid;
+    },
+    *wait(pid: number, blocks: boolean): Task<[pid: number, status: number]> {
+      process.watchesChildren ||= !blocks;
+      if (blocks) yield* children.join(pid);
+      const [ended, { code, signal }] = children.reap(pid) ?? [0, { code: 0 }];
+      return [ended, signal ?? code << 8];
+    },
+    watch: (pid: number): number => children.watch(pid),
+    kill: (pid: number, signal: number): void => children.kill(pid, signal),
+    ids: (): number[] => [process.pid, process.parent?.pid ?? 1],
+    groupOf(pid: number): number {
+      const found = job.processes.find((other) => other.pid === (pid || process.pid));
+      if (!found) throw new ErrnoError("ESRCH");
+      return found.group;
+    },
+    limitChildren(ms: number | null): void {
+      process.childDeadline = ms === null ? undefined : job.clock.monotonicMs() + Number(ms);
+    },
+    handleSignal: (signal: number, action: number): void => process.signals.set(signal, ACTIONS[action] ?? "default"),
+    isProgram: (path: string): boolean => /^\/usr\/bin\//.test(path) && system.programs.isBuiltIn(path),
+  };
+}
+
+/** What has no system call in this libc goes through one gate, as JSON. */
+export function controlCalls(context: CallContext): Calls {
+  const { process, memory } = context;
+  let requests: Requests | undefined;
+
+  function* answer(request: Uint8Array): Task<unknown> {
+    requests ??= processRequests(context);
+    try {
+      const [name, ...args] = JSON.parse(decoder.decode(request)) as [string, ...never[]];
+      const result = (Object.hasOwn(requests, name) ? requests[name] : undefined)?.(...args);
+      return { value: (isTask(result) ? yield* interruptible(process, result) : result) ?? null };
+    } catch (error) {
+      if (error instanceof ErrnoError && error.code !== "EINTR") return { errno: error.errno };
+      if (error instanceof CannotBlock) return { errno: new ErrnoError("ENOSYS").errno, message: error.message };
+      // The request was not one that our own code would make.
+      throw error instanceof TypeError || error instanceof SyntaxError ? new ErrnoError("EINVAL") : error;
+    }
+  }
+
+  return {
+    /** `command` holds the address and length of the request, and then of the room for the answer. */
+    *control(command: number): Task<number> {
+      const [from = 0, length = 0, into = 0, room = 0] = memory
+        .path(command)
+        .split(" ")
+        .map((word) => Number(word) | 0);
+      if (length > LARGEST_REQUEST_BYTES) throw new ErrnoError("E2BIG");
+      process.charge(length * UNITS_PER_BYTE);
+      const reply = JSON.stringify(yield* answer(memory.slice(from, length)));
+      return encoder.encodeInto(reply, memory.slice(into, room)).written;
+    },
+    takeSignal: (): number => process.signals.take() ?? 0,
+  };
+}

@@ -1,0 +1,122 @@
+import { SandboxError } from "../../errors.ts";
+import type { RunSpec } from "../../worker/protocol.ts";
+import type { ActiveRun, RunWiring } from "../active-run.ts";
+import type { ProcessInfo, RunResult, StartOptions } from "../types.ts";
+import { ProcessLog } from "./log.ts";
+import { lineMatcher } from "./readiness.ts";
+
+const LAST_WORDS = 1000;
+/** `setTimeout` takes 32 bits. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+export type Launch = (spec: RunSpec, wiring: RunWiring) => ActiveRun;
+
+export interface Recipe {
+  readonly name: string;
+  readonly spec: RunSpec;
+  readonly options: Pick<StartOptions, "stdin" | "signal">;
+  readonly readyLine: RegExp | undefined;
+  readonly readyTimeoutMs: number;
+}
+
+/** A command that can be started again and again under one name and one log. */
+export class BackgroundProcess {
+  readonly log: ProcessLog;
+  readonly #recipe: Recipe;
+  readonly #launch: Launch;
+  #run!: ActiveRun;
+  #status: ProcessInfo["status"] = "starting";
+  #exitCode: number | null = null;
+  #restarting: Promise<void> | undefined;
+
+  constructor(recipe: Recipe, launch: Launch) {
+    this.#recipe = recipe;
+    this.#launch = launch;
+    this.log = new ProcessLog(recipe.spec.limits.maxOutputBytes);
+  }
+
+  get info(): ProcessInfo {
+    return { name: this.#recipe.name, status: this.#status, ports: [], exitCode: this.#exitCode };
+  }
+
+  get isLive(): boolean {
+    return this.#status === "starting" || this.#status === "running";
+  }
+
+  /** Resolves once it is ready. If it never is, it is stopped. */
+  async start(): Promise<void> {
+    const { spec, options, readyLine, readyTimeoutMs } = this.#recipe;
+    const matches = readyLine && lineMatcher(readyLine);
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    let isLate = false;
+    let announce = (): void => {};
+    const ready = new Promise<undefined>((resolve) => {
+      announce = (): void => {
+        if (this.#status === "starting") this.#status = "running";
+        resolve(undefined);
+      };
+    });
+    const run = this.#launch(
+      { ...spec, limits: { ...spec.limits, maxOutputBytes: Number.POSITIVE_INFINITY }, isBackground: true },
+      {
+        ...options,
+        output: this.log.open((chunk) => this.#status === "starting" && matches?.(chunk) && announce()),
+        onStart: (): void => (matches ? undefined : announce()),
+      },
+    );
+    [this.#run, this.#status, this.#exitCode] = [run, "starting", null];
+    if (readyTimeoutMs < LONGEST_TIMER_MS) {
+      timer = setTimeout(() => {
+        isLate = true;
+        run.stop();
+      }, readyTimeoutMs);
+    }
+    const ended = run.result.then(
+      (result) => this.#end(result, !isLate && (result.ok || result.stoppedBy === "abort")),
+      (error: unknown) => {
+        this.#status = "failed";
+        throw error;
+      },
+    );
+    const result = await Promise.race([ready, ended]).finally(() => clearTimeout(timer));
+    if (result) throw this.#neverReady(result, isLate);
+  }
+
+  wait(): Promise<RunResult> {
+    return this.#run.result;
+  }
+
+  async stop(): Promise<void> {
+    const run = this.#run;
+    run.stop();
+    await Promise.allSettled([run.result]);
+  }
+
+  /** Calls that overlap share one restart. */
+  restart(): Promise<void> {
+    this.#restarting ??= this.stop()
+      .then(() => this.start())
+      .finally(() => {
+        this.#restarting = undefined;
+      });
+    return this.#restarting;
+  }
+
+  #end(result: RunResult, isClean: boolean): RunResult {
+    this.#status = isClean ? "exited" : "failed";
+    this.#exitCode = result.exitCode;
+    return result;
+  }
+
+  #neverReady({ exitCode, stoppedBy, output }: RunResult, isLate: boolean): SandboxError {
+    const { name, readyLine, readyTimeoutMs } = this.#recipe;
+    const ending = exitCode === null ? `was stopped (${stoppedBy})` : `exited with code ${exitCode}`;
+    const what = isLate ? `was not ready after ${readyTimeoutMs} ms, and was stopped` : `${ending} before it was ready`;
+    const lastWords = output ? ` Its last output: ${JSON.stringify(output.slice(-LAST_WORDS))}` : "";
+    return new SandboxError("port_not_ready", `The process ${JSON.stringify(name)} ${what}.${lastWords}`, {
+      hint: readyLine
+        ? `Check that it prints a line that matches ${readyLine}, or raise readyTimeoutMs.`
+        : "Start it again.",
+    });
+  }
+}
