@@ -14,7 +14,7 @@ import { openTerminal } from "./processes/terminal.ts";
 import { RUN_OPTION_NAMES, type RunDefaults, runSpec, withoutTimeLimit } from "./run-spec.ts";
 import { capabilities } from "./settings.ts";
 import { prefetch } from "./setup.ts";
-import { shellLine } from "./shell-words.ts";
+import { templateArgv } from "./shell-words.ts";
 import type {
   Capability,
   Command,
@@ -80,7 +80,7 @@ export class LocalSandbox implements Sandbox {
   }
 
   $(strings: TemplateStringsArray, ...values: unknown[]): Run {
-    return publicRun(() => this.#launch(runSpec(shellLine(strings, values), {}, this.#defaults), {}));
+    return publicRun(() => this.#launch(runSpec(templateArgv(strings, values), {}, this.#defaults), {}));
   }
 
   terminal(size: { cols: number; rows: number }): Promise<Terminal> {

@@ -1,70 +1,89 @@
 import { checkText, invalid } from "./arguments.ts";
 
-/** What is open at some point of a shell line, innermost last: a quote, or "(" for a command substitution. */
-type Nesting = string[];
+// A value never enters the line. It is passed beside it and named there, so whatever the quoting, it is not parsed.
+const VALUES = "__values";
 
-function advance(nesting: Nesting, text: string): void {
-  for (let at = 0; at < text.length; at++) {
-    const [character, open] = [text[at] as string, nesting.at(-1)];
-    const startsWord = at === 0 ? false : /[\s;&|(]/.test(text[at - 1] as string);
-    if (open === "#") character === "\n" && nesting.pop();
-    else if (open === "'") character === "'" && nesting.pop();
-    else if (character === "\\") ++at === text.length && nesting.push("\\");
-    else if (character === (open === "(" ? ")" : open?.at(-1))) nesting.pop();
-    else if (open === "$'") continue;
-    else if (character === "`") nesting.push("`");
-    else if (text.startsWith("$((", at) || (open !== '"' && text.startsWith("((", at))) {
-      nesting.push("(())", "(())");
-      at += character === "$" ? 2 : 1;
-    } else if (text.startsWith("$(", at)) nesting.push(text[++at] as string);
-    else if (text.startsWith("${", at)) nesting.push("${}");
-    else if (open === '"') continue;
-    else if (text.startsWith("$'", at)) nesting.push(character + text[++at]);
-    else if (character === "(") nesting.push(open === "(())" ? open : character);
-    else if (character === "'" || character === '"' || (character === "#" && startsWord)) nesting.push(character);
-  }
-}
-
-const PLACES: Readonly<Record<string, string>> = {
-  "#": "in a comment",
-  "`": "between backticks",
-  "\\": "after a backslash",
-  "(())": "in arithmetic",
-  "${}": "inside ${…}",
+type Opening = "'" | '"' | "$'" | "(" | "{" | "`" | "arithmetic" | "comment" | "escape";
+const CLOSERS = {
+  "'": "'",
+  '"': '"',
+  "$'": "'",
+  "(": ")",
+  "{": "}",
+  "`": "`",
+  arithmetic: ")",
+  comment: "\n",
+  escape: "",
 };
 
-const quote = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
-
-function wordOf(value: unknown, name: string): string {
-  const isPlain = ["string", "number", "bigint", "boolean"].includes(typeof value) || value instanceof URL;
-  if (!isPlain) throw invalid(name, "a string, a number, or an array of those", value);
-  return quote(checkText(name, String(value)));
+/** What opens at the start of this text, and how long the opener is. */
+function openingAt(text: string, inside: Opening | undefined, startsWord: boolean): [Opening[], number] | undefined {
+  if (inside === "'" || inside === "$'" || inside === "comment") return undefined;
+  const arithmetic = (inside === '"' ? /^\$\(\(/ : /^\$?\(\(/).exec(text);
+  if (arithmetic) return [["arithmetic", "arithmetic"], arithmetic[0].length];
+  if (/^\$[({]/.test(text)) return [[text[1] as Opening], 2];
+  if (text[0] === "`") return [["`"], 1];
+  if (inside === '"') return undefined;
+  if (text.startsWith("$'")) return [["$'"], 2];
+  if (text[0] === "(" && inside === "arithmetic") return [[inside], 1];
+  if (text[0] === "#" && startsWord) return [["comment"], 1];
+  return /^['"(]/.test(text) ? [[text[0] as Opening], 1] : undefined;
 }
 
-/** The line that a `$` template stands for. Wherever a value stands, no character of it means anything to the shell. */
-export function shellLine(strings: TemplateStringsArray, values: readonly unknown[]): string {
-  if (!Array.isArray(strings?.raw)) throw invalid("box.$", "used as a tag, as in box.$`ls`", strings);
-  // As written, so that a backslash reaches the shell, less the escapes that only the template needs.
-  const pieces = strings.raw.map((piece) => piece.replace(/\\(`|\$\{)|\\./gs, (all, escaped) => escaped ?? all));
-  const nesting: Nesting = [];
-  let line = "";
-  for (const [index, piece] of pieces.entries()) {
-    line += piece;
-    advance(nesting, index === 0 ? ` ${piece}` : piece);
-    if (index === values.length) break;
-    const [name, value] = [`Value ${index + 1} of box.$`, values[index]];
-    const words = (Array.isArray(value) ? value : [value]).map((item) => wordOf(item, name));
-    const isAfterHereDocument = /(^|[^<])<<(?!<)[^\n]*\n/.test(pieces.slice(0, index + 1).join("x"));
-    const place = isAfterHereDocument
-      ? "in or after a here-document"
-      : nesting.map((open) => PLACES[open]).find(Boolean);
-    if (typeof value === "number" && place !== PLACES["\\"] && place) line += value;
-    else if (place || /(^|[^\\])\$$/.test(piece))
-      throw invalid(name, `where it can be quoted, not ${place ?? "after a $"}`, value);
+/** What is still open at the end of a line, innermost last. */
+function nestingAfter(line: string): Opening[] {
+  const nesting: Opening[] = [];
+  for (let at = 0; at < line.length; at++) {
+    const inside = nesting.at(-1);
+    if (line[at] === "\\" && inside !== "'" && inside !== "comment") {
+      if (++at === line.length) nesting.push("escape");
+    } else if (inside && line[at] === CLOSERS[inside]) nesting.pop();
     else {
-      const open = nesting.at(-1) === "(" ? "" : (nesting.at(-1) ?? "");
-      line += open.slice(-1) + words.join(open ? "' '" : " ") + open;
+      const [opened, length] = openingAt(line.slice(at, at + 3), inside, /[\s;&|(]/.test(line[at - 1] ?? " ")) ?? [
+        [],
+        1,
+      ];
+      nesting.push(...opened);
+      at += length - 1;
     }
   }
-  return line;
+  return nesting;
+}
+
+function textOf(value: unknown, name: string): string {
+  const isPlain = ["string", "number", "bigint", "boolean"].includes(typeof value) || value instanceof URL;
+  if (!isPlain) throw invalid(name, "a string, a number, or an array of those", value);
+  return checkText(name, String(value));
+}
+
+/** How the line so far can go on with these values as whole words. */
+function referenceTo(line: string, name: string, value: unknown, from: number, count: number): string {
+  const nesting = nestingAfter(line);
+  const inside = nesting.at(-1);
+  if (inside === "escape" || /(^|[^\\])\$$/.test(line)) throw invalid(name, "apart from the \\ or $ before it", value);
+  // The shell would evaluate text in the one, and would not unquote it in the other.
+  if (nesting.includes("arithmetic") || /(^|[^<])<<(?!<).*\n/.test(line)) {
+    if (typeof value === "number" || typeof value === "bigint") return String(value);
+    throw invalid(name, "a number, since it is in arithmetic or a here-document", value);
+  }
+  const quote = inside === "'" || inside === '"' || inside === "$'" ? inside : "";
+  const words = Array.isArray(value) ? `[${quote ? "*" : "@"}]:${from}:${count}` : `[${from}]`;
+  return `${quote.slice(-1)}"\${${VALUES}${words}}"${quote}`;
+}
+
+/** The argv that a `$` template stands for. */
+export function templateArgv(strings: TemplateStringsArray, values: readonly unknown[]): string[] {
+  if (!Array.isArray(strings?.raw)) throw invalid("box.$", "used as a tag, as in box.$`ls`", strings);
+  const words: string[] = [];
+  let line = "";
+  for (const [index, piece] of (strings.raw as string[]).entries()) {
+    // As written, so that a backslash reaches the shell, less the escapes that only the template needs.
+    line += piece.replace(/\\(`|\$\{)|\\./gs, (all, escaped?: string) => escaped ?? all);
+    if (index === values.length) break;
+    const [name, value] = [`Value ${index + 1} of box.$`, values[index]];
+    const from = words.length;
+    for (const item of Array.isArray(value) ? value : [value]) words.push(textOf(item, name));
+    line += referenceTo(line, name, value, from, words.length - from);
+  }
+  return ["bash", "-c", "--", values.length > 0 ? `${VALUES}=("$@"); set --; ${line}` : line, "bash", ...words];
 }

@@ -61,7 +61,9 @@ export class Children {
 
   /** Forgets a child that has ended, if there is one. A `pid` below 1 means any. */
   reap(pid: number): [pid: number, ending: Ending] | undefined {
-    const child = this.#matching(pid).find(({ ending }) => ending);
+    const children = this.#matching(pid);
+    for (const child of children) child.isWatched = true;
+    const child = children.find(({ ending }) => ending);
     if (!child?.ending) return undefined;
     this.#unreaped.delete(child.pid);
     this.#process.memory.release(BYTES_PER_CHILD);

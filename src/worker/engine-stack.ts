@@ -3,7 +3,7 @@ import type { OpenFile } from "./open-file.ts";
 import type { Process } from "./process.ts";
 import type { Blocking } from "./protocol.ts";
 import { Signal } from "./signals.ts";
-import type { Task } from "./task.ts";
+import type { Task, Wait } from "./task.ts";
 
 /** Each may use a few megabytes of the thread's stack. */
 const MOST_NESTED = 24;
@@ -12,6 +12,9 @@ function descendsFrom(process: Process, ancestor: Process): boolean {
   for (let parent = process.parent; parent; parent = parent.parent) if (parent === ancestor) return true;
   return false;
 }
+
+const isWatched = (process: Process | undefined): boolean =>
+  !!process && (process.isWatched || isWatched(process.parent));
 
 /** The processes whose output can reach this one's standard input. */
 function upstreamOf(process: Process): Set<Process> {
@@ -60,7 +63,10 @@ export class EngineStack {
   }
 
   *enter<Result>(process: Process, call: () => Result): Task<Result> {
-    while (!this.#mayEnter(process)) yield { ready: (): boolean => this.#mayEnter(process), on: "turn" };
+    const turn: Wait = { ready: (): boolean => this.#mayEnter(process), on: "turn" };
+    // Whether a parent is really blocked shows only once its child waits here, and their pipes may grow.
+    if (this.top && !this.#entered.has(process)) yield turn;
+    else if (!turn.ready()) yield turn;
     this.#entered.add(process);
     this.#stack.push(process);
     try {
@@ -105,7 +111,7 @@ export class EngineStack {
     // Another run soon ends by itself, unless it has no time limit or waits for a person.
     if (top.job !== process.job) return top.job.isOpenEnded || wait?.on === "input";
     // A parent that only sleeps or computes may be about to write to the child, or to kill it.
-    if (descendsFrom(process, top) && (top.isReady || (wait?.on === "clock" && !top.watchesChildren))) return false;
+    if (descendsFrom(process, top) && (top.isReady || (wait?.on === "clock" && !isWatched(process)))) return false;
     const upstream = upstreamOf(process);
     return !this.#stack.some((engine) => upstream.has(engine) && !descendsFrom(process, engine));
   }

@@ -85,8 +85,8 @@ export class Process {
   readonly fiber: Fiber;
   /** Set once it has ended. */
   ending: Ending | undefined;
-  /** Set once it has asked after a child without waiting for it. */
-  watchesChildren = false;
+  /** Set once its parent has asked whether it has ended. */
+  isWatched = false;
   /** The end of a time limit on its children. Without JSPI, one that has buried it by then is killed. */
   childDeadline: number | undefined;
   /** Set by its engine: bills the fuel that it has burnt but not yet reported. */

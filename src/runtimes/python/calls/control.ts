@@ -32,7 +32,6 @@ function processRequests({ process }: CallContext): Requests {
       return child.pid;
     },
     *wait(pid: number, blocks: boolean): Task<[pid: number, status: number]> {
-      process.watchesChildren ||= !blocks;
       if (blocks) yield* children.join(pid);
       const [ended, { code, signal }] = children.reap(pid) ?? [0, { code: 0 }];
       return [ended, signal ?? code << 8];
