@@ -119,7 +119,8 @@ export class ChildProcess extends EventEmitter {
   }
 
   #finish(event: string, ...args: unknown[]): void {
-    this.stdin?.destroy();
+    // A write that is under way hears EPIPE first.
+    if (this.stdin?.writableLength === 0) this.stdin.destroy();
     nextTick(() => {
       for (const stream of this.stdio.slice(1)) {
         if (stream?.isShared) stream.destroy();
