@@ -107,7 +107,12 @@ export class ObjectStore implements Holdings {
     const stays = ({ size, objects }: PackIndex): boolean =>
       bytesIn(objects) >= size * (isThorough ? 1 : WORTH_KEEPING) && (size >= SMALL_PACK_BYTES || small === 1);
     const liveBytes = needed.reduce((sum, { objects }) => sum + bytesIn(objects), 0);
-    const state = { indexes: [], hasHoles: [...live].some((hash) => !this.has(hash)), liveBytes, addedBytes: -liveBytes };
+    const state = {
+      indexes: [],
+      hasHoles: [...live].some((hash) => !this.has(hash)),
+      liveBytes,
+      addedBytes: -liveBytes,
+    };
     try {
       await this.#commit(this.#contentsOf(needed.filter((index) => !stays(index))), needed.filter(stays), state, []);
     } catch (error) {
@@ -128,7 +133,12 @@ export class ObjectStore implements Holdings {
   }
 
   /** Writes packs and one index, which with `kept` and the indexes of `base` is then all that counts. */
-  async #commit(objects: Parameters<typeof packsOf>[0], kept: PackIndex[], base: State, then: readonly Step[]): Promise<void> {
+  async #commit(
+    objects: Parameters<typeof packsOf>[0],
+    kept: PackIndex[],
+    base: State,
+    then: readonly Step[],
+  ): Promise<void> {
     const added: PackIndex[] = [];
     let last: Step = new Map();
     try {
@@ -146,8 +156,17 @@ export class ObjectStore implements Holdings {
     const index = toJson([...kept, ...added]);
     const hash = await hashOf(index);
     const addedBytes = Math.max(0, base.addedBytes + added.reduce((sum, { size }) => sum + size, 0));
-    const state = { ...base, indexes: [...base.indexes, hash], addedBytes, hasHoles: base.hasHoles || (this.#isUnsaved && added.length > 0) };
-    await this.#backend.write([new Map([...last, [`indexes/${hash}`, index]]), new Map([[STATE, seal(state)]]), ...then]);
+    const state = {
+      ...base,
+      indexes: [...base.indexes, hash],
+      addedBytes,
+      hasHoles: base.hasHoles || (this.#isUnsaved && added.length > 0),
+    };
+    await this.#backend.write([
+      new Map([...last, [`indexes/${hash}`, index]]),
+      new Map([[STATE, seal(state)]]),
+      ...then,
+    ]);
     if (base.indexes.length === 0) this.#forget();
     this.#note([...kept, ...added]);
     this.#state = state;

@@ -19,7 +19,8 @@ export interface PackIndex {
   readonly objects: readonly Slot[];
 }
 
-export const bytesIn = (objects: readonly Slot[]): number => objects.reduce((sum, [, , length]) => sum + LENGTH_BYTES + length, 0);
+export const bytesIn = (objects: readonly Slot[]): number =>
+  objects.reduce((sum, [, , length]) => sum + LENGTH_BYTES + length, 0);
 
 async function join(objects: readonly StoredObject[], size: number): Promise<[PackIndex, Bytes]> {
   const bytes = new Uint8Array(size);
@@ -34,7 +35,9 @@ async function join(objects: readonly StoredObject[], size: number): Promise<[Pa
   return [{ pack: await hashOf(bytes), size, objects: slots }, bytes];
 }
 
-export async function* packsOf(objects: Iterable<StoredObject> | AsyncIterable<StoredObject[]>): AsyncGenerator<[PackIndex, Bytes]> {
+export async function* packsOf(
+  objects: Iterable<StoredObject> | AsyncIterable<StoredObject[]>,
+): AsyncGenerator<[PackIndex, Bytes]> {
   let [waiting, size] = [[] as StoredObject[], 0];
   for await (const batch of Symbol.iterator in objects ? [objects] : objects) {
     for (const object of batch) {

@@ -28,7 +28,8 @@ export interface SandboxRecord extends Identity {
 /** A page that is reloading lets go of its locks a moment after the new one has started. */
 const HANDOVER_MS = 1000;
 
-export const hasExpired = ({ createdAt, lifetimeMs }: Identity): boolean => Date.now() >= createdAt + (lifetimeMs ?? Number.NaN);
+export const hasExpired = ({ createdAt, lifetimeMs }: Identity): boolean =>
+  Date.now() >= createdAt + (lifetimeMs ?? Number.NaN);
 
 /** The sole right to one key's record. */
 export class Claim {
@@ -57,7 +58,8 @@ export class Claim {
 
   /** Notes that the sandbox is in use. That is not worth failing for, as on a full store. */
   async touch(): Promise<void> {
-    const write = (): Promise<void> => this.#vault.backend.write([new Map([[this.#name, seal({ ...this.record, usedAt: Date.now() })]])]);
+    const write = (): Promise<void> =>
+      this.#vault.backend.write([new Map([[this.#name, seal({ ...this.record, usedAt: Date.now() })]])]);
     if (this.record) await this.#vault.use(write).catch(() => {});
   }
 
@@ -126,6 +128,9 @@ export class StoredSandboxes {
   /** One that is damaged shows as very old and nameless, so that it can be reaped. */
   async #records(): Promise<[Hash, SandboxRecord][]> {
     const unknown = { labels: {}, createdAt: 0, usedAt: 0, root: "", origin: "" };
-    return (await this.#vault.all("sandboxes")).map(([hash, bytes]) => [hash, unseal(bytes) ?? { id: hash, ...unknown }]);
+    return (await this.#vault.all("sandboxes")).map(([hash, bytes]) => [
+      hash,
+      unseal(bytes) ?? { id: hash, ...unknown },
+    ]);
   }
 }

@@ -30,7 +30,8 @@ interface TagRecord {
 const UNKNOWN: SnapshotRecord = { bytes: 0, files: 0, createdAt: 0 };
 
 const tagName = (tag: string): string => `tags/${hashText(tag)}`;
-const tagging = (tag: string | undefined, id: Hash): Step[] => (tag === undefined ? [] : [new Map([[tagName(tag), seal({ tag, id })]])]);
+const tagging = (tag: string | undefined, id: Hash): Step[] =>
+  tag === undefined ? [] : [new Map([[tagName(tag), seal({ tag, id })]])];
 
 export class Snapshots {
   readonly #vault: Vault;
@@ -81,7 +82,10 @@ export class Snapshots {
   delete(idOrTag: string): Promise<void> {
     return this.#with(idOrTag, async (id) => {
       const tags = (await this.#tags()).get(id) ?? [];
-      await this.#vault.backend.write([new Map(tags.map((tag) => [tagName(tag), null])), new Map([[`snapshots/${id}`, null]])]);
+      await this.#vault.backend.write([
+        new Map(tags.map((tag) => [tagName(tag), null])),
+        new Map([[`snapshots/${id}`, null]]),
+      ]);
       this.#loaded.delete(id);
       await this.#vault.collect(true);
     });

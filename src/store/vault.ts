@@ -41,7 +41,8 @@ export class Vault {
       }
       try {
         const [format, state] = await this.backend.get([FORMAT, STATE]);
-        if (!this.#checkFormat(format)) await this.backend.write([new Map([[FORMAT, toJson({ format: "sandglass-store", version: VERSION })]])]);
+        if (!this.#checkFormat(format))
+          await this.backend.write([new Map([[FORMAT, toJson({ format: "sandglass-store", version: VERSION })]])]);
         await this.#objects.refresh(state);
         return await work();
       } finally {
@@ -86,7 +87,8 @@ export class Vault {
   async collect(isThorough: boolean): Promise<void> {
     const snapshots = (await this.backend.list("snapshots")).map(hashIn);
     // Whatever looks like a root counts, so that a damaged record can still be mended by hand.
-    const rootsIn = (bytes: Bytes | undefined): Hash[] => new TextDecoder().decode(bytes).match(/(?<="(root|origin)":")[0-9a-f]{64}/g) ?? [];
+    const rootsIn = (bytes: Bytes | undefined): Hash[] =>
+      new TextDecoder().decode(bytes).match(/(?<="(root|origin)":")[0-9a-f]{64}/g) ?? [];
     const sandboxes = (await this.all("sandboxes")).flatMap(([, bytes]) => rootsIn(bytes));
     await this.#objects.keepOnly(await reachableFrom(this.#objects.reader(), [...snapshots, ...sandboxes]), isThorough);
   }

@@ -74,7 +74,12 @@ export class Job {
     this.clock = deterministic ? virtualClock(deterministic.now, budget, settleFuel) : realClock();
     this.fillRandom = deterministic ? seededRandom(deterministic.seed) : fillSecurely;
     this.output = new OutputBuffer(budget);
-    this.tty = terminal && new Tty(terminal, this.output, (group, signal) => this.#signalGroup(group, signal));
+    this.tty =
+      terminal &&
+      new Tty(terminal, this.output, {
+        raise: (group, signal) => this.#signalGroup(group, signal),
+        callerGroup: () => this.running?.group,
+      });
     this.input = new Input(spec.stdin, () => {
       // Input that was asked for early would arrive at a moment that differs from run to run.
       if (deterministic && !this.turns.isBlocked) return false;
@@ -100,15 +105,23 @@ export class Job {
     return this.markers >= MOST_MARKERS;
   }
 
+  get slotsUsed(): number {
+    return this.processes.reduce((sum, { borrowsSlot }) => sum + Number(!borrowsSlot), 0);
+  }
+
   newPipe(): Pipe {
     return new Pipe(this.#pipeHost);
   }
 
-  /** Throws EAGAIN at the limit. */
-  newPid(): number {
-    if (this.processes.length < this.budget.limits.maxProcesses) return ++this.#lastPid;
+  /** Throws EAGAIN if there is no room for another process. */
+  demandSlot(): void {
+    if (this.slotsUsed < this.budget.limits.maxProcesses) return;
     this.budget.refusedBy = "processes";
     throw new ErrnoError("EAGAIN");
+  }
+
+  newPid(): number {
+    return ++this.#lastPid;
   }
 
   /** As kill(2) does: a negative number names a group, -1 all others, 0 the caller's group. Signal 0 only asks. */
@@ -123,10 +136,17 @@ export class Job {
     caller?.check();
   }
 
-  /** For a process that outlives a limit, as a terminal's shell does: ends the others, and starts a new budget. */
-  renew(survivor: Process): void {
+  /**
+   * Starts a new budget, for a process that outlives its limits as a terminal's shell does. If one was reached, the
+   * other processes end. Returns the error that the run would have failed with.
+   */
+  renew(survivor: Process): SandboxError | undefined {
+    const error = this.#error;
     if (this.budget.isOver) for (const other of this.processes) if (other !== survivor) other.signal(Signal.KILL);
+    this.#error = undefined;
     this.budget.renew();
+    this.turns.endTurn();
+    return error;
   }
 
   /** Ends the run with an error that is not the guest's doing. */

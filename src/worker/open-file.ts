@@ -13,6 +13,8 @@ export interface OpenFile {
   stat(): Stat;
   /** True when a read would not block. */
   readable(): boolean;
+  /** Some of the bytes that the next read would give, without taking them. */
+  peek?(): Uint8Array;
   /** How much can be written without blocking, for a file that can block. */
   room?(): number;
   /** Set if the bytes come from outside the run, so that waiting for them is off the clock. */

@@ -50,6 +50,8 @@ export interface SpawnOptions {
   readonly program?: Program;
   /** The process group to join, or "own" to lead a new one. */
   readonly group?: number | "own";
+  /** For a fork whose parent only waits for it: the two count as one process. The caller bounds the depth. */
+  readonly borrowsSlot?: boolean;
   /** The child does not ignore the signals that its parent does. */
   readonly resetsSignals?: boolean;
 }
@@ -75,6 +77,8 @@ export class Process {
   env: Environment;
   readonly pid: number;
   group: number;
+  /** True while it counts toward `maxProcesses` as one with its parent. */
+  borrowsSlot: boolean;
   /** Unset for a run's first process. An orphan passes to its grandparent. */
   parent: Process | undefined;
   readonly files: ProcessFiles;
@@ -104,6 +108,8 @@ export class Process {
     privateFile?: ProcessFilesOptions["privateFile"],
   ) {
     const { group = parent?.group ?? "own", program } = options;
+    this.borrowsSlot = options.borrowsSlot ?? false;
+    if (!this.borrowsSlot) job.demandSlot();
     this.pid = job.newPid();
     this.group = group === "own" ? this.pid : group;
     this.argv = options.argv;
@@ -225,6 +231,9 @@ export class Process {
     if (size > MOST_ARGUMENT_UNITS && (this.parent || argv !== this.argv)) throw new ErrnoError("E2BIG");
     if (this.parent) this.charge(size);
     const [program, finalArgv] = this.system.programs.resolve(this.files, argv, env);
+    // A program may use all the memory that a process can, which a fork and its parent share.
+    if (this.borrowsSlot) this.job.demandSlot();
+    this.borrowsSlot = false;
     this.argv = finalArgv;
     this.env = env;
     this.signals.forgetHandlers();
@@ -304,7 +313,10 @@ export class Process {
     const { job } = this;
     this.ending = ending;
     this.files.closeAll();
-    if (this.parent) for (const other of job.processes) if (other.parent === this) other.parent = this.parent;
+    for (const child of this.parent ? job.processes.filter(({ parent }) => parent === this) : []) {
+      child.parent = this.parent;
+      child.borrowsSlot &&= this.borrowsSlot;
+    }
     this.parent?.signal(Signal.CHLD);
     job.remove(this);
   }

@@ -43,6 +43,10 @@ export class Input implements OpenFile {
     return piece.length;
   }
 
+  peek(): Uint8Array {
+    return this.#pending;
+  }
+
   write(): Task<number> {
     throw new ErrnoError("EBADF");
   }

@@ -26,6 +26,11 @@ export interface LineDiscipline {
   drop(): void;
 }
 
+interface Groups {
+  raise(group: number, signal: number): void;
+  callerGroup(): number | undefined;
+}
+
 const Key = { interrupt: 3, newline: 10, enter: 13, quit: 28 } as const;
 /** Keys that nobody reads are dropped from here on. */
 const MOST_UNREAD_BYTES = 2 ** 20;
@@ -52,12 +57,12 @@ export class Tty implements OpenFile {
   #finished: Uint8Array | undefined;
   #currentLine: number[] = [];
   readonly #output: OutputBuffer;
-  readonly #raise: (group: number, signal: number) => void;
+  readonly #groups: Groups;
 
-  constructor(size: TerminalSize, output: OutputBuffer, raise: (group: number, signal: number) => void) {
+  constructor(size: TerminalSize, output: OutputBuffer, groups: Groups) {
     this.size = size;
     this.#output = output;
-    this.#raise = raise;
+    this.#groups = groups;
   }
 
   /** What programs have written on the cursor's line. */
@@ -67,7 +72,7 @@ export class Tty implements OpenFile {
 
   resize(size: TerminalSize): void {
     this.size = size;
-    this.#raise(this.foreground, Signal.WINCH);
+    this.#groups.raise(this.foreground, Signal.WINCH);
   }
 
   type(keys: Uint8Array): void {
@@ -77,7 +82,7 @@ export class Tty implements OpenFile {
         [this.#typed, this.#typedAt, this.#finished] = [[], 0, undefined];
         this.discipline?.drop();
         this.show(key === Key.interrupt ? "^C" : "^\\");
-        this.#raise(this.foreground, key === Key.interrupt ? Signal.INT : Signal.QUIT);
+        this.#groups.raise(this.foreground, key === Key.interrupt ? Signal.INT : Signal.QUIT);
       } else if (this.#typed.length < MOST_UNREAD_BYTES) this.#typed.push(key);
     }
   }
@@ -104,7 +109,10 @@ export class Tty implements OpenFile {
   *read(into: Uint8Array, position: number | null): Task<number> {
     if (position !== null) throw new ErrnoError("ESPIPE");
     if (into.length === 0) return 0;
-    while (!this.readable()) yield { ready: (): boolean => this.readable(), on: "input" };
+    const group = this.#groups.callerGroup();
+    // A job in the background must not take the keys.
+    const ready = (): boolean => group === this.foreground && this.readable();
+    while (!ready()) yield { ready, on: "input" };
     const line = this.#finished;
     if (!line) return this.#readKeys(into);
     const piece = line.subarray(0, into.length);

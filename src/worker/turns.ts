@@ -43,6 +43,10 @@ export class Turns {
     return this.#firstTimer() !== FOREVER;
   }
 
+  endTurn(): void {
+    this.#endsAtFuel = 0;
+  }
+
   /** With `isHeld`, only a process that must end may run. */
   next(isHeld: boolean): Process | undefined {
     const { budget, clock, processes } = this.#job;

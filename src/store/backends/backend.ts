@@ -24,9 +24,13 @@ export function storeIsFull(cause: unknown): SandboxError {
 }
 
 export function storeIsNewer(version: unknown): SandboxError {
-  return new SandboxError("unsupported", `The store has format version ${version}, which is newer than this Sandglass.`, {
-    hint: "Upgrade the package, or use a store of another name. This one was left untouched.",
-  });
+  return new SandboxError(
+    "unsupported",
+    `The store has format version ${version}, which is newer than this Sandglass.`,
+    {
+      hint: "Upgrade the package, or use a store of another name. This one was left untouched.",
+    },
+  );
 }
 
 export function damaged(what: string): SandboxError {

@@ -24,7 +24,10 @@ function fromProc<Text>(read: () => Text): Text | undefined {
 
 /** On Linux, tells a process from a later one with its number. */
 function startOf(pid: number): string {
-  const fields = fromProc(() => readFileSync(`/proc/${pid}/stat`, "latin1"))?.split(") ").at(-1)?.split(" ");
+  const fields = fromProc(() => readFileSync(`/proc/${pid}/stat`, "latin1"))
+    ?.split(") ")
+    .at(-1)
+    ?.split(" ");
   return fields?.[0] === "Z" ? "ended" : (fields?.[19] ?? "");
 }
 

@@ -8,7 +8,10 @@ const MOST_OPEN_FILES = 32;
 
 const codeOf = (error: unknown): string | undefined => (error as NodeJS.ErrnoException).code;
 
-async function inBatches<Item, Result>(items: readonly Item[], use: (item: Item) => Promise<Result>): Promise<Result[]> {
+async function inBatches<Item, Result>(
+  items: readonly Item[],
+  use: (item: Item) => Promise<Result>,
+): Promise<Result[]> {
   const results: Result[] = [];
   for (let at = 0; at < items.length; at += MOST_OPEN_FILES) {
     // All have ended before a failure is thrown, so that none goes on after the lock is released.

@@ -69,7 +69,9 @@ export function indexedDbBackend(databaseName: string): Backend {
         return values.map(asBytes);
       }),
     list: (kind) =>
-      using(async (database) => (await database.getAllKeys(TABLE, IDBKeyRange.bound(`${kind}/`, `${kind}/~`))).map(String)),
+      using(async (database) =>
+        (await database.getAllKeys(TABLE, IDBKeyRange.bound(`${kind}/`, `${kind}/~`))).map(String),
+      ),
     write: (steps) =>
       using(async (database) => {
         const transaction = database.transaction(TABLE, "readwrite");

@@ -28,7 +28,8 @@ export const hashesOf = (content: Content): { readonly ref: Hash; readonly chunk
 
 export function rememberHashes(content: Content, hashes: readonly Hash[], ref?: Hash): void {
   if (hashes.length > 1) {
-    for (const [index, hash] of hashes.entries()) chunks.set(chunkAt(content, index), { length: lengthAt(content, index), hash });
+    for (const [index, hash] of hashes.entries())
+      chunks.set(chunkAt(content, index), { length: lengthAt(content, index), hash });
   }
   const own = ref ?? (hashes.length === 1 ? (hashes[0] as Hash) : hashNow(encodeStructure({ chunks: hashes })));
   contents.set(content, { ref: own, chunks: hashes });

@@ -29,13 +29,17 @@ interface Place {
 
 function builtInFolders(): Map<string, number> {
   const all = descendants(initialTree(), { path: "/", inode: directoryAt(initialTree(), ROOT_INO) });
-  return new Map([...all].filter(({ inode }) => inode.kind === "directory").map(({ path, inode }) => [path, inode.ino]));
+  return new Map(
+    [...all].filter(({ inode }) => inode.kind === "directory").map(({ path, inode }) => [path, inode.ino]),
+  );
 }
 
 export function checkFits({ bytes, files }: Pick<Tree, "bytes" | "files">, { diskBytes, maxFiles }: DiskLimits): void {
   if (bytes <= diskBytes && files <= maxFiles) return;
   const limit = bytes > diskBytes ? `diskBytes (${diskBytes})` : `maxFiles (${maxFiles})`;
-  throw new SandboxError("quota", `The stored files do not fit in ${limit}.`, { hint: "Raise that limit. Nothing was changed." });
+  throw new SandboxError("quota", `The stored files do not fit in ${limit}.`, {
+    hint: "Raise that limit. Nothing was changed.",
+  });
 }
 
 async function readAll(read: ReadObjects, wanted: readonly Pick<Place, "hash" | "path">[]): Promise<Uint8Array[]> {
@@ -92,8 +96,14 @@ async function listChunks(read: ReadObjects, files: readonly Item[]): Promise<Ma
 
 async function decode(read: ReadObjects, root: Hash, limits: DiskLimits): Promise<Tree> {
   const items = await listItems(read, root, limits);
-  const chunks = await listChunks(read, items.filter(({ entry }) => entry[4] > 0));
-  const data = await readAll(read, [...chunks].flatMap(([{ path }, hashes]) => hashes.map((hash) => ({ hash, path }))));
+  const chunks = await listChunks(
+    read,
+    items.filter(({ entry }) => entry[4] > 0),
+  );
+  const data = await readAll(
+    read,
+    [...chunks].flatMap(([{ path }, hashes]) => hashes.map((hash) => ({ hash, path }))),
+  );
   const now = Date.now();
   let nextData = 0;
   const changed = items.map((item): InodePatch => {
@@ -102,7 +112,11 @@ async function decode(read: ReadObjects, root: Hash, limits: DiskLimits): Promis
     const times = timesAt(modifiedAt);
     if (kind === "d") return { ino, mode, times, links, kind: "directory" };
     if (kind === "l") return { ino, mode, times, links, kind: "symlink", target: ref as string };
-    const edits = (chunks.get(item) ?? []).map((_, index) => ({ index, keep: 0, bytes: (data[nextData++] as Uint8Array).subarray(1) }));
+    const edits = (chunks.get(item) ?? []).map((_, index) => ({
+      index,
+      keep: 0,
+      bytes: (data[nextData++] as Uint8Array).subarray(1),
+    }));
     return { ino, mode, times, links, kind: "file", size, edits };
   });
   const present = new Set(items.map(({ ino }) => ino));
@@ -121,7 +135,9 @@ export async function decodeTree(read: ReadObjects, root: Hash, limits: DiskLimi
   try {
     return await decode(read, root, limits);
   } catch (error) {
-    throw error instanceof SandboxError ? error : damaged(`what it holds is no tree of files (${(error as Error).message})`);
+    throw error instanceof SandboxError
+      ? error
+      : damaged(`what it holds is no tree of files (${(error as Error).message})`);
   }
 }
 
@@ -139,7 +155,9 @@ export async function reachableFrom(read: ReadObjects, roots: readonly Hash[]): 
       if ("root" in node) add(node.root, true);
       else if ("branches" in node) for (const hash of node.branches) add(hash, true);
       else if ("chunks" in node) for (const hash of node.chunks) add(hash, false);
-      else for (const [, kind, , ref, size] of node.entries) if (ref && kind !== "l") add(ref, kind === "d" || size > CHUNK_BYTES);
+      else
+        for (const [, kind, , ref, size] of node.entries)
+          if (ref && kind !== "l") add(ref, kind === "d" || size > CHUNK_BYTES);
     }
   }
   return found;

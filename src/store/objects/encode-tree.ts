@@ -23,7 +23,8 @@ export interface EncodedTree {
   missingFrom(holdings: Holdings): Iterable<StoredObject>;
 }
 
-const childrenOf = ({ branches, entries = [] }: FolderNode): readonly FolderNode[] => branches ?? entries.flatMap(({ inside }) => inside ?? []);
+const childrenOf = ({ branches, entries = [] }: FolderNode): readonly FolderNode[] =>
+  branches ?? entries.flatMap(({ inside }) => inside ?? []);
 
 function contentsOf({ entries = [] }: FolderNode): Content[] {
   return entries.flatMap(({ inode }) => (inode.kind === "file" && inode.content.size > 0 ? inode.content : []));
@@ -67,7 +68,8 @@ export async function encodeTree(outline: Outline, isWhole: boolean): Promise<En
     const nodes = nodesWhere(top, (node) => holdings.hasHoles || !holdings.has(hashOfNode(node)));
     const contents = nodes.flatMap(contentsOf);
     for (const content of contents) {
-      for (const [index, hash] of hashesOf(content).chunks.entries()) if (isNew(hash)) yield [hash, chunkObject(content, index)];
+      for (const [index, hash] of hashesOf(content).chunks.entries())
+        if (isNew(hash)) yield [hash, chunkObject(content, index)];
     }
     for (const { ref, chunks } of contents.map(hashesOf)) if (isNew(ref)) yield [ref, encodeStructure({ chunks })];
     for (const node of nodes) if (isNew(hashOfNode(node))) yield [hashOfNode(node), encode(node)];

@@ -38,7 +38,8 @@ function branchOf(name: string, depth: number): number {
   return (hash >>> (depth * 4)) % BRANCHES;
 }
 
-const sum = <Item>(items: readonly Item[], of: (item: Item) => number): number => items.reduce((total, item) => total + of(item), 0);
+const sum = <Item>(items: readonly Item[], of: (item: Item) => number): number =>
+  items.reduce((total, item) => total + of(item), 0);
 
 function leafOf(entries: FolderEntry[]): FolderNode {
   return {
@@ -52,7 +53,9 @@ function leafOf(entries: FolderEntry[]): FolderNode {
 
 export const EMPTY_FOLDER: FolderNode = leafOf([]);
 
-const entriesOf = ({ entries, branches = [] }: FolderNode): FolderEntry[] => [...(entries ?? branches.flatMap(entriesOf))];
+const entriesOf = ({ entries, branches = [] }: FolderNode): FolderEntry[] => [
+  ...(entries ?? branches.flatMap(entriesOf)),
+];
 
 export function withChanges(node: FolderNode, changes: readonly FolderChange[], depth = 0): FolderNode {
   if (changes.length === 0) return node;

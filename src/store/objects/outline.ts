@@ -61,7 +61,12 @@ export function topOf({ folders }: Outline, withTmp: boolean): FolderNode {
 /** The paths of each file that has several, in order. */
 export function hardLinksOf({ tree, hardLinked }: Outline, withTmp: boolean): string[][] {
   return entries(hardLinked)
-    .map(([, { links }]) => links.map((link) => pathOf(tree, link)).filter((path) => withTmp || isExported(path)).sort())
+    .map(([, { links }]) =>
+      links
+        .map((link) => pathOf(tree, link))
+        .filter((path) => withTmp || isExported(path))
+        .sort(),
+    )
     .filter((paths) => paths.length > 1)
     .sort(([first = ""], [second = ""]) => (first < second ? -1 : 1));
 }

@@ -43,6 +43,10 @@ export class Pipe {
     return this.#host.isHeldUp(this.reader) ? CAPACITY : 0;
   }
 
+  peek(): Uint8Array {
+    return this.#buffer.subarray(this.#start, this.#end);
+  }
+
   take(into: Uint8Array): number {
     const count = Math.min(into.length, this.size);
     into.set(this.#buffer.subarray(this.#start, this.#start + count));
@@ -115,6 +119,10 @@ export class PipeEnd implements OpenFile {
   readable(): boolean {
     // As on Linux, polling the other end tells when its reader has gone.
     return this.reads ? this.pipe.size > 0 || !this.pipe.writer.isOpen : !this.pipe.reader.isOpen;
+  }
+
+  peek(): Uint8Array {
+    return this.pipe.peek();
   }
 
   room(): number {
