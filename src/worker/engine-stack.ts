@@ -112,6 +112,8 @@ export class EngineStack {
     if (top.job !== process.job) return top.job.isOpenEnded || wait?.on === "input";
     // A parent that only sleeps or computes may be about to write to the child, or to kill it.
     if (descendsFrom(process, top) && (top.isReady || (wait?.on === "clock" && !isWatched(process)))) return false;
+    // A reader that is still starting up may yet leave the stack.
+    if (top.isReady && upstreamOf(top).has(process)) return false;
     const upstream = upstreamOf(process);
     return !this.#stack.some((engine) => upstream.has(engine) && !descendsFrom(process, engine));
   }

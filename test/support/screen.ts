@@ -21,7 +21,7 @@ export async function openScreen(box, { cols = 60, rows = 40 } = {}) {
   /** Resolves once the screen ends so. */
   async function shows(end) {
     for (let waited = 0; !(typeof end === "string" ? lines().endsWith(end) : end.test(lines())); waited += 5) {
-      if (waited > 20_000) throw new Error(`The screen should end with\n${end}\nbut shows\n${lines()}`);
+      if (waited > 10_000) throw new Error(`The screen should end with\n${end}\nbut shows\n${lines()}`);
       await sleep(5);
     }
   }

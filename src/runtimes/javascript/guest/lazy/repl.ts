@@ -2,13 +2,13 @@ import { createInterface } from "node:readline";
 import { inspect } from "node:util";
 import { NODE_VERSION } from "../../command-line.ts";
 import { evaluate } from "../loader/compile.ts";
+import { framesOf } from "../trace/stack.ts";
 
 const HELP = `.break    Leave the expression that is being typed
 .exit     Leave the REPL
 .help     Print this
 Press Ctrl+C to stop what is running, and Ctrl+D to leave.`;
 const NAME = "REPL";
-const UNFINISHED = /end of input|unexpected end of (string|comment)|Unterminated template/i;
 
 function syntaxErrorOf(source: string): Error | undefined {
   try {
@@ -19,11 +19,17 @@ function syntaxErrorOf(source: string): Error | undefined {
   }
 }
 
-/** True if more lines could make it valid, which shows as an error that moves when a line is added. */
-function isUnfinished(source: string, error: Error): boolean {
-  const isQuoted = /(^|[^\\])["'][^"'`\n]*\n$/.test(source) && !source.includes("`");
-  if (UNFINISHED.test(error.message)) return !(isQuoted && /string/.test(error.message));
-  return syntaxErrorOf(`${source}\n\n`)?.stack?.split("\n    at")[1] !== error.stack?.split("\n    at")[1];
+/** True if more lines could make it valid. An open template or comment shows once it is closed. */
+function isUnfinished(source: string): boolean {
+  return ["", "`", "*/"].some((closer) => {
+    const error = syntaxErrorOf(source + closer);
+    // The source ends in a newline, so a fault on the line after that is the end of the input.
+    return (
+      !error ||
+      ((framesOf(error)[0]?.line ?? 0) >= source.split("\n").length &&
+        (closer === "" || /end of input/.test(error.message)))
+    );
+  });
 }
 
 /** What `node` does at a terminal when it is given no program. The terminal edits the lines. */
@@ -64,7 +70,7 @@ export function startRepl(): void {
     // As in Node, braces alone are an object and not a block.
     const source = /^\s*\{.*\}\s*$/s.test(typed) && !syntaxErrorOf(`(${typed})`) ? `(${typed})` : typed;
     const error = syntaxErrorOf(source);
-    pending = error && isUnfinished(source, error) ? typed : "";
+    pending = error && isUnfinished(source) ? typed : "";
     if (!error) await run(source).catch(report);
     else if (!pending) report(error);
   }

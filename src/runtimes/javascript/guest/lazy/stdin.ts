@@ -20,7 +20,8 @@ class StandardInput extends Readable {
 
   override _read(): void {
     this.#isWanted = true;
-    if (this.#reader?.run) return;
+    const isPaused = this.readableFlowing === false && this.listenerCount("readable") === 0;
+    if (this.#reader?.run || isPaused) return;
     this.#reader = whenReadable(0, () => {
       this.#isWanted = false;
       const bytes = system.read(0, CHUNK_BYTES);
