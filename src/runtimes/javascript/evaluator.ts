@@ -18,7 +18,7 @@ export interface EvaluateOptions {
   readonly timeoutMs?: number;
   /** A script that may use `await`. It gives a promise of `{ value }`. */
   readonly awaits?: boolean;
-  /** A SIGINT that the process catches stops the script with an error. */
+  /** A SIGINT that the process catches rejects that promise with the error "interrupted". */
   readonly breaksOnInterrupt?: boolean;
 }
 
@@ -74,12 +74,8 @@ export class Evaluator {
     try {
       const result = yield* realm.evaluate(text, filename, flags, this.#contexts[context ?? -1]);
       const { heap, runtime } = realm;
-      if (breaksOnInterrupt && this.#process.signals.pending.delete(Signal.INT)) {
+      if (breaksOnInterrupt && this.#process.signals.pending.delete(Signal.INT))
         heap.bytes[runtime + Runtime.uncatchable] = 0;
-        realm.free(result);
-        const message = "Script execution was interrupted by `SIGINT`";
-        throw Object.assign(new Error(message), { code: "ERR_SCRIPT_EXECUTION_INTERRUPTED" });
-      }
       if (result === EXCEPTION && this.#deadline < outer && heap.bytes[runtime + Runtime.uncatchable]) {
         heap.bytes[runtime + Runtime.uncatchable] = 0;
         const message = `Script execution timed out after ${timeoutMs}ms`;

@@ -39,6 +39,10 @@ export function startRepl(): void {
   const show = (value: unknown): string =>
     inspect(value, { colors: output.isTTY && output.getColorDepth() > 2, showProxy: true });
   const report = (error: unknown): void => {
+    if (error instanceof RangeError && error.message === "interrupted") {
+      output.write("\nUncaught Error: Script execution was interrupted by `SIGINT`\n");
+      return;
+    }
     Object.assign(globalThis, { _error: error });
     const text = error instanceof Error ? show(error).replace(/\n {4}at .*?( \{)?$/gm, "$1") : show(error);
     output.write(`Uncaught ${text}\n`);
@@ -50,7 +54,7 @@ export function startRepl(): void {
 
   async function run(source: string): Promise<void> {
     const interrupted = new Promise<never>((_, reject) => {
-      giveUp = (): void => reject(new Error("Script execution was interrupted by `SIGINT`"));
+      giveUp = (): void => reject(new RangeError("interrupted"));
     });
     const running = evaluate(source, NAME, { awaits: true, breaksOnInterrupt: true }) as Promise<{ value: unknown }>;
     const { value } = await Promise.race([running, interrupted]);
