@@ -2,7 +2,9 @@ export { SandboxError } from "./errors.ts";
 export type { Limits } from "./limits/limits.ts";
 export { createSandbox, run } from "./sandbox/create.ts";
 export type { FileInfo, FileMap, Files, Match } from "./sandbox/files-types.ts";
+export { listSandboxes, reapSandboxes } from "./sandbox/lifecycle/listing.ts";
 export { configure, preload } from "./sandbox/setup.ts";
+export { localStore, memoryStore } from "./sandbox/store.ts";
 export type {
   Capability,
   Command,
@@ -14,8 +16,12 @@ export type {
   RunOptions,
   RunResult,
   Sandbox,
+  SandboxFilter,
+  SandboxInfo,
   SandboxOptions,
+  SnapshotInfo,
   StartOptions,
+  Store,
   Terminal,
   Workspace,
 } from "./sandbox/types.ts";

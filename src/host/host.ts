@@ -1,4 +1,5 @@
 import type { SandboxError } from "../errors.ts";
+import type { Backend } from "../store/backends/backend.ts";
 import type { Blocking } from "../worker/protocol.ts";
 
 export type Isolation = "frame" | "worker";
@@ -34,5 +35,9 @@ export interface Host {
   /** `assetsUrl` as the address of a folder. */
   resolveFolder(location: string | URL): URL;
   read(url: URL, onBytes: (count: number) => void): Promise<Uint8Array<ArrayBuffer>>;
+  canPersist(): boolean;
+  /** What `localStore(name)` means here. Equal places are one store. */
+  storePlace(name: string | undefined): string;
+  openStore(place: string): Promise<Backend>;
   spawn(options: ThreadOptions): Promise<Thread>;
 }

@@ -21,6 +21,11 @@ export interface DiskLimits {
   readonly maxFiles: number;
 }
 
+export interface DiskRules extends DiskLimits {
+  /** Absolute paths that guests can read but not change. */
+  readonly readOnly: readonly string[];
+}
+
 export type StopReason = "timeout" | "fuel" | "memory" | "disk" | "output" | "stack" | "processes" | "abort" | "crash";
 
 const MIB = 1024 * 1024;
@@ -34,3 +39,4 @@ export const DEFAULT_LIMITS: Readonly<Required<Limits>> = {
 };
 
 export const DEFAULT_DISK_LIMITS: DiskLimits = { diskBytes: 256 * MIB, maxFiles: 100_000 };
+export const NO_DISK_LIMITS: DiskLimits = { diskBytes: Number.POSITIVE_INFINITY, maxFiles: Number.POSITIVE_INFINITY };

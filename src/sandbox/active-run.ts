@@ -12,6 +12,8 @@ export interface RunWiring extends Pick<RunOptions, "stdin" | "signal"> {
   readonly output?: OutputSink;
   /** Called once a background run's first process exists. */
   readonly onStart?: () => void;
+  /** The result waits for this, and fails if it does. */
+  readonly beforeResult?: () => Promise<void> | undefined;
 }
 
 let lastId = 0;
@@ -36,7 +38,7 @@ export class ActiveRun {
   #mistake: SandboxError | undefined;
   #settle: ((end: Exit | SandboxError) => void) | undefined;
 
-  constructor(spec: RunSpec, disk: Disk, { stdin, signal, output, onStart }: RunWiring) {
+  constructor(spec: RunSpec, disk: Disk, { stdin, signal, output, onStart, beforeResult }: RunWiring) {
     this.output = output ?? new OutputLog(spec.limits.maxOutputBytes);
     this.onStart = onStart;
     this.spec = spec;
@@ -51,7 +53,10 @@ export class ActiveRun {
         this.input?.close();
         this.output.close(end instanceof Error || end.stoppedBy === "output" ? "cut" : "whole");
         if (end instanceof Error) reject(end);
-        else resolve(this.#resultOf(end));
+        else {
+          const result = this.#resultOf(end);
+          resolve(beforeResult?.()?.then(() => result) ?? result);
+        }
       };
     });
   }

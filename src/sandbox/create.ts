@@ -1,43 +1,73 @@
-import { DEFAULT_LIMITS } from "../limits/limits.ts";
 import { ActiveRun, publicRun } from "./active-run.ts";
-import { checkOptions } from "./arguments.ts";
+import { checkOptions, invalid } from "./arguments.ts";
 import type { Disk } from "./disk.ts";
-import { envWith, LIMIT_NAMES, limitsWith, RUN_OPTION_NAMES, type RunDefaults, runSpec } from "./run-spec.ts";
-import { LocalSandbox, startRun } from "./sandbox.ts";
+import { checkFilled } from "./files-arguments.ts";
+import { openSandbox } from "./lifecycle/open.ts";
+import {
+  checkDuration,
+  checkLabels,
+  DEFAULTS,
+  defaultsOf,
+  PLANNED_WORKSPACE_OPTIONS,
+  rulesOf,
+  WORKSPACE_OPTION_NAMES,
+} from "./policy.ts";
+import { RUN_OPTION_NAMES, runSpec } from "./run-spec.ts";
+import { SandboxHandle } from "./sandbox.ts";
+import { startRun } from "./setup.ts";
+import { diskMaker } from "./starting-point.ts";
+import { checkStore, localStore } from "./store.ts";
 import type { Command, Run, RunOptions, Sandbox, SandboxOptions, Workspace } from "./types.ts";
-import { createDisk, PLANNED_WORKSPACE_OPTIONS, WORKSPACE_OPTION_NAMES } from "./workspace.ts";
 
-const DEFAULTS: RunDefaults = {
-  env: { HOME: "/home/user", LANG: "C.UTF-8", PATH: "/usr/local/bin:/usr/bin:/bin", USER: "user" },
-  limits: DEFAULT_LIMITS,
-};
+const SANDBOX_OPTION_NAMES = [
+  ...WORKSPACE_OPTION_NAMES,
+  "key",
+  "setup",
+  "env",
+  "limits",
+  "idleTimeoutMs",
+  "lifetimeMs",
+] as const;
 
 export async function createSandbox(options: SandboxOptions = {}): Promise<Sandbox> {
-  const planned = [...PLANNED_WORKSPACE_OPTIONS, "key", "setup", "idleTimeoutMs", "lifetimeMs"];
-  const { env, limits = {} } = checkOptions(
-    "createSandbox",
-    options,
-    [...WORKSPACE_OPTION_NAMES, "env", "limits"],
-    planned,
-  );
-  const defaults = {
-    env: envWith(DEFAULTS.env, env),
-    limits: limitsWith(DEFAULTS.limits, checkOptions("limits", limits, LIMIT_NAMES)),
-    hasOwnTimeLimit: limits.timeoutMs !== undefined,
-  };
-  return new LocalSandbox(await createDisk(options), defaults);
+  const {
+    key,
+    setup,
+    store = localStore(),
+  } = checkOptions("createSandbox", options, SANDBOX_OPTION_NAMES, PLANNED_WORKSPACE_OPTIONS);
+  if (setup !== undefined && typeof setup !== "function") throw invalid("setup", "a function", setup);
+  const defaults = defaultsOf(options);
+  const rules = rulesOf(options);
+  return openSandbox({
+    key: key === undefined ? undefined : checkFilled("key", key),
+    labels: checkLabels(options.labels),
+    lifetimeMs: checkDuration("lifetimeMs", options.lifetimeMs),
+    policy: { rules, limits: defaults.limits, idleTimeoutMs: checkDuration("idleTimeoutMs", options.idleTimeoutMs) },
+    store: checkStore(store),
+    setup,
+    makeDisk: diskMaker(options, store, rules),
+    handleFor: (core, created) => new SandboxHandle(core, defaults, created),
+  });
 }
 
 /** One call: makes a sandbox, runs the command, cleans up. */
 export function run(command: Command, options: RunOptions & Workspace = {}): Run {
   return publicRun(() => {
-    checkOptions("run", options, [...RUN_OPTION_NAMES, ...WORKSPACE_OPTION_NAMES], PLANNED_WORKSPACE_OPTIONS);
+    const { store = localStore(), labels } = checkOptions(
+      "run",
+      options,
+      [...RUN_OPTION_NAMES, ...WORKSPACE_OPTION_NAMES],
+      PLANNED_WORKSPACE_OPTIONS,
+    );
     const spec = runSpec(command, options, DEFAULTS);
+    checkLabels(labels);
     const start = (disk: Disk): ActiveRun => {
-      disk.isSingleUse = true;
+      // A worker keeps a template's files, since the next run is likely to want them too.
+      disk.isSingleUse = !disk.family.template;
+      disk.family.members--;
       return startRun(new ActiveRun(spec, disk, options));
     };
-    const disk = createDisk(options);
+    const disk = diskMaker(options, checkStore(store), rulesOf(options))();
     return disk instanceof Promise ? disk.then(start) : start(disk);
   });
 }

@@ -1,11 +1,14 @@
 import { FileSystem } from "../fs/file-system.ts";
 import { applyOperation, type FileOperation } from "../fs/operations.ts";
 import type { Tree } from "../fs/tree.ts";
-import type { DiskLimits } from "../limits/limits.ts";
+import type { DiskRules } from "../limits/limits.ts";
+import type { Outline } from "../store/objects/outline.ts";
 
 /** A sandbox and its forks. Their trees share nodes, so a worker that has one needs little to get another. */
 export interface Family {
   members: number;
+  /** The snapshot that they all started from, which stays loaded for as long as any of them lives. */
+  readonly template?: Tree;
 }
 
 /** Orders a disk's changes while it has live processes. */
@@ -20,18 +23,20 @@ let lastId = 0;
 /** One sandbox's files. This copy is the one that counts: a worker may die at any time. */
 export class Disk {
   readonly id: number = ++lastId;
-  readonly limits: DiskLimits;
+  readonly rules: DiskRules;
   readonly family: Family;
   /** True if the disk ends with its first run, so no worker need keep a copy. */
   isSingleUse = false;
   /** The worker that has the live processes. Changes go through it, so that there is one order of them. */
   sequencer: Sequencer | undefined;
+  /** The last tree that was stored, from which the next save costs only what has changed. */
+  outline: Outline | undefined;
   #tree: Tree;
   #listeners: Set<Listener> | undefined;
 
-  constructor(tree: Tree, limits: DiskLimits, family: Family = { members: 0 }) {
+  constructor(tree: Tree, rules: DiskRules, family: Family = { members: 0 }) {
     this.#tree = tree;
-    this.limits = limits;
+    this.rules = rules;
     this.family = family;
     family.members++;
   }
@@ -57,7 +62,7 @@ export class Disk {
   }
 
   applyHere(operation: FileOperation): void {
-    const fs = new FileSystem(this.#tree, { ...this.limits, now: Date.now });
+    const fs = new FileSystem(this.#tree, { ...this.rules, now: Date.now });
     applyOperation(fs, operation);
     this.tree = fs.tree;
   }

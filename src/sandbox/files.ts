@@ -16,6 +16,8 @@ export interface FilesHost {
   /** Throws `closed` once the sandbox is closed. */
   tree(): Tree;
   mutate(operation: FileOperation): Promise<void>;
+  mark(tree: Tree): string;
+  baseline(since: string | undefined): Promise<Tree>;
   /** Returns the function that stops listening. */
   onChange(listener: (before: Tree, after: Tree) => void): () => void;
 }

@@ -44,8 +44,9 @@ class Pool {
     await Promise.all(this.#workers.filter(({ runCount }) => runCount === 0).map((worker) => worker.warm(languages)));
   }
 
-  forget(family: Family): void {
-    for (const worker of this.#workers) worker.forget(family);
+  /** Has the workers drop their copies of those files. */
+  forget(what: Family | Disk): void {
+    for (const worker of this.#workers) worker.forget(what);
   }
 
   /** Ends every worker, so that the next run starts one under new settings. */

@@ -104,8 +104,8 @@ export class PooledWorker implements Sequencer {
     return this.#request((id) => this.#link.call("warm", id, languages));
   }
 
-  forget(family: Family): void {
-    const ids = this.replicas.dropFamily(family);
+  forget(what: Family | Disk): void {
+    const ids = this.replicas.drop(what);
     if (ids.length > 0) this.#link.call("forget", ids);
   }
 
@@ -218,7 +218,7 @@ export class PooledWorker implements Sequencer {
 
   #apply(disk: Disk, patch: Patch, writer?: ActiveRun): void {
     const tree = applyPatch(disk.tree, patch);
-    expected((tree.bytes <= disk.limits.diskBytes && tree.files <= disk.limits.maxFiles) || undefined);
+    expected((tree.bytes <= disk.rules.diskBytes && tree.files <= disk.rules.maxFiles) || undefined);
     writer?.artifacts.record(disk.tree, tree);
     this.replicas.advance(disk, tree);
     disk.tree = tree;

@@ -29,11 +29,11 @@ export class Replicas {
 
   /** Counts a run in, and returns what its worker must be told. */
   open(disk: Disk): Pick<StartRequest, "replica" | "update" | "forget"> {
-    const { id, tree, family, limits } = disk;
+    const { id, tree, family, rules } = disk;
     const known = this.#mirrors.get(id);
     const [relative, relativeMirror] = (known ? undefined : this.#relativeIn(family)) ?? [];
     const base = known?.tree ?? relativeMirror?.seed ?? initialTree();
-    const update = known?.tree === tree ? undefined : { patch: diffTrees(base, tree), relative, limits };
+    const update = known?.tree === tree ? undefined : { patch: diffTrees(base, tree), relative, rules };
     this.#mirrors.delete(id);
     this.#mirrors.set(id, { family, tree, seed: known && !update ? known.seed : tree, users: (known?.users ?? 0) + 1 });
     if (disk.isSingleUse) return { replica: id, update, forget: [id] };
@@ -61,8 +61,9 @@ export class Replicas {
   }
 
   /** Returns the replicas that the worker can now forget. */
-  dropFamily(family: Family): number[] {
-    return this.#drop([...this.#mirrors].filter(([, mirror]) => mirror.family === family));
+  drop(what: Family | Disk): number[] {
+    const isMeant = (id: number, { family }: Mirror): boolean => family === what || id === (what as Disk).id;
+    return this.#drop([...this.#mirrors].filter(([id, mirror]) => mirror.users === 0 && isMeant(id, mirror)));
   }
 
   #drop(mirrors: readonly [number, Mirror][]): number[] {

@@ -1,20 +1,25 @@
-import { SandboxError } from "../errors.ts";
-import { initialTree } from "../fs/initial-tree.ts";
 import type { FileOperation } from "../fs/operations.ts";
 import type { Tree } from "../fs/tree.ts";
-import { ActiveRun, publicRun } from "./active-run.ts";
+import type { RunSpec } from "../worker/protocol.ts";
+import { type ActiveRun, publicRun, type RunWiring } from "./active-run.ts";
+import { exportOf } from "./archives.ts";
 import { checkOptions } from "./arguments.ts";
 import { Disk } from "./disk.ts";
 import { createFiles } from "./files.ts";
 import type { Files } from "./files-types.ts";
-import { pool } from "./pool.ts";
-import type { Launch } from "./processes/background.ts";
-import { ProcessTable } from "./processes/table.ts";
+import { Activity } from "./lifecycle/activity.ts";
+import { Core, closedError } from "./lifecycle/core.ts";
+import { destroyStored } from "./lifecycle/open.ts";
+import { register } from "./lifecycle/registry.ts";
+import type { BackgroundProcess } from "./processes/background.ts";
 import { openTerminal } from "./processes/terminal.ts";
+import { randomId } from "./random-id.ts";
+import { baselineOf, markOf } from "./review.ts";
 import { RUN_OPTION_NAMES, type RunDefaults, runSpec, withoutTimeLimit } from "./run-spec.ts";
 import { capabilities } from "./settings.ts";
-import { prefetch } from "./setup.ts";
 import { templateArgv } from "./shell-words.ts";
+import { checkFrom, treeFrom } from "./starting-point.ts";
+import { checkTag, repositoryOf } from "./store.ts";
 import type {
   Capability,
   Command,
@@ -23,142 +28,179 @@ import type {
   Run,
   RunOptions,
   Sandbox,
+  SnapshotInfo,
   StartOptions,
   Terminal,
 } from "./types.ts";
-import { treeFromArchive } from "./workspace.ts";
 
 /** Browsers without explicit resource management get the symbol that compilers fall back on. */
 const ASYNC_DISPOSE: typeof Symbol.asyncDispose = Symbol.asyncDispose ?? (Symbol.for("Symbol.asyncDispose") as never);
 
-/** `crypto.randomUUID` is missing on pages that are served over plain HTTP. */
-function randomId(): string {
-  return Array.from(crypto.getRandomValues(new Uint8Array(12)), (byte) => byte.toString(16).padStart(2, "0")).join("");
-}
-
-export function startRun(run: ActiveRun): ActiveRun {
-  if (!run.isStopping) prefetch(run.spec.argv);
-  pool.submit(run);
-  return run;
-}
-
-export class LocalSandbox implements Sandbox {
-  readonly id: string = randomId();
+/** One user's hold on a sandbox. Closing it ends the runs, terminals and watchers that it started. */
+export class SandboxHandle implements Sandbox {
+  readonly id: string;
+  readonly created: boolean;
   readonly capabilities: ReadonlySet<Capability> = capabilities();
   readonly files: Files;
-  readonly #disk: Disk;
+  readonly #core: Core;
   readonly #defaults: RunDefaults;
-  /** Runs and file changes that have not ended. */
-  readonly #pending = new Map<Promise<unknown>, ActiveRun | undefined>();
-  readonly #launch: Launch = (spec, wiring) => {
-    const run = new ActiveRun(spec, this.#open(), wiring);
-    this.#track(run.result, run);
-    return startRun(run);
-  };
-  readonly #processes = new ProcessTable(this.#launch);
+  readonly #activity = new Activity();
   #closing: Promise<void> | undefined;
 
-  constructor(disk: Disk, defaults: RunDefaults) {
-    this.#disk = disk;
+  constructor(core: Core, defaults: RunDefaults, created: boolean) {
+    this.id = core.identity.id;
+    this.created = created;
+    this.#core = core;
     this.#defaults = defaults;
+    core.handles++;
     this.files = createFiles({
-      tree: (): Tree => this.#open().tree,
-      mutate: async (operation: FileOperation): Promise<void> => this.#track(this.#open().mutate(operation)),
-      onChange: (listener: (before: Tree, after: Tree) => void): (() => void) => this.#open().onChange(listener),
+      tree: (): Tree => {
+        void this.#use();
+        return core.disk.tree;
+      },
+      mutate: async (operation: FileOperation): Promise<void> => {
+        void this.#use();
+        return this.#activity.track(core.mutate(operation));
+      },
+      onChange: (listener): (() => void) =>
+        core.disk.onChange((before, after) => this.#closing ?? listener(before, after)),
+      mark: (tree: Tree): string => markOf(core, tree),
+      baseline: (since: string | undefined): Promise<Tree> => core.during(baselineOf(core, since)),
     });
   }
 
   get state(): Sandbox["state"] {
-    return this.#closing ? "closed" : "running";
+    return this.#closing ? "closed" : this.#core.state;
   }
 
   run(command: Command, options: RunOptions = {}): Run {
     return publicRun(() => {
       checkOptions("box.run", options, RUN_OPTION_NAMES);
-      return this.#launch(runSpec(command, options, this.#defaults), options);
+      return this.#launchOnceAwake(runSpec(command, options, this.#defaults), options);
     });
   }
 
   $(strings: TemplateStringsArray, ...values: unknown[]): Run {
-    return publicRun(() => this.#launch(runSpec(templateArgv(strings, values), {}, this.#defaults), {}));
+    return publicRun(() => this.#launchOnceAwake(runSpec(templateArgv(strings, values), {}, this.#defaults), {}));
   }
 
   terminal(size: { cols: number; rows: number }): Promise<Terminal> {
     const defaults = this.#defaults.hasOwnTimeLimit ? this.#defaults : withoutTimeLimit(this.#defaults);
-    return openTerminal(size, defaults, this.#launch, () => this.#open());
+    const launch = (spec: RunSpec, wiring: RunWiring): ActiveRun => this.#launch(spec, wiring);
+    return this.#call(() => openTerminal(size, defaults, launch, () => this.#core.noteUse()));
   }
 
-  async start(command: Command, options: StartOptions = {}): Promise<Process> {
-    this.#open();
-    return this.process((await this.#processes.start(command, options, this.#defaults)).info.name);
+  start(command: Command, options: StartOptions = {}): Promise<Process> {
+    return this.#call(async () => this.#faceOf(await this.#core.processes.start(command, options, this.#defaults)));
   }
 
   process(name: string): Process {
-    this.#open();
-    const process = this.#processes.get(name);
-    return {
-      name,
-      logs: async (options = {}) => process.log.read(checkOptions("logs", options, ["after"]).after),
-      wait: () => process.wait(),
-      stop: () => process.stop(),
-      restart: () => process.restart(),
-    };
+    void this.#use();
+    return this.#faceOf(this.#core.processes.get(name));
   }
 
-  async processes(): Promise<ProcessInfo[]> {
-    this.#open();
-    return this.#processes.list();
+  processes(): Promise<ProcessInfo[]> {
+    return this.#call(async () => this.#core.processes.list());
   }
 
-  async restore(from: Uint8Array): Promise<void> {
-    const tree = await treeFromArchive(from, this.#open().limits);
-    while (this.#pending.size > 0) await this.#stopAll();
-    this.#open().tree = tree;
+  snapshot(options: { tag?: string } = {}): Promise<SnapshotInfo> {
+    return this.#call(async () => {
+      const { tag } = checkOptions("box.snapshot", options, ["tag"]);
+      if (tag !== undefined) checkTag(tag);
+      const { disk, store } = this.#core;
+      const { tree } = disk;
+      const repository = await repositoryOf(store);
+      disk.outline = repository.outlineOf(tree, disk.outline);
+      return repository.snapshots.save(disk.outline, tag);
+    });
+  }
+
+  async restore(from: string | Uint8Array): Promise<void> {
+    const { store, policy } = this.#core;
+    const source = checkFrom(from);
+    await this.#core.replaceFiles(await this.#call(() => treeFrom(source, store, policy.rules)));
   }
 
   async fork(): Promise<Sandbox> {
-    const { tree, limits, family } = this.#open();
-    return new LocalSandbox(new Disk(tree, limits, family), this.#defaults);
+    void this.#use();
+    const { disk, identity, policy, store } = this.#core;
+    const copy = Object.assign(new Disk(disk.tree, disk.rules, disk.family), { outline: disk.outline });
+    const core = register(
+      new Core({ ...identity, id: randomId(), key: undefined, createdAt: Date.now() }, copy, policy, store),
+    );
+    core.origin = disk.tree;
+    return new SandboxHandle(core, this.#defaults, true);
   }
 
-  async export(): Promise<Uint8Array> {
-    const { tree } = this.#open();
-    const { exportTree } = await import("../fs/archive/export.ts");
-    return exportTree(tree);
+  export(): Promise<Uint8Array> {
+    return this.#call(() => exportOf(this.#core.disk.tree));
+  }
+
+  async pause(): Promise<void> {
+    if (this.#closing) throw closedError();
+    await this.#core.pause();
+  }
+
+  async resume(): Promise<void> {
+    await this.#use();
   }
 
   close(): Promise<void> {
-    this.#closing ??= this.#stopAll().then(() => {
-      this.#disk.stopWatchers();
-      this.#disk.tree = initialTree();
-      if (--this.#disk.family.members === 0) pool.forget(this.#disk.family);
+    const core = this.#core;
+    this.#closing ??= (--core.handles === 0 ? core.end("close") : this.#activity.drain()).catch((error: unknown) => {
+      if (!core.ending) [this.#closing, core.handles] = [undefined, core.handles + 1];
+      throw error;
     });
     return this.#closing;
   }
 
-  /** Nothing is stored, so there is no more to remove than `close` does. */
-  destroy(): Promise<void> {
-    return this.close();
+  async destroy(): Promise<void> {
+    const core = this.#core;
+    await core.end("destroy");
+    const { key, id } = core.identity;
+    // It had been closed, which leaves it in the store.
+    if (key !== undefined && core.keeper?.claim.record) await destroyStored(core.store, key, id);
   }
 
   [ASYNC_DISPOSE](): Promise<void> {
-    return this.destroy();
+    return this.#core.identity.key === undefined ? this.destroy() : this.close();
   }
 
-  #open(): Disk {
-    if (!this.#closing) return this.#disk;
-    throw new SandboxError("closed", "This sandbox is closed.", { hint: "Make another with createSandbox()." });
+  #use(): Promise<void> | undefined {
+    if (this.#closing) throw closedError();
+    return this.#core.use();
   }
 
-  #track<Result>(work: Promise<Result>, run?: ActiveRun): Promise<Result> {
-    const forget = (): void => void this.#pending.delete(work);
-    this.#pending.set(work, run);
-    work.then(forget, forget);
-    return work;
+  /** Starts the work at once, unless the sandbox has to resume first. */
+  async #call<Result>(work: () => Promise<Result>): Promise<Result> {
+    for (let resuming = this.#use(); resuming; resuming = this.#use()) await resuming;
+    return this.#core.during(work());
   }
 
-  async #stopAll(): Promise<void> {
-    for (const run of this.#pending.values()) run?.stop();
-    await Promise.allSettled(this.#pending.keys());
+  #launch(spec: RunSpec, wiring: RunWiring): ActiveRun {
+    const run = this.#core.launch(spec, wiring);
+    this.#activity.track(run.result, run);
+    return run;
+  }
+
+  #launchOnceAwake(spec: RunSpec, wiring: RunWiring): ActiveRun | Promise<ActiveRun> {
+    return this.#use()?.then(() => this.#launchOnceAwake(spec, wiring)) ?? this.#launch(spec, wiring);
+  }
+
+  #faceOf(process: BackgroundProcess): Process {
+    const core = this.#core;
+    // A process's logs and result outlive its sandbox.
+    const resumed = async (): Promise<void> => (this.state === "closed" ? undefined : this.#use());
+    return {
+      name: process.info.name,
+      logs: (options = {}) => resumed().then(() => process.log.read(checkOptions("logs", options, ["after"]).after)),
+      wait: () => resumed().then(() => process.wait()),
+      async stop(): Promise<void> {
+        core.processes.forgetSleeper(process);
+        await resumed();
+        await process.stop();
+      },
+      restart: () => this.#call(() => process.restart()),
+    };
   }
 }

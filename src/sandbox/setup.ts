@@ -1,6 +1,7 @@
 import { assetFiles } from "#generated";
 import { SandboxError } from "../errors.ts";
 import type { RuntimeLanguage } from "../worker/protocol.ts";
+import type { ActiveRun } from "./active-run.ts";
 import { invalid } from "./arguments.ts";
 import { download, downloadAll, type PackageAsset } from "./asset-loader.ts";
 import { pool } from "./pool.ts";
@@ -44,7 +45,14 @@ export async function preload(
 }
 
 /** Starts the downloads that this command is sure to need, without waiting for a worker to start and ask. */
-export function prefetch([program = "", file = ""]: readonly string[]): void {
+function prefetch([program = "", file = ""]: readonly string[]): void {
   if (program === "node") FIRST_ASSETS[/\.[cm]?ts$/.test(file) ? "typescript" : "javascript"].forEach(download);
+  else if (program === "bash") (["kernel", "shell-bash"] as const).forEach(download);
   else if (/^python3?$/.test(program)) FIRST_ASSETS.python.forEach(download);
+}
+
+export function startRun(run: ActiveRun): ActiveRun {
+  if (!run.isStopping) prefetch(run.spec.argv);
+  pool.submit(run);
+  return run;
 }

@@ -1,5 +1,8 @@
 import type { Limits, StopReason } from "../limits/limits.ts";
+import type { SnapshotInfo } from "../store/snapshots.ts";
 import type { FileMap, Files } from "./files-types.ts";
+
+export type { SnapshotInfo };
 
 /**
  * A shell line, an argv that no shell reads, or a snippet. A snippet runs as `main.<ext>` in the cwd, a file that only
@@ -53,25 +56,78 @@ export interface RunResult {
 }
 
 export interface Workspace {
-  /** The bytes of `export()`, or any .tar or .tar.gz (unpacked in `/workspace`). */
-  from?: Uint8Array;
+  /** A snapshot's id or tag, or the bytes of `export()`, or any .tar, .tar.gz or .zip (unpacked in `/workspace`). */
+  from?: string | Uint8Array;
   files?: FileMap;
+  /** Paths that guests can read but not change. */
+  readOnly?: readonly string[];
   /** 256 MiB. */
   diskBytes?: number;
   /** 100 000. */
   maxFiles?: number;
   network?: "none";
+  labels?: Record<string, string>;
+  /** `localStore()`. Opened only once a key or a snapshot needs it. */
+  store?: Store;
 }
 
 export interface SandboxOptions extends Workspace {
+  /**
+   * The same key gives the same sandbox back, also after a reload. `from`, `files`, `labels` and `lifetimeMs` apply
+   * when it is first made; all other options come from each open and are never stored. Handles in one page share
+   * the sandbox until the last one closes, and an open with a different policy throws `locked`.
+   */
+  key?: string;
+  /** Runs once, when the sandbox is first made. If it throws, nothing is kept. */
+  setup?: (box: Sandbox) => Promise<unknown>;
   env?: Record<string, string>;
   /** Defaults for each run. */
   limits?: Limits;
+  /** Pauses the sandbox after this long without a call. */
+  idleTimeoutMs?: number;
+  /** Destroys it this long after it was made. */
+  lifetimeMs?: number;
+}
+
+export interface SandboxFilter {
+  labels?: Record<string, string>;
+  store?: Store;
+}
+
+export interface SandboxInfo {
+  id: string;
+  key?: string;
+  labels: Record<string, string>;
+  createdAt: number;
+  usedAt: number;
+}
+
+declare const brand: unique symbol;
+
+/** Only this package makes them. Keys and tags belong to one store: give each tenant its own name. */
+export interface Store {
+  readonly [brand]: true;
+  readonly snapshots: {
+    /** Oldest first. */
+    list(): Promise<SnapshotInfo[]>;
+    /** Moves the tag if it is taken. */
+    tag(idOrTag: string, tag: string): Promise<void>;
+    /** With all of its tags. */
+    delete(idOrTag: string): Promise<void>;
+    export(idOrTag: string): Promise<Uint8Array>;
+    /** The limits have a sandbox's defaults. */
+    import(
+      archive: Uint8Array,
+      options?: { tag?: string; diskBytes?: number; maxFiles?: number },
+    ): Promise<SnapshotInfo>;
+  };
 }
 
 export interface Sandbox extends AsyncDisposable {
   readonly id: string;
-  readonly state: "running" | "closed";
+  /** False when `key` found an existing one. */
+  readonly created: boolean;
+  readonly state: "running" | "paused" | "closed";
   /** What works on this host. Asking for anything else throws `unsupported`. */
   readonly capabilities: ReadonlySet<Capability>;
   readonly files: Files;
@@ -88,19 +144,25 @@ export interface Sandbox extends AsyncDisposable {
   process(name: string): Process;
   processes(): Promise<ProcessInfo[]>;
 
+  /** Saves every file outside `/tmp` and `/dev` in the store. Processes are not saved. */
+  snapshot(options?: { tag?: string }): Promise<SnapshotInfo>;
   /** Stops the runs, then replaces every file. A damaged archive changes nothing. */
-  restore(from: Uint8Array): Promise<void>;
-  /** An independent copy, in constant time. */
+  restore(from: string | Uint8Array): Promise<void>;
+  /** An independent copy with no key, in constant time. */
   fork(): Promise<Sandbox>;
   /** Every file outside `/tmp` and `/dev` as a .tar.gz, times left out. Within a release, equal files give equal bytes. */
   export(): Promise<Uint8Array>;
-  /** Stops the runs and lets go of the files. */
+  /** Stops the processes and gives up the worker. The next call resumes by itself. */
+  pause(): Promise<void>;
+  resume(): Promise<void>;
+
+  /** Disposing calls `close()` when there is a key, else `destroy()`. */
   close(): Promise<void>;
   destroy(): Promise<void>;
 }
 
 /** "suspend": running guests take turns, as an endless pipe between two engines needs. */
-export type Capability = "suspend" | "live-stdin" | "sync-subprocess" | "deep-stack";
+export type Capability = "suspend" | "live-stdin" | "sync-subprocess" | "deep-stack" | "persistence";
 
 export interface Terminal {
   write(keys: string): void;

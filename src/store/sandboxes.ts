@@ -28,7 +28,7 @@ export interface SandboxRecord extends Identity {
 /** A page that is reloading lets go of its locks a moment after the new one has started. */
 const HANDOVER_MS = 1000;
 
-export const hasExpired = ({ createdAt, lifetimeMs }: Identity): boolean =>
+const hasExpired = ({ createdAt, lifetimeMs }: Identity): boolean =>
   Date.now() >= createdAt + (lifetimeMs ?? Number.NaN);
 
 /** The sole right to one key's record. */
@@ -103,9 +103,12 @@ export class StoredSandboxes {
     }
   }
 
+  /** Those whose lifetime is over are destroyed. */
   async list(): Promise<SandboxRecord[]> {
     if (!(await this.#vault.exists())) return [];
-    return this.#vault.use(async () => (await this.#records()).map(([, record]) => record));
+    const records = (await this.#vault.use(() => this.#records())).map(([, record]) => record);
+    if (records.some(hasExpired)) await this.reap(hasExpired);
+    return records.filter((record) => !hasExpired(record));
   }
 
   /** Destroys those that are wanted, and that no other tab or process has open. */

@@ -10,7 +10,7 @@ import type { Outline } from "./objects/outline.ts";
 import { seal, unseal } from "./records.ts";
 import type { Vault } from "./vault.ts";
 
-/** `id` is a hash of paths, modes and contents. */
+/** `id` is a hash of paths, modes and contents. `files` counts files and links. */
 export interface SnapshotInfo {
   id: string;
   tags: string[];

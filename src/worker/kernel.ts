@@ -37,7 +37,7 @@ export class Kernel implements KernelCalls {
   start({ run, spec, replica: id, update, forget }: StartRequest): void {
     if (update) {
       const relative = update.relative === undefined ? undefined : this.#replica(update.relative);
-      if (!this.#replicas.has(id)) this.#replicas.set(id, new Replica(relative?.seed ?? initialTree(), update.limits));
+      if (!this.#replicas.has(id)) this.#replicas.set(id, new Replica(relative?.seed ?? initialTree(), update.rules));
       this.#replica(id).update(update.patch);
     }
     const job = new Job(run, spec, this.#replica(id), this.#system, this.#post);

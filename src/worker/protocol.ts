@@ -1,7 +1,7 @@
 import type { SandboxErrorCode } from "../errors.ts";
 import type { FileOperation } from "../fs/operations.ts";
 import type { Patch } from "../fs/patch.ts";
-import type { DiskLimits, Limits, StopReason } from "../limits/limits.ts";
+import type { DiskRules, Limits, StopReason } from "../limits/limits.ts";
 
 // All that passes between the page and a worker. The page calls; the worker answers only with events.
 
@@ -44,7 +44,7 @@ export interface ReplicaUpdate {
   readonly patch: Patch;
   /** For a new replica: the related one whose last update `patch` starts from, else the initial tree. */
   readonly relative?: number;
-  readonly limits: DiskLimits;
+  readonly rules: DiskRules;
 }
 
 export interface TerminalSize {

@@ -36,5 +36,9 @@ export const host: Host = {
   resolveFolder: (folder: string | URL): URL =>
     new URL(folder, globalThis.document?.baseURI ?? globalThis.location?.href),
   read: fetchBytes,
+  // A frame with no origin has both, and may use neither.
+  canPersist: (): boolean => "indexedDB" in globalThis && "locks" in navigator && globalThis.origin !== "null",
+  storePlace: (name: string | undefined): string => (name === undefined ? "sandglass" : `sandglass:${name}`),
+  openStore: async (place: string) => (await import("../../store/backends/indexed-db.ts")).indexedDbBackend(place),
   spawn,
 };

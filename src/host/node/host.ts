@@ -1,5 +1,6 @@
 import { readFile } from "node:fs/promises";
-import { availableParallelism } from "node:os";
+import { availableParallelism, tmpdir } from "node:os";
+import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { type TransferListItem, Worker } from "node:worker_threads";
 import type { Greeting } from "../../worker/protocol.ts";
@@ -39,6 +40,10 @@ async function read(url: URL, onBytes: (count: number) => void): Promise<Uint8Ar
   return bytes;
 }
 
+function dataFolder(): string {
+  return process.env.XDG_DATA_HOME || process.env.LOCALAPPDATA || join(process.env.HOME || tmpdir(), ".local", "share");
+}
+
 export const host: Host = {
   hasFrames: false,
   hasDeepStack: true,
@@ -47,5 +52,8 @@ export const host: Host = {
   resolveFolder: (folder: string | URL): URL =>
     folder instanceof URL || /^(file|https?):/.test(folder) ? new URL(folder) : pathToFileURL(folder),
   read,
+  canPersist: (): boolean => true,
+  storePlace: (name: string | undefined): string => resolve(name ?? join(dataFolder(), "sandglass")),
+  openStore: async (place: string) => (await import("../../store/backends/folder.ts")).folderBackend(place),
   spawn,
 };

@@ -13,6 +13,9 @@ const MOST_ENDED = 100;
 export class ProcessTable {
   readonly #processes = new Map<string, BackgroundProcess>();
   readonly #launch: Launch;
+  /** Those that the caller named, and those of them that a pause has stopped. */
+  readonly #named = new WeakSet<BackgroundProcess>();
+  readonly #sleepers = new Set<BackgroundProcess>();
   #lastNumber = 0;
 
   constructor(launch: Launch) {
@@ -32,6 +35,7 @@ export class ProcessTable {
     const ended = [...this.#processes].filter(([, { isLive }]) => !isLive).map(([name]) => name);
     for (const name of [recipe.name, ...ended.slice(0, -MOST_ENDED)]) this.#processes.delete(name);
     this.#processes.set(recipe.name, process);
+    if (options.name !== undefined) this.#named.add(process);
     await process.start();
     return process;
   }
@@ -46,6 +50,24 @@ export class ProcessTable {
 
   list(): ProcessInfo[] {
     return Array.from(this.#processes.values(), ({ info }) => info);
+  }
+
+  /** For just before a pause stops them all. */
+  noteSleepers(): void {
+    for (const process of this.#processes.values())
+      if (process.isLive && this.#named.has(process)) this.#sleepers.add(process);
+  }
+
+  forgetSleeper(process: BackgroundProcess): void {
+    this.#sleepers.delete(process);
+  }
+
+  /** In their first order, since one may need another. One that fails shows that in its status. */
+  async wake(): Promise<void> {
+    for (const process of this.#sleepers) {
+      this.#sleepers.delete(process);
+      await process.start().catch(() => {});
+    }
   }
 
   #freeName(given: unknown): string {

@@ -1,0 +1,152 @@
+import { SandboxError } from "../../errors.ts";
+import { initialTree } from "../../fs/initial-tree.ts";
+import type { FileOperation } from "../../fs/operations.ts";
+import type { Tree } from "../../fs/tree.ts";
+import type { Identity } from "../../store/sandboxes.ts";
+import type { RunSpec } from "../../worker/protocol.ts";
+import { ActiveRun, type RunWiring } from "../active-run.ts";
+import type { Disk } from "../disk.ts";
+import type { Policy } from "../policy.ts";
+import { pool } from "../pool.ts";
+import { ProcessTable } from "../processes/table.ts";
+import { startRun } from "../setup.ts";
+import type { Sandbox, Store } from "../types.ts";
+import { Activity } from "./activity.ts";
+import { Alarm } from "./alarm.ts";
+import type { Keeper } from "./keeper.ts";
+
+export function closedError(): SandboxError {
+  return new SandboxError("closed", "This sandbox is closed.", {
+    hint: "Open it again, or make another, with createSandbox().",
+  });
+}
+
+/** A sandbox itself. Each open of a key gives a handle of its own, and they all share one of these. */
+export class Core {
+  readonly identity: Identity;
+  readonly disk: Disk;
+  readonly policy: Policy;
+  readonly store: Store;
+  readonly processes: ProcessTable = new ProcessTable((spec, wiring) => this.launch(spec, wiring));
+  /** The checkpoints of `files.mark`. */
+  readonly marks = new Map<string, Tree>();
+  /** Its files when it had just been made. For one that was found in the store, they are read when they are needed. */
+  origin: Tree | undefined;
+  /** Set for a keyed sandbox, once its setup has ended. */
+  keeper: Keeper | undefined;
+  handles = 0;
+  usedAt: number = Date.now();
+  /** Set from the moment that it starts to close or be destroyed. */
+  ending: Promise<void> | undefined;
+  onEnd: () => void = () => {};
+  readonly #activity = new Activity(() => this.noteUse());
+  readonly #idleAlarm = new Alarm(() => this.#activity.isAwaited || this.pause().catch(() => {}));
+  readonly #lifeAlarm = new Alarm(() => this.end("destroy").catch(() => {}));
+  #isPaused = false;
+  /** A pause or a resume that is under way, and that calls must wait for. */
+  #change: Promise<void> | undefined;
+
+  constructor(identity: Identity, disk: Disk, policy: Policy, store: Store) {
+    this.identity = identity;
+    this.disk = disk;
+    this.policy = policy;
+    this.store = store;
+    this.noteUse();
+    if (identity.lifetimeMs) this.#lifeAlarm.set(identity.createdAt + identity.lifetimeMs - Date.now());
+  }
+
+  get state(): Sandbox["state"] {
+    return this.ending ? "closed" : this.#isPaused ? "paused" : "running";
+  }
+
+  /** For the start of every call. If it gives a promise, the sandbox is resuming, and the call must wait for that. */
+  use(): Promise<void> | undefined {
+    if (this.ending) throw closedError();
+    this.noteUse();
+    if (this.#isPaused) this.#changeTo(false, () => this.#activity.track(this.processes.wake()));
+    return this.#change;
+  }
+
+  launch(spec: RunSpec, wiring: RunWiring): ActiveRun {
+    if (this.ending) throw closedError();
+    const run = new ActiveRun(spec, this.disk, {
+      ...wiring,
+      beforeResult: this.keeper && (() => this.keeper?.flush()),
+    });
+    this.#activity.track(run.result, run);
+    return startRun(run);
+  }
+
+  mutate(operation: FileOperation): Promise<void> {
+    if (this.ending) throw closedError();
+    return this.#activity.track(this.disk.mutate(operation).then(() => this.keeper?.flush()));
+  }
+
+  /** Counts as a call for as long as it takes. */
+  during<Result>(work: Promise<Result>): Promise<Result> {
+    return this.#activity.track(work);
+  }
+
+  async replaceFiles(tree: Tree): Promise<void> {
+    await this.#activity.drain(() => {
+      if (this.ending) throw closedError();
+      this.disk.tree = tree;
+    });
+    await this.keeper?.flush();
+  }
+
+  async pause(): Promise<void> {
+    if (this.ending) throw closedError();
+    this.#idleAlarm.set(undefined);
+    if (!this.#isPaused) {
+      this.#changeTo(true, () => {
+        this.processes.noteSleepers();
+        return this.#activity.drain(() => pool.forget(this.disk));
+      });
+    }
+    await this.#change;
+    await this.keeper?.flush();
+  }
+
+  /** A close whose last save fails leaves the sandbox open, so that its files are not lost. */
+  end(how: "close" | "destroy"): Promise<void> {
+    this.ending ??= this.#end(how);
+    return this.ending;
+  }
+
+  async #end(how: "close" | "destroy"): Promise<void> {
+    const { keeper, disk } = this;
+    await this.#activity.drain();
+    try {
+      if (how === "close") await keeper?.flush();
+    } catch (error) {
+      this.ending = undefined;
+      throw error;
+    }
+    for (const alarm of [this.#idleAlarm, this.#lifeAlarm]) alarm.set(undefined);
+    disk.stopWatchers();
+    try {
+      await keeper?.stop();
+      await (how === "close" ? keeper?.claim.touch() : keeper?.claim.erase());
+    } finally {
+      [disk.tree, disk.outline, this.origin] = [initialTree(), undefined, undefined];
+      this.marks.clear();
+      if (--disk.family.members === 0) pool.forget(disk.family);
+      await keeper?.claim.release();
+      this.onEnd();
+    }
+  }
+
+  #changeTo(isPaused: boolean, work: () => Promise<void>): void {
+    this.#isPaused = isPaused;
+    const change = (this.#change?.then(work) ?? work()).finally(() => {
+      if (this.#change === change) this.#change = undefined;
+    });
+    this.#change = change;
+  }
+
+  noteUse(): void {
+    this.usedAt = Date.now();
+    if (!this.ending) this.#idleAlarm.set(this.policy.idleTimeoutMs);
+  }
+}

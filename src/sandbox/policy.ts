@@ -1,0 +1,71 @@
+import { DEFAULT_DISK_LIMITS, DEFAULT_LIMITS, type DiskLimits, type DiskRules } from "../limits/limits.ts";
+import { checkLimit, checkOptions, invalid, isRecord, unsupported } from "./arguments.ts";
+import { checkPath } from "./files-arguments.ts";
+import { envWith, LIMIT_NAMES, limitsWith, type RunDefaults } from "./run-spec.ts";
+import type { SandboxOptions, Workspace } from "./types.ts";
+
+export const WORKSPACE_OPTION_NAMES = [
+  "from",
+  "files",
+  "readOnly",
+  "diskBytes",
+  "maxFiles",
+  "network",
+  "labels",
+  "store",
+] as const;
+/** Options of the full API that nothing enforces yet. */
+export const PLANNED_WORKSPACE_OPTIONS = ["secrets", "runtimes", "onAudit"] as const;
+
+export const DEFAULTS: RunDefaults = {
+  env: { HOME: "/home/user", LANG: "C.UTF-8", PATH: "/usr/local/bin:/usr/bin:/bin", USER: "user" },
+  limits: DEFAULT_LIMITS,
+};
+
+/** What holds a sandbox's guests, and so must be the same for all handles that share it. */
+export interface Policy {
+  readonly rules: DiskRules;
+  readonly limits: RunDefaults["limits"];
+  readonly idleTimeoutMs: number | undefined;
+}
+
+export function diskLimitsOf({ diskBytes, maxFiles }: Partial<DiskLimits>): DiskLimits {
+  return {
+    diskBytes: checkLimit("diskBytes", diskBytes ?? DEFAULT_DISK_LIMITS.diskBytes, 0),
+    maxFiles: checkLimit("maxFiles", maxFiles ?? DEFAULT_DISK_LIMITS.maxFiles, 0),
+  };
+}
+
+export function rulesOf({ readOnly = [], network = "none", ...limits }: Workspace): DiskRules {
+  if (isRecord(network)) throw unsupported("This version has no network access to allow.", 'Pass network: "none".');
+  if (network !== "none") throw invalid("network", '"none"', network);
+  if (!Array.isArray(readOnly)) throw invalid("readOnly", "an array of paths", readOnly);
+  const paths = new Set(Array.from(readOnly, (path, index) => checkPath(path, `readOnly[${index}]`)));
+  return { ...diskLimitsOf(limits), readOnly: [...paths].sort() };
+}
+
+/** Undefined for none. */
+export function checkDuration(name: string, ms: unknown): number | undefined {
+  return ms === undefined || checkLimit(name, ms, 1) === Number.POSITIVE_INFINITY ? undefined : (ms as number);
+}
+
+export function checkLabels(labels: unknown = {}): Record<string, string> {
+  if (!isRecord(labels)) throw invalid("labels", "an object of strings", labels);
+  for (const [name, value] of Object.entries(labels))
+    if (typeof value !== "string") throw invalid(`labels.${name}`, "a string", value);
+  return { ...(labels as Record<string, string>) };
+}
+
+export function defaultsOf({ env, limits = {} }: SandboxOptions): RunDefaults {
+  return {
+    env: envWith(DEFAULTS.env, env),
+    limits: limitsWith(DEFAULTS.limits, checkOptions("limits", limits, LIMIT_NAMES)),
+    hasOwnTimeLimit: limits.timeoutMs !== undefined,
+  };
+}
+
+/** The first option in which they differ. */
+export function differenceBetween(first: Policy, second: Policy): string | undefined {
+  const [one, other] = [first, second].map(({ rules, ...rest }): Record<string, unknown> => ({ ...rules, ...rest }));
+  return Object.keys(one ?? {}).find((name) => JSON.stringify(one?.[name]) !== JSON.stringify(other?.[name]));
+}

@@ -1,0 +1,4 @@
+/** `crypto.randomUUID` is missing on pages that are served over plain HTTP. */
+export function randomId(): string {
+  return Array.from(crypto.getRandomValues(new Uint8Array(12)), (byte) => byte.toString(16).padStart(2, "0")).join("");
+}
