@@ -4,6 +4,7 @@ import {
   type Body,
   bytesOf,
   type DirectoryInode,
+  EXECUTE,
   type FileInode,
   type Inode,
   type Link,
@@ -18,6 +19,7 @@ import {
 import { existing, type LocateOptions, type Location, locate } from "./locate.ts";
 import { type Handle, OpenInodes } from "./open-inodes.ts";
 import { isWithin, MAX_PATH_BYTES, utf8Length } from "./paths.ts";
+import { Protection } from "./read-only.ts";
 import {
   DEV_INO,
   directoryAt,
@@ -35,6 +37,8 @@ export interface FileSystemOptions {
   readonly diskBytes: number;
   readonly maxFiles: number;
   readonly now: () => number;
+  /** Absolute paths that guests cannot change. */
+  readonly readOnly?: readonly string[];
 }
 
 const isDots = ({ name }: Link): boolean => name === "." || name === "..";
@@ -45,6 +49,7 @@ export class FileSystem {
   readonly #open = new OpenInodes();
   #tree: Tree;
   #checkPermissions = true;
+  #knownProtection: Protection | undefined;
 
   constructor(tree: Tree, options: FileSystemOptions) {
     this.#tree = tree;
@@ -63,6 +68,7 @@ export class FileSystem {
       if (next?.kind !== old.kind || next.times.birthtimeMs !== old.times.birthtimeMs) this.#open.detach(old);
     }
     this.#tree = tree;
+    this.#knownProtection = undefined;
   }
 
   get freeBytes(): number {
@@ -83,6 +89,7 @@ export class FileSystem {
   }
 
   demand(inode: Inode, permissions: number): void {
+    if (permissions & WRITE) this.#demandUnprotected(inode);
     if (this.#checkPermissions && (inode.mode & permissions) !== permissions) throw new ErrnoError("EACCES");
   }
 
@@ -112,6 +119,7 @@ export class FileSystem {
     this.#checkNewName(at, body.kind);
     this.#reserve(bytesOf(body), 1);
     const times = timesAt(this.options.now());
+    if (this.#knownProtection?.isPinned(at)) this.#knownProtection = undefined;
     return this.#addLink(at, { ino: this.#tree.nextIno, mode: mode & 0o7777, times, links: [], ...body });
   }
 
@@ -119,6 +127,7 @@ export class FileSystem {
     this.#checkNewName(at, "file");
     if (inode.kind === "device") throw new ErrnoError("EXDEV");
     if (inode.kind === "directory") throw new ErrnoError("EPERM");
+    this.#demandUnprotected(inode);
     if (inode.links.length >= MAX_LINKS) throw new ErrnoError("EMLINK");
     this.#reserve(0, 1);
     this.#addLink(at, inode);
@@ -173,6 +182,7 @@ export class FileSystem {
 
   setContent(handle: Handle, content: Content): void {
     const file = this.#fileOf(handle);
+    this.#demandUnprotected(file);
     this.#reserve(content.size - file.content.size, 0);
     this.#store(handle, { ...file, content, times: this.#modified(file) });
   }
@@ -181,6 +191,10 @@ export class FileSystem {
     const inode = this.inodeOf(handle);
     if (inode.kind === "device" || inode.ino === DEV_INO) throw new ErrnoError("EPERM");
     const { mode = inode.mode } = changes;
+    this.#demandUnprotected(inode);
+    // A folder that cannot be entered would hide what is below it.
+    if (inode.kind === "directory" && inode.mode & ~mode & EXECUTE && this.#protection?.leadsThrough(inode.ino))
+      throw new ErrnoError("EROFS");
     const times = timesWith(inode.times, changes, this.options.now());
     this.#store(handle, { ...inode, mode: mode & 0o7777, times });
   }
@@ -206,15 +220,31 @@ export class FileSystem {
     if (tooMany || bytes > this.freeBytes) throw new ErrnoError("ENOSPC");
   }
 
-  #demandWritableParent({ parent }: Link): void {
+  get #protection(): Protection | undefined {
+    const { readOnly } = this.options;
+    if (!(readOnly?.length && this.#checkPermissions)) return undefined;
+    this.#knownProtection ??= new Protection(this.#tree, readOnly);
+    return this.#knownProtection;
+  }
+
+  #demandUnprotected(inode: Inode): void {
+    if (this.#protection?.covers(this.#tree, inode)) throw new ErrnoError("EROFS");
+  }
+
+  /** For whatever makes, removes or replaces that name. */
+  #demandWritableParent(link: Link, isNewFolder = false): void {
+    const { parent } = link;
     if (parent === DEV_INO) throw new ErrnoError("EACCES");
+    if (this.#protection?.isPinned(link)) {
+      if (!(isNewFolder && this.#protection.mayBecomeFolder(link))) throw new ErrnoError("EROFS");
+    }
     this.demand(directoryAt(this.#tree, parent), WRITE);
   }
 
   #checkNewName(at: Location, kind: Inode["kind"]): void {
     if (at.inode) throw new ErrnoError("EEXIST");
     if (at.trailingSlash && kind !== "directory") throw new ErrnoError("ENOENT");
-    this.#demandWritableParent(at);
+    this.#demandWritableParent(at, kind === "directory");
     if (utf8Length(pathOf(this.#tree, at)) > MAX_PATH_BYTES) throw new ErrnoError("ENAMETOOLONG");
   }
 

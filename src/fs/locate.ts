@@ -3,7 +3,7 @@ import { type DirectoryInode, EXECUTE, type Inode, type Link, sameLink } from ".
 import { MAX_NAME_BYTES, MAX_PATH_BYTES, segmentsOf, utf8Length } from "./paths.ts";
 import { childOf, directoryAt, ROOT_INO, type Tree } from "./tree.ts";
 
-const MAX_SYMLINK_HOPS = 40;
+export const MAX_SYMLINK_HOPS = 40;
 
 /** Where a path leads, valid until the tree next changes. `name` may be "." or "..". */
 export interface Location extends Link {

@@ -14,10 +14,15 @@ export interface FileToWrite {
   readonly mode?: number | undefined;
 }
 
+/** A file if it has bytes, a link if it has a target, and else a folder. */
+export type Arrival = Partial<FileToWrite> & { readonly path: string; readonly target?: string };
+
 /** A change asked for through the public API. Paths are resolved. It survives structured cloning. */
 export type FileOperation =
   | { readonly type: "write"; readonly files: readonly FileToWrite[] }
   | { readonly type: "edit"; readonly path: string; readonly find: string; readonly replace: string }
+  /** Each arrival is below `path`, and comes after its folder. */
+  | { readonly type: "copy"; readonly path: string; readonly arrivals: readonly Arrival[] }
   | { readonly type: "mkdir"; readonly path: string }
   | { readonly type: "rename"; readonly from: string; readonly to: string }
   | { readonly type: "symlink"; readonly target: string; readonly path: string }
@@ -116,9 +121,22 @@ function remove(fs: FileSystem, path: string, recursive: boolean): void {
   }
 }
 
+/** Replaces a link that is in the way, and so never writes outside the folder. */
+function place(fs: FileSystem, { path, bytes, mode, target }: Arrival): void {
+  const isFolder = !bytes && target === undefined;
+  const old = fs.locate(path, { follow: false });
+  if (old.inode && !(isFolder && old.inode.kind === "directory")) fs.unlink(old);
+  if (bytes) write(fs, { path, bytes, mode });
+  else if (target === undefined) mkdir(fs, path);
+  else fs.create(fs.locate(path, { follow: false }), { kind: "symlink", target: checkedPath(target) }, 0o777);
+}
+
 function perform(fs: FileSystem, operation: FileOperation): void {
   if (operation.type === "write") {
     for (const file of operation.files) explained(`write ${quote(file.path)}`, (): void => write(fs, file));
+  } else if (operation.type === "copy") {
+    perform(fs, { type: "mkdir", path: operation.path });
+    for (const arrival of operation.arrivals) explained(`write ${quote(arrival.path)}`, (): void => place(fs, arrival));
   } else if (operation.type === "rename") {
     const { from, to } = operation;
     explained(`rename ${quote(from)} to ${quote(to)}`, (): void => rename(fs, from, to));

@@ -1,6 +1,7 @@
 import type { SandboxError } from "../errors.ts";
 import type { Backend } from "../store/backends/backend.ts";
 import type { Blocking } from "../worker/protocol.ts";
+import type { HostFolder } from "./host-folder.ts";
 
 export type Isolation = "frame" | "worker";
 
@@ -39,5 +40,7 @@ export interface Host {
   /** What `localStore(name)` means here. Equal places are one store. */
   storePlace(name: string | undefined): string;
   openStore(place: string): Promise<Backend>;
+  /** Undefined if `place` is not how this host names a folder. */
+  openFolder(place: unknown, makes: boolean): Promise<HostFolder | undefined>;
   spawn(options: ThreadOptions): Promise<Thread>;
 }

@@ -3,11 +3,16 @@ import type { DiskLimits } from "../limits/limits.ts";
 import { invalid, isBytes } from "./arguments.ts";
 import { loadPart } from "./load-part.ts";
 
+/** "PK", and then a file's header or the end of an empty zip. */
+const ZIP_STARTS = ["80,75,3,4", "80,75,5,6"];
+
 export async function treeFromArchive(archive: unknown, { diskBytes, maxFiles }: DiskLimits): Promise<Tree> {
   if (!isBytes(archive)) throw invalid("The archive", "its bytes, as a Uint8Array", archive);
   const bytes = new Uint8Array(archive);
-  const { importTree } = await loadPart(import("../fs/archive/import.ts"));
-  return importTree(bytes, { diskBytes, maxFiles, now: Date.now });
+  const options = { diskBytes, maxFiles, now: Date.now };
+  if (ZIP_STARTS.includes(bytes.subarray(0, 4).join()))
+    return (await loadPart(import("../fs/archive/zip.ts"))).importZip(bytes, options);
+  return (await loadPart(import("../fs/archive/import.ts"))).importTree(bytes, options);
 }
 
 export async function exportOf(tree: Tree): Promise<Uint8Array> {

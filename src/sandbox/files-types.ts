@@ -56,8 +56,23 @@ export interface Files {
   symlink(target: string, path: string): Promise<void>;
   /** A folder that is not empty needs `recursive`. */
   remove(path: string, options?: { recursive?: boolean }): Promise<void>;
+  /** A folder in or out: a path on Node, a directory handle in a browser. `ignore` takes globs. */
+  upload(source: string | FileSystemDirectoryHandle, target: string, options?: { ignore?: string[] }): Promise<void>;
+  download(source: string, target: string | FileSystemDirectoryHandle): Promise<void>;
   /** The lines that contain `query` literally, up to `maxMatches` (10 000). Binary files are passed over. */
   search(query: string, options?: { path?: string; glob?: string; maxMatches?: number }): Promise<Match[]>;
   /** Reports changes at or below `path`, which need not exist yet. Returns the function that stops watching. */
   watch(path: string, listener: (event: FileEvent) => void): () => void;
+  /** A checkpoint for `changes`, in constant time. */
+  mark(): Promise<string>;
+  /** Since a mark or a snapshot, else since creation. */
+  changes(options?: { since?: string }): Promise<Changes>;
+}
+
+/** Files and links, by their paths from `/workspace`, less those in `.git`. `git apply` takes the patch. */
+export interface Changes {
+  added: string[];
+  modified: string[];
+  removed: string[];
+  patch: string;
 }

@@ -5,10 +5,14 @@ import type { Inode } from "../fs/inode.ts";
 import type { FileOperation, FileToWrite } from "../fs/operations.ts";
 import { isWithin } from "../fs/paths.ts";
 import type { Tree } from "../fs/tree.ts";
+import type { DiskLimits } from "../limits/limits.ts";
 import { checkInteger, checkOptions, invalid, isRecord } from "./arguments.ts";
+import { defineLazily } from "./artifacts.ts";
 import { checkFile, checkFilled, checkFlag, checkPath, checkRawPath } from "./files-arguments.ts";
 import { decode, find, globFilter, infoOf, listEntries, readBytes, searchTree } from "./files-queries.ts";
-import type { FileEvent, FileInfo, FileMap, Files, Match } from "./files-types.ts";
+import type { Changes, FileEvent, FileInfo, FileMap, Files, Match } from "./files-types.ts";
+import { loadPart } from "./load-part.ts";
+import { WORKSPACE } from "./run-spec.ts";
 
 const DEFAULT_MAX_MATCHES = 10_000;
 
@@ -16,6 +20,9 @@ export interface FilesHost {
   /** Throws `closed` once the sandbox is closed. */
   tree(): Tree;
   mutate(operation: FileOperation): Promise<void>;
+  readonly limits: DiskLimits;
+  /** Keeps the sandbox from going idle meanwhile. */
+  during<Result>(work: Promise<Result>): Promise<Result>;
   mark(tree: Tree): string;
   baseline(since: string | undefined): Promise<Tree>;
   /** Returns the function that stops listening. */
@@ -28,6 +35,8 @@ export function writeOperation(files: FileMap): FileOperation {
   const entries = Object.entries(files);
   return { type: "write", files: entries.map(([path, data]): FileToWrite => checkFile(path, data)) };
 }
+
+const loadTransfer = (): Promise<typeof import("./transfer/transfer.ts")> => loadPart(import("./transfer/transfer.ts"));
 
 const checkGlob = (glob: unknown): string | undefined => (glob === undefined ? undefined : checkFilled("glob", glob));
 
@@ -125,6 +134,34 @@ export function createFiles(host: FilesHost): Files {
       const [tree, root] = [host.tree(), checkPath(given.path ?? ".")];
       const limit = checkInteger("maxMatches", given.maxMatches ?? DEFAULT_MAX_MATCHES, 1);
       return searchTree(tree, root, query, await globFilter(root, checkGlob(given.glob)), limit);
+    },
+
+    async upload(source, target, options = {}): Promise<void> {
+      const { ignore = [] } = checkOptions("files.upload", options, ["ignore"]);
+      if (!Array.isArray(ignore)) throw invalid("ignore", "an array of globs", ignore);
+      const [path, globs] = [checkPath(target), ignore.map((glob) => checkFilled("Each glob in ignore", glob))];
+      host.tree();
+      await host.mutate(
+        await host.during(loadTransfer().then(({ upload }) => upload(source, path, globs, host.limits))),
+      );
+    },
+
+    async download(source, target): Promise<void> {
+      const [tree, path] = [host.tree(), checkPath(source)];
+      await host.during(loadTransfer().then(({ download }) => download(tree, path, target)));
+    },
+
+    mark: async (): Promise<string> => host.mark(host.tree()),
+
+    async changes(options = {}): Promise<Changes> {
+      const { since } = checkOptions("files.changes", options, ["since"]);
+      const after = host.tree();
+      const before = await host.baseline(since === undefined ? undefined : checkFilled("since", since));
+      const { review } = await loadPart(import("../fs/review/review.ts"));
+      const { makePatch, ...lists } = review(before, after, WORKSPACE);
+      // Many callers want only the lists.
+      defineLazily(lists, "patch", makePatch);
+      return lists as Changes;
     },
 
     watch: (path, listener): (() => void) => watch(host, path, listener),

@@ -64,6 +64,8 @@ export class SandboxHandle implements Sandbox {
       },
       onChange: (listener): (() => void) =>
         core.disk.onChange((before, after) => this.#closing ?? listener(before, after)),
+      limits: core.policy.rules,
+      during: (work) => core.during(work),
       mark: (tree: Tree): string => markOf(core, tree),
       baseline: (since: string | undefined): Promise<Tree> => core.during(baselineOf(core, since)),
     });

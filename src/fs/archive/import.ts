@@ -1,10 +1,10 @@
 import { createTarDecoder, type ParsedTarEntry, type TarHeader } from "modern-tar";
 import { SandboxError } from "../../errors.ts";
-import { EMPTY_CONTENT, writeContent } from "../content.ts";
+import { EMPTY_CONTENT, readContent, writeContent } from "../content.ts";
 import { quote } from "../explain.ts";
 import type { FileSystemOptions } from "../file-system.ts";
-import { FIRST_FREE_INO, type Tree } from "../tree.ts";
-import { corrupt, FORMAT_VERSION, MARKER, pacer } from "./format.ts";
+import type { Tree } from "../tree.ts";
+import { Allowance, corrupt, FORMAT_VERSION, MARKER, pacer } from "./format.ts";
 import { gunzip, PIECE_BYTES } from "./gzip.ts";
 import { recordTypeGuard } from "./record-types.ts";
 import { type ArchiveEntry, Unpacker } from "./unpacker.ts";
@@ -15,8 +15,6 @@ const READ_AHEAD_BYTES = 16 << 20;
 const ENTRY_OVERHEAD_BYTES = 12 << 10;
 
 const OTHER_FORMATS = {
-  zip: "PK\x03\x04",
-  "empty zip": "PK\x05\x06",
   bzip2: "BZh91AY",
   xz: "\xfd7zXZ",
   zstd: "(\xb5/\xfd",
@@ -34,7 +32,8 @@ function tarPieces(bytes: Uint8Array): Iterator<Uint8Array, void> {
   if (bytes.length === 0) throw corrupt("it is empty");
   const start = String.fromCharCode(...bytes.subarray(0, 8));
   for (const [format, magic] of Object.entries(OTHER_FORMATS)) {
-    if (start.startsWith(magic)) throw unsupported(`Cannot open ${format} archives.`, "Use a .tar or a .tar.gz.");
+    if (start.startsWith(magic))
+      throw unsupported(`Cannot open ${format} archives.`, "Use a .tar, a .tar.gz or a .zip.");
   }
   return start.startsWith("\x1f\x8b") ? gunzip(bytes) : slices(bytes);
 }
@@ -65,37 +64,17 @@ async function readEntry({ header, body }: ParsedTarEntry): Promise<ArchiveEntry
   return { name, mode, type, content };
 }
 
-/** Counts what the headers declare, so that an archive past a limit is refused before its bodies are inflated. */
-class Budget {
-  #bytes = 0;
-  #entries = 0;
-  #inflated = 0;
-  readonly #limits: FileSystemOptions;
-
-  constructor(limits: FileSystemOptions) {
-    this.#limits = limits;
-  }
-
-  admit({ size }: TarHeader): void {
-    const { diskBytes, maxFiles } = this.#limits;
-    this.#bytes += size;
-    this.#entries++;
-    const refuse = (what: string, option: string): SandboxError =>
-      new SandboxError("quota", `The archive holds more than ${what}.`, { hint: `Raise ${option}.` });
-    if (this.#bytes > diskBytes) throw refuse(`${diskBytes} bytes`, "diskBytes");
-    if (this.#entries > maxFiles + FIRST_FREE_INO) throw refuse(`${maxFiles} files`, "maxFiles");
-  }
-
-  inflated(count: number): void {
-    this.#inflated += count;
-    if (this.#inflated > this.#bytes + this.#entries * ENTRY_OVERHEAD_BYTES + READ_AHEAD_BYTES) {
-      throw corrupt("it is mostly padding");
-    }
-  }
+/** What macOS's tar adds for a file's extended attributes: an AppleDouble file named `._` and that file's name. */
+function isResourceFork(entry: ArchiveEntry): boolean {
+  if (entry.type !== "file" || !/(^|\/)\._[^/]*$/.test(entry.name)) return false;
+  const head = new Uint8Array(4);
+  readContent(entry.content, 0, head);
+  return head.join() === "0,5,22,7";
 }
 
 async function unpack(pieces: Iterator<Uint8Array, void>, options: FileSystemOptions): Promise<Tree> {
-  const budget = new Budget(options);
+  const allowance = new Allowance(options);
+  let inflated = 0;
   const pause = pacer();
   const checkRecordTypes = recordTypeGuard();
   const source = new ReadableStream<Uint8Array>({
@@ -103,7 +82,9 @@ async function unpack(pieces: Iterator<Uint8Array, void>, options: FileSystemOpt
       await pause();
       const next = pieces.next();
       if (next.done) return controller.close();
-      budget.inflated(next.value.length);
+      inflated += next.value.length;
+      if (inflated > allowance.bytes + allowance.entries * ENTRY_OVERHEAD_BYTES + READ_AHEAD_BYTES)
+        throw corrupt("it is mostly padding");
       checkRecordTypes(next.value);
       controller.enqueue(next.value);
     },
@@ -111,10 +92,13 @@ async function unpack(pieces: Iterator<Uint8Array, void>, options: FileSystemOpt
   const reader = source.pipeThrough(createTarDecoder({ strict: true })).getReader();
   try {
     let unpacker: Unpacker | undefined;
+    let root: ReturnType<typeof rootFor> | undefined;
     for (let next = await reader.read(); !next.done; next = await reader.read()) {
-      unpacker ??= new Unpacker(rootFor(next.value.header), options);
-      budget.admit(next.value.header);
-      unpacker.add(await readEntry(next.value));
+      root ??= rootFor(next.value.header);
+      unpacker ??= new Unpacker(root, options);
+      allowance.admit(next.value.header.size);
+      const entry = await readEntry(next.value);
+      if (root === "/" || !isResourceFork(entry)) unpacker.add(entry);
       await pause();
     }
     return (unpacker ?? new Unpacker("/workspace", options)).finish();

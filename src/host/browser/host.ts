@@ -40,5 +40,6 @@ export const host: Host = {
   canPersist: (): boolean => "indexedDB" in globalThis && "locks" in navigator && globalThis.origin !== "null",
   storePlace: (name: string | undefined): string => (name === undefined ? "sandglass" : `sandglass:${name}`),
   openStore: async (place: string) => (await import("../../store/backends/indexed-db.ts")).indexedDbBackend(place),
+  openFolder: async (place: unknown) => (await import("./folder.ts")).openFolder(place),
   spawn,
 };

@@ -55,5 +55,6 @@ export const host: Host = {
   canPersist: (): boolean => true,
   storePlace: (name: string | undefined): string => resolve(name ?? join(dataFolder(), "sandglass")),
   openStore: async (place: string) => (await import("../../store/backends/folder.ts")).folderBackend(place),
+  openFolder: async (place: unknown, makes: boolean) => (await import("./folder.ts")).openFolder(place, makes),
   spawn,
 };
