@@ -14,9 +14,10 @@ import {
 } from "./policy.ts";
 import { RUN_OPTION_NAMES, runSpec } from "./run-spec.ts";
 import { SandboxHandle } from "./sandbox.ts";
-import { startRun } from "./setup.ts";
+import { startRun } from "./start-run.ts";
 import { diskMaker } from "./starting-point.ts";
-import { checkStore, localStore } from "./store.ts";
+import { localStore } from "./store.ts";
+import { checkStore } from "./store-access.ts";
 import type { Command, Run, RunOptions, Sandbox, SandboxOptions, Workspace } from "./types.ts";
 
 const SANDBOX_OPTION_NAMES = [

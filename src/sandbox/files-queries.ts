@@ -1,4 +1,3 @@
-import { SandboxError } from "../errors.ts";
 import { copyContent } from "../fs/content.ts";
 import { ErrnoError } from "../fs/errno.ts";
 import { explained, quote } from "../fs/explain.ts";
@@ -9,6 +8,7 @@ import { basename, childPath } from "../fs/paths.ts";
 import { childrenOf, descendants, type Entry, type Tree } from "../fs/tree.ts";
 import { invalid } from "./arguments.ts";
 import type { FileInfo, Match } from "./files-types.ts";
+import { loadPart } from "./load-part.ts";
 
 export type PathFilter = (path: string) => boolean;
 
@@ -33,12 +33,7 @@ export function readBytes(tree: Tree, path: string): Uint8Array {
 
 export async function globFilter(folder: string, glob: string | undefined): Promise<PathFilter> {
   if (glob === undefined) return (): boolean => true;
-  const { default: picomatch } = await import("picomatch/posix.js").catch((cause: unknown): never => {
-    throw new SandboxError("unavailable", "Could not load the code that matches globs.", {
-      hint: "Serve all of the package's dist folder, and check the connection.",
-      cause,
-    });
-  });
+  const { default: picomatch } = await loadPart(import("picomatch/posix.js"));
   try {
     const matches = picomatch(glob, { dot: true });
     if (glob.startsWith("/")) return (path): boolean => matches(path);

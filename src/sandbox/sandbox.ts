@@ -19,7 +19,7 @@ import { RUN_OPTION_NAMES, type RunDefaults, runSpec, withoutTimeLimit } from ".
 import { capabilities } from "./settings.ts";
 import { templateArgv } from "./shell-words.ts";
 import { checkFrom, treeFrom } from "./starting-point.ts";
-import { checkTag, repositoryOf } from "./store.ts";
+import { checkTag, repositoryOf } from "./store-access.ts";
 import type {
   Capability,
   Command,

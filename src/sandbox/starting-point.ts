@@ -5,7 +5,7 @@ import { treeFromArchive } from "./archives.ts";
 import { invalid, isBytes } from "./arguments.ts";
 import { Disk, type Family } from "./disk.ts";
 import { writeOperation } from "./files.ts";
-import { repositoryOf } from "./store.ts";
+import { repositoryOf } from "./store-access.ts";
 import type { Store, Workspace } from "./types.ts";
 
 /** Sandboxes that start from one template are a family, as forks are. */

@@ -3,31 +3,14 @@ import { NO_DISK_LIMITS } from "../limits/limits.ts";
 import type { Backend } from "../store/backends/backend.ts";
 import type { Repository } from "../store/repository.ts";
 import { exportOf, treeFromArchive } from "./archives.ts";
-import { checkOptions, checkText, invalid } from "./arguments.ts";
+import { checkOptions, checkText } from "./arguments.ts";
 import { checkFilled } from "./files-arguments.ts";
 import { loadPart } from "./load-part.ts";
 import { diskLimitsOf } from "./policy.ts";
+import { checkTag, openers } from "./store-access.ts";
 import type { Store } from "./types.ts";
 
-const LONGEST_TAG = 255;
-
-/** Also what tells a store of ours from any other object. */
-const openers = new WeakMap<Store, () => Promise<Repository>>();
 const localStores = new Map<string, Store>();
-
-export function checkStore(store: unknown): Store {
-  if (openers.has(store as Store)) return store as Store;
-  throw invalid("store", "what localStore() or memoryStore() gives", store);
-}
-
-export const repositoryOf = (store: Store): Promise<Repository> => (openers.get(store) as () => Promise<Repository>)();
-
-export function checkTag(tag: unknown): string {
-  const text = checkFilled("tag", tag);
-  if (text.length > LONGEST_TAG) throw invalid("tag", `at most ${LONGEST_TAG} characters`, tag);
-  if (/^[0-9a-f]{64}$/.test(text)) throw invalid("tag", "something that cannot be taken for a snapshot's id", tag);
-  return text;
-}
 
 function createStore(openBackend: () => Promise<Backend>): Store {
   let opening: Promise<Repository> | undefined;

@@ -1,5 +1,5 @@
 import type { Limits, StopReason } from "../limits/limits.ts";
-import type { SnapshotInfo } from "../store/snapshots.ts";
+import type { SnapshotInfo } from "../store/snapshot-info.ts";
 import type { FileMap, Files } from "./files-types.ts";
 
 export type { SnapshotInfo };

@@ -8,16 +8,8 @@ import { checkFits } from "./objects/decode-tree.ts";
 import { encodeTree } from "./objects/encode-tree.ts";
 import type { Outline } from "./objects/outline.ts";
 import { seal, unseal } from "./records.ts";
+import type { SnapshotInfo } from "./snapshot-info.ts";
 import type { Vault } from "./vault.ts";
-
-/** `id` is a hash of paths, modes and contents. `files` counts files and links. */
-export interface SnapshotInfo {
-  id: string;
-  tags: string[];
-  bytes: number;
-  files: number;
-  createdAt: number;
-}
 
 type SnapshotRecord = Pick<SnapshotInfo, "bytes" | "files" | "createdAt">;
 

@@ -15,7 +15,7 @@ const CWD_ERRORS: Readonly<Record<string, SandboxErrorCode>> = {
 };
 
 /** Goes on as the command, or says what a shell would if there is no such program. */
-export function* execOrExplain(process: Process, argv: readonly string[], env: Environment): Task<number> {
+function* execOrExplain(process: Process, argv: readonly string[], env: Environment): Task<number> {
   let running: Task<number>;
   try {
     running = process.exec(argv, env);

@@ -6,7 +6,17 @@ import { capabilities, js, keyboard, printed, runJs, sleep } from "../support/gu
 const text = (bytes) => new TextDecoder().decode(bytes);
 
 test("the package exports what works, and nothing else", () => {
-  expect(Object.keys(sandglass).sort()).toEqual(["SandboxError", "configure", "createSandbox", "preload", "run"]);
+  expect(Object.keys(sandglass).sort()).toEqual([
+    "SandboxError",
+    "configure",
+    "createSandbox",
+    "listSandboxes",
+    "localStore",
+    "memoryStore",
+    "preload",
+    "reapSandboxes",
+    "run",
+  ]);
 });
 
 test("preload reports progress up to the total", async () => {
@@ -243,10 +253,10 @@ describe("a caller's mistake", () => {
     ["a file as cwd", "not_directory", /\/workspace\/f/, () => runJs("", { cwd: "f", files: { f: "" } })],
     ["network access", "unsupported", /network/, () => runJs("", { network: { allow: ["example.com"] } })],
     ["secrets", "unsupported", /secrets/, () => runJs("", { secrets: { A: "b" } })],
-    ["readOnly", "unsupported", /readOnly/, () => createSandbox({ readOnly: ["a"] })],
-    ["a key", "unsupported", /key/, () => createSandbox({ key: "a" })],
+    ["one readOnly path", "invalid_argument", /readOnly/, () => createSandbox({ readOnly: "a" })],
+    ["an empty key", "invalid_argument", /key/, () => createSandbox({ key: "" })],
     ["a limit outside `limits`", "invalid_argument", /timeoutMs/, () => createSandbox({ timeoutMs: 1 })],
-    ["a snapshot's tag", "unsupported", /snapshot/, () => createSandbox({ from: "tag" })],
+    ["a made-up store", "invalid_argument", /store/, () => createSandbox({ store: {} })],
   ])("%s gives %s", async (_name, code, message, call) => {
     const error = await call().catch((thrown) => thrown);
     expect(error).toBeInstanceOf(SandboxError);

@@ -70,7 +70,8 @@ const range = (start: number, count: number): string =>
   count === 1 ? `${start}` : `${count === 0 ? start - 1 : start},${count}`;
 
 function oneHunk(before: string, after: string): string {
-  const [old, next] = [before, after].map((text) => text.match(/[^\n]*\n|[^\n]+/g) ?? []) as [string[], string[]];
+  const linesOf = (text: string): string[] => text.match(/[^\n]*\n|[^\n]+/g) ?? [];
+  const [old, next] = [linesOf(before), linesOf(after)];
   let [head, tail] = [0, 0];
   const shortest = Math.min(old.length, next.length);
   while (head < shortest && old[head] === next[head]) head++;

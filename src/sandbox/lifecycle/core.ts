@@ -9,7 +9,7 @@ import type { Disk } from "../disk.ts";
 import type { Policy } from "../policy.ts";
 import { pool } from "../pool.ts";
 import { ProcessTable } from "../processes/table.ts";
-import { startRun } from "../setup.ts";
+import { startRun } from "../start-run.ts";
 import type { Sandbox, Store } from "../types.ts";
 import { Activity } from "./activity.ts";
 import { Alarm } from "./alarm.ts";

@@ -1,7 +1,8 @@
 import type { Identity } from "../../store/sandboxes.ts";
 import { checkInteger, checkOptions } from "../arguments.ts";
 import { checkLabels } from "../policy.ts";
-import { checkStore, localStore, repositoryOf } from "../store.ts";
+import { localStore } from "../store.ts";
+import { checkStore, repositoryOf } from "../store-access.ts";
 import type { SandboxFilter, SandboxInfo } from "../types.ts";
 import { openIn } from "./registry.ts";
 

@@ -4,7 +4,7 @@ import type { Identity } from "../../store/sandboxes.ts";
 import { Disk } from "../disk.ts";
 import { differenceBetween, type Policy } from "../policy.ts";
 import { randomId } from "../random-id.ts";
-import { repositoryOf } from "../store.ts";
+import { repositoryOf } from "../store-access.ts";
 import type { Sandbox, Store } from "../types.ts";
 import { Core } from "./core.ts";
 import { Keeper } from "./keeper.ts";
