@@ -26,7 +26,9 @@ export class Vault {
 
   /** False for a store that was never written to. Throws for a newer one, which nothing may touch, not even a lock. */
   async exists(): Promise<boolean> {
-    this.#isKnown ||= this.#checkFormat((await this.backend.get([FORMAT]))[0]);
+    if (this.#isKnown) return true;
+    const [format, state] = await this.backend.get([FORMAT, STATE]);
+    this.#isKnown = this.#checkFormat(format) || state !== undefined;
     return this.#isKnown;
   }
 

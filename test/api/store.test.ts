@@ -1,8 +1,9 @@
+import { inflate } from "pako";
 import { createSandbox, listSandboxes, memoryStore, reapSandboxes, run } from "sandglass";
 import { describe, expect, test, vi } from "vitest";
 import sample from "../samples/store-1.json";
 import { isBrowser, sleep } from "../support/guests.ts";
-import { noise, rawStore } from "../support/raw-store.ts";
+import { fromBase64, noise, rawStore } from "../support/raw-store.ts";
 
 const failure = (promise) =>
   promise.then(
@@ -270,11 +271,7 @@ describe("what a local store keeps", () => {
 
   test("in version 1 opens", async () => {
     const raw = await rawStore();
-    for (const [key, text] of Object.entries(sample))
-      await raw.put(
-        key,
-        Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0)),
-      );
+    for (const [key, text] of Object.entries(sample)) await raw.put(key, inflate(fromBase64(text)));
     const { store } = raw;
     const [{ id, tags }] = await store.snapshots.list();
     expect(tags).toEqual(["lesson"]);

@@ -67,3 +67,5 @@ export function noise(length, seed = 1) {
     return state >>> 23;
   });
 }
+
+export const fromBase64 = (text) => Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));

@@ -44,7 +44,7 @@ export function newProcess(fs = new FileSystem(initialTree(), LIMITS), options: 
   return new ProcessFiles({
     fs,
     cwd: "/workspace",
-    stdio: [pipe(), pipe(), pipe()],
+    descriptors: new Map([pipe(), pipe(), pipe()].entries()),
     fillRandom: (bytes) => bytes.fill(7),
     onDiskFull() {},
     ...options,
