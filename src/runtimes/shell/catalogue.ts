@@ -13,7 +13,7 @@ export const CATALOGUE: Readonly<Record<string, string>> = {
   text: "cat cut egrep fgrep grep head sed seq sort tail tee tr uniq wc yes",
   "more-text":
     "b2sum base32 base64 cksum column comm expand factor fmt fold hexdump join md5sum nl numfmt od paste rev sha1sum " +
-    "sha224sum sha256sum sha384sum sha512sum shuf split strings tac tsort unexpand xxd",
+    "sha224sum sha256sum sha384sum sha512sum shasum shuf split strings tac tsort unexpand xxd",
   awk: "awk gawk",
   bc: "bc",
   diff: "cmp diff patch",

@@ -77,7 +77,8 @@ export class ExpressionParser {
 
   #deepen(): void {
     if (++this.#depth > DEEPEST) throw this.#tool.tooDeep("the program is");
-    if (this.#tool.spend(NODE_UNITS)) this.#tool.bill();
+    this.#tool.spend(NODE_UNITS);
+    this.#tool.bill();
   }
 
   /** The rest of a list whose opening has been read. */

@@ -1,13 +1,14 @@
 import type { Task } from "../../../worker/task.ts";
 import { Failure } from "../kit/messages.ts";
 import { concatenate } from "../kit/text-builder.ts";
+import { compileAssignment, compileStep } from "./assignments.ts";
 import { compileBuiltin } from "./builtins.ts";
 import { type Code, constant, type Getter, Label } from "./code.ts";
 import type { Machine } from "./machine.ts";
 import { arithmetic, comparison } from "./operators.ts";
-import { compilePlace, type Place } from "./places.ts";
-import { type Expression, type FunctionDefinition, isTarget, type Target, WHOLE_RECORD } from "./tree.ts";
-import { fromInput, isTrue, type Key, misusedArray, parseNumber, Table, toNumber, type Value } from "./value.ts";
+import { compilePlace } from "./places.ts";
+import { type Expression, type FunctionDefinition, isTarget, WHOLE_RECORD } from "./tree.ts";
+import { fromInput, isTrue, type Key, parseNumber, Table, toNumber, type Value } from "./value.ts";
 
 type Of<Type extends Expression["type"]> = Extract<Expression, { type: Type }>;
 
@@ -52,9 +53,9 @@ export class Expressions {
         if (node.items.length > 1) throw new Failure("syntax error: a list in parentheses must be followed by `in'", 1);
         return this.value(node.items[0] as Expression);
       case "assign":
-        return this.#assignment(node);
+        return compileAssignment(this, node);
       case "step":
-        return this.#step(node);
+        return compileStep(this, node);
       case "conditional":
         return this.#conditional(
           node.test,
@@ -77,6 +78,7 @@ export class Expressions {
   }
 
   number(node: Expression): Getter<number> {
+    if (node.type === "constant") return constant(toNumber(node.value));
     if (node.type === "field") {
       const text = this.text(node);
       return () => parseNumber(text());
@@ -214,67 +216,6 @@ export class Expressions {
     code.emit(() => set(no()));
     code.place(end);
     return get;
-  }
-
-  /** Stores what `compute` makes of the place and the operand, and gives that. */
-  #update<Operand>(
-    target: Target,
-    compile: () => Getter<Operand>,
-    compute: (place: Place, operand: Operand) => Value,
-  ): Getter {
-    const { code } = this;
-    const [operand, getPlace] = code.inOrder([compile, () => constant(compilePlace(this, target))]);
-    const place = getPlace();
-    const evaluate = (): Value => {
-      const given = operand();
-      place.locate();
-      return compute(place, given);
-    };
-    if (target.type !== "field") {
-      return (): Value => {
-        const value = evaluate();
-        place.set(value);
-        return value;
-      };
-    }
-    const [get, set] = code.temporary<Value>();
-    code.emit(() => {
-      set(evaluate());
-      return place.set(get());
-    });
-    return get;
-  }
-
-  #assignment({ operator, target, value }: Of<"assign">): Getter {
-    if (operator === "")
-      return this.#update(
-        target,
-        () => this.value(value),
-        (_, given) => (given instanceof Table ? misusedArray() : given),
-      );
-    const apply = arithmetic(operator);
-    return this.#update(
-      target,
-      () => this.number(value),
-      (place, given) => apply(toNumber(place.get()), given),
-    );
-  }
-
-  #step({ by, isPrefix, target }: Of<"step">): Getter {
-    let before = 0;
-    const after = this.#update(
-      target,
-      () => constant(by),
-      (place) => {
-        before = toNumber(place.get());
-        return before + by;
-      },
-    );
-    if (isPrefix) return after;
-    return (): number => {
-      after();
-      return before;
-    };
   }
 
   #call(name: string, nodes: readonly Expression[]): Getter {

@@ -3,6 +3,7 @@ import type { Expressions } from "./expressions.ts";
 import type { Step } from "./machine.ts";
 import type { Target } from "./tree.ts";
 import { type Key, misusedArray, Table, toNumber, type Value } from "./value.ts";
+import type { Cell } from "./variables.ts";
 
 /** Something to assign to. `locate` evaluates its subscripts, for the `get` and `set` that come right after. */
 export interface Place {
@@ -14,6 +15,15 @@ export interface Place {
 
 const nothing = (): void => {};
 
+const WATCHED = ["NF", "FS", "FPAT", "FIELDWIDTHS"];
+
+/** The cell of a target that is a global variable like any other. */
+export function plainCell({ machine, code }: Expressions, target: Target): Cell | undefined {
+  const isPlain =
+    target.type === "variable" && !code.scope.parameters.has(target.name) && !WATCHED.includes(target.name);
+  return isPlain ? machine.variables.cell(target.name) : undefined;
+}
+
 function variablePlace({ machine, code }: Expressions, name: string): Omit<Place, "locate"> {
   const { variables, record } = machine;
   const slot = code.scope.parameters.get(name);
@@ -24,8 +34,7 @@ function variablePlace({ machine, code }: Expressions, name: string): Omit<Place
   }
   if (name === "NF") return { get: () => record.count, set: (value) => record.resize(Math.trunc(toNumber(value))) };
   const cell = variables.cell(name);
-  if (["FS", "FPAT", "FIELDWIDTHS"].includes(name))
-    return { get: () => cell.value, set: (value) => variables.assign(name, value) };
+  if (WATCHED.includes(name)) return { get: () => cell.value, set: (value) => variables.assign(name, value) };
   return { get: () => cell.value, set: (value) => variables.store(cell, value) };
 }
 

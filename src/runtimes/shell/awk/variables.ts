@@ -44,7 +44,7 @@ export class Variables {
     this.#tool = tool;
     this.heap = new Heap(tool);
     this.formatter = new Formatter(this.heap, (value) => this.text(value));
-    for (const [name, value] of Object.entries(DEFAULTS)) this.assign(name, value);
+    for (const [name, value] of Object.entries(DEFAULTS)) this.store(this.cell(name), value);
     this.special = Object.fromEntries(this.#cells) as Variables["special"];
   }
 
@@ -59,14 +59,16 @@ export class Variables {
   }
 
   store(cell: Cell, value: Value): void {
-    if (cell.value instanceof Table) misusedArray();
-    this.heap.replace(cell.value, value);
+    if (typeof cell.value !== "number" || typeof value !== "number") {
+      if (cell.value instanceof Table) misusedArray();
+      this.heap.replace(cell.value, value);
+    }
     cell.value = value;
   }
 
   assign(name: string, value: Value): void {
     this.store(this.cell(name), value);
-    if (name === "FS" || name === "FPAT" || (name === "FIELDWIDTHS" && value)) this.splitsBy = name;
+    if (name === "FS" || name === "FPAT" || name === "FIELDWIDTHS") this.splitsBy = name;
   }
 
   /** A value as an array, which is a new one if it was unset. */
@@ -113,11 +115,10 @@ export class Variables {
 
   /** Negative, zero or positive, or NaN. */
   compare(left: Value, right: Value): number {
-    if (typeof left !== "string" && typeof right !== "string") {
-      const [first, second] = [toNumber(left), toNumber(right)];
-      return first === second ? 0 : first - second;
-    }
-    const [first, second] = [this.text(left), this.text(right)];
+    if (typeof left === "number" && typeof right === "number") return left === right ? 0 : left - right;
+    if (typeof left !== "string" && typeof right !== "string") return this.compare(toNumber(left), toNumber(right));
+    const first = this.text(left);
+    const second = this.text(right);
     this.heap.touch(first.length + second.length);
     return this.ignoresCase ? compareText(first.toLowerCase(), second.toLowerCase()) : compareText(first, second);
   }

@@ -4,7 +4,7 @@ import { type Reader, STRING_OVERHEAD_BYTES } from "../kit/reader.ts";
 import type { Tool } from "../kit/tool.ts";
 import type { Regex } from "../regex/regex.ts";
 import { findChanges } from "./changes.ts";
-import { copied, type Files, type Hunk, hunksOf, normal, sideBySide, unified } from "./layouts.ts";
+import { addTitles, copied, type Files, type Hunk, hunksOf, normal, sideBySide, unified } from "./layouts.ts";
 
 /** One of the two files. Without a reader it is absent, and taken as empty. */
 export interface Side {
@@ -90,7 +90,9 @@ export function* compareFiles(
   const files: Files = [yield* read(sides[0]), yield* read(sides[1])];
   const labels = options.all("L");
   const names = sides.map(({ path }, side) => labels[side] ?? path).join(" and ");
-  const style = options.last("u", "U", "unified", "c", "C", "context", "y", "normal")?.charAt(0).toLowerCase();
+  const style =
+    options.last("u", "U", "unified", "c", "C", "context", "y", "normal")?.charAt(0).toLowerCase() ??
+    (options.has("p") ? "c" : "n");
   const hasContext = style === "u" || style === "c";
   const size = options.get(options.last("U", "unified", "C", "context", "#") ?? "") || "3";
   const context = hasContext ? parseCount(size, "invalid context length") : 0;
@@ -125,6 +127,7 @@ export function* compareFiles(
       const title = `${mark} ${labels[side] ?? `${/[\s"\\]/.test(file.path) ? JSON.stringify(file.path) : file.path}\t${timeOf(tool, file)}`}\n`;
       yield* tool.print(isColored ? paint(title, 1) : title);
     }
+    if (options.has("p")) addTitles(hunks, files[0]);
     const layout = style === "u" ? unified : hasContext ? copied : normal;
     for (const hunk of hunks) for (const line of layout(files, hunk)) yield* tool.print(isColored ? paint(line) : line);
   }

@@ -13,7 +13,7 @@ import { compareFiles, type Settings, type Side } from "./compare-files.ts";
 const SPEC = `normal q|brief s|report-identical-files c C= context=? u U= unified=? # y|side-by-side W|width=
   suppress-common-lines L|label= r|recursive N|new-file x|exclude= i|ignore-case Z|ignore-trailing-space
   b|ignore-space-change w|ignore-all-space B|ignore-blank-lines I|ignore-matching-lines= a|text strip-trailing-cr
-  d|minimal color=?`;
+  p|show-c-function d|minimal color=?`;
 
 const TROUBLE = 2;
 const ENTRY_UNITS = 5000;

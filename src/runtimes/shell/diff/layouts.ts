@@ -8,6 +8,8 @@ export type Files = readonly [readonly string[], readonly string[]];
 export interface Hunk {
   readonly changes: readonly Change[];
   readonly spans: Change;
+  /** What follows its line numbers: a space and the function that it is in. */
+  title?: string;
 }
 
 export type Layout = (files: Files, hunk: Hunk) => Iterable<string>;
@@ -26,6 +28,16 @@ export function* hunksOf(changes: readonly Change[], context: number, oldLength:
   }
 }
 
+/** Gives each hunk the last line above it that starts as a C function does. */
+export function addTitles(hunks: readonly Hunk[], lines: readonly string[]): void {
+  let [at, title] = [0, ""];
+  for (const hunk of hunks) {
+    for (; at < hunk.spans[0][0]; at++)
+      if (/^[A-Za-z_$]/.test(lines[at] ?? "")) title = ` ${lines[at]?.slice(0, 40).trimEnd()}`;
+    hunk.title = title;
+  }
+}
+
 function* marked(mark: string, lines: readonly string[], [start, end]: Span): Generator<string> {
   for (const line of lines.slice(start, end))
     yield mark + (line.endsWith("\n") ? line : `${line}\n\\ No newline at end of file\n`);
@@ -40,11 +52,11 @@ export const normal: Layout = function* (files, { spans: [removed, added] }) {
   yield* marked("> ", files[1], added);
 };
 
-export const unified: Layout = function* (files, { changes, spans }) {
+export const unified: Layout = function* (files, { changes, spans, title = "" }) {
   const [from, to] = spans.map(([start, end]) =>
     end - start === 1 ? end : `${Math.min(start + 1, end)},${end - start}`,
   );
-  yield `@@ -${from} +${to} @@\n`;
+  yield `@@ -${from} +${to} @@${title}\n`;
   let done = spans[0][0];
   for (const [removed, added] of changes) {
     yield* marked(" ", files[0], [done, removed[0]]);
@@ -55,9 +67,9 @@ export const unified: Layout = function* (files, { changes, spans }) {
   yield* marked(" ", files[0], [done, spans[0][1]]);
 };
 
-export const copied: Layout = function* (files, { changes, spans }) {
+export const copied: Layout = function* (files, { changes, spans, title = "" }) {
   for (const side of [0, 1] as const) {
-    yield side === 0 ? `***************\n*** ${range(spans[0])} ****\n` : `--- ${range(spans[1])} ----\n`;
+    yield side === 0 ? `***************${title}\n*** ${range(spans[0])} ****\n` : `--- ${range(spans[1])} ----\n`;
     if (changes.every((change) => isEmpty(change[side]))) continue;
     let done = spans[side][0];
     for (const change of changes) {

@@ -10,7 +10,7 @@ const NO_BYTES = new Uint8Array(0);
 const FIRST_READ_BYTES = 4096;
 const READ_UNITS = 2000;
 const LINE_UNITS = 40;
-/** Taking a line apart may need this many bytes for each character. */
+/** Taking a line apart may need a byte for each unit of work, up to this many for each character. */
 const LONG_LINE_FACTOR = 32;
 
 /** What the host spends on a string in a list, beyond its characters. */
@@ -97,7 +97,7 @@ export class Reader {
     const tool = this.#tool;
     for (let lines = yield* this.lines(); lines; lines = yield* this.lines()) {
       for (const line of lines) {
-        if (line.length > CHUNK_BYTES) tool.ensureRoom(LONG_LINE_FACTOR * line.length);
+        if (line.length > CHUNK_BYTES) tool.ensureRoom(Math.min(units, LONG_LINE_FACTOR) * line.length);
         const result = convert(line);
         if (typeof result === "string") tool.out.write(result);
         else yield* result;

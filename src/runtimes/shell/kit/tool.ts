@@ -26,6 +26,8 @@ export class Tool {
   readonly failureStatus: number;
   readonly #writers = new Set<Writer>();
   #unbilled = 0;
+  /** How much more may be unbilled before a pause is due. */
+  #allowance = PAUSE_UNITS;
   #claimed = 0;
 
   constructor(process: Process, failureStatus = 1) {
@@ -49,13 +51,14 @@ export class Tool {
   /** Notes work, at about a unit a nanosecond. Use it as `if (tool.spend(units)) yield* tool.pause()`. */
   spend(units: number): boolean {
     this.#unbilled += units;
-    return this.#unbilled >= PAUSE_UNITS || this.out.isFull;
+    return this.#unbilled >= this.#allowance || this.out.isFull;
   }
 
   /** Bills the work so far, flushes, and lets the kernel check limits and run others. */
   *pause(): Task<void> {
     yield* this.flush();
     this.bill();
+    this.#allowance = PAUSE_UNITS;
     yield;
   }
 
@@ -63,6 +66,7 @@ export class Tool {
   bill(): void {
     const units = this.#unbilled;
     this.#unbilled = 0;
+    this.#allowance -= units;
     this.process.charge(units);
   }
 

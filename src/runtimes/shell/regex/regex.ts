@@ -23,7 +23,7 @@ export const groupText = (text: string, match: Match, group = 0): string =>
   (match[2 * group] ?? -1) < 0 ? "" : text.slice(match[2 * group], match[2 * group + 1]);
 
 const CALL_UNITS = 60;
-const SOURCE_BYTES = 200;
+const SOURCE_BYTES = 120;
 const SOURCE_UNITS = 500;
 const SPARE_NODES = 100_000;
 /** The host's own search cannot pause, so it gets only short needles and haystacks. */

@@ -5,7 +5,7 @@ import { bytesToHex } from "@noble/hashes/utils.js";
 import type { Program } from "../../../worker/process.ts";
 import type { Task } from "../../../worker/task.ts";
 import { quoteIfNeeded, UsageFailure } from "../kit/messages.ts";
-import type { Options } from "../kit/options.ts";
+import { type Options, parseChoice } from "../kit/options.ts";
 import type { Reader } from "../kit/reader.ts";
 import { type Tool, utility } from "../kit/tool.ts";
 
@@ -63,21 +63,32 @@ function* verify(tool: Tool, options: Options, tag: string, algorithm: Algorithm
   if (counts.wrong > 0 || (counts.malformed > 0 && options.has("strict"))) tool.status = 1;
 }
 
-const summing = (tag: string, algorithm: Algorithm): Program =>
-  utility(function* (tool: Tool): Task<void> {
-    const options = tool.options("b|binary c|check tag t|text z|zero ignore-missing quiet status strict");
-    const misplaced = !options.has("c") && options.last("ignore-missing", "quiet", "status", "strict");
-    if (misplaced) throw new UsageFailure(`the --${misplaced} option is meaningful only when verifying checksums`);
-    yield* tool.eachInput(options.operands, function* (reader: Reader): Task<void> {
-      if (options.has("c")) return yield* verify(tool, options, tag, algorithm, reader);
-      const digest = yield* digestOf(tool, algorithm, reader);
-      const name = options.has("z") ? reader.name : reader.name.replaceAll("\\", "\\\\").replaceAll("\n", "\\n");
-      const line = options.has("tag")
-        ? `${tag} (${name}) = ${digest}`
-        : `${digest} ${options.last("b", "t") === "b" ? "*" : " "}${name}`;
-      yield* tool.print(`${name === reader.name ? "" : "\\"}${line}${options.has("z") ? "\0" : "\n"}`);
-    });
+const SPEC = "b|binary c|check tag t|text z|zero ignore-missing quiet status strict";
+
+function* sum(tool: Tool, options: Options, tag: string, algorithm: Algorithm): Task<void> {
+  const misplaced = !options.has("c") && options.last("ignore-missing", "quiet", "status", "strict");
+  if (misplaced) throw new UsageFailure(`the --${misplaced} option is meaningful only when verifying checksums`);
+  yield* tool.eachInput(options.operands, function* (reader: Reader): Task<void> {
+    if (options.has("c")) return yield* verify(tool, options, tag, algorithm, reader);
+    const digest = yield* digestOf(tool, algorithm, reader);
+    const name = options.has("z") ? reader.name : reader.name.replaceAll("\\", "\\\\").replaceAll("\n", "\\n");
+    const line = options.has("tag")
+      ? `${tag} (${name}) = ${digest}`
+      : `${digest} ${options.last("b", "t") === "b" ? "*" : " "}${name}`;
+    yield* tool.print(`${name === reader.name ? "" : "\\"}${line}${options.has("z") ? "\0" : "\n"}`);
   });
+}
+
+const summing = (tag: string, algorithm: Algorithm): Program =>
+  utility((tool: Tool) => sum(tool, tool.options(SPEC), tag, algorithm));
+
+const SHAS = { "1": sha1, "224": sha224, "256": sha256, "384": sha384, "512": sha512 };
+
+const shasum = utility((tool: Tool) => {
+  const options = tool.options(`a|algorithm= ${SPEC}`);
+  const bits = parseChoice(options.get("a") ?? "1", "--algorithm", Object.keys(SHAS) as (keyof typeof SHAS)[]);
+  return sum(tool, options, `SHA${bits}`, SHAS[bits]);
+});
 
 const CRC_TABLE = Int32Array.from({ length: 256 }, (_, byte) => {
   let crc = byte << 24;
@@ -103,6 +114,7 @@ const cksum = utility(function* (tool: Tool): Task<void> {
 
 export const checksums: Readonly<Record<string, Program>> = {
   cksum,
+  shasum,
   b2sum: summing("BLAKE2b", blake2b),
   md5sum: summing("MD5", md5),
   sha1sum: summing("SHA1", sha1),

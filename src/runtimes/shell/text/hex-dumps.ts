@@ -4,6 +4,7 @@ import { parseChoice, parseCount } from "../kit/options.ts";
 import type { Reader } from "../kit/reader.ts";
 import { asBytes, rawByte } from "../kit/text.ts";
 import { type Tool, utility } from "../kit/tool.ts";
+import { parseDumpFormats } from "./dump-formats.ts";
 import { dumpRows, inBase, printable } from "./dump-rows.ts";
 import { parseOffset, showCharacter } from "./od.ts";
 
@@ -45,16 +46,23 @@ const LAYOUTS: Readonly<Record<string, (row: Uint8Array) => string>> = {
 
 export const hexdump = utility(function* (tool: Tool): Task<void> {
   const options = tool.options(
-    "C|canonical b|one-byte-octal c|one-byte-char d|two-bytes-decimal x|two-bytes-hex n|length= s|skip= v|no-squeezing",
+    "C|canonical b|one-byte-octal c|one-byte-char d|two-bytes-decimal x|two-bytes-hex n|length= s|skip= v|no-squeezing e|format=",
   );
+  const rows = {
+    skip: parseOffset(options.get("s") ?? "0"),
+    limit: options.has("n") ? parseOffset(options.get("n") ?? "") : Infinity,
+    squeezes: !options.has("v"),
+  };
+  if (options.has("e")) {
+    yield* dumpRows(tool, options.operands, { ...rows, ...parseDumpFormats(tool, options.all("e")) });
+    return;
+  }
   const chosen = options.list.map(([key]) => key).filter((key) => key in LAYOUTS);
   const keys = chosen.length > 0 ? chosen : [""];
   const address = (offset: number, key: string | undefined): string => inBase(offset, 16, key === "C" ? 8 : 7);
   const end = yield* dumpRows(tool, options.operands, {
-    skip: parseOffset(options.get("s") ?? "0"),
-    limit: options.has("n") ? parseOffset(options.get("n") ?? "") : Infinity,
+    ...rows,
     width: 16,
-    squeezes: !options.has("v"),
     show: (row, offset) => keys.map((key) => `${address(offset, key)}${LAYOUTS[key]?.(row)}\n`).join(""),
   });
   if (end > 0) tool.out.write(`${address(end, keys.at(-1))}\n`);
