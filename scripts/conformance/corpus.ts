@@ -24,7 +24,8 @@ interface Place {
   watchWorkers(): () => boolean;
 }
 
-const LANGUAGES: Language[] = ["javascript", "typescript", "python"];
+const LANGUAGES: Language[] = ["javascript", "typescript", "python", "bash"];
+const ANSWERS: Partial<Record<Language, string>> = { python: "print(6 * 7)", bash: "echo $((6 * 7))" };
 const MOST_OVERRUN_MS = 250;
 const RUNAWAY_LIMITS = { memoryBytes: 64 << 20, diskBytes: 16 << 20, maxOutputBytes: 256 << 10 };
 
@@ -59,10 +60,7 @@ function suitesOf<Entry extends { language: string }>(
   ];
 }
 
-function excuseFor({ stretch, code }: Case): string | undefined {
-  if (stretch) return `a stretch case: needs ${stretch}`;
-  return /child_process|subprocess/.test(code) ? "needs child processes" : undefined;
-}
+const excuseFor = ({ stretch }: Case): string | undefined => stretch && `a stretch case: needs ${stretch}`;
 
 function inChromium(page: Page): Place {
   return {
@@ -130,7 +128,7 @@ async function scoreRunaways(place: Place, cases: Runaway[]): Promise<Score> {
     const timeoutMs = endsBy.includes("timeout") ? 1000 : 5000;
     const haveWorkersSurvived = place.watchWorkers();
     const seen = await place.run({ language, code }, { timeoutMs, ...RUNAWAY_LIMITS });
-    const next = await place.run({ language, code: language === "python" ? "print(6 * 7)" : "console.log(6 * 7)" }, {});
+    const next = await place.run({ language, code: ANSWERS[language] ?? "console.log(6 * 7)" }, {});
     const overrunMs = seen.wallMs - timeoutMs;
     worstOverrunMs = Math.max(worstOverrunMs, overrunMs);
     const faults = [

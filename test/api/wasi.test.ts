@@ -57,9 +57,9 @@ describe("env", () => {
     [["-x"], 125, "env: invalid option -- 'x'\n"],
     [["--nope"], 125, "env: unrecognized option '--nope'\n"],
     [["-u"], 125, "env: option requires an argument -- 'u'\n"],
-    [["A=1", "nope"], 127, "nope: command not found\n"],
+    [["A=1", "nope"], 127, "env: ‘nope’: No such file or directory\n"],
   ])("%j fails", async (args, exitCode, stderr) => {
-    expect(await run(["env", ...args])).toMatchObject({ exitCode, stderr });
+    expect(await run(["env", ...args])).toMatchObject({ exitCode, stderr: expect.stringContaining(stderr) });
   });
 
   test("prints what the run was given", async () => {

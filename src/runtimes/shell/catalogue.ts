@@ -8,7 +8,7 @@ export const CATALOGUE: Readonly<Record<string, string>> = {
     "arch basename chgrp chmod chown cp date dd df dirname du expr file find hostname id install ln ls mkdir mktemp " +
     "mv nproc pgrep pkill printenv ps readlink realpath rm rmdir stat touch tree truncate tty uname unlink which " +
     "whoami xargs",
-  wrappers: "env nice nohup sleep stdbuf timeout",
+  wrappers: "clear env nice nohup sleep stdbuf stty timeout tput",
   archive: "gunzip gzip tar zcat",
   text: "cat cut egrep fgrep grep head sed seq sort tail tee tr uniq wc yes",
   "more-text":

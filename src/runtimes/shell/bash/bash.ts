@@ -10,7 +10,7 @@ import { FatalError, ShellExit } from "../executor/errors.ts";
 import { ExactReader } from "../executor/input.ts";
 import { live } from "../executor/lifetime.ts";
 import type { Shell } from "../executor/shell.ts";
-import { isIncomplete, runSource } from "../executor/source.ts";
+import { awaitedBy, runSource } from "../executor/source.ts";
 import { Failure, strerror } from "../kit/messages.ts";
 import { createShell, initialize, MACHINE, VERSION } from "./create.ts";
 import { Session } from "./session.ts";
@@ -50,17 +50,22 @@ function* runInput(shell: Shell): Task<void> {
   const file = shell.process.files.find(0);
   if (!file) return;
   const reader = new ExactReader(shell, file);
+  let awaited: string | undefined;
   for (let [text, firstLine, line, hasMore] = ["", 1, 1, true]; hasMore; ) {
     try {
       hasMore = yield* reader.through(10);
     } catch (error) {
       throw new FatalError(`error reading input file: ${strerror(error)}`, USAGE);
     }
-    text += `${reader.take()}${hasMore ? "\n" : ""}`;
+    const piece = reader.take();
+    text += hasMore ? `${piece}\n` : piece;
     line++;
     shell.ensureRoom(text.length);
-    shell.process.charge(10 * text.length);
-    if (hasMore && isIncomplete(shell, text)) continue;
+    if (piece.includes(awaited ?? "")) {
+      shell.process.charge(10 * text.length);
+      awaited = awaitedBy(shell, text);
+    }
+    if (hasMore && awaited !== undefined) continue;
     if (/^\s*[^\s#]/m.test(text) && !(yield* runSource(shell, text, { firstLine }))) return;
     [text, firstLine] = ["", line];
   }

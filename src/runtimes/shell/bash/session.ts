@@ -6,7 +6,7 @@ import { descend } from "../executor/descend.ts";
 import { Interrupted } from "../executor/errors.ts";
 import { report } from "../executor/lifetime.ts";
 import type { Shell } from "../executor/shell.ts";
-import { isIncomplete, runSource } from "../executor/source.ts";
+import { awaitedBy, runSource } from "../executor/source.ts";
 import { handleSignals, setTrap } from "../executor/traps.ts";
 import { expandPrompt } from "../expansion/expand.ts";
 
@@ -28,7 +28,7 @@ export class Session {
 
   /** True if more lines could finish the command. The text ends in a newline. */
   isIncomplete(text: string): boolean {
-    return isIncomplete(this.shell, text);
+    return awaitedBy(this.shell, text) !== undefined;
   }
 
   /** Reports errors and goes on. What the kernel throws passes through, with redirections and scopes restored. */

@@ -7,7 +7,7 @@ import { Failure } from "../kit/messages.ts";
 import { KEYWORDS } from "../syntax/ast.ts";
 import { printDefinition } from "../syntax/print.ts";
 import { singleQuoted } from "../syntax/quote.ts";
-import { forEach, parseFlags, printLines } from "./flags.ts";
+import { countOf, forEach, parseFlags, printLines } from "./flags.ts";
 
 /** One thing that a name can mean: its kind, what `command -v` prints, and what `type` does. */
 type Meaning = readonly [kind: string, short: string, long: string];
@@ -132,4 +132,12 @@ export function namesOf(shell: Shell, letter: string): string[] {
     v: () => variables.names().filter((name) => variables.find(name)?.value !== undefined),
   };
   return [...new Set(lists[letter]?.())].sort();
+}
+
+export function history(shell: Shell, args: readonly string[]): Task<number> {
+  const { given, operands } = parseFlags(args, "c");
+  if (given.has("c") && shell.subshellDepth === 0) shell.history.length = 0;
+  const lines = shell.history.map((line, index) => `${String(index + 1).padStart(5)}  ${line.trimEnd()}`);
+  const count = operands[0] === undefined ? lines.length : countOf(operands[0], "numeric argument required");
+  return printLines(shell, given.has("c") ? [] : lines.slice(Math.max(0, lines.length - count)));
 }

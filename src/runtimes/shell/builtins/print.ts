@@ -116,7 +116,6 @@ function padText(conversion: Conversion, whole: string): string {
 function convert(shell: Shell, conversion: Conversion, args: Arguments): string {
   const { letter } = conversion;
   if (letter === "s") return padText(conversion, args.text());
-  if (letter === "") throw new Failure("`%': missing format character");
   if ("diouxX".includes(letter)) return formatInteger(conversion, args.integer("di".includes(letter)));
   if ("aefgAEFG".includes(letter)) return formatFloat(conversion, args.float(conversion));
   if (letter === "c") return pad(conversion, fromBytes(asBytes(args.text().slice(0, 2)).charAt(0) || "\0"));
@@ -146,22 +145,27 @@ export function* printf(shell: Shell, words: readonly string[]): Task<number> {
   if (target !== undefined && !isReference(target)) throw Object.assign(new InvalidName(target), { status: USAGE });
   const args = new Arguments(rest);
   let output = "";
-  function* flush(): Task<void> {
-    if (target === undefined && output !== "") {
-      yield* shell.print(output);
-      output = "";
+  function* flush(end = output.length): Task<void> {
+    if (target === undefined && end > 0) {
+      yield* shell.print(output.slice(0, end));
+      output = output.slice(end);
     }
   }
   function* pass(): Task<boolean> {
     for (const piece of (format as string).matchAll(PIECE)) {
       if (piece[4] === undefined) output += piece[0] === "%%" ? "%" : readEscapes(piece[0], "format").text;
+      else if (piece[4] === "") throw new Failure(`\`${piece[0]}': missing format character`);
       else if (piece[4] === "b") {
         const conversion = conversionOf(shell, piece, args);
         const { text, isCut } = readEscapes(args.text(), "%b");
         output += padText(conversion, text);
         if (isCut) return false;
       } else output += convert(shell, conversionOf(shell, piece, args), args);
-      for (const complaint of args.complaints.splice(0)) yield* shell.warn(`printf: ${complaint}`);
+      for (const complaint of args.complaints.splice(0)) {
+        // Bash's output is line-buffered.
+        yield* flush(output.lastIndexOf("\n") + 1);
+        yield* shell.warn(`printf: ${complaint}`);
+      }
       if (output.length >= CHUNK_BYTES) yield* flush();
       shell.ensureRoom(output.length);
       if (shell.process.spend(PIECE_UNITS)) yield;

@@ -7,7 +7,7 @@ import { describeArray } from "../expansion/describe.ts";
 import { Failure } from "../kit/messages.ts";
 import { isName } from "../syntax/ast.ts";
 import { printDefinition } from "../syntax/print.ts";
-import { quotedIfNeeded } from "../syntax/quote.ts";
+import { quotedIfNeeded, withEscapes } from "../syntax/quote.ts";
 import { forEach, integerOf, parseFlags, printLines, USAGE } from "./flags.ts";
 
 export function listVariables(shell: Shell): Task<number> {
@@ -17,7 +17,7 @@ export function listVariables(shell: Shell): Task<number> {
     .flatMap((name) => {
       const value = shell.variables.stored(name)?.value;
       if (value === undefined) return [];
-      return `${name}=${value instanceof ShellArray ? describeArray(value) : value && quotedIfNeeded(value)}`;
+      return `${name}=${value instanceof ShellArray ? describeArray(value) : value && (withEscapes(value) ?? quotedIfNeeded(value))}`;
     });
   const functions = Array.from(shell.functions, ([name, { body }]) => `${name} ${printDefinition(body)}`).sort();
   return printLines(shell, [...variables, ...functions]);

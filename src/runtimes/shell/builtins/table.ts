@@ -1,5 +1,5 @@
 import type { Builtin } from "../executor/shell.ts";
-import { alias, command, hash, type, unalias } from "./commands.ts";
+import { alias, command, hash, history, type, unalias } from "./commands.ts";
 import { compgen } from "./compgen.ts";
 import { declare, unset } from "./declare.ts";
 import { calculate, caller, evaluateText, exec, exit, leaveFunction, leaveLoop, runBuiltin, source } from "./flow.ts";
@@ -25,6 +25,7 @@ export const BUILTINS: ReadonlyMap<string, Builtin> = new Map(
     continue: leaveLoop,
     eval: evaluateText,
     false: () => 1,
+    history,
     let: calculate,
     readarray: mapfile,
     return: leaveFunction,

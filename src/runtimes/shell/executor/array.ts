@@ -1,4 +1,5 @@
 import { asBytes } from "../kit/text.ts";
+import { compacted } from "./storage.ts";
 
 export type Key = string | number;
 
@@ -62,7 +63,7 @@ export class ShellArray {
     else if (key >= this.end) this.#end = key + 1;
     else if (old === undefined) this.#isInOrder = false;
     this.bytes += bytesOfText(value) - bytesOfText(old);
-    this.#items.set(key, value);
+    this.#items.set(typeof key === "string" && old === undefined ? compacted(key) : key, value);
   }
 
   delete(key: Key): void {

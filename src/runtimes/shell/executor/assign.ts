@@ -82,6 +82,7 @@ export function* assign(shell: Shell, word: Word, isTemporary: boolean): Task<vo
   }
   const text = list ? word.raw.slice(word.raw.indexOf("(")) : yield* expandText(shell, value);
   const key = subscript && variables.keyOf(name, yield* expandText(shell, subscript));
+  if (typeof key === "number" && key < 0) throw new ShellError(`${name}[${subscript?.raw}]: bad array subscript`);
   if (shell.options.has("xtrace"))
     yield* trace(shell, `${word.raw.slice(0, word.raw.length - value.raw.length)}${text && quotedIfNeeded(text)}`);
   if (!isTemporary) return variables.set(name, text, key, appends);

@@ -127,8 +127,9 @@ export function replaceShell(shell: Shell, argv: readonly string[], env = shell.
 function* callProgram(shell: Shell, argv: readonly string[], isLast: boolean): Task<number> {
   const { command, traps } = shell;
   try {
-    if (isLast && [...traps.values()].every((action) => action === "")) replaceShell(shell, argv);
-    if (shell.jobs.length > 0) yield* awaitSlots(shell, 1);
+    const replaces = isLast && [...traps.values()].every((action) => action === "");
+    if (!replaces || shell.process.borrowsSlot) yield* awaitSlots(shell, 1);
+    if (replaces) replaceShell(shell, argv);
     const env = shell.environment();
     return yield* waitFor(shell, spawn(shell, { argv: withPath(shell, argv, env), env }), command);
   } catch (error) {

@@ -105,9 +105,7 @@ function* runRedirected(shell: Shell, { body, redirections }: CommandOf<"redirec
   return 1;
 }
 
-function* runSubshell(shell: Shell, command: CommandOf<"subshell">, isLast: boolean): Task<number> {
-  // A subshell that is all of another needs no process of its own.
-  if (isLast && shell.subshellDepth > 0 && shell.traps.size === 0) return yield* execute(shell, command.body, true);
+function* runSubshell(shell: Shell, command: CommandOf<"subshell">): Task<number> {
   return yield* waitFor(shell, fork(shell, command.body, { mode: "nested" }), command);
 }
 
@@ -160,7 +158,7 @@ function dispatch(shell: Shell, command: Command, isLast: boolean): Task<number>
     case "group":
       return execute(shell, command.body, isLast);
     case "subshell":
-      return runSubshell(shell, command, isLast);
+      return runSubshell(shell, command);
     case "if":
       return runIf(shell, command, isLast);
     case "case":

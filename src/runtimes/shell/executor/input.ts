@@ -10,7 +10,7 @@ const STEP_BYTES = 256;
 /** Reads from a descriptor that others share, so it never takes a byte more than it returns. */
 export class ExactReader {
   readonly #shell: Shell;
-  readonly #file: OpenFile & { peek?(): Uint8Array };
+  readonly #file: OpenFile;
   #buffer = new Uint8Array(STEP_BYTES);
   #used = 0;
 

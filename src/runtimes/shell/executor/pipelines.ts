@@ -9,6 +9,8 @@ import type { Shell } from "./shell.ts";
 
 /** So many ended jobs are remembered for `wait`. */
 const MOST_JOBS = 1024;
+/** Jobs that start programs of their own must not fill every slot, or none of them could go on. */
+const SPARE_SLOTS = 3;
 /** Where bash puts the descriptors of a coprocess or process substitution, counting down. */
 const HIGH_FD = 63;
 
@@ -29,7 +31,11 @@ function startStages(
       if (input) descriptors.push([1, input.writer]);
       try {
         started.push(
-          fork(shell, command, { ...options, descriptors, group: (options.group && started[0]?.pid) ?? options.group }),
+          fork(shell, command.type === "subshell" ? command.body : command, {
+            ...options,
+            descriptors,
+            group: (options.group && started[0]?.pid) ?? options.group,
+          }),
         );
       } finally {
         before?.close();
@@ -52,7 +58,7 @@ export function* runPipeline(shell: Shell, { commands }: CommandOf<"pipeline">):
   const last = shell.options.has("lastpipe") && !shell.isInteractive ? commands.at(-1) : undefined;
   const statuses: number[] = [];
   let children: Process[];
-  if (shell.jobs.length > 0) yield* awaitSlots(shell, commands.length);
+  yield* awaitSlots(shell, commands.length);
   if (last) {
     const restore = files.save(0);
     try {
@@ -81,7 +87,8 @@ export function* runInBackground(shell: Shell, body: Command): Task<number> {
   const { files } = shell.process;
   const commands = body.type === "pipeline" ? body.commands : [body];
   const hasGroups = shell.isInteractive || shell.options.has("monitor");
-  yield* awaitSlots(shell, commands.length);
+  const isScript = commands.some((each) => each.type !== "simple" || shell.functions.has(each.words[0]?.raw ?? ""));
+  yield* awaitSlots(shell, commands.length + (isScript && shell.jobs.length > 0 ? SPARE_SLOTS : 0));
   // A job gets no input, unless a redirection or pipe around it has given it some.
   const isDeaf = !hasGroups && files.find(0) === shell.firstInput;
   const nothing = isDeaf ? files.open("/dev/null", O_RDONLY) : undefined;

@@ -44,14 +44,16 @@ const SIGNAL_TEXTS: Readonly<Record<number, string>> = {
 
 export const describeSignal = (signal: number): string => SIGNAL_TEXTS[signal] ?? `Signal ${signal}`;
 
-/** At the limit on processes, gives the shell's own background jobs some time to end. */
-export function* awaitSlots(shell: Shell, count: number): Task<void> {
-  const { processes, budget, clock } = shell.process.job;
-  const isSettled = (): boolean =>
-    processes.length + count <= budget.limits.maxProcesses ||
-    shell.jobs.every((job) => job.processes.every(({ ending }) => ending));
-  const until = clock.monotonicMs() + PATIENCE_MS;
-  while (!isSettled() && clock.monotonicMs() < until) yield { ready: isSettled, until };
+/** At the limit on processes, gives those that run beside the shell some time to end. */
+export function* awaitSlots({ process }: Shell, count: number): Task<void> {
+  const { job } = process;
+  const { maxProcesses, timeoutMs } = job.budget.limits;
+  if (job.slotsUsed + count <= maxProcesses) return;
+  const ancestors = new Set<Process>();
+  for (let each: Process | undefined = process; each; each = each.parent) ancestors.add(each);
+  const isSettled = (): boolean => job.slotsUsed + count <= maxProcesses || job.processes.length <= ancestors.size;
+  const until = job.clock.monotonicMs() + Math.min(PATIENCE_MS, timeoutMs / 4);
+  while (!isSettled() && job.clock.monotonicMs() < until) yield { ready: isSettled, until };
 }
 
 /** A failure to start a process at all ends the shell. Others are `ErrnoError`s. */
@@ -84,7 +86,13 @@ export function fork(shell: Shell, body: Command | string, options: ForkOptions)
       : interpreter.execute(child, body, true);
   }
   const program = (): Task<number> => live(child, run());
-  const started = spawn(shell, { argv: process.argv, descriptors, program, group: options.group });
+  const started = spawn(shell, {
+    argv: process.argv,
+    descriptors,
+    program,
+    group: options.group,
+    borrowsSlot: options.mode === "nested",
+  });
   const child = new Shell(started, interpreter, shell);
   if (options.mode === "beside") variables.share();
   options.prepare?.(child);
@@ -119,6 +127,9 @@ export function* waitFor(shell: Shell, child: Process, command?: Command): Task<
     if (isDoomed(shell)) yield* handleSignals(shell);
   }
   const { code, signal, isStopped } = child.ending;
+  // A program that has dealt with Ctrl-C in its own way does not end the line that started it.
+  if (shell.isInteractive && code !== 128 + Signal.INT && !shell.traps.has("INT"))
+    shell.process.signals.pending.delete(Signal.INT);
   if (!command || signal === undefined || isStopped || signal === Signal.INT || signal === Signal.PIPE) return code;
   if (signal === Signal.TERM || shell.isInteractive) yield* shell.printError(`${describeSignal(signal)}\n`);
   else

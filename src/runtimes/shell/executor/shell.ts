@@ -62,6 +62,8 @@ export class Shell implements VariableHost {
   readonly traps = new Map<string, string>();
   /** What `trap` lists in a subshell that has set none. */
   parentTraps: ReadonlyMap<string, string> | undefined;
+  /** The lines that were typed at the prompt. */
+  readonly history: string[];
   jobs: BackgroundJob[] = [];
   /** What `jobs` lists in a subshell, which cannot wait for them. */
   readonly parentJobs: readonly BackgroundJob[] = [];
@@ -123,6 +125,7 @@ export class Shell implements VariableHost {
     this.options = new Set(parent?.options ?? DEFAULT_OPTIONS);
     this.functions = new Map(parent?.functions);
     this.aliases = new Map(parent?.aliases);
+    this.history = parent?.history ?? [];
     this.pid = parent?.pid ?? process.pid;
     this.firstInput = parent ? parent.firstInput : process.files.find(0);
     this.cwd = parent?.cwd ?? process.files.cwd;

@@ -74,15 +74,15 @@ export function* runText(shell: Shell, text: string, label: string): Task<number
   }
 }
 
-/** True if the text is the start of a command that more lines could finish. */
-export function isIncomplete(shell: Shell, text: string): boolean {
+/** If the text is the start of a command that more lines could finish, something that one of them must hold. */
+export function awaitedBy(shell: Shell, text: string): string | undefined {
   const parsing = new Parsing(shell, true);
   try {
     for (const parser = new Parser(text, parsing); !parser.isAtEnd; ) parser.readLine();
-    return false;
+    return undefined;
   } catch (error) {
     if (!(error instanceof ParseError)) throw error;
-    return error.kind === "incomplete";
+    return error.kind === "incomplete" ? error.awaited : undefined;
   } finally {
     parsing.release();
   }

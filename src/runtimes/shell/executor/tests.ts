@@ -19,7 +19,7 @@ const FILE_TESTS: Readonly<Record<string, (stat: Stat) => boolean>> = {
   s: ({ size }) => size > 0,
   N: ({ mtimeMs, atimeMs }) => mtimeMs > atimeMs,
 };
-const MODE_TESTS: Readonly<Record<string, number>> = { r: 0o400, w: 0o200, x: 0o100, u: 0o4000, g: 0o2000, k: 0o1000 };
+const MODE_TESTS: Readonly<Record<string, number>> = { r: 0o400, x: 0o100, u: 0o4000, g: 0o2000, k: 0o1000 };
 
 /** The operators that `test` and `[[` share, such as `-f`. */
 export function* testUnary(shell: Shell, operator: string, operand: string): Task<boolean> {
@@ -35,6 +35,7 @@ export function* testUnary(shell: Shell, operator: string, operand: string): Tas
   // The built-in programs are not files, but scripts look for them as if they were.
   const program = /^(?:\/usr)?\/bin\/(.+)$/.exec(operand)?.[1];
   if (!stat) return program !== undefined && "aefrsx".includes(letter) && system.programs.builtIn.includes(program);
+  if (letter === "w") return attempt(() => files.access(operand, 2) ?? true) ?? false;
   return FILE_TESTS[letter]?.(stat) ?? (stat.mode & (MODE_TESTS[letter] ?? 0)) !== 0;
 }
 

@@ -3,6 +3,7 @@ import { evaluate } from "./arithmetic.ts";
 import { type Key, ShellArray } from "./array.ts";
 import { ShellError } from "./errors.ts";
 import { Scopes, type Value, type Variable } from "./scopes.ts";
+import { compacted } from "./storage.ts";
 
 /** What variables need of their shell. */
 export interface VariableHost {
@@ -98,8 +99,9 @@ export class Variables extends Scopes {
       throw new ShellError(`${name}[${place}]: bad array subscript`);
     }
     const current = variable?.value;
-    const old = !appends ? "" : current instanceof ShellArray ? current.get(place as Key) : place ? "" : current;
-    const value = this.convert(flags, text, old ?? "");
+    const old = current instanceof ShellArray ? current.get(place as Key) : place ? "" : current;
+    const value = compacted(this.convert(flags, text, (appends && old) || ""), old);
+    this.process.charge(text.length >> 4);
     if (place === undefined) this.host.onAssign(name, value);
     if (variable?.isComputed) return;
     const change = (stored: Variable): void => {

@@ -4,6 +4,7 @@ import { FatalError, ShellError } from "../executor/errors.ts";
 import { optionLetters } from "../executor/options.ts";
 import { parseDocument, parseText } from "../executor/parsing.ts";
 import type { Shell } from "../executor/shell.ts";
+import { detached } from "../executor/storage.ts";
 import { isReference, splitReference } from "../executor/variables.ts";
 import { byteLength, characterCount, sliceCharacters } from "../kit/text.ts";
 import { isName, type ParameterPart, type Word } from "../syntax/ast.ts";
@@ -100,7 +101,7 @@ function* slice(shell: Shell, expander: Expander, { name, contents }: Target, pa
     const start = offset < 0 ? length + offset : offset;
     if (start < 0 || start > length) return "";
     if (count < 0 && length + count < start) throw tooShort();
-    return sliceCharacters(text, start, count < 0 ? length + count : start + count);
+    return detached(sliceCharacters(text, start, count < 0 ? length + count : start + count), text.length);
   }
   if (count < 0) throw tooShort();
   const array = isName(name) ? shell.variables.lookup(name)?.value : undefined;
@@ -152,7 +153,8 @@ function* editorOf(
   const protect = marksMatch ? (text: string): string => text.replace(/[\\&]/g, "\\$&") : undefined;
   const written = second ? yield* expander.text(shell, second, protect) : "";
   const pieces = marksMatch ? written.replace(/\\([\\&])|&/g, (_, kept = "\0") => kept).split("\0") : [written];
-  return (text) => replace(shell, text, operator, pattern, pieces);
+  const matchesNothing = /^(\*|$)/.test(source) || operator === "/%";
+  return (text) => (text === "" && !matchesNothing ? "" : replace(shell, text, operator, pattern, pieces));
 }
 
 function* edit(shell: Shell, expander: Expander, target: Target, part: ParameterPart): Task<Contents> {
@@ -169,7 +171,7 @@ function* edit(shell: Shell, expander: Expander, target: Target, part: Parameter
     const result = typeof edited === "string" ? edited : yield* edited;
     length += result.length;
     shell.ensureRoom(length);
-    results.push(result);
+    results.push(detached(result, item.length));
     if (shell.process.spend(ITEM_UNITS + (result.length >> 2))) yield;
   }
   return typeof contents === "object" ? results : results[0];

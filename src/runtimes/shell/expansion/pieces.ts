@@ -1,5 +1,6 @@
 import type { Task } from "../../../worker/task.ts";
 import type { Shell } from "../executor/shell.ts";
+import { detached } from "../executor/storage.ts";
 import { escapePattern } from "../pattern/parse.ts";
 
 /**
@@ -58,7 +59,7 @@ export class Pieces {
     };
     const finish = (): void => {
       if (isWild) patterns.set(fields.length, pattern);
-      fields.push(field);
+      fields.push(detached(field, this.#length));
       this.#length += PIECE_LENGTH;
       this.#shell.ensureRoom(this.#length);
       [field, pattern, exists, isWild] = ["", "", false, false];
@@ -67,7 +68,8 @@ export class Pieces {
       const kind = kinds[index];
       if (process.spend(FIELD_UNITS)) yield;
       if (kind === "gap") {
-        if (exists) finish();
+        // It counts as the first character of IFS.
+        if (exists || (separators !== "" && !isBlank(separators.charAt(0)) && !followsBlank)) finish();
         followsBlank = false;
       } else if (kind !== "expanded") append(text, kind === "quoted");
       else {

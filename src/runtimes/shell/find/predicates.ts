@@ -24,7 +24,7 @@ export interface Context {
 }
 
 const SIZE_UNITS: Readonly<Record<string, number>> = { "": 512, b: 512, c: 1, w: 2, k: 1024, M: 2 ** 20, G: 2 ** 30 };
-const PERMISSIONS: Readonly<Record<string, number>> = { "-readable": 0o400, "-writable": 0o200, "-executable": 0o100 };
+const PERMISSIONS: Readonly<Record<string, number>> = { "-readable": 4, "-writable": 2, "-executable": 1 };
 
 /** Reads `+n`, `-n` or `n`, and a unit after it. */
 function comparisonOf(name: string, text: string, units = ""): [holds: (value: number) => boolean, unit: string] {
@@ -117,7 +117,7 @@ export function readTest(context: Context, name: string): Test | undefined {
   if (name === "-perm") return testMode(context);
   if (/^-(true|false|nouser|nogroup)$/.test(name)) return () => name === "-true";
   if (name in PERMISSIONS)
-    return ({ path }) => ((statOrNothing(tool, path)?.mode ?? 0) & (PERMISSIONS[name] as number)) !== 0;
+    return ({ path }) => attempt(() => files.access(path, PERMISSIONS[name] as number) ?? true) ?? false;
   if (name === "-empty")
     return ({ path, stat }) =>
       stat.kind === "directory"

@@ -45,7 +45,7 @@ class Prompter {
       variables: (): string[] => session.names("variable"),
       variable: (name: string): string | undefined => variables.get(name),
     };
-    this.#asShell = { history: [], complete: (line) => complete(line, vocabulary) };
+    this.#asShell = { history: session.shell.history, complete: (line) => complete(line, vocabulary) };
     process.signals.set(Signal.QUIT, "catch");
     if (variables.get("PS1") === undefined) variables.set("PS1", "\\w $ ");
   }

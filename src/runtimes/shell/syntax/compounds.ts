@@ -21,7 +21,7 @@ export abstract class CompoundReader extends ConditionReader {
   }
 
   #expect(keyword: string): void {
-    if (!(keyword === ")" ? this.take(")") : this.takeKeyword(keyword))) throw this.unexpected();
+    if (!(keyword === ")" ? this.take(")") : this.takeKeyword(keyword))) throw this.missing(keyword);
   }
 
   #readThrough(closer: string): Command {

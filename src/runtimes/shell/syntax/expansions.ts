@@ -40,12 +40,13 @@ export abstract class ExpansionReader extends Scanner {
   }
 
   /** Reads the inside of double quotes or, with no closer, a here-document. */
-  protected readQuoted(parts: Part[], closer: '"' | ""): void {
+  protected readQuoted(parts: Part[], closer: '"' | "", escapesAll = false): void {
     const start = this.at;
     if (this.next === closer) addText(parts, "", true);
     while (this.next !== closer) {
       if (this.next === "") throw this.unclosed(closer, start);
-      if (!this.#readInQuotes(parts, closer)) addText(parts, this.match(/.[^\\"`$]*/sy), true);
+      if (!this.#readInQuotes(parts, escapesAll ? this.source.charAt(this.at + 1) : closer))
+        addText(parts, this.match(/.[^\\"`$]*/sy), true);
     }
     this.at += closer.length;
   }
@@ -67,7 +68,7 @@ export abstract class ExpansionReader extends Scanner {
       if (mode === "plain") {
         if (this.readSpecial(parts)) continue;
       } else if (this.take('"')) {
-        this.readQuoted(parts, '"');
+        this.readQuoted(parts, '"', mode === "quoted");
         continue;
       } else if (this.sees("$'") && !isInSingles ? this.readSpecial(parts) : this.#readInQuotes(parts, `"${closer}`)) {
         continue;

@@ -30,7 +30,8 @@ class Printer {
   #block(body: Command, mark = ";"): string {
     const outer = this.#indent;
     this.#indent += INDENT;
-    const text = `\n${this.#indent}${this.end(this.print(body), mark)}\n${outer}`;
+    const inner = this.print(body);
+    const text = `\n${inner && this.#indent}${this.end(inner, mark)}\n${outer}`;
     this.#indent = outer;
     return text;
   }

@@ -10,7 +10,8 @@ export function escapeControl(character: string): string {
   return Array.from(encode(character), (byte) => `\\${byte.toString(8).padStart(3, "0")}`).join("");
 }
 
-function withEscapes(text: string): string | undefined {
+/** As `$'...'`, if the text has a character that cannot be printed. */
+export function withEscapes(text: string): string | undefined {
   if (!UNPRINTABLE.test(text)) return undefined;
   return `$'${text.replace(/['\\]/g, "\\$&").replace(/[\p{Cc}\p{Cs}]/gu, escapeControl)}'`;
 }
@@ -25,7 +26,7 @@ export const doubleQuoted = (text: string): string => withEscapes(text) ?? `"${t
 
 export const needsQuotes = (text: string): boolean => /^$|^[#~]|[:=]~|[ \t\n'"\\|&;()<>!{}*[?\]^$`]/.test(text);
 
-/** As `set` and `set -x` write it. */
+/** As `set -x` writes it. */
 export function quotedIfNeeded(text: string): string {
   return needsQuotes(text) ? singleQuoted(text) : (withEscapes(text) ?? text);
 }

@@ -17,6 +17,8 @@ export class ParseError extends Error {
   readonly kind: "wrong" | "incomplete" | "deep";
   /** The line of source to show. */
   readonly excerpt: string | undefined;
+  /** Incomplete input stays so until a line has this text. */
+  awaited = "";
 
   constructor(message: string, line: number, kind: ParseError["kind"], excerpt?: string) {
     super(message);
@@ -113,8 +115,13 @@ export class Scanner {
     return new ParseError(message, this.line, "wrong", source.slice(start, end < 0 ? undefined : end));
   }
 
+  protected missing(awaited: string): ParseError {
+    return Object.assign(this.unexpected(), { awaited });
+  }
+
   protected unclosed(closer: string, openedAt = this.at): ParseError {
     this.at = openedAt;
-    return new ParseError(`unexpected EOF while looking for matching \`${closer}'`, this.line, "incomplete");
+    const message = `unexpected EOF while looking for matching \`${closer}'`;
+    return Object.assign(new ParseError(message, this.line, "incomplete"), { awaited: closer });
   }
 }

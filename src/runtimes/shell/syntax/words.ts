@@ -128,7 +128,7 @@ export abstract class WordReader extends ExpansionReader {
     let text = "";
     for (;;) {
       if (this.next === "") {
-        if (this.options.mayContinue) throw this.unexpected();
+        if (this.options.mayContinue) throw this.missing(delimiter);
         const warning = `warning: here-document at line ${firstLine} delimited by end-of-file (wanted \`${delimiter}')`;
         this.options.warn(warning, this.line - +this.source.endsWith("\n"));
         break;
