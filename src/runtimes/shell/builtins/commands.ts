@@ -7,7 +7,7 @@ import { Failure } from "../kit/messages.ts";
 import { KEYWORDS } from "../syntax/ast.ts";
 import { printDefinition } from "../syntax/print.ts";
 import { singleQuoted } from "../syntax/quote.ts";
-import { countOf, forEach, parseFlags, printLines } from "./flags.ts";
+import { countOf, forEach, parseFlags, printLines, USAGE } from "./flags.ts";
 
 /** One thing that a name can mean: its kind, what `command -v` prints, and what `type` does. */
 type Meaning = readonly [kind: string, short: string, long: string];
@@ -107,6 +107,7 @@ export function alias(shell: Shell, args: readonly string[], builtin: string): T
 
 export function unalias(shell: Shell, args: readonly string[], builtin: string): Task<number> {
   const { given, operands } = parseFlags(args, "a");
+  if (args.length === 0) throw new Failure("usage: unalias [-a] name [name ...]", USAGE);
   return forEach(shell, builtin, given.has("a") ? [...shell.aliases.keys()] : operands, (name) => {
     if (!shell.aliases.has(name)) throw new Failure(`${name}: not found`);
     setAlias(shell, name, undefined);

@@ -117,7 +117,7 @@ export function* wait(shell: Shell, args: readonly string[], builtin: string): T
     if (interrupted) return interrupted;
     status = collect(job);
   }
-  return chosen.length < operands.length ? NO_SUCH_CHILD : status;
+  return chosen.length === operands.length ? status : /^[%\d]/.test(operands.at(-1) ?? "") ? NO_SUCH_CHILD : 1;
 }
 
 /** No job can be stopped, so this only waits for one, and gives it the keyboard's signals. */

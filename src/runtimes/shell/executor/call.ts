@@ -127,7 +127,7 @@ export function replaceShell(shell: Shell, argv: readonly string[], env = shell.
 function* callProgram(shell: Shell, argv: readonly string[], isLast: boolean): Task<number> {
   const { command, traps } = shell;
   try {
-    const replaces = isLast && [...traps.values()].every((action) => action === "");
+    const replaces = isLast && shell.sinks.length === 0 && [...traps.values()].every((action) => action === "");
     if (!replaces || shell.process.borrowsSlot) yield* awaitSlots(shell, 1);
     if (replaces) replaceShell(shell, argv);
     const env = shell.environment();

@@ -32,11 +32,19 @@ function* exitOf(shell: Shell, task: Task<unknown>, usualStatus?: number): Task<
   }
 }
 
+/** A job that is still running may hold a sink's pipe open for ever, and then there is no waiting. */
+function* awaitSinks({ process, sinks, jobs }: Shell): Task<void> {
+  if (sinks.length === 0 || jobs.some(({ id, processes }) => id > 0 && processes.some(({ ending }) => !ending))) return;
+  process.files.closeAll();
+  for (const sink of sinks) yield* process.join(sink);
+}
+
 function* liveAsShell(shell: Shell, task: Task<unknown>): Task<number> {
   const exit = yield* exitOf(shell, task);
   [shell.status, shell.exitStatus, shell.line] = [exit.status, exit.status, 1];
   const { status } = shell.traps.has("EXIT") ? yield* exitOf(shell, runTrap(shell, "EXIT"), exit.status) : exit;
   if (exit.signal !== undefined) throw new Killed(exit.signal);
+  yield* awaitSinks(shell);
   return status;
 }
 

@@ -125,6 +125,7 @@ export function substituteProcess(shell: Shell, body: Command, isInput: boolean)
     const others = shell.substitutions.map((fd) => [fd, undefined] as const);
     const child = fork(shell, body, { mode: "beside", descriptors: [...others, isInput ? [1, writer] : [0, reader]] });
     addJob(shell, [child], body, false);
+    if (!isInput) shell.sinks = [...shell.sinks.filter(({ ending }) => !ending), child];
     const fd = adoptHigh(shell, isInput ? reader : writer);
     shell.substitutions.push(fd);
     return `/dev/fd/${fd}`;

@@ -69,6 +69,8 @@ export class Shell implements VariableHost {
   readonly parentJobs: readonly BackgroundJob[] = [];
   /** The descriptors of process substitutions, which are closed after their command. */
   readonly substitutions: number[] = [];
+  /** The processes of `>(...)`, which the shell outlives so that the end of a run does not cut their output short. */
+  sinks: Process[] = [];
   /** The arguments of the running builtin that were written as `name=(...)`. */
   lists: ReadonlyMap<string, Assignment> | undefined;
   /** The standard input that the shell started with. */

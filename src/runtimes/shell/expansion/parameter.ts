@@ -210,7 +210,14 @@ export function* addParameter(shell: Shell, expander: Expander, part: ParameterP
   const label = (): string => `${prefix === "!" ? `!${part.name}` : name}${subscript ? `[${subscript.raw}]` : ""}`;
   if (operator && /[-=?+]$/.test(operator)) {
     const operand = part.operand as Word;
-    const text = typeof contents === "object" ? (contents.length > 1 ? " " : contents[0]) : contents;
+    const text =
+      typeof contents === "object"
+        ? contents.length > 1
+          ? quoted && all === "*" && shell.variables.get("IFS") === ""
+            ? contents.join("")
+            : " "
+          : contents[0]
+        : contents;
     const isMissing = text === undefined || (text === "" && operator.startsWith(":"));
     if (operator.endsWith("+") ? !isMissing : isMissing && operator.endsWith("-")) {
       if (quoted) into.add("", "quoted");

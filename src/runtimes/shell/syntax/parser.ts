@@ -176,7 +176,8 @@ export class Parser extends CompoundReader {
         redirections.push(redirection);
         continue;
       }
-      if (words.length === 0 ? assignments.length > 0 : this.#followsBlankAlias()) this.#expandAliases();
+      if (words.length === 0 ? assignments.length + redirections.length > 0 : this.#followsBlankAlias())
+        this.#expandAliases();
       const word = this.readWord(words.length === 0 ? "prefix" : declares ? "declaration" : "argument");
       if (!word) break;
       if (words.length === 0 && word.assignment) assignments.push(word);

@@ -45,7 +45,7 @@ export const timeout = utility(function* (tool): Task<number> {
     const until = delay > 0 && delay < Infinity ? job.clock.monotonicMs() + delay : undefined;
     const isDue = (): boolean => until !== undefined && job.clock.monotonicMs() >= until;
     while (!child.ending && !isDue()) {
-      yield { ready: (): boolean => child.ending !== undefined || signals.pending.size > 0, until, evicts: true };
+      yield { ready: (): boolean => child.ending !== undefined || signals.pending.size > 0, until };
       const caught = signals.take();
       if (caught) send(caught);
     }
