@@ -66,7 +66,7 @@ export const diff = utility(function* (tool: Tool): Task<number> {
   const color = parseChoice((options.get("color") ?? "never") || "auto", "--color", ["always", "never", "auto"]);
   const settings: Settings = {
     options,
-    ignored: sources.length > 0 ? new Regex(sources, { syntax: "basic" }, tool) : undefined,
+    ignored: sources.length > 0 ? yield* Regex.anyOf(sources, { syntax: "basic" }, tool) : undefined,
     isColored: color === "always" || (color === "auto" && files.get(1).tty !== undefined),
   };
   const excluded = options.all("x").map((glob) => new Pattern(glob));

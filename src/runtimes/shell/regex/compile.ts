@@ -1,6 +1,6 @@
 import { Failure } from "../kit/messages.ts";
 import type { CharacterSet } from "./character-set.ts";
-import type { Node } from "./tree.ts";
+import type { Node, Stages } from "./tree.ts";
 
 /** An instruction is three numbers: one of these, and two operands. */
 export const Op = {
@@ -26,6 +26,7 @@ export const Op = {
 } as const;
 
 export const INSTRUCTION_SIZE = 3;
+const NODES_PER_STAGE = 5000;
 
 export interface Code {
   readonly instructions: Int32Array;
@@ -88,84 +89,85 @@ class Compiler {
     for (const place of places) this.words[place] = this.words.length;
   }
 
-  #choice(items: readonly Node[], add: (item: Node) => void): void {
+  *#choice(items: readonly Node[], add: (item: Node) => Stages<void>): Stages<void> {
     if (items.length === 0) this.emit(Op.assert, 0);
     const exits: number[] = [];
     for (const [index, item] of items.entries()) {
       const other = index < items.length - 1 ? [this.#fork()] : [];
-      add(item);
+      yield* add(item);
       if (other.length > 0) exits.push(this.emit(Op.jump) + 1);
       this.#land(other);
     }
     this.#land(exits);
   }
 
-  #repeat({ body, least, most, isLazy }: Extract<Node, { type: "repeat" }>): void {
-    for (let count = 0; count < least; count++) this.add(body);
+  *#repeat({ body, least, most, isLazy }: Extract<Node, { type: "repeat" }>): Stages<void> {
+    for (let count = 0; count < least; count++) yield* this.add(body);
     const exits: number[] = [];
     if (most === Infinity) {
       const top = this.words.length;
       const register = body.type === "character" || body.type === "set" ? undefined : this.registerCount++;
       exits.push(this.#fork(isLazy));
       if (register) this.emit(Op.save, register);
-      this.add(body);
+      yield* this.add(body);
       if (register) exits.push(this.emit(Op.leaveIfStuck, register) + 2);
       this.emit(Op.jump, top);
     } else {
       for (let count = least; count < most; count++) {
         exits.push(this.#fork(isLazy));
-        this.add(body);
+        yield* this.add(body);
       }
     }
     this.#land(exits);
   }
 
-  #look({ body, isBehind, isNegated }: Extract<Node, { type: "look" }>): void {
+  *#look({ body, isBehind, isNegated }: Extract<Node, { type: "look" }>): Stages<void> {
     const [position, height] = [this.registerCount++, this.registerCount++];
     this.emit(Op.save, position);
     this.emit(Op.mark, height);
     const otherwise = isNegated ? [this.#fork()] : [];
-    this.#choice(body.type === "choice" ? body.items : [body], (item) => {
+    yield* this.#choice(body.type === "choice" ? body.items : [body], (item) => {
       const width = isBehind ? widthOf(item) : 0;
       if (!(width < 65536)) throw new Failure("lookbehind assertion is not fixed length");
       if (width > 0) this.emit(Op.back, width);
-      this.add(item);
+      return this.add(item);
     });
     this.emit(Op.cut, height);
     this.emit(isNegated ? Op.fail : Op.restore, position);
     this.#land(otherwise);
   }
 
-  add(node: Node): void {
+  *add(node: Node): Stages<void> {
     if (--this.#nodesLeft < 0) throw new Failure("Regular expression too big");
+    if (this.#nodesLeft % NODES_PER_STAGE === 0) yield;
     if (node.type === "character") this.emit(Op.character, node.code);
     else if (node.type === "set") this.emit(Op.set, this.sets.push(node.set) - 1);
     else if (node.type === "assert") this.emit(Op.assert, node.test);
-    else if (node.type === "sequence") for (const item of node.items) this.add(item);
-    else if (node.type === "choice") this.#choice(node.items, (item) => this.add(item));
-    else if (node.type === "repeat") this.#repeat(node);
-    else if (node.type === "look") this.#look(node);
+    else if (node.type === "sequence") for (const item of node.items) yield* this.add(item);
+    else if (node.type === "choice") yield* this.#choice(node.items, (item) => this.add(item));
+    else if (node.type === "repeat") yield* this.#repeat(node);
+    else if (node.type === "look") yield* this.#look(node);
     else if (node.type === "reference") this.emit(Op.reference, node.index, Number(node.ignoresCase));
     else if (node.type === "keep") this.emit(Op.save, 0);
     else if (node.type === "group") {
       this.emit(Op.save, 2 * node.index);
-      this.add(node.body);
+      yield* this.add(node.body);
       this.emit(Op.save, 2 * node.index + 1);
     } else {
       const height = this.registerCount++;
       this.emit(Op.mark, height);
-      this.add(node.body);
+      yield* this.add(node.body);
       this.emit(Op.cut, height);
     }
   }
 }
 
 /** Intervals are written out, so `mostNodes` bounds how much a short pattern can grow. */
-export function compile(root: Node, groupCount: number, mostNodes: number): Code {
+export function* compile(root: Node, groupCount: number, mostNodes: number): Stages<Code> {
   const compiler = new Compiler(groupCount, mostNodes);
-  compiler.add(root);
+  yield* compiler.add(root);
   compiler.emit(Op.match);
   const { words, sets, registerCount, isRegular } = compiler;
   const largestSet = sets.reduce((largest, set) => Math.max(largest, set.size), 1);
-  return { instructions: Int32Array.from(words), sets, registerCount, isRegular, largestSet };
+  return { instructions: new Int32Array(words), sets, registerCount, isRegular, largestSet };
 }

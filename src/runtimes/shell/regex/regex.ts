@@ -3,12 +3,10 @@ import { nextIndex } from "../kit/text.ts";
 import type { Tool } from "../kit/tool.ts";
 import { Automaton } from "./automaton.ts";
 import { Backtracker } from "./backtracker.ts";
-import { type Code, compile } from "./compile.ts";
+import type { Code } from "./compile.ts";
 import { type Engine, STEP_UNITS } from "./engine.ts";
 import type { RegexOptions } from "./parser.ts";
-import { PerlParser } from "./perl-parser.ts";
-import { PosixParser } from "./posix-parser.ts";
-import { Assertions, asserting, choice, mergePrefixes, requiredText, sequence } from "./tree.ts";
+import { type Prepared, prepare } from "./prepare.ts";
 
 export type { RegexOptions };
 
@@ -25,10 +23,24 @@ export const groupText = (text: string, match: Match, group = 0): string =>
 const CALL_UNITS = 60;
 const SOURCE_BYTES = 120;
 const SOURCE_UNITS = 500;
-const SPARE_NODES = 100_000;
+const INSTRUCTION_UNITS = 50;
 /** The host's own search cannot pause, so it gets only short needles and haystacks. */
 const LONGEST_NEEDLE = 64;
 const LONGEST_HAYSTACK = 1 << 18;
+
+/** Bills for compiling so many characters, and checks that there is memory for it. */
+function admit(length: number, meter: Meter): void {
+  meter.release(meter.claim(SOURCE_BYTES * length));
+  meter.spend(SOURCE_UNITS * length);
+}
+
+function prepareAtOnce(source: string, options: RegexOptions, meter: Meter): Prepared {
+  admit(source.length + 1, meter);
+  const stages = prepare([source], options);
+  let step = stages.next();
+  while (!step.done) step = stages.next();
+  return step.value;
+}
 
 /** A pattern whose time and memory are metered. A bad one is a `Failure`. Run one search at a time. */
 export class Regex {
@@ -44,27 +56,28 @@ export class Regex {
   #finder: Automaton | undefined;
   #backtracker: Backtracker | undefined;
 
-  /** Several sources match whatever one of them does. */
-  constructor(source: string | readonly string[], options: RegexOptions, meter: Meter) {
-    const sources = typeof source === "string" ? [source] : source;
-    const length = sources.reduce((sum, each) => sum + each.length + 1, 0);
+  constructor(source: string | Prepared, options: RegexOptions, meter: Meter) {
+    const { code, groupCount, required } = typeof source === "string" ? prepareAtOnce(source, options, meter) : source;
     this.#meter = meter;
     this.#isPosix = options.syntax !== "perl";
-    meter.release(meter.claim(SOURCE_BYTES * length));
-    const parser = this.#isPosix ? new PosixParser(options) : new PerlParser(options);
-    const alternatives = sources.map((each) => parser.parse(each));
-    let root = this.#isPosix ? mergePrefixes(alternatives) : choice(alternatives);
-    if (options.whole === "word")
-      root = sequence([asserting(Assertions.noWordBefore), root, asserting(Assertions.noWordAfter)]);
-    if (options.whole === "text")
-      root = sequence([asserting(Assertions.textStart), root, asserting(Assertions.textEnd)]);
-    this.groupCount = parser.groupCount;
-    this.#code = compile(root, this.groupCount, SPARE_NODES + 4 * length);
-    const { text, isWhole } = requiredText(root);
-    this.required = text.isWellFormed() ? text.slice(0, LONGEST_NEEDLE) : "";
-    this.#isLiteral = isWhole && this.required === text;
-    meter.spend(SOURCE_UNITS * length + 20 * this.#code.instructions.length);
-    this.#claim(SOURCE_BYTES * this.#code.sets.length + 3 * this.#code.instructions.byteLength);
+    this.groupCount = groupCount;
+    this.#code = code;
+    this.required = required.text.isWellFormed() ? required.text.slice(0, LONGEST_NEEDLE) : "";
+    this.#isLiteral = required.isWhole && this.required === required.text;
+    meter.spend(INSTRUCTION_UNITS * code.instructions.length);
+    this.#claim(SOURCE_BYTES * code.sets.length + 3 * code.instructions.byteLength);
+  }
+
+  /** A pattern that matches whatever one of the sources does. There may be very many. */
+  static *anyOf(sources: readonly string[], options: RegexOptions, meter: Meter): Task<Regex> {
+    admit(
+      sources.reduce((sum, source) => sum + source.length + 1, 0),
+      meter,
+    );
+    const stages = prepare(sources, options);
+    let step = stages.next();
+    for (; !step.done; step = stages.next()) yield* meter.pause();
+    return new Regex(step.value, options, meter);
   }
 
   /** Gives back the pattern's memory. */

@@ -75,18 +75,23 @@ export function requiredText(node: Node): { text: string; isWhole: boolean } {
   return { text: best, isWhole };
 }
 
+/** Work that yields every few milliseconds, where a caller that can pause may do so. */
+export type Stages<Result> = Generator<void, Result, void>;
+
+const ALTERNATIVES_PER_STAGE = 500;
+
 /** A choice in which alternatives share their first few characters, so that a list of words costs no more than one. */
-export function mergePrefixes(alternatives: readonly Node[], depth = 16): Node {
-  if (alternatives.length === 1 || depth === 0) return choice(alternatives);
-  const others: Node[] = [];
-  const byFirst = new Map<Node, Node[]>();
-  for (const alternative of alternatives) {
-    const [first, ...rest] = itemsOf(alternative);
-    if (first?.type !== "character" && first?.type !== "set") others.push(alternative);
-    else byFirst.get(first)?.push(sequence(rest)) ?? byFirst.set(first, [sequence(rest)]);
+export function* mergePrefixes(alternatives: readonly Node[], depth = 0): Stages<Node> {
+  const rest = (node: Node): Node => sequence(itemsOf(node).slice(depth));
+  if (alternatives.length === 1 || depth === 16) return choice(alternatives.map(rest));
+  const merged: Node[] = [];
+  const byNext = new Map<Node, Node[]>();
+  for (const [index, alternative] of alternatives.entries()) {
+    const next = itemsOf(alternative)[depth];
+    if (next?.type !== "character" && next?.type !== "set") merged.push(rest(alternative));
+    else byNext.get(next)?.push(alternative) ?? byNext.set(next, [alternative]);
+    if ((index + 1) % ALTERNATIVES_PER_STAGE === 0) yield;
   }
-  return choice([
-    ...others,
-    ...[...byFirst].map(([first, rests]) => sequence([first, mergePrefixes(rests, depth - 1)])),
-  ]);
+  for (const [next, sharing] of byNext) merged.push(sequence([next, yield* mergePrefixes(sharing, depth + 1)]));
+  return choice(merged);
 }

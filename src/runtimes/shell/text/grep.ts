@@ -28,7 +28,7 @@ function* compilePatterns(tool: Tool, options: Options): Task<Regex> {
   const [key = "G", conflicting] = (["E", "F", "G", "P"] as const).filter((each) => options.has(each));
   if (conflicting) throw new Failure("conflicting matchers specified");
   const whole = options.has("x") ? "text" : options.has("w") ? "word" : undefined;
-  return new Regex(
+  return yield* Regex.anyOf(
     sources,
     { syntax: SYNTAXES[key], ignoreCase: options.last("i", "no-ignore-case") === "i", whole },
     tool,

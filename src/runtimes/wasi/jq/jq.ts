@@ -3,7 +3,7 @@ import { Hook, MeterExport } from "../../../limits/meter-exports.ts";
 import { abandonInstance, compileModule } from "../../../worker/instances.ts";
 import { Loading } from "../../../worker/loading.ts";
 import type { Process, System } from "../../../worker/process.ts";
-import type { Task } from "../../../worker/task.ts";
+import { done, type Task } from "../../../worker/task.ts";
 import { Allotment } from "../allotment.ts";
 import type { Executable } from "../compile.ts";
 import { Crossing } from "../crossing.ts";
@@ -13,6 +13,7 @@ import { buildGate, RESUME } from "../gate.ts";
 import { GuestMemory } from "../guest-memory.ts";
 import { instantiate } from "../instantiate.ts";
 import { CALL_UNITS, type Guest } from "../system-call.ts";
+import { BatchedOutput } from "./batched-output.ts";
 import { timeImports } from "./calendar.ts";
 import { CALLS, type Call } from "./calls.ts";
 import { FIRST_PAGES, JQ_MODULE, MOST_PAGES } from "./layout.ts";
@@ -30,6 +31,8 @@ interface JqExports {
 const PAGE_BYTES = 65_536;
 /** Half of its stack. */
 const MOST_ARGUMENT_BYTES = 2 ** 19;
+/** A millisecond or so: the cost model bills its interpreter far more than a unit a nanosecond. */
+const REFUELS_PER_FLUSH = 16;
 const RESIZE = "emscripten_resize_heap";
 
 let loading: Loading<Executable> | undefined;
@@ -71,9 +74,12 @@ function growTo(bytes: number, process: Process, memory: WebAssembly.Memory, all
 
 function* execute(process: Process, executable: Executable): Task<void> {
   const [allotment, crossing] = [new Allotment(process, executable), new Crossing(process)];
+  const output = new BatchedOutput();
+  let refuels = 0;
   const admit = function* (call: Call["run"], values: number[]): Task<number> {
     tank.settle();
     process.charge(CALL_UNITS);
+    yield* output.flush(guest);
     yield;
     const answer = call(guest, ...values.map((value) => (typeof value === "number" ? value >>> 0 : value)));
     return typeof answer === "number" ? answer : yield* answer;
@@ -84,8 +90,13 @@ function* execute(process: Process, executable: Executable): Task<void> {
     ...Object.fromEntries([...CALLS].map(([name, { run }]) => [name, serve(run)])),
     [RESUME]: crossing.resume,
     [RESIZE]: serve((_, bytes) => Number(growTo(bytes, process, exports[MeterExport.memory], allotment))),
-    refuel: serve(() => {
+    fd_write: crossing.serve((fd: number, vectors: number, count: number, result: number) =>
+      fd === 1 && output.take(guest, vectors, count, result) ? done(0) : admit((CALLS.get("fd_write") as Call).run, [fd, vectors, count, result]),
+    ),
+    refuel: crossing.serve(function* (): Task<number> {
       tank.refill();
+      if (++refuels % REFUELS_PER_FLUSH === 0) yield* output.flush(guest);
+      yield;
       return 0;
     }),
   };
