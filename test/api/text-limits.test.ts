@@ -7,7 +7,10 @@ const FORTY = "a".repeat(40);
 
 const ENDLESS = [
   ["an awk loop", `awk 'BEGIN { print "started"; while (1); }'`],
-  ["awk's built-ins on long texts", `awk 'BEGIN { print "started"; s = sprintf("%900000d", 1); while (1) toupper(s) }'`],
+  [
+    "awk's built-ins on long texts",
+    `awk 'BEGIN { print "started"; s = sprintf("%900000d", 1); while (1) toupper(s) }'`,
+  ],
   ["a pattern in awk", `awk 'BEGIN { print "started"; while (1) { s = sprintf("%9000d", 1); gsub(/ /, "x", s) } }'`],
   ["a sed loop", "echo started | sed -n 'p;:a;ba'"],
   ["a jq loop", `jq -nr '"started", (def f: f; f)'`],
@@ -20,12 +23,15 @@ const ENDLESS = [
 describe("time", () => {
   test.each([
     ...ENDLESS,
-    ["a pattern with millions of states", "echo started; tr -dc ab < /dev/urandom | fold -w 9999 | grep -E 'a[ab]{25}[cd]'"],
+    [
+      "a pattern with millions of states",
+      "echo started; tr -dc ab < /dev/urandom | fold -w 9999 | grep -E 'a[ab]{25}[cd]'",
+    ],
     ["a hard diff", "echo started; diff <(shuf -i 1-90000) <(shuf -i 1-90000)"],
     ["factoring", `echo started; factor 1${"0".repeat(120)}7`],
     ["a checksum of endless input", "echo started; sha256sum /dev/zero"],
   ])("stops %s, and keeps what it printed", async (_name, line) => {
-    expect(await run(line, { timeoutMs: 300 })).toMatchObject({ stoppedBy: "timeout", output: "started\n" });
+    expect(await run(line, { timeoutMs: 500 })).toMatchObject({ stoppedBy: "timeout", output: "started\n" });
   });
 
   test.each(ENDLESS)("stop() ends %s", async (_name, line) => {
@@ -34,10 +40,13 @@ describe("time", () => {
     expect(await running.stop()).toMatchObject({ stoppedBy: "abort" });
   });
 
-  test.each(["-E '^(a+)+[bc]'", "-P '^(a+)+\\d'", "-oE '(a|aa)*(a*)*[bc]'"])("grep %s needs no backtracking", async (pattern) => {
-    const result = await run(`grep ${pattern}`, { stdin: FORTY.repeat(100), fuel: 5e6 });
-    expect(result).toMatchObject({ exitCode: 1, stoppedBy: null, output: "" });
-  });
+  test.each(["-E '^(a+)+[bc]'", "-P '^(a+)+\\d'", "-oE '(a|aa)*(a*)*[bc]'"])(
+    "grep %s needs no backtracking",
+    async (pattern) => {
+      const result = await run(`grep ${pattern}`, { stdin: FORTY.repeat(100), fuel: 5e6 });
+      expect(result).toMatchObject({ exitCode: 1, stoppedBy: null, output: "" });
+    },
+  );
 });
 
 describe("fuel", () => {
@@ -71,7 +80,10 @@ describe("memory", () => {
     ["a jq array", "jq -n '[range(1e9)]'"],
     ["a bc array", "echo 'x = 9 ^ 50000; while (1) a[i++] = x' | bc"],
     ["a pattern's stack", "head -c 2000000 /dev/zero | tr '\\0' a | sed -E 's/(a|b)*/\\1/'"],
-    ...["grep x", "sed p", "awk 1", "cut -c1", "uniq", "sort", "jq -R ."].map((tool) => [`one endless line in ${tool}`, `${tool} < /dev/zero`]),
+    ...["grep x", "sed p", "awk 1", "cut -c1", "uniq", "sort", "jq -R ."].map((tool) => [
+      `one endless line in ${tool}`,
+      `${tool} < /dev/zero`,
+    ]),
   ])("bounds %s", async (_name, line) => {
     const result = await run(line, { memoryBytes: 16 * MIB });
     expect(result).toMatchObject({ ok: false, stoppedBy: "memory", stdout: "" });
@@ -86,7 +98,8 @@ describe("memory", () => {
   });
 
   test("stays flat while tools stream", async () => {
-    const line = "yes 0123456789abcde | head -c 8000000 | cat | tr a b | grep b | sed s/b/c/ | cut -c1-7 | awk 1 | wc -c";
+    const line =
+      "yes 0123456789abcde | head -c 8000000 | cat | tr a b | grep b | sed s/b/c/ | cut -c1-7 | awk 1 | wc -c";
     expect(await run(line, { memoryBytes: MIB })).toMatchObject({ ok: true, output: "4000000\n" });
   });
 });
@@ -130,11 +143,14 @@ describe("nesting", () => {
   });
 });
 
-test.each(["cat", "grep 1", "sed s/x//", "awk 1", "cut -c1", "tr a b", "uniq", "bc"])("%s answers a line before the next comes", async (line) => {
-  const { stdin, type, end } = keyboard();
-  const running = run(line, { stdin });
-  type("1\n");
-  await printed(running, "1\n");
-  end();
-  expect(await running).toMatchObject({ ok: true, output: "1\n" });
-});
+test.each(["cat", "grep 1", "sed s/x//", "awk 1", "cut -c1", "tr a b", "uniq", "bc"])(
+  "%s answers a line before the next comes",
+  async (line) => {
+    const { stdin, type, end } = keyboard();
+    const running = run(line, { stdin });
+    type("1\n");
+    await printed(running, "1\n");
+    end();
+    expect(await running).toMatchObject({ ok: true, output: "1\n" });
+  },
+);

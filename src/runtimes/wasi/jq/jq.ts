@@ -91,7 +91,9 @@ function* execute(process: Process, executable: Executable): Task<void> {
     [RESUME]: crossing.resume,
     [RESIZE]: serve((_, bytes) => Number(growTo(bytes, process, exports[MeterExport.memory], allotment))),
     fd_write: crossing.serve((fd: number, vectors: number, count: number, result: number) =>
-      fd === 1 && output.take(guest, vectors, count, result) ? done(0) : admit((CALLS.get("fd_write") as Call).run, [fd, vectors, count, result]),
+      fd === 1 && output.take(guest, vectors, count, result)
+        ? done(0)
+        : admit((CALLS.get("fd_write") as Call).run, [fd, vectors, count, result]),
     ),
     refuel: crossing.serve(function* (): Task<number> {
       tank.refill();
