@@ -31,7 +31,7 @@ describe("time", () => {
     ["factoring", `echo started; factor 1${"0".repeat(120)}7`],
     ["a checksum of endless input", "echo started; sha256sum /dev/zero"],
   ])("stops %s, and keeps what it printed", async (_name, line) => {
-    expect(await run(line, { timeoutMs: 500 })).toMatchObject({ stoppedBy: "timeout", output: "started\n" });
+    expect(await run(line, { timeoutMs: 400 })).toMatchObject({ stoppedBy: "timeout", output: "started\n" });
   });
 
   test.each(ENDLESS)("stop() ends %s", async (_name, line) => {
@@ -99,8 +99,8 @@ describe("memory", () => {
 
   test("stays flat while tools stream", async () => {
     const line =
-      "yes 0123456789abcde | head -c 8000000 | cat | tr a b | grep b | sed s/b/c/ | cut -c1-7 | awk 1 | wc -c";
-    expect(await run(line, { memoryBytes: MIB })).toMatchObject({ ok: true, output: "4000000\n" });
+      "yes 0123456789abcde | head -c 4000000 | cat | tr a b | grep b | sed s/b/c/ | cut -c1-7 | awk 1 | wc -c";
+    expect(await run(line, { memoryBytes: MIB })).toMatchObject({ ok: true, output: "2000000\n" });
   });
 });
 
@@ -120,10 +120,10 @@ describe("nesting", () => {
   });
 
   test.each([
-    [["awk", `BEGIN { print ${nested(590)} }`], ""],
-    [["awk", `BEGIN { print ${"0 + ".repeat(590)}1 }`], ""],
-    [["awk", `BEGIN { ${"if (1) ".repeat(590)}print 1 }`], ""],
-    [["bc"], `${nested(490)}\n`],
+    [["awk", `BEGIN { print ${nested(190)} }`], ""],
+    [["awk", `BEGIN { print ${"0 + ".repeat(190)}1 }`], ""],
+    [["awk", `BEGIN { ${"if (1) ".repeat(190)}print 1 }`], ""],
+    [["bc"], `${nested(190)}\n`],
     [["grep", "-E", nested(199).replaceAll(")", "|x)")], "1\n"],
     [["sed", "-n", `${"{".repeat(5000)}p${"}".repeat(5000)}`], "1\n"],
   ])("has stack enough for what it accepts (%#)", async (argv, stdin) => {

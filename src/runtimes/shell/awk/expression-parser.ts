@@ -2,7 +2,7 @@ import type { Tool } from "../kit/tool.ts";
 import type { Lexer } from "./lexer.ts";
 import { type Expression, type FunctionDefinition, isTarget, SIGNATURES, type Target } from "./tree.ts";
 
-const DEEPEST = 600;
+const DEEPEST = 200;
 const NODE_UNITS = 1500;
 
 const Level = { all: 0, conditional: 1, comparison: 6, pipe: 7, concatenation: 8, sum: 9, unary: 11 } as const;

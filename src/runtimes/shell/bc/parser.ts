@@ -44,7 +44,7 @@ export class BadSyntax extends Error {}
 /** The tokens end in the middle of a statement. */
 export class Unfinished extends BadSyntax {}
 
-const DEEPEST = 500;
+const DEEPEST = 200;
 const NAME = /^[a-z]/;
 const KEYWORDS = new Set("define auto if else while for break continue return print halt quit".split(" "));
 const LEVELS: Readonly<Record<string, number>> = {
