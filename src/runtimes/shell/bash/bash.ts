@@ -79,6 +79,10 @@ function* runFile(shell: Shell, path: string): Task<void> {
     yield* shell.printError(`${shell.name}: ${path}: ${strerror(error)}\n`);
     throw new ShellExit(error instanceof ErrnoError && error.code === "ENOENT" ? 127 : 126);
   }
+  if (text.slice(0, 80).split("\n", 1)[0]?.includes("\0")) {
+    yield* shell.printError(`${path}: ${path}: cannot execute binary file\n`);
+    throw new ShellExit(126);
+  }
   shell.name = path;
   shell.frame = { name: "main", source: path, line: 0, caller: undefined };
   yield* runSource(shell, text, {});

@@ -4,7 +4,7 @@ import type { Shell } from "../executor/shell.ts";
 import { abbreviate } from "../expansion/prompt.ts";
 import { applyMode, spellPermissions } from "../files/mode.ts";
 import { Failure, orFail } from "../kit/messages.ts";
-import { type Flags, parseFlags, printLines } from "./flags.ts";
+import { type Flags, parseFlags, printLines, USAGE } from "./flags.ts";
 
 const MOST_STACKED = 4096;
 
@@ -53,7 +53,8 @@ function placeOf(shell: Shell, word: string | undefined): number | undefined {
 
 export function dirs(shell: Shell, args: readonly string[]): Task<number> {
   const place = placeOf(shell, args.at(-1));
-  const { given } = parseFlags(place === undefined ? args : args.slice(0, -1), "clpv");
+  const { given, operands } = parseFlags(place === undefined ? args : args.slice(0, -1), "clpv");
+  if (operands.length > 0) throw new Failure(`${operands[0]}: invalid option`, USAGE);
   const folders = [shell.cwd, ...shell.folderStack].map((path) => (given.has("l") ? path : abbreviate(shell, path)));
   if (given.has("c")) shell.folderStack = [];
   const lines = given.has("v") ? folders.map((path, index) => `${String(index).padStart(2)}  ${path}`) : folders;
@@ -64,7 +65,8 @@ export function dirs(shell: Shell, args: readonly string[]): Task<number> {
 export function pushd(shell: Shell, args: readonly string[]): Task<number> {
   const place = placeOf(shell, args[0]);
   const { given, operands } = parseFlags(place === undefined ? args : [], "n");
-  const [path] = operands;
+  const [path, extra] = operands;
+  if (extra !== undefined) throw new Failure("too many arguments");
   const stack = [shell.cwd, ...shell.folderStack];
   if (stack.length > MOST_STACKED) throw new Failure("directory stack full");
   if (place === undefined && path === undefined && stack.length < 2) throw new Failure("no other directory");
@@ -84,7 +86,10 @@ export function pushd(shell: Shell, args: readonly string[]): Task<number> {
 export function popd(shell: Shell, args: readonly string[]): Task<number> {
   const [next] = shell.folderStack;
   if (next === undefined) throw new Failure("directory stack empty");
-  const place = placeOf(shell, args[0]) ?? +parseFlags(args, "n").given.has("n");
+  const named = placeOf(shell, args[0]);
+  const { given, operands } = parseFlags(args.slice(named === undefined ? 0 : 1), "n");
+  if (operands.length > 0) throw new Failure(`${operands[0]}: invalid argument`, USAGE);
+  const place = named ?? +given.has("n");
   if (place === 0) changeFolder(shell, next);
   shell.folderStack = shell.folderStack.toSpliced(Math.max(0, place - 1), 1);
   return dirs(shell, []);

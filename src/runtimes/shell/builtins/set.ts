@@ -20,7 +20,7 @@ export function listVariables(shell: Shell): Task<number> {
       return `${name}=${value instanceof ShellArray ? describeArray(value) : value && (withEscapes(value) ?? quotedIfNeeded(value))}`;
     });
   const functions = Array.from(shell.functions, ([name, { body }]) => `${name} ${printDefinition(body)}`).sort();
-  return printLines(shell, [...variables, ...functions]);
+  return printLines(shell, shell.options.has("posix") ? variables : [...variables, ...functions]);
 }
 
 export function setOption({ options }: Shell, name: string, isOn: boolean): void {

@@ -189,7 +189,7 @@ export function* execute(shell: Shell, command: Command, isLast = false): Task<n
   if (process.signals.pending.size > 0) yield* handleSignals(shell);
   if (shell.jump) return shell.status;
   shell.line = command.line;
-  if (isChecked && shell.runningTraps.size === 0) {
+  if ((isChecked || command.type === "case") && shell.runningTraps.size === 0) {
     shell.command = command;
     if (shell.traps.has("DEBUG") && command.type !== "subshell") yield* runTrap(shell, "DEBUG");
   }

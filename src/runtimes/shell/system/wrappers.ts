@@ -49,14 +49,12 @@ export const timeout = utility(function* (tool): Task<number> {
       const caught = signals.take();
       if (caught) send(caught);
     }
-    // Where an engine cannot be paused, the kernel has killed it at the deadline.
-    if (child.ending && !(isDue() && child.ending.signal && !hasTimedOut)) break;
+    if (child.ending) break;
     hasTimedOut = true;
     if (options.has("v"))
       yield* tool.warn(`sending signal ${SIGNAL_NAMES[signal - 1]} to command ${quoteWord(argv[0] as string)}`);
     send(signal);
     if (signal === Signal.KILL) return 128 + signal;
-    if (child.ending) return options.has("preserve-status") ? 128 + signal : TIMED_OUT;
     signal = Signal.KILL;
   }
   return hasTimedOut && !options.has("preserve-status") ? TIMED_OUT : (child.ending?.code ?? 0);
