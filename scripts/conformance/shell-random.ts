@@ -80,20 +80,28 @@ const line = fc.oneof(
   ),
 );
 
-/** Leaves out where bash's own results follow no rule: a list that shares its word with another, or is changed and joined. */
-function isRegular(text: string): boolean {
-  const lists = text.match(/(\$\{?|\[)[@*]/g)?.length ?? 0;
-  return (
-    lists === 0 ||
-    (lists === 1 && !/^IFS=;.*\*\]?[#%]|\$\{.*"[^"]*\$\w\\a|^IFS.*(v=|\$\{\w+(\[1\])?:?[-+])|".*z\[@\]/.test(text))
-  );
-}
+/** The forms for which bash's results follow no rule of its manual, and ours differ. */
+const IRREGULAR = [
+  // Two lists in one word.
+  /(\$\{?|\[)[@*].*(\$\{?|\[)[@*]/,
+  // With IFS changed, a list that is assigned, is in an operand, or is trimmed.
+  /^IFS.*(v=|\$\{\w+(\[1\])?:?[-+]).*[{$[][@*]/,
+  /^IFS=;.*[{[][@*]\]?[#%]/,
+  // An empty array in quotes beside other expansions.
+  /".*z\[@\]/,
+  // In an operand: a backslash after a name in inner quotes, or braces.
+  /\$\{.*".*\$\w\\a/,
+  /\$\{[^}]*[-+][^}]*[^$]\{.*\{/,
+];
 
 export const hasBash = spawnSync("bash", ["-c", "echo $BASH_VERSION"], { encoding: "utf8" }).stdout?.startsWith("5.2.");
 
 /** The lines of a sample on which the two shells differ. */
 export async function differences(run: typeof import("sandglass").run, seed: number, numRuns: number): Promise<Miss[]> {
-  const lines = fc.sample(line.filter(isRegular), { seed, numRuns });
+  const lines = fc.sample(
+    line.filter((text) => !IRREGULAR.some((form) => form.test(text))),
+    { seed, numRuns },
+  );
   const code = PRELUDE + lines.map((each) => `(${each}) 2>/dev/null; echo " $?@@"\n`).join("");
   const cwd = mkdtempSync(join(tmpdir(), "sandglass-"));
   const env = { LANG: "C.UTF-8", PATH: process.env.PATH };

@@ -7,11 +7,27 @@ import { type Conversion, formatFloat, formatInteger, pad } from "../kit/format-
 import { Failure } from "../kit/messages.ts";
 import { asBytes, byteLength, fromBytes, isRawByte, joinRawBytes } from "../kit/text.ts";
 import { CHUNK_BYTES } from "../kit/writer.ts";
-import { readEscapes } from "../syntax/escapes.ts";
+import { type Dialect, readEscapes } from "../syntax/escapes.ts";
 import { backslashed } from "../syntax/quote.ts";
 import { formatTime } from "../time/format.ts";
 import { zoneOf } from "../time/zone.ts";
 import { parseFlags, USAGE } from "./flags.ts";
+
+/** Reads a long text piece by piece, cutting only before a backslash that starts an escape. */
+function* readLongEscapes(shell: Shell, source: string, dialect: Dialect): Task<ReturnType<typeof readEscapes>> {
+  let whole = "";
+  for (let start = 0; start < source.length; ) {
+    let end = source.indexOf("\\", start);
+    while (end >= 0 && end < start + CHUNK_BYTES) end = source.indexOf("\\", end + 2);
+    if (end < 0) end = source.length;
+    const { text, isCut } = readEscapes(source.slice(start, end), dialect);
+    whole += text;
+    if (isCut) return { text: whole, isCut };
+    if (shell.process.spend(20 * (end - start))) yield;
+    start = end;
+  }
+  return { text: whole, isCut: false };
+}
 
 export function* echo(shell: Shell, args: readonly string[]): Task<number> {
   let count = 0;
@@ -21,8 +37,9 @@ export function* echo(shell: Shell, args: readonly string[]): Task<number> {
     ? letters.lastIndexOf("e") > letters.lastIndexOf("E")
     : shell.options.has("xpg_echo");
   const line = args.slice(count).join(" ");
-  const { text, isCut } = hasEscapes ? readEscapes(line, "echo") : { text: line, isCut: false };
-  yield* shell.print(isCut || letters.includes("n") ? text : `${text}\n`);
+  const ending = letters.includes("n") ? "" : "\n";
+  const { text, isCut } = hasEscapes ? yield* readLongEscapes(shell, line, "echo") : { text: line, isCut: false };
+  yield* shell.print(isCut ? text : text + ending);
   return 0;
 }
 
@@ -157,7 +174,7 @@ export function* printf(shell: Shell, words: readonly string[]): Task<number> {
       else if (piece[4] === "") throw new Failure(`\`${piece[0]}': missing format character`);
       else if (piece[4] === "b") {
         const conversion = conversionOf(shell, piece, args);
-        const { text, isCut } = readEscapes(args.text(), "%b");
+        const { text, isCut } = yield* readLongEscapes(shell, args.text(), "%b");
         output += padText(conversion, text);
         if (isCut) return false;
       } else output += convert(shell, conversionOf(shell, piece, args), args);

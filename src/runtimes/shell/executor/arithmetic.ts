@@ -8,6 +8,7 @@ export class ArithmeticError extends ShellError {}
 const MAX_DEPTH = 500;
 /** An evaluation cannot pause, and variables that name each other can make it exponential. */
 const MAX_NESTED_TOKENS = 100_000;
+const MAX_LENGTH = 1 << 20;
 const TOKEN_UNITS = 100;
 
 const TOKEN = /[A-Za-z_]\w*|\d[\w#@]*|\*\*|<<=?|>>=?|&&|\|\||\+\+|--|[-+*/%&|^!<>=]=?|\S/y;
@@ -223,7 +224,8 @@ class Evaluation {
     }
     this.#advance();
     const old = isLive && (this.#token !== "=" || step !== 0n) ? this.#load(name, key) : 0n;
-    let [value, result] = [old + step, undefined as bigint | undefined];
+    let value = old + step;
+    let result: bigint | undefined;
     if (step === 0n && ASSIGNMENTS.has(this.#token)) {
       const operator = this.#advance().slice(0, -1);
       const start = this.#start;
@@ -231,7 +233,8 @@ class Evaluation {
       value = operator ? this.#apply(operator, old, right, start) : right;
     } else if (step === 0n) {
       if (this.#token !== "++" && this.#token !== "--") return old;
-      [value, result] = [this.#advance() === "++" ? old + 1n : old - 1n, old];
+      value = this.#advance() === "++" ? old + 1n : old - 1n;
+      result = old;
     }
     value = BigInt.asIntN(64, value);
     if (isLive) variables.set(name, String(value), key);
@@ -253,6 +256,7 @@ class Evaluation {
 /** The value of an expression whose expansions have been made, in 64 bits. */
 export function evaluate(variables: Variables, text: string): bigint {
   if (SMALL_NUMBER.test(text)) return BigInt(text);
+  if (text.length > MAX_LENGTH) throw new ArithmeticError("expression too long");
   const { depth } = nesting;
   if (depth === 0) nesting.tokens = 0;
   variables.process.charge(TOKEN_UNITS * (1 + text.length));

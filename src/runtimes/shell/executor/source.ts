@@ -51,7 +51,11 @@ export function* runSource(shell: Shell, text: string, { firstLine, label, isLas
       } catch (error) {
         if (!isRecoverable(error)) throw error;
         shell.status = yield* report(shell, error);
-        if ((shell.options.has("errexit") && shell.testDepth === 0) || (shell.options.has("posix") && !shell.isInteractive)) throw new ShellExit(1);
+        if (
+          (shell.options.has("errexit") && shell.testDepth === 0) ||
+          (shell.options.has("posix") && !shell.isInteractive)
+        )
+          throw new ShellExit(1);
       }
     }
     return true;

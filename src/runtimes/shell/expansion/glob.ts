@@ -80,7 +80,9 @@ export function* glob(shell: Shell, source: string): Task<string[] | undefined> 
   }
   for (const each of ignored?.match(/(?:\[:[a-z]+:\]|[^:])+/g) ?? []) {
     const kept: string[] = [];
-    for (const path of paths) if (path.split("/").length !== each.split("/").length || !(yield* patternOf(shell, each).matches(path, process))) kept.push(path);
+    for (const path of paths)
+      if (path.split("/").length !== each.split("/").length || !(yield* patternOf(shell, each).matches(path, process)))
+        kept.push(path);
     paths = kept;
   }
   return [...new Set(paths)].sort(compareText);
