@@ -44,7 +44,7 @@ describe("time", () => {
 
 describe("fuel", () => {
   test.each(ENDLESS.slice(0, -1))("ends %s", async (code) => {
-    expect(await bash(code, { fuel: 3e7 })).toMatchObject({ stoppedBy: "fuel" });
+    expect(await bash(code, { fuel: 1e7 })).toMatchObject({ stoppedBy: "fuel" });
   });
 
   test("is the same for each deterministic run, as the output is", async () => {
@@ -70,12 +70,12 @@ describe("memory", () => {
     "mapfile a < <(yes)",
     "printf -v s %999999999s",
     `s=$(printf %9999s); : $\{s//?/$s}`,
-    `s=$(printf %999999s); f() { local copy=$s; (f); }; f`,
+    `s=$(printf %99999s); f() { local copy=$s; (f); }; f`,
     "dd if=/dev/zero of=/dev/null bs=1G",
   ])("is refused to %s", async (code) => {
-    const result = await bash(code, { memoryBytes: 8 * MiB });
+    const result = await bash(code, { memoryBytes: 2 * MiB });
     expect(result).toMatchObject({ stoppedBy: "memory" });
-    expect(result.peakMemoryBytes).toBeLessThanOrEqual(8 * MiB);
+    expect(result.peakMemoryBytes).toBeLessThanOrEqual(2 * MiB);
   });
 
   test("is given back", async () => {
@@ -122,7 +122,7 @@ describe("other limits", () => {
   test.each([
     "set -e; while :; do printf %9999s >> f; done",
     "cp /dev/zero f",
-    "head -c 9M /dev/zero | gzip > f.gz; gunzip f.gz",
+    "head -c 2M /dev/zero | gzip > f.gz; gunzip f.gz",
   ])("disk: %s", async (code) => {
     expect(await bash(code, { diskBytes: MiB })).toMatchObject({
       stoppedBy: "disk",

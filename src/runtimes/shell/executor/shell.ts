@@ -47,7 +47,7 @@ export interface BackgroundJob {
 }
 
 /** Of functions, `eval`, `source`, traps and subshells together. */
-const MAX_DEPTH = 20_000;
+const MAX_DEPTH = 10_000;
 const LEVEL_BYTES = 2048;
 
 /** The state of a shell, or of a subshell. */
