@@ -101,7 +101,7 @@ describe("nesting", () => {
   });
 
   test("allows 5,000 calls, and syntax nearly as deep as its bound", async () => {
-    const deep = `${"if :; then ".repeat(190)}echo $((${"(".repeat(400)}1${")".repeat(400)}))${"; fi".repeat(190)}`;
+    const deep = `${"if :; then ".repeat(190)}echo $((${"(".repeat(190)}1${")".repeat(190)}))${"; fi".repeat(190)}`;
     expect(await bash(`f() { if (($1)); then f $(($1 - 1)); else ${deep}; fi; }; f 5000`)).toMatchObject({
       ok: true,
       stdout: "1\n",

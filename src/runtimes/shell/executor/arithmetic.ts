@@ -5,7 +5,7 @@ import type { Variables } from "./variables.ts";
 /** Thrown for a bad expression. `((` and `let` only fail on it. */
 export class ArithmeticError extends ShellError {}
 
-const MAX_DEPTH = 500;
+const MAX_DEPTH = 200;
 /** An evaluation cannot pause, and variables that name each other can make it exponential. */
 const MAX_NESTED_TOKENS = 100_000;
 const MAX_LENGTH = 1 << 20;
