@@ -60,6 +60,7 @@ export async function buildAssets(): Promise<Record<AssetName | "kernel" | "kern
     sucrase: bundleScript(`${JAVASCRIPT}/typescript/sucrase-compiler.ts`),
     typescript: buildFullCompiler(),
     jq: buildJq(),
+    gateway: bundleKernelPart("src/runtimes/network/gateway.ts"),
     ...python,
     ...Object.fromEntries(
       Object.keys(CATALOGUE).map((name) => [

@@ -20,11 +20,17 @@ function generated(assets: Record<string, Asset>, frameScript: string): Plugin {
   };
 }
 
+/** zip.js can import a codec by its address. We never give it one, and users' bundlers would warn of the `import()`. */
+const withoutCodecLoading: Plugin = {
+  name: "without-codec-loading",
+  transform: (code, id) => (id.includes("/@zip.js/") ? code.replace(/\bimport\((?!")/g, "Promise.reject(") : undefined),
+};
+
 async function bundleEntry(name: string, host: "browser" | "node", plugin: Plugin): Promise<[string, string][]> {
   const files = await bundle({
     input: { [name]: "src/index.ts" },
     alias: { "#host": `src/host/${host}/host.ts` },
-    plugins: [plugin],
+    plugins: [plugin, withoutCodecLoading],
     external: /^node:/,
     output: { format: "es", entryFileNames: "[name].js", chunkFileNames: `${name}-[hash].js` },
   });

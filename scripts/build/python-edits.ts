@@ -47,6 +47,23 @@ export const EDITS: readonly (readonly [file: string, find: string | RegExp, rep
 `,
   ],
 
+  [
+    "socket.py",
+    "import _socket\nfrom _socket import *\n",
+    "from _sandglass import sockets as _socket\nfrom _sandglass.sockets import *\n",
+  ],
+  ["selectors.py", "self._selector.poll(timeout)\n", "_wait_for(self._selector, timeout and timeout / 1000)\n"],
+  ["selectors.py", "\nimport sys\n", "\nimport sys\nfrom _sandglass.sockets import wait_for as _wait_for\n"],
+  [
+    "ssl.py",
+    "        return SSLSocket._create(\n",
+    `        if not server_side:
+            from _sandglass.sockets import secure
+            return secure(sock)
+        return SSLSocket._create(
+`,
+  ],
+
   ["hashlib.py", "from _hashlib import pbkdf2_hmac", "from _sandglass.key_derivation import pbkdf2_hmac"],
   ["hashlib.py", "from _hashlib import scrypt", "from _sandglass.key_derivation import scrypt"],
 

@@ -73,6 +73,16 @@ export function copyContent(content: Content): Uint8Array<ArrayBuffer> {
   return bytes;
 }
 
+export function joinBytes(pieces: readonly Uint8Array[]): Uint8Array<ArrayBuffer> {
+  const bytes = new Uint8Array(pieces.reduce((sum, { length }) => sum + length, 0));
+  let at = 0;
+  for (const piece of pieces) {
+    bytes.set(piece, at);
+    at += piece.length;
+  }
+  return bytes;
+}
+
 export function writeContent(content: Content, position: number, bytes: Uint8Array): Content {
   if (bytes.length === 0) return content;
   let { chunks } = content;

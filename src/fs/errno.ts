@@ -31,16 +31,26 @@ export const ERRNOS = {
   ENOSYS: [38, "function not implemented"],
   ENOTEMPTY: [39, "directory not empty"],
   ELOOP: [40, "too many symbolic links encountered"],
+  ENOTSOCK: [88, "socket operation on non-socket"],
   ENOTSUP: [95, "operation not supported on socket"],
+  EADDRINUSE: [98, "address already in use"],
+  ENETUNREACH: [101, "network is unreachable"],
+  ECONNRESET: [104, "connection reset by peer"],
+  EISCONN: [106, "socket is already connected"],
+  ENOTCONN: [107, "socket is not connected"],
+  ECONNREFUSED: [111, "connection refused"],
 } as const;
 
 export type ErrnoCode = keyof typeof ERRNOS;
 
 export class ErrnoError extends Error {
   readonly code: ErrnoCode;
+  /** Says more than the code's own text does. */
+  readonly detail: string | undefined;
 
-  constructor(code: ErrnoCode) {
-    super(ERRNOS[code][1]);
+  constructor(code: ErrnoCode, detail?: string) {
+    super(detail ?? ERRNOS[code][1]);
+    this.detail = detail;
     this.code = code;
   }
 

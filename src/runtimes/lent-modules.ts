@@ -6,12 +6,26 @@ import * as inodeFile from "../worker/files/inode-file.ts";
 import * as pipe from "../worker/files/pipe.ts";
 import * as instances from "../worker/instances.ts";
 import * as loading from "../worker/loading.ts";
+import * as sockets from "../worker/net/socket-calls.ts";
 import * as processes from "../worker/process.ts";
 import * as scheduler from "../worker/scheduler.ts";
 import * as signals from "../worker/signals.ts";
 
 /** Copies would have their own state and fail `instanceof`, so scripts/build/bundle.ts has script assets use these. */
 export function lendModules(): void {
-  const modules = [errors, errno, budget, ending, inodeFile, pipe, instances, loading, processes, scheduler, signals];
+  const modules = [
+    errors,
+    errno,
+    budget,
+    ending,
+    inodeFile,
+    pipe,
+    instances,
+    loading,
+    sockets,
+    processes,
+    scheduler,
+    signals,
+  ];
   Object.assign(globalThis, { sandglassKernel: Object.assign({}, ...modules) });
 }

@@ -6,6 +6,7 @@ import type { ProcessFiles } from "../worker/process-files.ts";
 import type { AssetName, RuntimeLanguage } from "../worker/protocol.ts";
 import type { Task } from "../worker/task.ts";
 import { node, warmNode } from "./javascript/node.ts";
+import { relay } from "./network/relay.ts";
 import { python, warmPython } from "./python/program.ts";
 import { CATALOGUE } from "./shell/catalogue.ts";
 import { jq } from "./wasi/jq/jq.ts";
@@ -108,6 +109,10 @@ export const programs: Programs = {
   builtIn: [...BUILT_IN.keys()].sort(),
   isBuiltIn: (path) => builtInAt(path) !== undefined,
   locate,
+  *gateway(process): Task<number> {
+    return yield* (yield* process.script<Program>("gateway"))(process);
+  },
+  relay,
   resolve,
   warm,
 };

@@ -4,7 +4,9 @@ import { ArtifactTracker, defineLazily } from "./artifacts.ts";
 import type { Disk } from "./disk.ts";
 import type { KernelLink } from "./kernel-link.ts";
 import { LiveInput } from "./live-input.ts";
+import { type PortListener, RunNetwork } from "./network/run-network.ts";
 import { OutputLog, type OutputSink } from "./output-log.ts";
+import { maskError, masking } from "./secrets.ts";
 import type { OutputChunk, Run, RunOptions, RunResult } from "./types.ts";
 
 export interface RunWiring extends Pick<RunOptions, "stdin" | "signal"> {
@@ -12,9 +14,12 @@ export interface RunWiring extends Pick<RunOptions, "stdin" | "signal"> {
   readonly output?: OutputSink;
   /** Called once a background run's first process exists. */
   readonly onStart?: () => void;
+  readonly onPort?: PortListener;
   /** The result waits for this, and fails if it does. */
   readonly beforeResult?: () => Promise<void> | undefined;
 }
+
+const secretsOf = ({ env, secretNames = [] }: RunSpec): string[] => secretNames.map((name) => env[name] ?? "");
 
 let lastId = 0;
 
@@ -24,6 +29,9 @@ export class ActiveRun {
   readonly spec: RunSpec;
   readonly disk: Disk;
   readonly output: OutputSink;
+  /** All of its output, unless that goes elsewhere. */
+  readonly log: OutputLog;
+  readonly network: RunNetwork;
   readonly onStart: (() => void) | undefined;
   readonly artifacts = new ArtifactTracker();
   readonly input: LiveInput | undefined;
@@ -38,8 +46,11 @@ export class ActiveRun {
   #mistake: SandboxError | undefined;
   #settle: ((end: Exit | SandboxError) => void) | undefined;
 
-  constructor(spec: RunSpec, disk: Disk, { stdin, signal, output, onStart, beforeResult }: RunWiring) {
-    this.output = output ?? new OutputLog(spec.limits.maxOutputBytes);
+  constructor(spec: RunSpec, disk: Disk, { stdin, signal, output, onStart, onPort, beforeResult }: RunWiring) {
+    const secrets = secretsOf(spec);
+    this.log = new OutputLog(spec.limits.maxOutputBytes);
+    this.output = secrets.length > 0 ? masking(output ?? this.log, secrets, !!spec.terminal) : (output ?? this.log);
+    this.network = new RunNetwork(spec.allowed ?? [], onPort);
     this.onStart = onStart;
     this.spec = spec;
     this.disk = disk;
@@ -51,8 +62,9 @@ export class ActiveRun {
       this.#settle = (end: Exit | SandboxError): void => {
         signal?.removeEventListener("abort", onAbort);
         this.input?.close();
+        this.network.close();
         this.output.close(end instanceof Error || end.stoppedBy === "output" ? "cut" : "whole");
-        if (end instanceof Error) reject(end);
+        if (end instanceof Error) reject(maskError(end, secrets));
         else {
           const result = this.#resultOf(end);
           resolve(beforeResult?.()?.then(() => result) ?? result);
@@ -114,7 +126,7 @@ export function publicRun(begin: () => ActiveRun | Promise<ActiveRun>): Run {
     async *[Symbol.asyncIterator](): AsyncGenerator<OutputChunk> {
       // The loop throws the error, so the promise need not also be reported as unhandled.
       result.catch(() => {});
-      yield* ((await started).output as OutputLog).chunks();
+      yield* (await started).log.chunks();
       await result;
     },
   });

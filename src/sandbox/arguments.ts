@@ -60,6 +60,8 @@ export function checkInteger(name: string, value: unknown, least: number, most =
   );
 }
 
+export const checkPort = (port: unknown, name = "port"): number => checkInteger(name, port, 1, 65_535);
+
 /** `Infinity` lifts a limit. */
 export function checkLimit(name: string, value: unknown, least: number): number {
   return value === Number.POSITIVE_INFINITY ? value : checkInteger(name, value, least);

@@ -6,7 +6,6 @@ import { openSandbox } from "./lifecycle/open.ts";
 import {
   checkDuration,
   checkLabels,
-  DEFAULTS,
   defaultsOf,
   PLANNED_WORKSPACE_OPTIONS,
   rulesOf,
@@ -43,7 +42,13 @@ export async function createSandbox(options: SandboxOptions = {}): Promise<Sandb
     key: key === undefined ? undefined : checkFilled("key", key),
     labels: checkLabels(options.labels),
     lifetimeMs: checkDuration("lifetimeMs", options.lifetimeMs),
-    policy: { rules, limits: defaults.limits, idleTimeoutMs: checkDuration("idleTimeoutMs", options.idleTimeoutMs) },
+    policy: {
+      rules,
+      limits: defaults.limits,
+      network: defaults.allowed,
+      secrets: defaults.secrets,
+      idleTimeoutMs: checkDuration("idleTimeoutMs", options.idleTimeoutMs),
+    },
     store: checkStore(store),
     setup,
     makeDisk: diskMaker(options, store, rules),
@@ -60,7 +65,7 @@ export function run(command: Command, options: RunOptions & Workspace = {}): Run
       [...RUN_OPTION_NAMES, ...WORKSPACE_OPTION_NAMES],
       PLANNED_WORKSPACE_OPTIONS,
     );
-    const spec = runSpec(command, options, DEFAULTS);
+    const spec = runSpec(command, options, defaultsOf({ network: options.network, secrets: options.secrets }));
     checkLabels(labels);
     const start = (disk: Disk): ActiveRun => {
       // A worker keeps a template's files, since the next run is likely to want them too.

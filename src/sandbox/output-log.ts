@@ -6,6 +6,8 @@ export interface OutputSink {
   /** How much more a sound worker can send. */
   readonly room: number;
   append(batch: OutputBatch): void;
+  /** For a sink with a reader of its own: the run goes on only a little way until this resolves. */
+  whenTaken?(): Promise<void> | undefined;
   close(end: "whole" | "cut"): void;
   summary(): Pick<RunResult, "stdout" | "stderr" | "output" | "truncated">;
 }

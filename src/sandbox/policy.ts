@@ -1,5 +1,6 @@
+import { type Allowed, parseAllowed } from "../http/allow-list.ts";
 import { DEFAULT_DISK_LIMITS, DEFAULT_LIMITS, type DiskLimits, type DiskRules } from "../limits/limits.ts";
-import { checkLimit, checkOptions, invalid, isRecord, unsupported } from "./arguments.ts";
+import { checkLimit, checkOptions, invalid, isRecord } from "./arguments.ts";
 import { checkPath } from "./files-arguments.ts";
 import { envWith, LIMIT_NAMES, limitsWith, type RunDefaults } from "./run-spec.ts";
 import type { SandboxOptions, Workspace } from "./types.ts";
@@ -11,13 +12,14 @@ export const WORKSPACE_OPTION_NAMES = [
   "diskBytes",
   "maxFiles",
   "network",
+  "secrets",
   "labels",
   "store",
 ] as const;
 /** Options of the full API that nothing enforces yet. */
-export const PLANNED_WORKSPACE_OPTIONS = ["secrets", "runtimes", "onAudit"] as const;
+export const PLANNED_WORKSPACE_OPTIONS = ["runtimes", "onAudit"] as const;
 
-export const DEFAULTS: RunDefaults = {
+const DEFAULTS: RunDefaults = {
   env: { HOME: "/home/user", LANG: "C.UTF-8", PATH: "/usr/local/bin:/usr/bin:/bin", USER: "user" },
   limits: DEFAULT_LIMITS,
 };
@@ -26,6 +28,8 @@ export const DEFAULTS: RunDefaults = {
 export interface Policy {
   readonly rules: DiskRules;
   readonly limits: RunDefaults["limits"];
+  readonly network: RunDefaults["allowed"];
+  readonly secrets: RunDefaults["secrets"];
   readonly idleTimeoutMs: number | undefined;
 }
 
@@ -36,9 +40,7 @@ export function diskLimitsOf({ diskBytes, maxFiles }: Partial<DiskLimits>): Disk
   };
 }
 
-export function rulesOf({ readOnly = [], network = "none", ...limits }: Workspace): DiskRules {
-  if (isRecord(network)) throw unsupported("This version has no network access to allow.", 'Pass network: "none".');
-  if (network !== "none") throw invalid("network", '"none"', network);
+export function rulesOf({ readOnly = [], ...limits }: Workspace): DiskRules {
   if (!Array.isArray(readOnly)) throw invalid("readOnly", "an array of paths", readOnly);
   const paths = new Set(Array.from(readOnly, (path, index) => checkPath(path, `readOnly[${index}]`)));
   return { ...diskLimitsOf(limits), readOnly: [...paths].sort() };
@@ -56,11 +58,38 @@ export function checkLabels(labels: unknown = {}): Record<string, string> {
   return { ...(labels as Record<string, string>) };
 }
 
-export function defaultsOf({ env, limits = {} }: SandboxOptions): RunDefaults {
+function allowedBy(network: Workspace["network"] = "none"): Allowed[] {
+  if (network === "none") return [];
+  const allow = isRecord(network) ? checkOptions("network", network, ["allow"]).allow : undefined;
+  if (!Array.isArray(allow)) throw invalid("network", '"none" or { allow: [hosts] }', network);
+  return Array.from(allow)
+    .sort()
+    .map((entry) => {
+      const allowed = typeof entry === "string" && parseAllowed(entry);
+      if (!allowed)
+        throw invalid("Each entry of network.allow", 'a host with an optional port, or "*." and a domain', entry);
+      return allowed;
+    });
+}
+
+/** No error quotes a value. */
+function checkSecrets(secrets: unknown = {}): Record<string, string> {
+  if (!isRecord(secrets)) throw invalid("secrets", "an object of strings", typeof secrets);
+  const entries = Object.entries(secrets).sort(([first], [second]) => (first < second ? -1 : 1));
+  for (const [name, value] of entries) {
+    if (typeof value !== "string" || value.includes("\0"))
+      throw invalid(`secrets.${name}`, "a string with no NUL in it", typeof value);
+  }
+  return envWith({}, Object.fromEntries(entries));
+}
+
+export function defaultsOf({ env, limits = {}, network, secrets }: SandboxOptions): RunDefaults {
   return {
     env: envWith(DEFAULTS.env, env),
     limits: limitsWith(DEFAULTS.limits, checkOptions("limits", limits, LIMIT_NAMES)),
     hasOwnTimeLimit: limits.timeoutMs !== undefined,
+    allowed: allowedBy(network),
+    secrets: checkSecrets(secrets),
   };
 }
 

@@ -172,11 +172,11 @@ export class PooledWorker implements Sequencer {
       if (event.type === "progress") this.#progress(placement.run, event);
       else if (event.type === "wants-input") this.#feed(placement.run);
       else if (event.type === "started") placement.run.onStart?.();
-      else if (event.type === "marker") this.#link.call("caughtUp", event.run);
-      else {
+      else if (event.type === "marker") this.#catchUp(placement.run);
+      else if (event.type === "resting") {
         placement.isResting = event.resting === true;
         this.#onChange();
-      }
+      } else placement.run.network.hear(event, (id, part) => this.#link.call("respond", event.run, id, part));
     }
   }
 
@@ -185,6 +185,10 @@ export class PooledWorker implements Sequencer {
     loadAsset(asset)
       .catch(toWire)
       .then((content) => this.#link.call("provide", asset, content));
+  }
+
+  #catchUp(run: ActiveRun): void {
+    void Promise.resolve(run.output.whenTaken?.()).then(() => this.#link.call("caughtUp", run.id));
   }
 
   #feed(run: ActiveRun): void {

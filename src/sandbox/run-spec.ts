@@ -1,4 +1,5 @@
 import { resolvePath } from "../fs/paths.ts";
+import type { Allowed } from "../http/allow-list.ts";
 import type { Limits } from "../limits/limits.ts";
 import type { RunSpec, RuntimeLanguage } from "../worker/protocol.ts";
 import {
@@ -39,6 +40,8 @@ const PLAIN_LINE = /^ *(node|python3?)( +[\w.,:/@%+=-]+)* *$/;
 export interface RunDefaults {
   readonly env: Readonly<Record<string, string>>;
   readonly limits: Readonly<Required<Limits>>;
+  readonly allowed?: readonly Allowed[];
+  readonly secrets?: Readonly<Record<string, string>>;
   /** Whether the time limit is the caller's own. */
   readonly hasOwnTimeLimit?: boolean;
 }
@@ -64,8 +67,8 @@ export function limitsWith(defaults: Readonly<Required<Limits>>, given: Limits):
   return limits;
 }
 
-export function withoutTimeLimit({ env, limits }: RunDefaults): RunDefaults {
-  return { env, limits: { ...limits, timeoutMs: Number.POSITIVE_INFINITY } };
+export function withoutTimeLimit(defaults: RunDefaults): RunDefaults {
+  return { ...defaults, limits: { ...defaults.limits, timeoutMs: Number.POSITIVE_INFINITY } };
 }
 
 export function envWith(defaults: Readonly<Record<string, string>>, given: unknown = {}): Record<string, string> {
@@ -117,10 +120,16 @@ export function runSpec(command: Command, options: RunOptions, defaults: RunDefa
   if (signal !== undefined && typeof signal?.addEventListener !== "function")
     throw invalid("signal", "an AbortSignal", signal);
   const cwd = resolvePath(WORKSPACE, checkText("cwd", given));
+  const { secrets = {}, allowed } = defaults;
+  const env = envWith({ PWD: cwd, ...defaults.env }, options.env);
+  const clash = Object.keys(options.env ?? {}).find((name) => Object.hasOwn(secrets, name));
+  if (clash !== undefined) throw invalid("A name in env", "other than those in secrets", clash);
   return {
     ...commandSpec(command),
     cwd,
-    env: envWith({ PWD: cwd, ...defaults.env }, options.env),
+    env: { ...env, ...secrets },
+    secretNames: Object.keys(secrets),
+    allowed,
     stdin: stdinSpec(options.stdin),
     limits: limitsWith(defaults.limits, options),
     deterministic: deterministicSpec(options.deterministic),

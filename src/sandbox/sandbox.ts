@@ -1,9 +1,10 @@
+import { SandboxError } from "../errors.ts";
 import type { FileOperation } from "../fs/operations.ts";
 import type { Tree } from "../fs/tree.ts";
 import type { RunSpec } from "../worker/protocol.ts";
 import { type ActiveRun, publicRun, type RunWiring } from "./active-run.ts";
 import { exportOf } from "./archives.ts";
-import { checkOptions } from "./arguments.ts";
+import { checkOptions, checkPort, invalid } from "./arguments.ts";
 import { Disk } from "./disk.ts";
 import { createFiles } from "./files.ts";
 import type { Files } from "./files-types.ts";
@@ -11,11 +12,13 @@ import { Activity } from "./lifecycle/activity.ts";
 import { Core, closedError } from "./lifecycle/core.ts";
 import { destroyStored } from "./lifecycle/open.ts";
 import { register } from "./lifecycle/registry.ts";
+import { loadPart } from "./load-part.ts";
 import type { BackgroundProcess } from "./processes/background.ts";
 import { openTerminal } from "./processes/terminal.ts";
 import { randomId } from "./random-id.ts";
 import { baselineOf, markOf } from "./review.ts";
 import { RUN_OPTION_NAMES, type RunDefaults, runSpec, withoutTimeLimit } from "./run-spec.ts";
+import { maskError } from "./secrets.ts";
 import { capabilities } from "./settings.ts";
 import { templateArgv } from "./shell-words.ts";
 import { checkFrom, treeFrom } from "./starting-point.ts";
@@ -105,6 +108,20 @@ export class SandboxHandle implements Sandbox {
     return this.#call(async () => this.#core.processes.list());
   }
 
+  onPort(listener: (event: { port: number; open: boolean }) => void): () => void {
+    if (this.state === "closed") throw closedError();
+    return this.#core.ports.listen(listener);
+  }
+
+  fetch(port: number, path = "/", init: RequestInit = {}): Promise<Response> {
+    return this.#call(async () => {
+      if (typeof init !== "object" || init === null) throw invalid("init", "what fetch() takes", init);
+      this.#demandServer(port);
+      const { fetchPort } = await loadPart(import("./network/fetch-port.ts"));
+      return fetchPort((spec, wiring) => this.#launch(spec, wiring), port, path, init);
+    });
+  }
+
   snapshot(options: { tag?: string } = {}): Promise<SnapshotInfo> {
     return this.#call(async () => {
       const { tag } = checkOptions("box.snapshot", options, ["tag"]);
@@ -168,6 +185,13 @@ export class SandboxHandle implements Sandbox {
     return this.#core.identity.key === undefined ? this.destroy() : this.close();
   }
 
+  #demandServer(port: number): void {
+    if (this.#core.ports.has(checkPort(port))) return;
+    throw new SandboxError("port_not_ready", `Nothing in this sandbox listens on port ${port}.`, {
+      hint: "Start the server with box.start(command, { ready: { port } }).",
+    });
+  }
+
   #use(): Promise<void> | undefined {
     if (this.#closing) throw closedError();
     return this.#core.use();
@@ -176,7 +200,9 @@ export class SandboxHandle implements Sandbox {
   /** Starts the work at once, unless the sandbox has to resume first. */
   async #call<Result>(work: () => Promise<Result>): Promise<Result> {
     for (let resuming = this.#use(); resuming; resuming = this.#use()) await resuming;
-    return this.#core.during(work());
+    return this.#core.during(work()).catch((error: unknown) => {
+      throw maskError(error, Object.values(this.#defaults.secrets ?? {}));
+    });
   }
 
   #launch(spec: RunSpec, wiring: RunWiring): ActiveRun {

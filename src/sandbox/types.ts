@@ -65,7 +65,10 @@ export interface Workspace {
   diskBytes?: number;
   /** 100 000. */
   maxFiles?: number;
-  network?: "none";
+  /** "none". An entry is a host with an optional port, or `*.domain`. */
+  network?: "none" | { allow: readonly string[] };
+  /** Environment variables whose values are masked in output, errors and logs, and are never stored. */
+  secrets?: Record<string, string>;
   labels?: Record<string, string>;
   /** `localStore()`. Opened only once a key or a snapshot needs it. */
   store?: Store;
@@ -143,6 +146,10 @@ export interface Sandbox extends AsyncDisposable {
   start(command: Command, options?: StartOptions): Promise<Process>;
   process(name: string): Process;
   processes(): Promise<ProcessInfo[]>;
+  /** Returns the function that stops listening. */
+  onPort(listener: (event: { port: number; open: boolean }) => void): () => void;
+  /** A request to a server that a guest runs. */
+  fetch(port: number, path?: string, init?: RequestInit): Promise<Response>;
 
   /** Saves every file outside `/tmp` and `/dev` in the store. Processes are not saved. */
   snapshot(options?: { tag?: string }): Promise<SnapshotInfo>;
@@ -176,8 +183,8 @@ export interface Terminal {
 
 export interface StartOptions extends RunOptions {
   name?: string;
-  /** A line of either stream to wait for. */
-  ready?: { log: RegExp };
+  /** A port that it will listen on, or a line that it will write to either stream. */
+  ready?: { port: number } | { log: RegExp };
   /** 30 000. */
   readyTimeoutMs?: number;
 }

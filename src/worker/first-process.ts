@@ -29,7 +29,7 @@ function* execOrExplain(process: Process, argv: readonly string[], env: Environm
   return yield* running;
 }
 
-export function startFirstProcess(job: Job, { argv, env, cwd, snippet }: RunSpec): Process {
+export function startFirstProcess(job: Job, { argv, env, cwd, snippet, relayPort }: RunSpec): Process {
   const { tty, input, output } = job;
   const stdio = tty ? [tty, tty, tty] : [input, output.open("stdout"), output.open("stderr")];
   const privateFile = snippet && {
@@ -38,7 +38,8 @@ export function startFirstProcess(job: Job, { argv, env, cwd, snippet }: RunSpec
   };
   try {
     const descriptors = new Map<number, OpenFile>(stdio.entries());
-    const program = (process: Process): Task<number> => execOrExplain(process, argv, env);
+    const program = (process: Process): Task<number> =>
+      relayPort === undefined ? execOrExplain(process, argv, env) : job.system.programs.relay(process, relayPort);
     const process = new Process(job, undefined, { argv, env, cwd, descriptors, program }, privateFile);
     if (tty) tty.foreground = process.group;
     return process;

@@ -5,6 +5,7 @@ import { Budget } from "../limits/budget.ts";
 import { MemoryAccount } from "../limits/memory-account.ts";
 import { type Clock, realClock, virtualClock } from "./clock.ts";
 import { Pipe, type PipeHost } from "./files/pipe.ts";
+import { Network } from "./net/network.ts";
 import type { OpenFile } from "./open-file.ts";
 import type { Process, System } from "./process.ts";
 import type { Exit, Post, RunSpec, WireError } from "./protocol.ts";
@@ -41,6 +42,11 @@ export class Job {
   readonly input: Input;
   readonly output: OutputBuffer;
   readonly tty: Tty | undefined;
+  readonly network: Network;
+  /** The names of the variables whose values must not be written to a file. */
+  readonly secretNames: readonly string[];
+  /** What is held for no one process, such as pipes. */
+  readonly sharedMemory: MemoryAccount;
   readonly turns: Turns;
   /** True if nothing says that the job will ever end. */
   readonly isOpenEnded: boolean;
@@ -87,8 +93,11 @@ export class Job {
       post({ type: "wants-input", run: id });
       return true;
     });
+    this.network = new Network(this, spec.allowed ?? [], post);
+    this.secretNames = spec.secretNames ?? [];
+    this.sharedMemory = new MemoryAccount(budget);
     this.#pipeHost = {
-      memory: new MemoryAccount(budget),
+      memory: this.sharedMemory,
       isHeldUp: (reader: OpenFile): boolean => engines.holdsUp(reader, this.processes),
       onBroken: (): void => {
         this.running?.signal(Signal.PIPE);
@@ -109,8 +118,15 @@ export class Job {
     return this.processes.reduce((sum, { borrowsSlot }) => sum + Number(!borrowsSlot), 0);
   }
 
-  newPipe(): Pipe {
-    return new Pipe(this.#pipeHost);
+  /** A pipe, or one direction of a connection, whose reader may belong to another run. */
+  newPipe(readingSocket?: OpenFile): Pipe {
+    if (!readingSocket) return new Pipe(this.#pipeHost);
+    const { engines } = this.system.scheduler;
+    const isHeldUp = (): boolean => engines.holdsUp(readingSocket, [...engines.buried, ...this.processes]);
+    const onOverflow = (): never => {
+      throw new ErrnoError("ENOMEM");
+    };
+    return new Pipe({ memory: this.sharedMemory, isHeldUp, onBroken(): void {}, onOverflow });
   }
 
   /** Throws EAGAIN if there is no room for another process. */

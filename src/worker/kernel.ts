@@ -8,6 +8,7 @@ import type {
   AssetName,
   KernelCalls,
   Post,
+  ResponsePart,
   RuntimeLanguage,
   StartRequest,
   TerminalSize,
@@ -61,6 +62,11 @@ export class Kernel implements KernelCalls {
 
   feed(run: number, bytes: Uint8Array | null): void {
     this.#jobs.get(run)?.input.feed(bytes);
+    this.#system.scheduler.notify();
+  }
+
+  respond(run: number, id: number, part: ResponsePart): void {
+    this.#jobs.get(run)?.network.answer(id, part);
     this.#system.scheduler.notify();
   }
 

@@ -36,6 +36,9 @@ export interface Programs {
   locate(files: ProcessFiles, name: string, searchPath: string | undefined): string[];
   /** The program, and the argv that it gets once `#!` lines are followed. Throws ENOENT, EACCES, ENOEXEC and so on. */
   resolve(files: ProcessFiles, argv: readonly string[], env: Environment): [program: Program, argv: readonly string[]];
+  /** Serves a connection to an allowed host, which it has as descriptor 0. */
+  readonly gateway: Program;
+  relay(process: Process, port: number): Task<number>;
   warm(system: System, languages: readonly RuntimeLanguage[]): Task<void>;
 }
 

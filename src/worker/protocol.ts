@@ -1,6 +1,8 @@
 import type { SandboxErrorCode } from "../errors.ts";
 import type { FileOperation } from "../fs/operations.ts";
 import type { Patch } from "../fs/patch.ts";
+import type { Allowed } from "../http/allow-list.ts";
+import type { Header } from "../http/message.ts";
 import type { DiskRules, Limits, StopReason } from "../limits/limits.ts";
 
 // All that passes between the page and a worker. The page calls; the worker answers only with events.
@@ -16,6 +18,7 @@ export type AssetName =
   | "for-await"
   | "sucrase"
   | "typescript"
+  | "gateway"
   | "python"
   | "python-host"
   | "python-image"
@@ -63,9 +66,27 @@ export interface RunSpec {
   readonly isBackground?: boolean;
   /** Makes the three standard streams one terminal, in place of `stdin` and the two outputs. */
   readonly terminal?: TerminalSize;
+  /** In place of a program: joins stdin and stdout to this port of the sandbox. */
+  readonly relayPort?: number;
+  readonly allowed?: readonly Allowed[];
+  /** Of variables in `env`. */
+  readonly secretNames?: readonly string[];
   readonly limits: Required<Limits>;
   readonly deterministic?: { readonly seed: number; readonly now: number };
 }
+
+export interface OutboundRequest {
+  readonly url: string;
+  readonly method: string;
+  readonly headers: readonly Header[];
+  readonly body: Uint8Array;
+}
+
+/** The head, and then pieces of the body, of which the last is empty. */
+export type ResponsePart =
+  | { readonly status: number; readonly statusText: string; readonly headers: readonly Header[] }
+  | { readonly data: Uint8Array }
+  | { readonly failure: string };
 
 export interface StartRequest {
   readonly run: number;
@@ -81,6 +102,8 @@ export interface KernelCalls {
   stop(run: number): void;
   /** Null is the end of the input. */
   feed(run: number, bytes: Uint8Array | null): void;
+  /** The answer to a "pull" event. */
+  respond(run: number, id: number, part: ResponsePart): void;
   /** Keys typed at a run's terminal. */
   type(run: number, keys: Uint8Array): void;
   resize(run: number, size: TerminalSize): void;
@@ -115,6 +138,10 @@ export type KernelEvent =
   | { type: "progress"; run: number; usage: Usage; patch?: Patch; output?: OutputBatch; exit?: Exit; error?: WireError }
   | { type: "started"; run: number }
   | { type: "wants-input"; run: number }
+  | { type: "port"; run: number; port: number; open: boolean }
+  | { type: "request"; run: number; id: number; request: OutboundRequest }
+  | { type: "pull"; run: number; id: number }
+  | { type: "cancel"; run: number; id: number }
   | { type: "marker"; run: number }
   /** Without JSPI: the run is in a long wait, so its worker is using no core. */
   | { type: "resting"; run: number; resting: boolean }

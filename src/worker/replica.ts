@@ -2,10 +2,12 @@ import { FileSystem } from "../fs/file-system.ts";
 import { applyPatch, diffTrees, type Patch } from "../fs/patch.ts";
 import type { Tree } from "../fs/tree.ts";
 import type { DiskLimits } from "../limits/limits.ts";
+import { Ports } from "./net/network.ts";
 
-/** A worker's copy of one sandbox's files. While the sandbox has runs here, every change goes through it. */
+/** A worker's copy of one sandbox's files, and its ports. While the sandbox has runs here, every change goes through it. */
 export class Replica {
   readonly fs: FileSystem;
+  readonly ports = new Ports();
   /** The tree after the page's last update. The page keeps its twin, so a related replica can start from it. */
   seed: Tree;
   /** The clock of whoever is writing. */

@@ -196,13 +196,17 @@ export class Scheduler {
   /** Nothing can run on top of this engine. A browser cannot sleep here, so it spins. */
   #idleUnder({ job, fiber }: Process): void {
     const waitsOn = (on: Wait["on"]): boolean => job.processes.some((process) => process.fiber.wait?.on === on);
-    const isOutsideAwaited = waitsOn("input") || waitsOn("asset");
+    const isOutsideAwaited = waitsOn("input") || waitsOn("asset") || waitsOn("network");
+    // A server that blocks in a run of its own, and has been connected to.
+    const isAwaited = (other: Process): boolean =>
+      other.job === job || (other.job.replica === job.replica && !job.isOpenEnded && fiber.wait?.on === undefined);
     if (!job.turns.hasTimer && !job.isAhead) {
       if (this.#host.blocking === "none" && isOutsideAwaited) {
         const isInput = fiber.wait?.on === "input" || !waitsOn("asset");
+        if (waitsOn("network")) throw new CannotBlock("a synchronous request");
         throw new CannotBlock(isInput ? "a synchronous read of live input" : "loading this part of the runtime");
       }
-      if (!isOutsideAwaited && this.engines.buried.some((other) => other.job === job && other.isReady)) {
+      if (!isOutsideAwaited && this.engines.buried.some((other) => other.isReady && isAwaited(other))) {
         const host = this.#host.blocking === "none" ? "browser" : "version of Node";
         throw new CannotBlock("an exchange between two programs that both block", host);
       }

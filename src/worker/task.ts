@@ -4,8 +4,8 @@ export interface Wait {
   ready(): boolean;
   /** The time on the run's monotonic clock, in ms, at which to go on regardless. */
   readonly until?: number;
-  /** A plain sleep is "clock". The others are delays that the guest did not choose, so the run's timer pauses. */
-  readonly on?: "clock" | "input" | "asset" | "turn";
+  /** A plain sleep is "clock". The last three are delays that the guest did not choose, so the run's timer pauses. */
+  readonly on?: "clock" | "network" | "input" | "asset" | "turn";
   /** No wait at all: the process is running on a stack of its own, and keeps the thread until this settles. */
   readonly busy?: Promise<void>;
 }
@@ -24,4 +24,5 @@ export function* done<Result>(result: Result): Task<Result> {
 
 export const never = (): boolean => false;
 
-export const isOffTheClock = (wait: Wait | undefined): boolean => wait?.on !== undefined && wait.on !== "clock";
+export const isOffTheClock = (wait: Wait | undefined): boolean =>
+  wait?.on === "input" || wait?.on === "asset" || wait?.on === "turn";

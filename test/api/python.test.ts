@@ -164,7 +164,7 @@ describe("the seal", () => {
     ["import subprocess; subprocess.run(['true'])", /^OSError: .*does not support processes/],
     ["import os; os.fork()", /^OSError: \[Errno 38\]/],
     ["import os; os.execv('/bin/sh', ['sh'])", /^OSError/],
-    ["import socket; socket.socket()", /^OSError: \[Errno 101\] Network is unreachable/],
+    ["import socket; socket.socket(type=socket.SOCK_DGRAM)", /^OSError: .* TCP sockets only/],
     ["import ctypes; ctypes.CDLL('libc.so.6')", /^OSError: .*native code cannot be loaded/],
     ["import ctypes; ctypes.CDLL(None).system", /^AttributeError: .*native code cannot be loaded/],
     ["import ctypes; ctypes.CFUNCTYPE(None)(print)", /^RuntimeError: ffi_prep_closure failed/],

@@ -11,6 +11,7 @@ import modules from "./services/modules.ts";
 import processService from "./services/process.ts";
 import random from "./services/random.ts";
 import type { ProcessContext, ServiceFactory } from "./services/service.ts";
+import sockets from "./services/sockets.ts";
 import text from "./services/text.ts";
 import trace from "./services/trace.ts";
 import url from "./services/url.ts";
@@ -21,7 +22,7 @@ type Factory = ServiceFactory<Record<string, Method>, ProcessContext>;
 /** These have heavy libraries behind them, so each is an asset of its own. */
 export const LAZY_SERVICES: readonly AssetName[] = ["crypto", "zlib"];
 const BUNDLED = new Map<string, ServiceFactory<object, ProcessContext>>(
-  Object.entries({ children, fs, intl, modules, process: processService, random, text, trace, url }),
+  Object.entries({ children, fs, intl, modules, process: processService, random, sockets, text, trace, url }),
 );
 
 /** One process's services, each made when it is first called. */

@@ -6,6 +6,12 @@ type WasiOnlyCode = "EFAULT" | "EILSEQ" | "ENOTCAPABLE" | "ENOTSOCK";
 const NUMBERS: Readonly<Record<ErrnoCode | WasiOnlyCode, number>> = {
   E2BIG: 1,
   EACCES: 2,
+  EADDRINUSE: 3,
+  ECONNREFUSED: 14,
+  ECONNRESET: 15,
+  EISCONN: 30,
+  ENETUNREACH: 40,
+  ENOTCONN: 53,
   EAGAIN: 6,
   EBADF: 8,
   EBUSY: 10,

@@ -6,6 +6,7 @@ import type { Identity } from "../../store/sandboxes.ts";
 import type { RunSpec } from "../../worker/protocol.ts";
 import { ActiveRun, type RunWiring } from "../active-run.ts";
 import type { Disk } from "../disk.ts";
+import { OpenPorts } from "../network/ports.ts";
 import type { Policy } from "../policy.ts";
 import { pool } from "../pool.ts";
 import { ProcessTable } from "../processes/table.ts";
@@ -28,6 +29,7 @@ export class Core {
   readonly policy: Policy;
   readonly store: Store;
   readonly processes: ProcessTable = new ProcessTable((spec, wiring) => this.launch(spec, wiring));
+  readonly ports = new OpenPorts();
   /** The checkpoints of `files.mark`. */
   readonly marks = new Map<string, Tree>();
   /** Its files when it had just been made. For one that was found in the store, they are read when they are needed. */
@@ -71,7 +73,11 @@ export class Core {
     if (this.ending) throw closedError();
     const run = new ActiveRun(spec, this.disk, {
       ...wiring,
-      beforeResult: this.keeper && (() => this.keeper?.flush()),
+      onPort: (event) => {
+        this.ports.note(event);
+        wiring.onPort?.(event);
+      },
+      beforeResult: this.keeper && spec.relayPort === undefined ? () => this.keeper?.flush() : undefined,
     });
     this.#activity.track(run.result, run);
     return startRun(run);

@@ -15,7 +15,7 @@ export interface Recipe {
   readonly name: string;
   readonly spec: RunSpec;
   readonly options: Pick<StartOptions, "stdin" | "signal">;
-  readonly readyLine: RegExp | undefined;
+  readonly readyBy: number | RegExp | undefined;
   readonly readyTimeoutMs: number;
 }
 
@@ -36,7 +36,12 @@ export class BackgroundProcess {
   }
 
   get info(): ProcessInfo {
-    return { name: this.#recipe.name, status: this.#status, ports: [], exitCode: this.#exitCode };
+    return {
+      name: this.#recipe.name,
+      status: this.#status,
+      ports: [...this.#run.network.ports].sort((first, second) => first - second),
+      exitCode: this.#exitCode,
+    };
   }
 
   get isLive(): boolean {
@@ -45,8 +50,8 @@ export class BackgroundProcess {
 
   /** Resolves once it is ready. If it never is, it is stopped. */
   async start(): Promise<void> {
-    const { spec, options, readyLine, readyTimeoutMs } = this.#recipe;
-    const matches = readyLine && lineMatcher(readyLine);
+    const { spec, options, readyBy, readyTimeoutMs } = this.#recipe;
+    const matches = typeof readyBy === "object" ? lineMatcher(readyBy) : undefined;
     let timer: ReturnType<typeof setTimeout> | undefined;
     let isLate = false;
     let announce = (): void => {};
@@ -61,7 +66,8 @@ export class BackgroundProcess {
       {
         ...options,
         output: this.log.open((chunk) => this.#status === "starting" && matches?.(chunk) && announce()),
-        onStart: (): void => (matches ? undefined : announce()),
+        onStart: () => readyBy === undefined && announce(),
+        onPort: ({ port, open }) => open && port === readyBy && announce(),
       },
     );
     [this.#run, this.#status, this.#exitCode] = [run, "starting", null];
@@ -109,14 +115,12 @@ export class BackgroundProcess {
   }
 
   #neverReady({ exitCode, stoppedBy, output }: RunResult, isLate: boolean): SandboxError {
-    const { name, readyLine, readyTimeoutMs } = this.#recipe;
+    const { name, readyBy, readyTimeoutMs } = this.#recipe;
     const ending = exitCode === null ? `was stopped (${stoppedBy})` : `exited with code ${exitCode}`;
     const what = isLate ? `was not ready after ${readyTimeoutMs} ms, and was stopped` : `${ending} before it was ready`;
     const lastWords = output ? ` Its last output: ${JSON.stringify(output.slice(-LAST_WORDS))}` : "";
     return new SandboxError("port_not_ready", `The process ${JSON.stringify(name)} ${what}.${lastWords}`, {
-      hint: readyLine
-        ? `Check that it prints a line that matches ${readyLine}, or raise readyTimeoutMs.`
-        : "Start it again.",
+      hint: `Check that it ${typeof readyBy === "number" ? `listens on port ${readyBy}` : readyBy ? `prints a line that matches ${readyBy}` : "starts"}, or raise readyTimeoutMs.`,
     });
   }
 }

@@ -1,14 +1,15 @@
-import { checkOptions, invalid, unsupported } from "../arguments.ts";
+import { checkOptions, checkPort, invalid } from "../arguments.ts";
 import type { OutputChunk, StartOptions } from "../types.ts";
 
 /** The caller's pattern runs on the page, over a guest's text, so it never gets more than this at once. */
 const LONGEST_LINE = 4096;
 
-export function checkReady(ready: StartOptions["ready"]): RegExp | undefined {
+/** A port, a pattern for a line, or nothing to wait for. */
+export function checkReady(ready: StartOptions["ready"]): number | RegExp | undefined {
   if (ready === undefined) return undefined;
-  if (Object.hasOwn(ready ?? {}, "port"))
-    throw unsupported("This version has no servers to wait for.", "Pass ready: { log }.");
-  const { log } = checkOptions("ready", ready, ["log"]);
+  const { log, port } = checkOptions("ready", ready as { log?: RegExp; port?: number }, ["log", "port"]);
+  if (log === undefined) return checkPort(port, "ready.port");
+  if (port !== undefined) throw invalid("ready", "either { port } or { log }", ready);
   if (Object.prototype.toString.call(log) !== "[object RegExp]") throw invalid("ready.log", "a RegExp", log);
   return new RegExp(log.source, log.flags.replace(/[gy]/g, ""));
 }

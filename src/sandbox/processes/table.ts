@@ -27,7 +27,7 @@ export class ProcessTable {
     const recipe = {
       spec: runSpec(command, options, withoutTimeLimit(defaults)),
       options: { stdin: options.stdin, signal: options.signal },
-      readyLine: checkReady(options.ready),
+      readyBy: checkReady(options.ready),
       readyTimeoutMs: checkLimit("readyTimeoutMs", options.readyTimeoutMs ?? READY_TIMEOUT_MS, 1),
       name: this.#freeName(options.name),
     };

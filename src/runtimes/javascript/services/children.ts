@@ -1,3 +1,4 @@
+import { joinBytes } from "../../../fs/content.ts";
 import { ErrnoError } from "../../../fs/errno.ts";
 import { O_RDWR } from "../../../fs/open-flags.ts";
 import { Children, type Launch } from "../../../worker/children.ts";
@@ -41,16 +42,6 @@ const CHUNK_BYTES = 65_536;
 function failureOf(error: unknown): Failure {
   if (!(error instanceof ErrnoError)) throw error;
   return { code: error.code, errno: -error.errno };
-}
-
-function join(chunks: readonly Uint8Array[]): Uint8Array {
-  const bytes = new Uint8Array(chunks.reduce((sum, { length }) => sum + length, 0));
-  let at = 0;
-  for (const chunk of chunks) {
-    bytes.set(chunk, at);
-    at += chunk.length;
-  }
-  return bytes;
 }
 
 export default function createChildrenService({ process, files, charge, hold }: ProcessContext): ChildrenService {
@@ -135,7 +126,7 @@ export default function createChildrenService({ process, files, charge, hold }: 
       if (clock.monotonicMs() >= (process.childDeadline ?? Number.NaN)) cutShort("ETIMEDOUT");
     }
     children.reap(child.pid);
-    const outputs = fds.map((fd) => (fd === null || fd === inputFd ? null : join(chunks.get(fd) ?? [])));
+    const outputs = fds.map((fd) => (fd === null || fd === inputFd ? null : joinBytes(chunks.get(fd) ?? [])));
     // Without JSPI the kernel may have had to end it with SIGKILL.
     const signal = cutShortBy === "ETIMEDOUT" && child.ending.signal ? options.killSignal : child.ending.signal;
     return { pid: child.pid, code: child.ending.code, signal, outputs, cutShortBy };

@@ -3,6 +3,7 @@ import { O_RDWR } from "../../../fs/open-flags.ts";
 import { Exited } from "../../../worker/ending.ts";
 import { eventFile } from "../../../worker/files/event-file.ts";
 import { PipeEnd } from "../../../worker/files/pipe.ts";
+import { Socket } from "../../../worker/net/socket.ts";
 import { type OpenFile, roomIn, waitForFiles } from "../../../worker/open-file.ts";
 import type { Process } from "../../../worker/process.ts";
 import type { SignalAction } from "../../../worker/signals.ts";
@@ -54,7 +55,7 @@ export function waitFor({ files }: Process, watches: readonly number[], until?: 
 export function* writeWhatFits(process: Process, fd: number, bytes: Uint8Array): Task<number> {
   const file = process.files.get(fd);
   // A write would raise SIGPIPE, which only the standard streams should.
-  if (file instanceof PipeEnd && !file.pipe.reader.isOpen) return -1;
+  if (file instanceof Socket ? file.isAbandoned : file instanceof PipeEnd && !file.pipe.reader.isOpen) return -1;
   const fitting = bytes.subarray(0, roomIn(file));
   process.charge(fitting.length / 4);
   return yield* file.write(fitting, null);

@@ -1,5 +1,6 @@
 import { attempt, ErrnoError } from "../../../fs/errno.ts";
 import { Children, type Launch } from "../../../worker/children.ts";
+import { socketCalls } from "../../../worker/net/socket-calls.ts";
 import type { OpenFile } from "../../../worker/open-file.ts";
 import { CannotBlock } from "../../../worker/scheduler.ts";
 import { interruptible, type SignalAction } from "../../../worker/signals.ts";
@@ -8,17 +9,19 @@ import { type CallContext, type Calls, isTask } from "./context.ts";
 
 const UNITS_PER_BYTE = 10;
 const LARGEST_REQUEST_BYTES = 8 * 2 ** 20;
+const LONGEST_MESSAGE = 600;
 const ACTIONS: readonly SignalAction[] = ["default", "catch", "ignore"];
 
 const [encoder, decoder] = [new TextEncoder(), new TextDecoder()];
 
 type Requests = Readonly<Record<string, (...args: never[]) => unknown>>;
 
-/** By the names that guest/_sandglass/processes.py uses. */
+/** By the names that guest/_sandglass/processes.py and sockets.py use. */
 function processRequests({ process }: CallContext): Requests {
   const { files, job, system } = process;
   const children = new Children(process);
   return {
+    ...Object.fromEntries(Object.entries(socketCalls(process)).map(([name, call]) => [`socket.${name}`, call])),
     /** `shared` pairs each of the child's descriptors with the parent's. */
     spawn(launch: Launch, shared: [number, number][], umask: number): number {
       if (system.host.blocking === "none") throw new CannotBlock("starting a program from Python");
@@ -64,7 +67,8 @@ export function controlCalls(context: CallContext): Calls {
       const result = (Object.hasOwn(requests, name) ? requests[name] : undefined)?.(...args);
       return { value: (isTask(result) ? yield* interruptible(process, result) : result) ?? null };
     } catch (error) {
-      if (error instanceof ErrnoError && error.code !== "EINTR") return { errno: error.errno };
+      if (error instanceof ErrnoError && error.code !== "EINTR")
+        return { errno: error.errno, message: error.detail?.slice(0, LONGEST_MESSAGE) };
       if (error instanceof CannotBlock) return { errno: new ErrnoError("ENOSYS").errno, message: error.message };
       // The request was not one that our own code would make.
       throw error instanceof TypeError || error instanceof SyntaxError ? new ErrnoError("EINVAL") : error;

@@ -1,5 +1,4 @@
 import { atob, btoa } from "../buffer/base64.ts";
-import { notProvided } from "../core/errors.ts";
 import { defineLazy, loadBuiltin, loadLazy } from "../core/lazy.ts";
 
 type Exports = Record<string, unknown>;
@@ -25,8 +24,8 @@ const FROM_BUILTINS = {
     "PerformanceObserverEntryList PerformanceResourceTiming",
 };
 
-async function fetch(_resource: unknown): Promise<never> {
-  throw new TypeError("fetch failed: the network is off in this sandbox", { cause: notProvided("The network") });
+async function fetch(input: RequestInfo, init?: RequestInit): Promise<Response> {
+  return loadLazy<typeof import("../lazy/fetch.ts")>("fetch").fetch(input, init);
 }
 
 function defineAll(sources: Record<string, string>, load: (source: string) => Exports): void {

@@ -6,7 +6,7 @@ from json import JSONDecoder, JSONEncoder
 
 from .internals import address_of
 
-_ANSWER_BYTES = 1024
+_ANSWER_BYTES = 4096
 # The one C function that takes any text to the host.
 _gate = posix.system
 _encode = JSONEncoder().encode

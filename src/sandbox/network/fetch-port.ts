@@ -1,0 +1,200 @@
+import { SandboxError } from "../../errors.ts";
+import {
+  encodeChunk,
+  encodeHead,
+  type Head,
+  type Header,
+  hasNoBody,
+  MessageReader,
+  valuesOf,
+} from "../../http/message.ts";
+import { MOST_REDIRECTS, redirectOf } from "../../http/redirect.ts";
+import { DEFAULT_LIMITS } from "../../limits/limits.ts";
+import type { RunSpec } from "../../worker/protocol.ts";
+import { invalid } from "../arguments.ts";
+import type { Launch } from "../processes/background.ts";
+
+const UNLIMITED = Number.POSITIVE_INFINITY;
+/** The relay waits once this much of a body has not been read. */
+const UNREAD_BYTES = 2 ** 20;
+
+export interface Outgoing {
+  readonly method: string;
+  readonly url: URL;
+  readonly headers: readonly Header[];
+  readonly body: Uint8Array | ReadableStream<Uint8Array> | undefined;
+  readonly signal?: AbortSignal | undefined;
+}
+
+/** A response as the server sent it. A browser's own `Response` would hide its cookies. */
+export interface Incoming {
+  readonly head: Head;
+  readonly body: ReadableStream<Uint8Array<ArrayBuffer>>;
+}
+
+async function* requestBytes({ method, url, headers, body }: Outgoing): AsyncGenerator<Uint8Array> {
+  const framing: Header[] =
+    body instanceof Uint8Array
+      ? [["content-length", String(body.length)]]
+      : body
+        ? [["transfer-encoding", "chunked"]]
+        : [];
+  const own: Header[] = valuesOf(headers, "host").length > 0 ? [] : [["host", url.host]];
+  const given = headers.filter(([name]) => !/^(connection|content-length|transfer-encoding)$/i.test(name));
+  yield encodeHead({
+    start: [method, url.pathname + url.search, "HTTP/1.1"],
+    headers: [...own, ...given, ...framing, ["connection", "close"]],
+  });
+  if (body instanceof Uint8Array) yield body;
+  else if (body) {
+    const reader = body.getReader();
+    for (let next = await reader.read(); !next.done; next = await reader.read())
+      if (next.value.length > 0) yield encodeChunk(next.value);
+    yield encodeChunk(new Uint8Array(0));
+  }
+}
+
+/** One request and its response, through a relay in the sandbox's worker. */
+export function exchange(launch: Launch, port: number, request: Outgoing): Promise<Incoming> {
+  const limits = { ...DEFAULT_LIMITS, timeoutMs: UNLIMITED, maxOutputBytes: UNLIMITED };
+  const spec: RunSpec = {
+    argv: ["relay"],
+    relayPort: port,
+    cwd: "/",
+    env: {},
+    stdin: "live",
+    limits,
+    isBackground: true,
+  };
+  const reader = new MessageReader("response");
+  reader.expectsNoBody = request.method === "HEAD";
+  return new Promise((resolve, reject) => {
+    let controller!: ReadableStreamDefaultController<Uint8Array<ArrayBuffer>>;
+    let [hasHead, isOver] = [false, false];
+    let onPull = (): void => {};
+    const finish = (error?: unknown): void => {
+      if (isOver) return;
+      isOver = true;
+      run.stop();
+      if (error === undefined) controller.close();
+      else controller.error(error);
+      reject(error);
+    };
+    const broken = (why: string): SandboxError =>
+      new SandboxError("unavailable", `The server on port ${port} gave no whole response: ${why}.`, {
+        hint: "See its logs.",
+      });
+    const body = new ReadableStream<Uint8Array<ArrayBuffer>>(
+      {
+        start(given): void {
+          controller = given as typeof controller;
+        },
+        pull: () => onPull(),
+        cancel(): void {
+          isOver = true;
+          run.stop();
+        },
+      },
+      new ByteLengthQueuingStrategy({ highWaterMark: UNREAD_BYTES }),
+    );
+    const take = (bytes: Uint8Array): void => {
+      try {
+        reader.push(bytes);
+        for (let part = reader.next(); part && !isOver; part = reader.next()) {
+          if ("data" in part) controller.enqueue(part.data.slice());
+          else if ("end" in part) hasHead && finish();
+          else if (Number(part.head.start[1]) >= 200) {
+            hasHead = true;
+            resolve({ head: part.head, body });
+          }
+        }
+      } catch (error) {
+        finish(broken((error as Error).message.toLowerCase()));
+      }
+    };
+    const run = launch(spec, {
+      stdin: requestBytes(request),
+      signal: request.signal,
+      output: {
+        room: UNLIMITED,
+        append: ({ bytes }) => take(bytes),
+        whenTaken: () => ((controller.desiredSize ?? 0) > 0 ? undefined : new Promise((taken) => (onPull = taken))),
+        close(): void {},
+        summary: () => ({ stdout: "", stderr: "", output: "", truncated: false }),
+      },
+    });
+    run.result.then(({ exitCode }) => {
+      if (exitCode === 0) take(new Uint8Array(0));
+      finish(request.signal?.aborted ? request.signal.reason : broken("the connection was closed"));
+    }, finish);
+  });
+}
+
+async function outgoingOf(url: URL, init: RequestInit): Promise<Outgoing> {
+  try {
+    const request = new Request(url, { method: init.method, body: init.body, duplex: "half" } as RequestInit);
+    // A Request would drop the headers that a page may not set, such as Cookie.
+    const headers = new Headers(init.headers);
+    const type = request.headers.get("content-type");
+    if (type && !headers.has("content-type")) headers.set("content-type", type);
+    const hasBody = init.body !== undefined && init.body !== null;
+    const body =
+      init.body instanceof ReadableStream
+        ? (request.body ?? undefined)
+        : hasBody
+          ? new Uint8Array(await request.arrayBuffer())
+          : undefined;
+    return { method: request.method, url, headers: [...headers], body, signal: init.signal ?? undefined };
+  } catch (cause) {
+    throw new SandboxError("invalid_argument", `That is no valid request: ${(cause as Error).message}`, {
+      hint: "Pass what fetch() takes.",
+      cause,
+    });
+  }
+}
+
+export function decoded({ head, body }: Incoming): ReadableStream<Uint8Array<ArrayBuffer>> {
+  const [encoding] = valuesOf(head.headers, "content-encoding");
+  return encoding === "gzip" || encoding === "deflate" ? body.pipeThrough(new DecompressionStream(encoding)) : body;
+}
+
+/** As `fetch` does. It follows redirects within the port, and gives any other as it came. */
+export async function fetchPort(launch: Launch, port: number, path: unknown, init: RequestInit): Promise<Response> {
+  if (typeof path !== "string" || /^[a-z][a-z\d+.-]*:/i.test(path))
+    throw invalid("path", "a path such as /index.html", path);
+  const origin = new URL(`http://localhost:${port}`).origin;
+  let request = await outgoingOf(new URL(`${origin}/${path.replace(/^\//, "")}`), init);
+  for (let redirects = 0; ; redirects++) {
+    const incoming = await exchange(launch, port, request);
+    const { start, headers } = incoming.head;
+    const status = Number(start[1]);
+    const next = init.redirect === "manual" ? undefined : redirectOf(request, status, headers);
+    const refusal =
+      status > 599
+        ? `has the status ${status}`
+        : next && init.redirect === "error"
+          ? "is a redirect"
+          : redirects > MOST_REDIRECTS
+            ? "redirects without end"
+            : undefined;
+    if (refusal || (next?.url.origin === origin && !(next.body instanceof ReadableStream))) {
+      await incoming.body.cancel().catch(() => {});
+      if (refusal)
+        throw new SandboxError("unavailable", `The response from port ${port} ${refusal}.`, {
+          hint: "See the server's code.",
+        });
+      request = next as Outgoing;
+      continue;
+    }
+    const response = new Response(hasNoBody(status) || request.method === "HEAD" ? null : decoded(incoming), {
+      status,
+      statusText: start[2],
+      headers: headers as [string, string][],
+    });
+    return Object.defineProperties(response, {
+      headers: { value: new Headers(headers as [string, string][]) },
+      url: { value: request.url.href },
+      redirected: { value: redirects > 0 },
+    });
+  }
+}
