@@ -31,7 +31,7 @@ export class DescriptorStream extends Duplex {
     super({
       ...options,
       ...(descriptors && { readable: descriptors.readFd !== undefined, writable: descriptors.writeFd !== undefined }),
-    });
+    } as object);
     if (descriptors) this.open(descriptors);
   }
 

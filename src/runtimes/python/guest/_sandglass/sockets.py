@@ -40,7 +40,7 @@ class socket:
 
     def __init__(self, family: int = -1, type: int = -1, proto: int = -1, fileno: int | None = None) -> None:
         self._fd = -1
-        if family not in (-1, _socket.AF_INET, _socket.AF_INET6, _socket.AF_UNIX) or type not in (-1, _socket.SOCK_STREAM):
+        if family not in (-1, _socket.AF_INET, _socket.AF_INET6) or type not in (-1, _socket.SOCK_STREAM):
             raise OSError(errno.EAFNOSUPPORT, "This sandbox has TCP sockets only")
         self._fd = ask("socket.open") if fileno is None else fileno
         self._family = _socket.AF_INET if family == -1 else int(family)
@@ -66,8 +66,6 @@ class socket:
         return (host, port, 0, 0) if self._family == _socket.AF_INET6 else (host, port)
 
     def _parts(self, address: tuple) -> tuple[str, int]:
-        if self._family == _socket.AF_UNIX:
-            raise OSError(errno.EAFNOSUPPORT, "This sandbox has TCP sockets only")
         if not 0 <= index(address[1]) <= 65535:
             raise OverflowError("port must be 0-65535.")
         return _text(address[0]), address[1]
@@ -181,7 +179,7 @@ SocketType = socket
 dup = os.dup
 
 
-def socketpair(family: int = _socket.AF_UNIX, type: int = _socket.SOCK_STREAM, proto: int = 0) -> tuple[socket, socket]:
+def socketpair(family: int = _socket.AF_INET, type: int = _socket.SOCK_STREAM, proto: int = 0) -> tuple[socket, socket]:
     return tuple(socket(family, type, proto, fd) for fd in ask("socket.pair"))
 
 
