@@ -108,6 +108,7 @@ const PLAIN: Readonly<Record<string, Plain>> = {
   strftime(machine, args) {
     const format = args.length > 0 ? textOf(machine, args[0]) : "%a %b %e %H:%M:%S %Z %Y";
     const seconds = args.length > 1 ? Math.trunc(toNumber(args[1])) : systime(machine);
+    if (Number.isNaN(new Date(1000 * seconds).getTime())) return "";
     machine.variables.heap.touch(200 * format.length);
     return formatTime(format, { ms: 1000 * seconds }, zoneOf(isTrue(args[2]) ? "UTC" : machine.tool.process.env.TZ));
   },

@@ -42,7 +42,7 @@ export const unitsFor = (size: number): number => 200 + size ** 1.5;
 export const digitsAt = ({ digits, scale }: Decimal, wanted: number): bigint =>
   wanted === scale ? digits : wanted > scale ? digits * tenTo(wanted - scale) : digits / tenTo(scale - wanted);
 
-export const atScale = (number: Decimal, scale: number): Decimal => decimal(digitsAt(number, scale), scale);
+const atScale = (number: Decimal, scale: number): Decimal => decimal(digitsAt(number, scale), scale);
 
 export function add(left: Decimal, right: Decimal, sign = 1n): Decimal {
   const scale = Math.max(left.scale, right.scale);

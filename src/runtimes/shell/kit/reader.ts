@@ -10,6 +10,7 @@ const NO_BYTES = new Uint8Array(0);
 const FIRST_READ_BYTES = 4096;
 const READ_UNITS = 2000;
 const LINE_UNITS = 40;
+const LIST_ENTRY_BYTES = 8;
 /** Taking a line apart may need a byte for each unit of work, up to this many for each character. */
 const LONG_LINE_FACTOR = 32;
 
@@ -35,6 +36,7 @@ export class Reader {
   #partialBytes = 0;
   #lines: string[] = [];
   #nextLine = 0;
+  #listBytes = 0;
 
   constructor(tool: Tool, file: OpenFile, name: string, close?: () => void) {
     this.#tool = tool;
@@ -46,7 +48,10 @@ export class Reader {
   /** Some bytes, which last until the next call. Undefined at the end. */
   *bytes(most = CHUNK_BYTES): Task<Uint8Array | undefined> {
     if (this.#hasEnded) return undefined;
-    if (this.#buffer.length < this.#wanted) this.#buffer = new Uint8Array(this.#wanted);
+    if (this.#buffer.length < this.#wanted) {
+      this.#tool.claim(this.#wanted - this.#buffer.length);
+      this.#buffer = new Uint8Array(this.#wanted);
+    }
     if (!this.file.readable()) yield* this.#tool.flush();
     let count: number;
     try {
@@ -115,6 +120,9 @@ export class Reader {
     if (this.#nextLine >= this.#lines.length) {
       this.#lines = (yield* this.lines()) ?? [];
       this.#nextLine = 0;
+      // A tool may have a thousand inputs, each with its list.
+      const bytes = LIST_ENTRY_BYTES * this.#lines.length;
+      if (bytes > this.#listBytes) this.#listBytes += this.#tool.claim(bytes - this.#listBytes);
     }
     return this.bufferedLine();
   }
@@ -164,6 +172,8 @@ export class Reader {
   /** Leaves the standard input open. */
   close(): void {
     this.#dropPartial();
+    this.#tool.release(this.#buffer.length + this.#listBytes);
+    [this.#buffer, this.#listBytes] = [NO_BYTES, 0];
     this.#close?.();
   }
 

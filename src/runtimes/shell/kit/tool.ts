@@ -187,8 +187,9 @@ export class Tool {
 function* report(tool: Tool, error: unknown): Task<number> {
   if (error instanceof Answered) return 0;
   if (error instanceof RangeError) {
-    // The host's own bounds on strings, arrays and the stack, which a run without limits can reach.
-    tool.process.job.budget.refusedBy = /stack/i.test(error.message) ? "stack" : "memory";
+    // The host's own bounds on strings, arrays, dates and the stack, which a run without limits can reach.
+    if (/stack|length|size|alloc|memory/i.test(error.message))
+      tool.process.job.budget.refusedBy = /stack/i.test(error.message) ? "stack" : "memory";
     yield* tool.warn(error.message);
   } else if (error instanceof Failure) {
     const hint = error instanceof UsageFailure ? `\nTry '${tool.name} --help' for more information.` : "";

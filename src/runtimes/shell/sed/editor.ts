@@ -230,9 +230,10 @@ export class Editor {
     const tool = this.#tool;
     yield* tool.flush();
     const { child, fd } = startPiped(tool, command, tool.process.env, 1);
-    const text = yield* new Reader(tool, tool.process.files.get(fd), command).allText();
+    const reader = new Reader(tool, tool.process.files.get(fd), command, () => tool.process.files.close(fd));
+    const text = yield* reader.allText();
     tool.release(2 * text.length);
-    tool.process.files.close(fd);
+    reader.close();
     yield* tool.process.join(child);
     return text;
   }

@@ -37,6 +37,8 @@ export class Search {
   readonly #tool: Tool;
   readonly #settings: Settings;
   #hasPrinted = false;
+  /** Whether the current input has lines that are not shown because they are not text. */
+  #hidesMatches = false;
 
   constructor(tool: Tool, settings: Settings) {
     this.#tool = tool;
@@ -44,9 +46,11 @@ export class Search {
   }
 
   *input(reader: Reader, name: string, showsName: boolean): Task<void> {
-    const { report, endsNamesWithNul } = this.#settings;
+    const { report, endsNamesWithNul, binary } = this.#settings;
+    this.#hidesMatches = false;
     const count = yield* this.#scan(reader, name, showsName);
     this.hasSelected ||= count > 0;
+    if (this.#hidesMatches && binary === "binary") yield* this.#tool.warn(`${name}: binary file matches`);
     if (report === "c") this.#tool.out.write(`${showsName ? this.#name(name, ":") : ""}${count}\n`);
     if (report === (count > 0 ? "l" : "L"))
       this.#tool.out.write(this.#paint(Color.name, name) + (endsNamesWithNul ? "\0" : "\n"));
@@ -75,10 +79,8 @@ export class Search {
         if (count < most && (text.includes(regex.required) && (yield* regex.test(text))) !== isInverted) {
           count++;
           if (!prints && report !== "c") return count;
-          if (prints && (isBinary || (binary !== "text" && report !== "o" && !text.isWellFormed()))) {
-            if (binary === "binary") yield* tool.warn(`${name}: binary file matches`);
-            return count;
-          }
+          this.#hidesMatches ||= prints && isBinary;
+          if (prints && isBinary) return count;
           if (separator !== undefined && this.#hasPrinted && lastPrinted !== number - held.size - 1)
             tool.out.write(`${this.#paint(Color.separator, separator)}\n`);
           for (const earlier of held) {
@@ -127,6 +129,10 @@ export class Search {
     const tool = this.#tool;
     const { regex, report, isColored, isInverted, showsOffsets, delimiter } = this.#settings;
     const isWhole = report === "lines";
+    if (isWhole && this.#settings.binary !== "text" && !text.isWellFormed()) {
+      this.#hidesMatches = true;
+      return;
+    }
     this.#hasPrinted = true;
     if (isWhole) tool.out.write(this.#prefix(name, number, offset, mark));
     let done = 0;
