@@ -9,4 +9,5 @@ declare module "#generated" {
   }
   export const assetFiles: Readonly<Record<import("./worker/protocol.ts").AssetName | "kernel", AssetFile>>;
   export const frameScript: string;
+  export const previewScript: string;
 }

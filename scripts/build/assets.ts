@@ -61,6 +61,7 @@ export async function buildAssets(): Promise<Record<AssetName | "kernel" | "kern
     typescript: buildFullCompiler(),
     jq: buildJq(),
     gateway: bundleKernelPart("src/runtimes/network/gateway.ts"),
+    preview: bundleScript("src/preview/main.ts"),
     ...python,
     ...Object.fromEntries(
       Object.keys(CATALOGUE).map((name) => [

@@ -6,12 +6,13 @@ import { bundle, bundleScript } from "./bundle.ts";
 const BASE = "__SANDGLASS_BASE__";
 
 /** The module that src/generated.d.ts declares. */
-function generated(assets: Record<string, Asset>, frameScript: string): Plugin {
+function generated(assets: Record<string, Asset>, scripts: Record<string, string>): Plugin {
   const files = Object.entries(assets).map(
     ([name, { file, content }]) =>
       `"${name}": { file: "${file}", bytes: ${content.length}, url: () => ${BASE}("./assets/${file}") }`,
   );
-  const code = `export const assetFiles = { ${files.join(", ")} }; export const frameScript = ${JSON.stringify(frameScript)};`;
+  const constants = Object.entries(scripts).map(([name, code]) => `export const ${name} = ${JSON.stringify(code)};`);
+  const code = `export const assetFiles = { ${files.join(", ")} }; ${constants.join(" ")}`;
   return {
     name: "generated",
     enforce: "pre",
@@ -44,8 +45,13 @@ export async function buildEntries({
   ...assets
 }: Record<string, Asset>): Promise<[string, string][]> {
   const frameScript = (await bundleScript("src/host/browser/frame-entry.ts")).trim();
+  const previewScript = (await bundleScript("src/preview/shell.ts")).trim();
   return [
-    ...(await bundleEntry("index", "browser", generated(assets, frameScript))),
-    ...(await bundleEntry("node", "node", generated({ ...assets, kernel: nodeKernel as Asset }, ""))),
+    ...(await bundleEntry("index", "browser", generated(assets, { frameScript, previewScript }))),
+    ...(await bundleEntry(
+      "node",
+      "node",
+      generated({ ...assets, kernel: nodeKernel as Asset }, { frameScript: "", previewScript: "" }),
+    )),
   ];
 }

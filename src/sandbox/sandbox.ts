@@ -4,7 +4,7 @@ import type { Tree } from "../fs/tree.ts";
 import type { RunSpec } from "../worker/protocol.ts";
 import { type ActiveRun, publicRun, type RunWiring } from "./active-run.ts";
 import { exportOf } from "./archives.ts";
-import { checkOptions, checkPort, invalid } from "./arguments.ts";
+import { checkOptions, checkPort, invalid, unsupported } from "./arguments.ts";
 import { Disk } from "./disk.ts";
 import { createFiles } from "./files.ts";
 import type { Files } from "./files-types.ts";
@@ -13,7 +13,7 @@ import { Core, closedError } from "./lifecycle/core.ts";
 import { destroyStored } from "./lifecycle/open.ts";
 import { register } from "./lifecycle/registry.ts";
 import { loadPart } from "./load-part.ts";
-import type { BackgroundProcess } from "./processes/background.ts";
+import type { BackgroundProcess, Launch } from "./processes/background.ts";
 import { openTerminal } from "./processes/terminal.ts";
 import { randomId } from "./random-id.ts";
 import { baselineOf, markOf } from "./review.ts";
@@ -119,6 +119,25 @@ export class SandboxHandle implements Sandbox {
       this.#demandServer(port);
       const { fetchPort } = await loadPart(import("./network/fetch-port.ts"));
       return fetchPort((spec, wiring) => this.#launch(spec, wiring), port, path, init);
+    });
+  }
+
+  preview(port: number, options: { path?: string } = {}): Promise<{ url: string }> {
+    return this.#call(async () => {
+      const { path = "/" } = checkOptions("box.preview", options, ["path"]);
+      if (!this.capabilities.has("preview"))
+        throw unsupported("A preview needs a page to show it in.", "Use box.fetch().");
+      this.#demandServer(port);
+      const { openPreview } = await loadPart(import("./network/preview.ts"));
+      const launch: Launch = (spec, wiring) => this.#launch(spec, wiring);
+      const { url, close } = await openPreview(port, path, (send) =>
+        this.#call(async () => {
+          this.#demandServer(port);
+          return send(launch);
+        }),
+      );
+      this.#core.cleanUps.push(close);
+      return { url };
     });
   }
 

@@ -48,6 +48,7 @@ export function capabilities(): ReadonlySet<Capability> {
   if (blocking() === "suspend") found.add("suspend");
   if (blocking() !== "none") found.add("live-stdin").add("sync-subprocess");
   if (blocking() === "suspend" || host.hasDeepStack) found.add("deep-stack");
+  if (host.hasFrames && "document" in globalThis) found.add("preview");
   if (host.canPersist()) found.add("persistence");
   return found;
 }

@@ -150,6 +150,8 @@ export interface Sandbox extends AsyncDisposable {
   onPort(listener: (event: { port: number; open: boolean }) => void): () => void;
   /** A request to a server that a guest runs. */
   fetch(port: number, path?: string, init?: RequestInit): Promise<Response>;
+  /** A URL that shows that server in an `<iframe>` of this page. */
+  preview(port: number, options?: { path?: string }): Promise<{ url: string }>;
 
   /** Saves every file outside `/tmp` and `/dev` in the store. Processes are not saved. */
   snapshot(options?: { tag?: string }): Promise<SnapshotInfo>;
@@ -169,7 +171,7 @@ export interface Sandbox extends AsyncDisposable {
 }
 
 /** "suspend": running guests take turns, as an endless pipe between two engines needs. */
-export type Capability = "suspend" | "live-stdin" | "sync-subprocess" | "deep-stack" | "persistence";
+export type Capability = "suspend" | "live-stdin" | "sync-subprocess" | "deep-stack" | "preview" | "persistence";
 
 export interface Terminal {
   write(keys: string): void;

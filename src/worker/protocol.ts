@@ -19,6 +19,7 @@ export type AssetName =
   | "sucrase"
   | "typescript"
   | "gateway"
+  | "preview"
   | "python"
   | "python-host"
   | "python-image"

@@ -36,6 +36,8 @@ export class Core {
   origin: Tree | undefined;
   /** Set for a keyed sandbox, once its setup has ended. */
   keeper: Keeper | undefined;
+  /** For when it ends. */
+  readonly cleanUps: (() => void)[] = [];
   handles = 0;
   usedAt: number = Date.now();
   /** Set from the moment that it starts to close or be destroyed. */
@@ -131,6 +133,7 @@ export class Core {
     }
     for (const alarm of [this.#idleAlarm, this.#lifeAlarm]) alarm.set(undefined);
     disk.stopWatchers();
+    for (const cleanUp of this.cleanUps.splice(0)) cleanUp();
     try {
       await keeper?.stop();
       await (how === "close" ? keeper?.claim.touch() : keeper?.claim.erase());

@@ -158,43 +158,50 @@ export function decoded({ head, body }: Incoming): ReadableStream<Uint8Array<Arr
   return encoding === "gzip" || encoding === "deflate" ? body.pipeThrough(new DecompressionStream(encoding)) : body;
 }
 
-/** As `fetch` does. It follows redirects within the port, and gives any other as it came. */
-export async function fetchPort(launch: Launch, port: number, path: unknown, init: RequestInit): Promise<Response> {
+export function urlOf(port: number, path: unknown): URL {
   if (typeof path !== "string" || /^[a-z][a-z\d+.-]*:/i.test(path))
     throw invalid("path", "a path such as /index.html", path);
-  const origin = new URL(`http://localhost:${port}`).origin;
-  let request = await outgoingOf(new URL(`${origin}/${path.replace(/^\//, "")}`), init);
-  for (let redirects = 0; ; redirects++) {
-    const incoming = await exchange(launch, port, request);
-    const { start, headers } = incoming.head;
-    const status = Number(start[1]);
-    const next = init.redirect === "manual" ? undefined : redirectOf(request, status, headers);
+  return new URL(`http://localhost:${port}/${path.replace(/^\//, "")}`);
+}
+
+/** Follows redirects within the port, and gives any other as it came. */
+export async function follow(
+  first: Outgoing,
+  mode: RequestRedirect | undefined,
+  send: (request: Outgoing) => Promise<Incoming>,
+): Promise<[Outgoing, Incoming]> {
+  for (let [request, redirects] = [first, 0]; ; redirects++) {
+    const incoming = await send(request);
+    const status = Number(incoming.head.start[1]);
+    const next = mode === "manual" ? undefined : redirectOf(request, status, incoming.head.headers);
     const refusal =
       status > 599
         ? `has the status ${status}`
-        : next && init.redirect === "error"
+        : next && mode === "error"
           ? "is a redirect"
           : redirects > MOST_REDIRECTS
             ? "redirects without end"
             : undefined;
-    if (refusal || (next?.url.origin === origin && !(next.body instanceof ReadableStream))) {
-      await incoming.body.cancel().catch(() => {});
-      if (refusal)
-        throw new SandboxError("unavailable", `The response from port ${port} ${refusal}.`, {
-          hint: "See the server's code.",
-        });
-      request = next as Outgoing;
-      continue;
-    }
-    const response = new Response(hasNoBody(status) || request.method === "HEAD" ? null : decoded(incoming), {
-      status,
-      statusText: start[2],
-      headers: headers as [string, string][],
-    });
-    return Object.defineProperties(response, {
-      headers: { value: new Headers(headers as [string, string][]) },
-      url: { value: request.url.href },
-      redirected: { value: redirects > 0 },
-    });
+    if (!refusal && (next?.url.origin !== first.url.origin || next.body instanceof ReadableStream))
+      return [request, incoming];
+    await incoming.body.cancel().catch(() => {});
+    if (refusal)
+      throw new SandboxError("unavailable", `The response from ${first.url.host} ${refusal}.`, {
+        hint: "See the server's code.",
+      });
+    request = next as Outgoing;
   }
+}
+
+export async function fetchPort(launch: Launch, port: number, path: unknown, init: RequestInit): Promise<Response> {
+  const first = await outgoingOf(urlOf(port, path), init);
+  const [last, incoming] = await follow(first, init.redirect, (request) => exchange(launch, port, request));
+  const [[, code, statusText], headers] = [incoming.head.start, incoming.head.headers as [string, string][]];
+  const status = Number(code);
+  const isEmpty = hasNoBody(status) || status === 205 || last.method === "HEAD";
+  return Object.defineProperties(new Response(isEmpty ? null : decoded(incoming), { status, statusText, headers }), {
+    headers: { value: new Headers(headers) },
+    url: { value: last.url.href },
+    redirected: { value: last !== first },
+  });
 }

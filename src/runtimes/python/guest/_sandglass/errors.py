@@ -35,6 +35,7 @@ _MESSAGES = {
     "EOVERFLOW": "Value too large for defined data type",
     "EILSEQ": "Invalid or incomplete multibyte or wide character",
     "EOPNOTSUPP": "Operation not supported",
+    "EADDRINUSE": "Address already in use",
     "ENETUNREACH": "Network is unreachable",
     "ETIMEDOUT": "Connection timed out",
 }

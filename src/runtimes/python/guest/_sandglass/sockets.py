@@ -143,7 +143,7 @@ class socket:
         self._options[level, option] = value
 
     def getsockopt(self, level: int, option: int, length: int = 0) -> object:
-        is_type = (level, option) == (_socket.SOL_SOCKET, _socket.SO_TYPE)
+        is_type = (level, option) == (_socket.SOL_SOCKET, _CONSTANTS["SO_TYPE"])
         return _socket.SOCK_STREAM if is_type else self._options.get((level, option), 0)
 
     def settimeout(self, seconds: float | None) -> None:
@@ -207,4 +207,7 @@ def secure(connection: socket) -> socket:
     return connection
 
 
-__all__ = [name for name in dir(_socket) if not name.startswith("_")]
+# Linux's, for the names that this build leaves out.
+_CONSTANTS = {"SO_REUSEADDR": 2, "SO_TYPE": 3, "SO_ERROR": 4, "SO_KEEPALIVE": 9, "SO_REUSEPORT": 15, "TCP_NODELAY": 1}
+globals().update(_CONSTANTS)
+__all__ = [name for name in dir(_socket) if not name.startswith("_")] + list(_CONSTANTS)

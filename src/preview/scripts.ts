@@ -1,0 +1,139 @@
+import { type AnyNode, parse } from "acorn";
+import { ancestor } from "acorn-walk";
+import { get, serverUrl } from "./link.ts";
+
+// Modules are fetched ahead, given blob addresses, and found through import maps, which allows cycles.
+
+const PAGE_OBJECTS = /^(window|document|self|globalThis)$/;
+
+/** The page's own import map. */
+export const bareSpecifiers: Record<string, string> = {};
+const modules = new Map<string, Promise<string[]>>();
+let unmapped: Record<string, string> = {};
+
+export const blobUrl = (content: BlobPart, type: string): string => URL.createObjectURL(new Blob([content], { type }));
+
+function resolve(specifier: string, base: URL): URL | undefined {
+  const prefix = Object.keys(bareSpecifiers)
+    .filter((key) => key === specifier || (key.endsWith("/") && specifier.startsWith(key)))
+    .sort()
+    .at(-1);
+  if (prefix !== undefined) return serverUrl(bareSpecifiers[prefix] + specifier.slice(prefix.length));
+  return /^(\.{0,2}\/|http:)/.test(specifier) ? serverUrl(specifier, base) : undefined;
+}
+
+function isLocation(node: AnyNode): boolean {
+  if (node.type === "Identifier") return node.name === "location";
+  return (
+    node.type === "MemberExpression" &&
+    !node.computed &&
+    isLocation(node.property) &&
+    node.object.type === "Identifier" &&
+    PAGE_OBJECTS.test(node.object.name)
+  );
+}
+
+/** Points a script's imports and its `location` at the server. Gives the code, and the modules that it needs first. */
+export function rewrite(code: string, url: URL, isModule: boolean): [code: string, imports: string[]] {
+  const edits: [start: number, end: number, text: string][] = [];
+  const imports: string[] = [];
+  const href = JSON.stringify(url.href);
+  const onImport = ({ source }: { source?: { start: number; end: number; value?: unknown } | null }): void => {
+    const target = source && resolve(String(source.value), url);
+    if (!target) return;
+    imports.push(target.href);
+    edits.push([source.start, source.end, JSON.stringify(target.href)]);
+  };
+  // No script can replace `location`, so each use asks for a stand-in. A variable of that name comes back as it is.
+  const onLocation = (node: AnyNode, _state: unknown, ancestors: AnyNode[]): void => {
+    const outer = ancestors.at(-2) as AnyNode;
+    const isAssigned = outer.type === "AssignmentExpression" && outer.left === node;
+    const isRead =
+      outer.type === "MemberExpression"
+        ? outer.object === node
+        : outer.type === "VariableDeclarator" || outer.type === "NewExpression";
+    if (!isLocation(node) || !(isAssigned || isRead)) return;
+    edits.push([
+      node.start,
+      node.end,
+      `__preview.location(${code.slice(node.start, node.end)})${isAssigned ? ".href" : ""}`,
+    ]);
+  };
+  try {
+    if (!/import|export|location/.test(code)) return [code, []];
+    ancestor(
+      parse(code, {
+        ecmaVersion: "latest",
+        sourceType: isModule ? "module" : "script",
+        allowReturnOutsideFunction: true,
+      }),
+      {
+        ImportDeclaration: onImport,
+        ExportAllDeclaration: onImport,
+        ExportNamedDeclaration: onImport,
+        ImportExpression: ({ start }) =>
+          void edits.push([start, start + "import".length, `__preview.importer(${href})`]),
+        MetaProperty: ({ start, end, meta }) =>
+          void (meta.name === "import" && edits.push([start, end, `__preview.meta(${href})`])),
+        Identifier: onLocation,
+        MemberExpression: onLocation,
+      },
+    );
+  } catch {
+    // The browser reports the syntax error itself.
+  }
+  let [result, done] = ["", 0];
+  for (const [start, end, text] of edits.sort(([first], [second]) => first - second))
+    [result, done] = [result + code.slice(done, start) + text, end];
+  return [result + code.slice(done), imports];
+}
+
+async function fetchModule(href: string): Promise<string[]> {
+  const response = await get(new URL(href));
+  // Left unmapped, it fails to load, as it would have.
+  if (!response.ok) return [];
+  const [text, type] = [await response.text(), response.headers.get("content-type") ?? ""];
+  const [code, imports] = /json|css/.test(type) ? [text, []] : rewrite(text, new URL(response.url), true);
+  unmapped[href] = blobUrl(code, type);
+  return imports;
+}
+
+/** Fetches these modules and all that they import. */
+export async function gather(entries: readonly string[]): Promise<void> {
+  const seen = new Set<string>();
+  const visit = async (href: string): Promise<void> => {
+    if (seen.has(href)) return;
+    seen.add(href);
+    if (!modules.has(href))
+      modules.set(
+        href,
+        fetchModule(href).catch(() => []),
+      );
+    await Promise.all((await modules.get(href))?.map(visit) ?? []);
+  };
+  await Promise.all(entries.map(visit));
+}
+
+/** An import map of the modules that have been gathered since the last one. */
+export function takeImportMap(owner: Document): HTMLScriptElement[] {
+  const imports = unmapped;
+  unmapped = {};
+  if (Object.keys(imports).length === 0) return [];
+  return [
+    Object.assign(owner.createElement("script"), { type: "importmap", textContent: JSON.stringify({ imports }) }),
+  ];
+}
+
+export const importer =
+  (base: string) =>
+  async (specifier: unknown, options?: ImportCallOptions): Promise<unknown> => {
+    const href = resolve(String(specifier), new URL(base))?.href;
+    if (href) await gather([href]);
+    document.head.append(...takeImportMap(document));
+    return import(/* @vite-ignore */ href ?? String(specifier), options);
+  };
+
+export const meta = (url: string): object => ({
+  url,
+  resolve: (specifier: string) => resolve(specifier, new URL(url))?.href,
+});
