@@ -1,6 +1,6 @@
 import { type AnyNode, parse } from "acorn";
 import { ancestor } from "acorn-walk";
-import { get, serverUrl } from "./link.ts";
+import { get, page, serverUrl } from "./link.ts";
 
 // Modules are fetched ahead, given blob addresses, and found through import maps, which allows cycles.
 
@@ -18,7 +18,7 @@ function resolve(specifier: string, base: URL): URL | undefined {
     .filter((key) => key === specifier || (key.endsWith("/") && specifier.startsWith(key)))
     .sort()
     .at(-1);
-  if (prefix !== undefined) return serverUrl(bareSpecifiers[prefix] + specifier.slice(prefix.length));
+  if (prefix !== undefined) return serverUrl(bareSpecifiers[prefix] + specifier.slice(prefix.length), page.url);
   return /^(\.{0,2}\/|http:)/.test(specifier) ? serverUrl(specifier, base) : undefined;
 }
 

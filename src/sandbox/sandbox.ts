@@ -18,7 +18,7 @@ import { openTerminal } from "./processes/terminal.ts";
 import { randomId } from "./random-id.ts";
 import { baselineOf, markOf } from "./review.ts";
 import { RUN_OPTION_NAMES, type RunDefaults, runSpec, withoutTimeLimit } from "./run-spec.ts";
-import { maskError } from "./secrets.ts";
+import { maskError, withMaskedErrors } from "./secrets.ts";
 import { capabilities } from "./settings.ts";
 import { templateArgv } from "./shell-words.ts";
 import { checkFrom, treeFrom } from "./starting-point.ts";
@@ -56,7 +56,7 @@ export class SandboxHandle implements Sandbox {
     this.#core = core;
     this.#defaults = defaults;
     core.handles++;
-    this.files = createFiles({
+    const files = createFiles({
       tree: (): Tree => {
         void this.#use();
         return core.disk.tree;
@@ -72,6 +72,7 @@ export class SandboxHandle implements Sandbox {
       mark: (tree: Tree): string => markOf(core, tree),
       baseline: (since: string | undefined): Promise<Tree> => core.during(baselineOf(core, since)),
     });
+    this.files = withMaskedErrors(files, Object.values(defaults.secrets ?? {}));
   }
 
   get state(): Sandbox["state"] {

@@ -114,3 +114,19 @@ export function maskError(error: unknown, values: readonly string[]): unknown {
   const [message, hint] = [maskText(error.message, values), maskText(error.hint, values)];
   return message === error.message && hint === error.hint ? error : new SandboxError(error.code, message, { hint });
 }
+
+/** The same methods, whose failures are masked. */
+export function withMaskedErrors<Methods extends object>(methods: Methods, values: readonly string[]): Methods {
+  const rethrow = (error: unknown): never => {
+    throw maskError(error, values);
+  };
+  const wrap =
+    (method: (...args: unknown[]) => unknown) =>
+    (...args: unknown[]): unknown => {
+      const result = method(...args);
+      return result instanceof Promise ? result.catch(rethrow) : result;
+    };
+  return values.length === 0
+    ? methods
+    : (Object.fromEntries(Object.entries(methods).map(([name, method]) => [name, wrap(method)])) as Methods);
+}
