@@ -9,8 +9,14 @@ import { type Benchmark, PEERS, type Sample } from "./benchmark.ts";
 import { javascriptBenchmarks } from "./javascript.ts";
 import { pythonBenchmarks } from "./python.ts";
 import { shellBenchmarks } from "./shell.ts";
+import { storeBenchmarks } from "./store.ts";
 
-const BENCHMARKS: readonly Benchmark[] = [...javascriptBenchmarks, ...pythonBenchmarks, ...shellBenchmarks];
+const BENCHMARKS: readonly Benchmark[] = [
+  ...javascriptBenchmarks,
+  ...pythonBenchmarks,
+  ...shellBenchmarks,
+  ...storeBenchmarks,
+];
 
 const median = (samples: number[]): number => samples.sort((a, b) => a - b)[samples.length >> 1] ?? Number.NaN;
 

@@ -5,6 +5,7 @@ import { parseArgs } from "node:util";
 import { launchChromium } from "./chromium.ts";
 import { corpusSuites } from "./conformance/corpus.ts";
 import { determinismSuite } from "./conformance/determinism.ts";
+import { durabilitySuites } from "./conformance/durability.ts";
 import { shellRandom } from "./conformance/shell-random.ts";
 import { stressSuites } from "./conformance/stress.ts";
 import { wasiSuites } from "./conformance/wasi.ts";
@@ -18,6 +19,7 @@ const suites = [
   ...corpusSuites(values.corpus),
   ...wasiSuites({ testsuite: values["wasi-testsuite"] }),
   ...stressSuites,
+  ...durabilitySuites,
   determinismSuite,
   shellRandom,
 ];

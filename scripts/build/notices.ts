@@ -8,20 +8,21 @@ function noticeOf(folder: string): string {
   return [`${name} ${version} (${license})`, ...texts].join("\n\n");
 }
 
-/** Pyodide's package has no licence file, and its binary is the work of many projects. */
-function pythonNotices(): string[] {
-  const folder = "src/runtimes/python";
+/** For a binary whose package does not carry the licences of all that went into it. */
+function noticesIn(owner: string, folder: string): string[] {
   const licences = readdirSync(`${folder}/licences`)
     .sort()
-    .map(
-      (file) => `Python's assets: ${file.replace(".txt", "")}\n\n${readFileSync(`${folder}/licences/${file}`, "utf8")}`,
-    );
+    .map((file) => `${owner}: ${file.replace(".txt", "")}\n\n${readFileSync(`${folder}/licences/${file}`, "utf8")}`);
   return [readFileSync(`${folder}/NOTICE.txt`, "utf8"), ...licences].map((text) => text.trim());
 }
 
-/** The licences of the packages that these files belong to, and of Python. */
+/** The licences of the packages that these files belong to, and of Python and jq. */
 export function notices(files: Iterable<string>): string {
   const folders = [...files].flatMap((file) => /^(?!\0).*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? []);
   const sections = new Set([...new Set(folders)].map(noticeOf).sort());
-  return `${["Sandglass includes the following software.", ...sections, ...pythonNotices()].join(`\n\n${"-".repeat(80)}\n\n`)}\n`;
+  const binaries = [
+    ...noticesIn("Python's assets", "src/runtimes/python"),
+    ...noticesIn("jq's asset", "src/runtimes/wasi/jq"),
+  ];
+  return `${["Sandglass includes the following software.", ...sections, ...binaries].join(`\n\n${"-".repeat(80)}\n\n`)}\n`;
 }
