@@ -112,7 +112,9 @@ export function resizeContent(content: Content, size: number): Content {
 }
 
 function sharedWords(first: Uint8Array, second: Uint8Array, limit: number): number {
-  const [left, right] = [new Int32Array(first.buffer, 0, limit), new Int32Array(second.buffer, 0, limit)];
+  if ((first.byteOffset | second.byteOffset) % 4 !== 0) return 0;
+  const left = new Int32Array(first.buffer, first.byteOffset, limit);
+  const right = new Int32Array(second.buffer, second.byteOffset, limit);
   let count = 0;
   while (count < limit && left[count] === right[count]) count++;
   return count;
@@ -136,27 +138,38 @@ export function equalContent(first: Content, second: Content): boolean {
   });
 }
 
-/** The edits hold tight copies, since cloning a view for a message clones its whole buffer. */
+/** The edits are views of the content's own bytes. */
 export function diffContent(first: Content, second: Content): ChunkEdit[] {
   const edits: ChunkEdit[] = [];
   for (const { key, before, after } of differences(first.chunks, second.chunks)) {
     if (key * CHUNK_BYTES >= second.size) break;
     const keep = sharedPrefix(before, after);
     if (keep === before?.length && keep === after?.length) continue;
-    edits.push({ index: key, keep, bytes: viewOf(after).slice(keep) });
+    edits.push({ index: key, keep, bytes: viewOf(after).subarray(keep) });
   }
   return edits;
 }
 
-/** Undefined when an edit does not fit the content or its new size. */
-export function editContent(content: Content, size: number, edits: readonly ChunkEdit[]): Content | undefined {
+/** Undefined when an edit does not fit the content or its new size. With `adopts`, their bytes are kept uncopied. */
+export function editContent(
+  content: Content,
+  size: number,
+  edits: readonly ChunkEdit[],
+  adopts = false,
+): Content | undefined {
   let { chunks } = resizeContent(content, size);
   for (const { index, keep, bytes } of edits) {
     const old = get(chunks, index);
     const room = Math.min(CHUNK_BYTES, size - index * CHUNK_BYTES);
     if (keep > (old?.length ?? 0) || keep + bytes.length > room) return undefined;
     const kept = shorten(old, keep);
-    const chunk = bytes.length > 0 ? writeChunk(kept, keep, bytes) : kept;
+    const { length } = bytes;
+    const chunk =
+      length === 0
+        ? kept
+        : adopts && !kept
+          ? { storage: { bytes, used: length }, length }
+          : writeChunk(kept, keep, bytes);
     chunks = chunk ? put(chunks, index, chunk) : remove(chunks, index);
   }
   return { size, chunks };

@@ -1,4 +1,4 @@
-import { type Content, diffContent, EMPTY_CONTENT, editContent } from "./content.ts";
+import { type ChunkEdit, type Content, diffContent, EMPTY_CONTENT, editContent } from "./content.ts";
 import {
   type Body,
   type DirectoryInode,
@@ -28,6 +28,8 @@ import {
 
 export type { Patch };
 
+const LARGEST_BUFFER_BYTES = 16 * 2 ** 20;
+
 const contentOf = (inode: Inode | undefined): Content => (inode?.kind === "file" ? inode.content : EMPTY_CONTENT);
 
 function describe(before: Inode | undefined, after: Inode): InodePatch {
@@ -47,28 +49,52 @@ export function diffTrees(first: Tree, second: Tree): Patch {
     // /dev is the same in every tree, though two threads each have their own copy of it.
     else if (after.kind !== "device" && key !== DEV_INO) changed.push(describe(before, after));
   }
-  return { nextIno: second.nextIno, removed, changed };
+  return { nextIno: second.nextIno, removed, changed: inFewBuffers(changed) };
 }
 
-function bodyOf(old: Inode | undefined, change: InodePatch): Body {
+export const editsIn = (changed: readonly InodePatch[]): ChunkEdit[] =>
+  changed.flatMap((inode) => (inode.kind === "file" ? inode.edits : []));
+
+/** They are the patch's own, so they can be transferred. */
+export const buffersOf = ({ changed }: Patch): ArrayBuffer[] => [
+  ...new Set(editsIn(changed).map(({ bytes }) => bytes.buffer as ArrayBuffer)),
+];
+
+/** A message clones the whole buffer of each view in it, and pays more for each buffer than for its bytes. */
+function inFewBuffers(changed: readonly InodePatch[]): InodePatch[] {
+  let left = editsIn(changed).reduce((sum, { bytes }) => sum + bytes.length, 0);
+  let room = new Uint8Array(0);
+  const moved = (edit: ChunkEdit): ChunkEdit => {
+    const { length } = edit.bytes;
+    if (length > room.length) room = new Uint8Array(Math.min(left, LARGEST_BUFFER_BYTES));
+    const bytes = room.subarray(0, length);
+    bytes.set(edit.bytes);
+    room = room.subarray(length);
+    left -= length;
+    return { ...edit, bytes };
+  };
+  return changed.map((inode) => (inode.kind === "file" ? { ...inode, edits: inode.edits.map(moved) } : inode));
+}
+
+function bodyOf(old: Inode | undefined, change: InodePatch, adopts: boolean): Body {
   if (change.kind === "symlink") return { kind: "symlink", target: change.target };
   if (change.kind === "directory") {
     const { entries, subfolders } = old?.kind === "directory" ? old : EMPTY_DIRECTORY;
     return { kind: "directory", entries, subfolders };
   }
-  const content = editContent(contentOf(old), change.size, change.edits);
+  const content = editContent(contentOf(old), change.size, change.edits, adopts);
   ensure(content, "an edit does not fit its file");
   return { kind: "file", content };
 }
 
 /** Copies field by field, so that nothing unchecked is kept. */
-function rebuild(old: Inode | undefined, change: InodePatch): Inode {
+function rebuild(old: Inode | undefined, change: InodePatch, adopts: boolean): Inode {
   return {
     ino: change.ino,
     mode: change.mode,
     times: timesWith(change.times, {}, change.times.ctimeMs),
     links: change.links.map(({ parent, name }): Link => ({ parent, name })),
-    ...bodyOf(old, change),
+    ...bodyOf(old, change, adopts),
   };
 }
 
@@ -104,14 +130,17 @@ function linkAll(start: Tree, inodes: readonly Inode[]): Tree {
   return tree;
 }
 
-function replaceInode(tree: Tree, ino: number, change: InodePatch | undefined): Tree {
+function replaceInode(tree: Tree, ino: number, change?: InodePatch, adopts = false): Tree {
   const old = inodeAt(tree, ino);
   ensure(old?.kind !== "directory" || !old.entries || change?.kind === "directory", "a removed folder has entries");
-  return withInode(tree, ino, change && rebuild(old, change));
+  return withInode(tree, ino, change && rebuild(old, change, adopts));
 }
 
-/** Throws on a patch that is malformed or that would give anything but a proper tree. */
-export function applyPatch(base: Tree, patch: Patch): Tree {
+/**
+ * Throws on a patch that is malformed or that would give anything but a proper tree. With `adopts` the tree keeps the
+ * patch's buffers, each for as long as any file in it: that is for a whole tree at once, and never for a guest's changes.
+ */
+export function applyPatch(base: Tree, patch: Patch, adopts = false): Tree {
   ensureWellFormed(patch);
   const placed = patch.changed.filter((change): boolean => !staysInPlace(inodeAt(base, change.ino), change));
   let tree = base;
@@ -125,10 +154,10 @@ export function applyPatch(base: Tree, patch: Patch): Tree {
     const old = inodeAt(base, ino);
     if (old) tree = unlinkEverywhere(tree, old);
   }
-  for (const ino of patch.removed) tree = replaceInode(tree, ino, undefined);
+  for (const ino of patch.removed) tree = replaceInode(tree, ino);
   for (const change of patch.changed) {
     ensure(change.ino >= ROOT_INO && change.ino !== DEV_INO, "a reserved inode is changed");
-    tree = replaceInode(tree, change.ino, change);
+    tree = replaceInode(tree, change.ino, change, adopts);
   }
   tree = linkAll(
     tree,

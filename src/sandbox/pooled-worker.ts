@@ -1,7 +1,8 @@
+import { transfer } from "comlink";
 import { assetFiles } from "#generated";
 import { SandboxError } from "../errors.ts";
 import type { FileOperation } from "../fs/operations.ts";
-import { applyPatch, type Patch } from "../fs/patch.ts";
+import { applyPatch, buffersOf, type Patch } from "../fs/patch.ts";
 import type { AssetName, Blocking, Exit, KernelEvent, RuntimeLanguage } from "../worker/protocol.ts";
 import { fromWire, toWire } from "../worker/wire-error.ts";
 import type { ActiveRun } from "./active-run.ts";
@@ -91,7 +92,8 @@ export class PooledWorker implements Sequencer {
     run.disk.sequencer = this;
     run.onStop = (): void => this.#stop(run);
     run.call = (name, ...args): void => this.#link.call(name, ...args);
-    this.#link.call("start", { run: run.id, spec: run.spec, ...this.replicas.open(run.disk) });
+    const request = { run: run.id, spec: run.spec, ...this.replicas.open(run.disk) };
+    this.#link.call("start", request.update ? transfer(request, buffersOf(request.update.patch)) : request);
     this.#updateBusy();
   }
 

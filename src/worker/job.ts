@@ -1,6 +1,6 @@
 import type { SandboxError } from "../errors.ts";
 import { ErrnoError } from "../fs/errno.ts";
-import type { Patch } from "../fs/patch.ts";
+import { editsIn, type Patch } from "../fs/patch.ts";
 import { Budget } from "../limits/budget.ts";
 import { MemoryAccount } from "../limits/memory-account.ts";
 import { type Clock, realClock, virtualClock } from "./clock.ts";
@@ -27,8 +27,10 @@ const REST_MS = 100;
 const FIRST_PID = 2;
 
 function weightOf({ changed, removed }: Patch): number {
-  const edits = changed.flatMap((inode) => (inode.kind === "file" ? inode.edits : []));
-  return edits.reduce((sum, { bytes }) => sum + bytes.length, (changed.length + removed.length) * BYTES_PER_INODE);
+  return editsIn(changed).reduce(
+    (sum, { bytes }) => sum + bytes.length,
+    (changed.length + removed.length) * BYTES_PER_INODE,
+  );
 }
 
 /** The kernel's side of a run: all that its processes share. */

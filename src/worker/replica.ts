@@ -1,4 +1,5 @@
 import { FileSystem } from "../fs/file-system.ts";
+import { initialTree } from "../fs/initial-tree.ts";
 import { applyPatch, diffTrees, type Patch } from "../fs/patch.ts";
 import type { Tree } from "../fs/tree.ts";
 import type { DiskLimits } from "../limits/limits.ts";
@@ -21,7 +22,7 @@ export class Replica {
   }
 
   update(patch: Patch): void {
-    this.seed = applyPatch(this.#known, patch);
+    this.seed = applyPatch(this.#known, patch, this.#known === initialTree());
     this.#known = this.seed;
     this.fs.tree = this.seed;
   }

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { changedPaths, fileAt } from "../../src/fs/changes.ts";
 import { initialTree } from "../../src/fs/initial-tree.ts";
 import { O_APPEND } from "../../src/fs/open-flags.ts";
-import { applyPatch, diffTrees, type Patch } from "../../src/fs/patch.ts";
+import { applyPatch, buffersOf, diffTrees, type Patch } from "../../src/fs/patch.ts";
 import type { Tree } from "../../src/fs/tree.ts";
 import { describeTree, newProcess, randomSteps, treeAfter, writeFile } from "./file-fixtures.ts";
 
@@ -40,14 +40,13 @@ test("changedPaths agrees with comparing every path", () => {
   fc.assert(property, { seed: 5, numRuns: 200 });
 }, 60_000);
 
-test("an append sends only the bytes appended, in buffers of their own", () => {
+test("an append sends only the bytes appended, in a buffer of their own", () => {
   const files = newProcess();
   writeFile(files, "log", new Uint8Array(1_000_000).fill(1));
   for (let line = 0; line < 100; line++) {
     const before = files.fs.tree;
     writeFile(files, "log", "x".repeat(1000), O_APPEND);
-    const edits = diffTrees(before, files.fs.tree).changed.flatMap((inode) => ("edits" in inode ? inode.edits : []));
-    expect(edits.reduce((sum, edit) => sum + edit.bytes.buffer.byteLength, 0)).toBe(1000);
+    expect(buffersOf(diffTrees(before, files.fs.tree)).map(({ byteLength }) => byteLength)).toEqual([1000]);
   }
 });
 

@@ -121,7 +121,10 @@ async function decode(read: ReadObjects, root: Hash, limits: DiskLimits): Promis
   });
   const present = new Set(items.map(({ ino }) => ino));
   const removed = [...builtInFolders().values()].filter((ino) => !isMountPoint(ino) && !present.has(ino));
-  const tree = applyPatch(initialTree(), { nextIno: FIRST_FREE_INO + items.length, removed, changed });
+  // Packs that hold little else need not be copied out of.
+  const packBytes = [...new Set(data.map(({ buffer }) => buffer))].reduce((sum, { byteLength }) => sum + byteLength, 0);
+  const adopts = packBytes < 1.25 * data.reduce((sum, { length }) => sum + length, 0);
+  const tree = applyPatch(initialTree(), { nextIno: FIRST_FREE_INO + items.length, removed, changed }, adopts);
   checkFits(tree, limits);
   for (const [{ ino, entry }, hashes] of chunks) {
     const inode = inodeAt(tree, ino);
