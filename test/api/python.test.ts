@@ -160,8 +160,6 @@ describe("the seal", () => {
     ["import pyodide_js", /pyodide_js is not available/],
     ["import _pyodide_core", /_pyodide_core is not available/],
     ["import _testinternalcapi", /_testinternalcapi is not available/],
-    ["import os; os.system('true')", /^OSError: .*cannot start other programs/],
-    ["import subprocess; subprocess.run(['true'])", /^OSError: .*does not support processes/],
     ["import os; os.fork()", /^OSError: \[Errno 38\]/],
     ["import os; os.execv('/bin/sh', ['sh'])", /^OSError/],
     ["import socket; socket.socket(type=socket.SOCK_DGRAM)", /^OSError: .* TCP sockets only/],

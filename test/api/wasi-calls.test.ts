@@ -321,3 +321,18 @@ describe("poll_oneoff", () => {
     expect(eventsOf(traced)).toEqual([[2, 0]]);
   });
 });
+
+test("readOnly holds against writes, links, renames and removal", async () => {
+  const refused = [
+    open("d/kept/f", WRITE),
+    open("d/kept/new", WRITE, CREATE),
+    ["path_link", CWD, 0, "d/kept/f", CWD, "twin"],
+    ["path_rename", CWD, "d", CWD, "gone"],
+    ["path_unlink_file", CWD, "d/kept/f"],
+    ["path_filestat_set_times", CWD, 1, "d/kept/f", 0, 0, 10],
+  ];
+  await expectErrnos([...refused.map((call) => [call, ERRNO.ROFS]), [open("d/kept/f")]], {
+    files: { "d/kept/f": "" },
+    readOnly: ["d/kept"],
+  });
+});

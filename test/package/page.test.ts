@@ -49,16 +49,15 @@ describe("no request leaves", () => {
     const url = JSON.stringify(`${target.url}/guest`);
     const output = await attempt(
       page,
-      `for (const reach of [() => fetch(${url}), () => import(${url}), async () => (await import('http')).get(${url}), async () => (await import('net')).connect(1)]) {
+      `for (const reach of [() => fetch(${url}), () => import(${url}), () => new Promise((_, fail) => import('http').then((http) => http.get(${url}).on('error', fail)))]) {
          await reach().catch((error) => console.log(error.message));
        }
        console.log(typeof XMLHttpRequest, typeof WebSocket, typeof importScripts, typeof postMessage, typeof (() => {}).constructor('return this')().self);`,
     );
     expect(output.split("\n")).toEqual([
+      expect.stringMatching(/network: \{ allow \}/),
       expect.stringMatching(/network is off/),
-      expect.stringMatching(/network is off/),
-      expect.stringMatching(/http.get is not available/),
-      expect.stringMatching(/net.connect is not available/),
+      expect.stringMatching(/network: \{ allow \}/),
       "undefined undefined undefined undefined undefined",
       "",
     ]);

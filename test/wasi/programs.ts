@@ -52,6 +52,7 @@ export const ERRNO = {
   INVAL: 28,
   ISDIR: 31,
   MFILE: 33,
+  ROFS: 69,
   NAMETOOLONG: 37,
   NOENT: 44,
   NOSPC: 51,

@@ -1,4 +1,4 @@
-import { columnsOf } from "../../../worker/columns.ts";
+import { columnsOf } from "../kit/columns.ts";
 import type { Change, Span } from "./changes.ts";
 
 /** Each line has its newline, if it had one. */

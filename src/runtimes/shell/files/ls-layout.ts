@@ -1,4 +1,4 @@
-import { columnsOf } from "../../../worker/columns.ts";
+import { columnsOf } from "../kit/columns.ts";
 
 const TAB = 8;
 

@@ -1,4 +1,4 @@
-import { columnsOf } from "../../../worker/columns.ts";
+import { columnsOf } from "../kit/columns.ts";
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: these are a terminal's escape sequences.
 const ESCAPES = /\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)|.)/g;

@@ -1,5 +1,5 @@
-import { columnsOf } from "../../../worker/columns.ts";
 import type { Task } from "../../../worker/task.ts";
+import { columnsOf } from "../kit/columns.ts";
 import { Failure } from "../kit/messages.ts";
 import { type Options, parseCount } from "../kit/options.ts";
 import { type Reader, STRING_OVERHEAD_BYTES } from "../kit/reader.ts";

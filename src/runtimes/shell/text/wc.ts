@@ -1,7 +1,7 @@
 import { attempt } from "../../../fs/errno.ts";
-import { columnsOf } from "../../../worker/columns.ts";
 import type { Task } from "../../../worker/task.ts";
 import { CHARACTER_CLASSES, type Predicate } from "../kit/characters.ts";
+import { columnsOf } from "../kit/columns.ts";
 import type { Reader } from "../kit/reader.ts";
 import { byteLength, isRawByte } from "../kit/text.ts";
 import { type Tool, utility } from "../kit/tool.ts";
