@@ -82,6 +82,7 @@ function programAt(files: ProcessFiles, path: string, argv: readonly string[], d
   if (firstLine.includes("\0")) throw new ErrnoError("ENOEXEC");
   // As execvp does, this takes other text for a shell script.
   const [, interpreter = "/bin/sh", argument] = /^#![ \t]*([^ \t]+)[ \t]*(.*?)[ \t]*$/s.exec(firstLine) ?? [];
+  if (interpreter.endsWith("\r")) throw new ErrnoError("ENOENT", "its #! line has a Windows line end (CRLF)");
   return programAt(
     files,
     interpreter,

@@ -22,7 +22,7 @@ function* execOrExplain(process: Process, argv: readonly string[], env: Environm
   } catch (error) {
     if (!(error instanceof ErrnoError)) throw error;
     const isMissing = error.code === "ENOENT";
-    const missing = argv[0]?.includes("/") ? error.message : "command not found";
+    const missing = argv[0]?.includes("/") ? error.message : (error.detail ?? "command not found");
     yield* process.print("stderr", `${argv[0]}: ${isMissing ? missing : `cannot run: ${error.message}`}\n`);
     return isMissing ? NOT_FOUND : CANNOT_RUN;
   }

@@ -129,6 +129,17 @@ with sp.Popen([sys.executable, "-c", "for _ in 'ab': print(input())"], stdin=sp.
     expect((await box.run(["./tool", "a b"])).stdout).toBe("[ 'a b' ]\n");
     expect((await box.run(["./plain"])).exitCode).toBe(126);
   });
+
+  test("a script with Windows line ends fails as in bash, and the error names the cause", async () => {
+    const box = await createSandbox();
+    await box.files.write("crlf", "#!/bin/bash\r\n\r\nif true; then\r\n  :\r\nfi\r\n", { mode: 0o755 });
+    for (const command of [["./crlf"], "./crlf; exit", "bash crlf"]) {
+      const { exitCode, stderr } = await box.run(command);
+      expect(exitCode).toBe(command === "bash crlf" ? 2 : 127);
+      expect(stderr).toMatch(/Windows line ends? \(CRLF\)/);
+    }
+    expect((await box.run("bash crlf")).stderr).toContain("line 2: $'\\r': command not found");
+  });
 });
 
 describe("the $ tag", () => {

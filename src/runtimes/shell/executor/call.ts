@@ -3,6 +3,7 @@ import type { Environment } from "../../../worker/process.ts";
 import type { Task } from "../../../worker/task.ts";
 import { Failure, strerror } from "../kit/messages.ts";
 import type { CommandOf } from "../syntax/ast.ts";
+import { withEscapes } from "../syntax/quote.ts";
 import { ArithmeticError } from "./arithmetic.ts";
 import { descend } from "./descend.ts";
 import { Replaced, ShellError } from "./errors.ts";
@@ -93,9 +94,9 @@ export function* explainStart(shell: Shell, name: string, error: unknown): Task<
   const reason = strerror(error);
   const kind = name.includes("/") ? attempt(() => shell.process.files.stat(name))?.kind : undefined;
   if ((error as ErrnoError).code === "ENOENT") {
-    yield* shell.warn(
-      `${name}: ${kind ? "cannot execute: required file not found" : name.includes("/") ? reason : "command not found"}`,
-    );
+    const { detail = kind && "required file not found" } = error as ErrnoError;
+    const cause = detail ? `cannot execute: ${detail}` : name.includes("/") ? reason : "command not found";
+    yield* shell.warn(`${withEscapes(name) ?? name}: ${cause}`);
     return 127;
   }
   const isBinary = (error as ErrnoError).code === "ENOEXEC";

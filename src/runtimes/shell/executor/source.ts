@@ -17,6 +17,8 @@ export interface SourceOptions {
   readonly isLast?: boolean;
 }
 
+const WINDOWS_LINE_ENDS = "this script has Windows line ends (CRLF); `tr -d '\\r'` removes them";
+
 function* reportSyntax(shell: Shell, { message, line, kind, excerpt }: ParseError, label = ""): Task<void> {
   if (kind === "deep") shell.process.job.budget.refusedBy = "stack";
   yield* shell.warn(message, line, label);
@@ -37,6 +39,7 @@ export function* runSource(shell: Shell, text: string, { firstLine, label, isLas
       } catch (error) {
         if (!(error instanceof ParseError)) throw error;
         yield* reportSyntax(shell, error, label);
+        if (text.includes("\r\n")) yield* shell.warn(WINDOWS_LINE_ENDS, error.line, label);
         shell.status = 2;
         return false;
       }
