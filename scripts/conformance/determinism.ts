@@ -10,6 +10,9 @@ const FOLDER = "test/programs";
 /** The documented exceptions: the host's locale data, and how deep the stack goes. */
 const DEPENDS_ON_HOST = /\bIntl\b|toLocale|localeCompare|deep-stack/;
 
+/** Without JSPI, engines that start children take their turns in another order. */
+const DEPENDS_ON_JSPI = /^children\//;
+
 /** Each program's fuel and a hash of all else about its result. It is sent to other hosts as text. */
 async function fingerprints(
   { run }: Pick<typeof sandglass, "run">,
@@ -35,11 +38,14 @@ async function score(page: Page): Promise<Score> {
   const expected: Record<string, string> = await page.evaluate(inPage(programs));
   const others: Record<string, Record<string, string>> = {
     "Chromium in reverse order": await page.evaluate(inPage(programs.toReversed())),
-    [`Node ${process.version}`]: await fingerprints(onNode, programs),
+    [`Node ${process.version}`]: await fingerprints(
+      onNode,
+      programs.filter(({ id }) => "Suspending" in WebAssembly || !DEPENDS_ON_JSPI.test(id)),
+    ),
     ...(firefox && { Firefox: await evaluateInFirefox(firefox, inPage(programs)) }),
   };
   const misses = programs.flatMap(({ id }) => {
-    const different = Object.entries(others).filter(([, found]) => found[id] !== expected[id]);
+    const different = Object.entries(others).filter(([, found]) => id in found && found[id] !== expected[id]);
     const reasons = different.map(([host, found]) => `${host}: ${found[id]}`);
     return reasons.length > 0 ? [{ id, reason: [`Chromium: ${expected[id]}`, ...reasons].join("\n") }] : [];
   });

@@ -92,7 +92,8 @@ export class Turns {
       const { wait } = holder.fiber;
       // Whether an asset has to load depends on earlier runs, so that must not pass the turn on.
       if (clock.skipTo && wait?.on === "asset" && !budget.isOver) return this.#canRun(holder) ? holder : undefined;
-      if (!wait && budget.fuelUsed < this.#endsAtFuel && this.#canRun(holder)) return holder;
+      // A lone process is paused by real time, which must not start it a new turn.
+      if (!wait && !this.isOver && this.#canRun(holder)) return holder;
     }
     for (let step = 1; step <= processes.length; step++) {
       const process = processes[(at + step) % processes.length] as Process;

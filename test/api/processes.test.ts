@@ -59,6 +59,17 @@ describe("pipes", () => {
     expect(first.stdout).toHaveLength(18_008);
     expect(others).toEqual([first, first]);
   });
+
+  test("a deterministic run's turns do not depend on how long its first process worked alone", async () => {
+    const code = `for (let i = 0; i < 1e6; i++);
+      require("child_process").spawn("sh", ["-c", "echo > done"]);
+      let spins = 0;
+      while (!require("fs").existsSync("done")) spins++;
+      console.log(spins);`;
+    const outputs = new Set();
+    for (let count = 0; count < 5; count++) outputs.add((await runJs(code, { deterministic: true })).stdout);
+    expect([...outputs]).toEqual([expect.stringMatching(/^\d+\n$/)]);
+  });
 });
 
 describe("a run's processes", () => {
