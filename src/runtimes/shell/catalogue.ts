@@ -17,4 +17,5 @@ export const CATALOGUE: Readonly<Record<string, string>> = {
   awk: "awk gawk",
   bc: "bc",
   diff: "cmp diff patch",
+  npm: "npm npx",
 };

@@ -1,0 +1,3 @@
+import { npm } from "../npm/npm.ts";
+
+export default { npm, npx: npm };
