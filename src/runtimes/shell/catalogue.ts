@@ -18,4 +18,5 @@ export const CATALOGUE: Readonly<Record<string, string>> = {
   bc: "bc",
   diff: "cmp diff patch",
   npm: "npm npx",
+  pip: "pip pip3",
 };

@@ -1,0 +1,1 @@
+"""Lets `python -m pip` reach the pip program."""

@@ -1,0 +1,4 @@
+import subprocess
+import sys
+
+sys.exit(subprocess.call(["/usr/bin/pip", *sys.argv[1:]]))
