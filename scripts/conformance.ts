@@ -6,13 +6,19 @@ import { launchChromium } from "./chromium.ts";
 import { corpusSuites } from "./conformance/corpus.ts";
 import { determinismSuite } from "./conformance/determinism.ts";
 import { durabilitySuites } from "./conformance/durability.ts";
+import { packagesSuite } from "./conformance/packages.ts";
 import { shellRandom } from "./conformance/shell-random.ts";
 import { stressSuites } from "./conformance/stress.ts";
 import { wasiSuites } from "./conformance/wasi.ts";
 import { openPackagePage, servePackage } from "./package-page.ts";
 
 const { values, positionals } = parseArgs({
-  options: { corpus: { type: "string", default: "../shared/corpus" }, "wasi-testsuite": { type: "string" } },
+  options: {
+    corpus: { type: "string", default: "../shared/corpus" },
+    "wasi-testsuite": { type: "string" },
+    packages: { type: "string" },
+    registry: { type: "string" },
+  },
   allowPositionals: true,
 });
 const suites = [
@@ -22,6 +28,7 @@ const suites = [
   ...durabilitySuites,
   determinismSuite,
   shellRandom,
+  packagesSuite(values.packages, values.registry),
 ];
 const unknown = positionals.find((name) => !suites.some((suite) => suite.name === name));
 if (unknown)
