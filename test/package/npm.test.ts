@@ -2,8 +2,11 @@ import { execFile } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { promisify } from "node:util";
+import fc from "fast-check";
 import { afterAll, expect, onTestFinished, test } from "vitest";
 import { createSandbox } from "../../scripts/built-package.ts";
+import { parseNpmrc } from "../../src/runtimes/shell/npm/config.ts";
+import { splitArgument } from "../../src/runtimes/shell/npm/spec.ts";
 import { serveRegistry, tarball } from "../support/registry.ts";
 
 const registry = await serveRegistry();
@@ -180,4 +183,23 @@ test("runs scripts with their hooks, arguments and environment", async () => {
   expect(await ok("npx greet -x; npm run absent --if-present")).toBe("[ '-x' ]\n");
   expect((await sh("npm start")).stderr).toContain('Missing script: "start"');
   expect(await ok("cd /workspace/sub; npm -s init -y; jq -r .name package.json")).toBe("sub\n");
+});
+
+test("diagnostics_channel, which Express 5 loads, traces as Node's does", async () => {
+  const code = `const traced = require("diagnostics_channel").tracingChannel("t");
+    for (const name of ["start", "end", "asyncStart", "asyncEnd", "error"]) traced[name].subscribe((c) => console.log(name, c));
+    traced.traceSync(() => 1);
+    traced.traceCallback((done) => done("no"), 0, {}, null, console.log);
+    traced.tracePromise(async () => 2).then(console.log);`;
+  const { ok } = await project({}, { files: { "a.js": code } });
+  expect(await ok("node a.js")).toBe((await promisify(execFile)(process.execPath, ["-e", code])).stdout);
+});
+
+test("names and settings are read back as they were written", () => {
+  const word = fc.stringMatching(/^[a-z][a-z\d-]{0,9}$/);
+  const property = fc.property(word, word, fc.string(), (scope, name, text) => {
+    expect(splitArgument(`@${scope}/${name}@${text}`)).toEqual([`@${scope}/${name}`, text]);
+    expect(parseNpmrc(`; note\n${name} = \${VALUE} # why\n`, { VALUE: text })).toEqual([[name, text]]);
+  });
+  fc.assert(property, { seed: 1 });
 });

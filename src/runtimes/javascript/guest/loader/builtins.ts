@@ -9,7 +9,7 @@ const PROVIDED = new Set(
 
 /** They can be imported, since programs and packages often do so without using them. Any use fails, and says why. */
 const MISSING = new Set(
-  `cluster dgram diagnostics_channel dns dns/promises domain http2 inspector
+  `cluster dgram dns dns/promises domain http2 inspector
    inspector/promises punycode repl sea sqlite tls trace_events v8 wasi worker_threads`.split(/\s+/),
 );
 const NEEDS_PREFIX = /^(test|sea|sqlite)\b/;

@@ -1,0 +1,131 @@
+import { missing } from "../core/errors.ts";
+import type { AnyFunction } from "../core/validate.ts";
+
+type Name = string | symbol;
+type Subscriber = (message: unknown, name: Name) => void;
+type Context = { result?: unknown; error?: unknown };
+
+const EVENTS = ["start", "end", "asyncStart", "asyncEnd", "error"] as const;
+type Event = (typeof EVENTS)[number];
+
+class Channel {
+  readonly name: Name;
+  #subscribers: Subscriber[] = [];
+
+  constructor(name: Name) {
+    this.name = name;
+  }
+
+  get hasSubscribers(): boolean {
+    return this.#subscribers.length > 0;
+  }
+
+  subscribe(subscriber: Subscriber): void {
+    this.#subscribers = [...this.#subscribers, subscriber];
+  }
+
+  unsubscribe(subscriber: Subscriber): boolean {
+    const index = this.#subscribers.indexOf(subscriber);
+    this.#subscribers = this.#subscribers.filter((_, at) => at !== index);
+    return index >= 0;
+  }
+
+  publish(message: unknown): void {
+    for (const subscriber of this.#subscribers) {
+      try {
+        subscriber(message, this.name);
+      } catch (error) {
+        process.nextTick((): never => {
+          throw error;
+        });
+      }
+    }
+  }
+
+  runStores(message: unknown, call: AnyFunction, receiver?: unknown, ...args: unknown[]): unknown {
+    this.publish(message);
+    return Reflect.apply(call, receiver, args);
+  }
+}
+
+Object.assign(Channel.prototype, { bindStore: missing("Channel.bindStore") });
+
+const channels = new Map<Name, Channel>();
+
+function channel(name: Name): Channel {
+  if (!channels.has(name)) channels.set(name, new Channel(name));
+  return channels.get(name) as Channel;
+}
+
+function tracingChannel(source: string | Record<Event, Channel>): object {
+  const pairs = EVENTS.map((event) => [
+    event,
+    typeof source === "string" ? channel(`tracing:${source}:${event}`) : source[event],
+  ]);
+  const own = Object.fromEntries(pairs) as Record<Event, Channel>;
+  const fail = (context: Context, error: unknown): void => own.error.publish(Object.assign(context, { error }));
+  function around<Result>(context: Context, call: () => Result): Result {
+    own.start.publish(context);
+    try {
+      return call();
+    } catch (error) {
+      fail(context, error);
+      throw error;
+    } finally {
+      own.end.publish(context);
+    }
+  }
+  function resume(context: Context, call: AnyFunction = (): void => {}): unknown {
+    try {
+      return own.asyncStart.runStores(context, call);
+    } finally {
+      own.asyncEnd.publish(context);
+    }
+  }
+  return {
+    ...own,
+    get hasSubscribers(): boolean {
+      return EVENTS.some((event) => own[event].hasSubscribers);
+    },
+    subscribe(handlers: Partial<Record<Event, Subscriber>>): void {
+      for (const event of EVENTS) if (handlers[event]) own[event].subscribe(handlers[event]);
+    },
+    unsubscribe: (handlers: Partial<Record<Event, Subscriber>>): boolean =>
+      EVENTS.map((event) => !handlers[event] || own[event].unsubscribe(handlers[event])).every(Boolean),
+    traceSync: (call: AnyFunction, context: Context = {}, receiver?: unknown, ...args: unknown[]): unknown =>
+      around(context, () => Object.assign(context, { result: Reflect.apply(call, receiver, args) }).result),
+    tracePromise: (call: AnyFunction, context: Context = {}, receiver?: unknown, ...args: unknown[]): unknown =>
+      around(context, () => Promise.resolve(Reflect.apply(call, receiver, args))).then(
+        (result) => resume(Object.assign(context, { result }), () => result),
+        (error) => {
+          fail(context, error);
+          resume(context);
+          throw error;
+        },
+      ),
+    traceCallback(
+      call: AnyFunction,
+      position = -1,
+      context: Context = {},
+      receiver?: unknown,
+      ...args: unknown[]
+    ): unknown {
+      const callback = args.at(position) as AnyFunction;
+      args.splice(position, 1, function (this: unknown, ...answer: unknown[]): unknown {
+        if (answer[0]) fail(context, answer[0]);
+        else context.result = answer[1];
+        return resume(context, () => Reflect.apply(callback, this, answer));
+      });
+      return around(context, () => Reflect.apply(call, receiver, args));
+    },
+  };
+}
+
+export default {
+  Channel,
+  channel,
+  tracingChannel,
+  hasSubscribers: (name: Name): boolean => channels.get(name)?.hasSubscribers ?? false,
+  subscribe: (name: Name, subscriber: Subscriber): void => channel(name).subscribe(subscriber),
+  unsubscribe: (name: Name, subscriber: Subscriber): boolean => channel(name).unsubscribe(subscriber),
+};
