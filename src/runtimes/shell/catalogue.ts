@@ -19,4 +19,5 @@ export const CATALOGUE: Readonly<Record<string, string>> = {
   diff: "cmp diff patch",
   npm: "npm npx",
   pip: "pip pip3",
+  git: "git",
 };

@@ -1,0 +1,3 @@
+import { gitProgram } from "../git/git.ts";
+
+export default { git: gitProgram };
