@@ -5,10 +5,12 @@ import { type Tool, utility } from "../kit/tool.ts";
 import { parseArguments } from "./arguments.ts";
 import { gitBranch, gitTag } from "./commands/branch.ts";
 import { gitCheckout, gitSwitch } from "./commands/checkout.ts";
+import { gitClone } from "./commands/clone.ts";
 import { gitCommit } from "./commands/commit.ts";
 import { gitDiff } from "./commands/diff.ts";
+import { gitFetch, gitLsRemote, gitPull } from "./commands/fetch.ts";
 import { gitLog, gitReflog, gitRevList, gitShow } from "./commands/log.ts";
-import { gitMerge } from "./commands/merge.ts";
+import { gitMerge, gitRebase } from "./commands/merge.ts";
 import { picking } from "./commands/pick.ts";
 import {
   gitCatFile,
@@ -21,6 +23,8 @@ import {
   gitShowRef,
   gitSymbolicRef,
 } from "./commands/plumbing.ts";
+import { gitPush } from "./commands/push.ts";
+import { gitRemote } from "./commands/remote.ts";
 import { gitReset, gitRestore } from "./commands/restore.ts";
 import { gitConfig, gitInit } from "./commands/setup.ts";
 import { gitAdd, gitClean, gitMv, gitRm } from "./commands/staging.ts";
@@ -36,9 +40,11 @@ type Outcome = Task<number> | Task<void>;
 
 /** These can run outside a repository. */
 const FREE_COMMANDS: Readonly<Record<string, (git: Session, args: readonly string[]) => Outcome>> = {
+  clone: gitClone,
   config: gitConfig,
   "hash-object": gitHashObject,
   init: gitInit,
+  "ls-remote": gitLsRemote,
 };
 
 const COMMANDS: Readonly<Record<string, (repo: Repository, args: readonly string[]) => Outcome>> = {
@@ -51,13 +57,18 @@ const COMMANDS: Readonly<Record<string, (repo: Repository, args: readonly string
   clean: gitClean,
   commit: gitCommit,
   diff: gitDiff,
+  fetch: gitFetch,
   log: gitLog,
   "ls-files": gitLsFiles,
   "ls-tree": gitLsTree,
   merge: gitMerge,
   "merge-base": gitMergeBase,
   mv: gitMv,
+  pull: gitPull,
+  push: gitPush,
+  rebase: gitRebase,
   reflog: gitReflog,
+  remote: gitRemote,
   reset: gitReset,
   restore: gitRestore,
   "rev-list": gitRevList,

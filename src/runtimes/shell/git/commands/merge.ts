@@ -2,12 +2,13 @@ import { done, type Task } from "../../../../worker/task.ts";
 import { Options } from "../../kit/options.ts";
 import { parseArguments } from "../arguments.ts";
 import { printChanges } from "../diff/report.ts";
-import { fatal, GitFailure, unsupported } from "../failures.ts";
+import { fatal, GitFailure, unsupported, usage } from "../failures.ts";
 import { Pretty } from "../history/pretty.ts";
 import { givenMessage, writeCommit } from "../history/record.ts";
-import { previousBranch, refOf, resolve } from "../history/revisions.ts";
-import { commitsBetween, mergeBases } from "../history/walk.ts";
+import { mustResolve, previousBranch, refOf, resolve } from "../history/revisions.ts";
+import { commitsBetween, isAncestor, mergeBases } from "../history/walk.ts";
 import { identityOf } from "../identity.ts";
+import { rebaseOnto } from "../merge/rebase.ts";
 import { ancestorSnapshot, applyMerge, demandResolved, pendingMessage } from "../merge/trees.ts";
 import type { Repository } from "../repository.ts";
 import { NO_ID } from "../store/formats.ts";
@@ -142,4 +143,16 @@ export function* gitMerge(repo: Repository, args: readonly string[]): Task<numbe
     { label, description: `${kind} '${label}'`, action: `merge ${label}` },
     options,
   );
+}
+
+export function* gitRebase(repo: Repository, args: readonly string[]): Task<void> {
+  const { options, operands } = parseArguments(args, "q|quiet");
+  if (operands.length > 1) throw usage("rebase [-q] [<upstream>]");
+  yield* demandNoMerge(repo, "Rebasing");
+  const [head, onto] = [
+    yield* mustResolve(repo, "HEAD", "commit"),
+    yield* mustResolve(repo, operands[0] ?? "@{u}", "commit"),
+  ];
+  if (!(yield* isAncestor(repo, onto, head))) yield* rebaseOnto(repo, head, onto, [], options.has("q"));
+  else if (!options.has("q")) yield* repo.git.say(`Current branch ${repo.branch ?? "HEAD"} is up to date.`);
 }

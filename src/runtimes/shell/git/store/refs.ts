@@ -141,12 +141,8 @@ export class Refs {
   *log(name: string, old: string | undefined, id: string, message: string): Task<void> {
     const actor = this.#actor();
     if (!actor) return;
-    const line = `${old ?? NO_ID} ${id} ${spellPerson(actor)}\t${message.replaceAll("\n", " ")}`;
-    yield* this.#git.write(
-      this.#pathOf(`logs/${name}`),
-      encode(`${hideSecrets(this.#git.tool.process, line)}\n`),
-      O_APPEND,
-    );
+    const line = `${old ?? NO_ID} ${id} ${spellPerson(actor)}\t${hideSecrets(this.#git.tool.process, message).replaceAll("\n", " ")}\n`;
+    yield* this.#git.write(this.#pathOf(`logs/${name}`), encode(line), O_APPEND);
   }
 
   /** The latest change comes first. */
