@@ -20,8 +20,3 @@ test("a full disk leaves the repository as it was", async () => {
   const script = `${START}; echo a > a; git add a; git commit -qm A; head -c 600000 /dev/urandom > big; git add big; echo $?; git status -s; git show :a`;
   expect((await run(script, { diskBytes: 1_000_000 })).stdout).toBe("128\n?? big\na\n");
 });
-
-test("git runs while Node waits for it", async () => {
-  const code = `console.log(require("child_process").execSync("touch a; git add a; git status -s") + "")`;
-  expect((await run(`${START}; node -e '${code}'`)).stdout).toBe("A  a\n\n");
-});

@@ -158,3 +158,8 @@ test("a tree cannot name a place outside the work tree or in .git", async () => 
   expect(stdout).toBe("128\n".repeat(6));
   expect(stderr.match(/invalid path/g)).toHaveLength(6);
 });
+
+test("git runs on top of a blocked engine", async () => {
+  const code = `process.stdout.write(require("child_process").execSync("git init -q; touch a; git add a; git status -s"))`;
+  expect((await onNode.run(`node -e '${code}'`)).stdout).toBe("A  a\n");
+});
