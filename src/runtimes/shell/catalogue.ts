@@ -16,6 +16,7 @@ export const CATALOGUE: Readonly<Record<string, string>> = {
     "sha224sum sha256sum sha384sum sha512sum shasum shuf split strings tac tsort unexpand xxd",
   awk: "awk gawk",
   bc: "bc",
+  curl: "curl",
   diff: "cmp diff patch",
   npm: "npm npx",
   pip: "pip pip3",

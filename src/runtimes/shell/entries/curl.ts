@@ -1,0 +1,3 @@
+import { curl } from "../curl/curl.ts";
+
+export default { curl };
