@@ -25,8 +25,9 @@ async function copyOf(backend) {
   return copy;
 }
 
+/** Reads a copy, since whoever saved still holds the key. */
 const keyed = async (backend) =>
-  describeTree(await (await new Repository(backend).sandboxes.claim("k")).load("root", LIMITS));
+  describeTree(await (await new Repository(await copyOf(backend)).sandboxes.claim("k")).load("root", LIMITS));
 const tagged = async (backend, tag) => describeTree(await new Repository(backend).snapshots.load(tag, LIMITS));
 
 test("any tree comes back as it was, and saving step by step gives what saving at once does", async () => {

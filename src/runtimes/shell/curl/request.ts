@@ -12,7 +12,8 @@ function urlOf(text: string, options: Options): URL {
   if (!options.has("g") && /\{.*\}|\[\w+-\w+(:\d+)?\]/.test(text))
     throw numbered(3, "sets and ranges in a URL are not supported; -g sends it as it is");
   const whole = /^[a-z][\w+.-]*:\/\//i.test(text) ? text : `http://${text}`;
-  if (!URL.canParse(whole)) throw numbered(3, "URL using bad/illegal format or missing URL");
+  // Chromium would escape a space in a host, where others refuse it.
+  if (/\s/.test(whole) || !URL.canParse(whole)) throw numbered(3, "URL using bad/illegal format or missing URL");
   const url = new URL(whole);
   if (!/^https?:$/.test(url.protocol)) throw numbered(1, `Protocol "${url.protocol.slice(0, -1)}" not supported`);
   return url;
