@@ -1,16 +1,15 @@
-import { fileURLToPath } from "node:url";
 import { playwright } from "@vitest/browser-playwright";
 import { defineConfig, type TestProjectInlineConfiguration } from "vitest/config";
+import { builtAliases } from "./scripts/built-aliases.ts";
 import { launchOptions } from "./scripts/chromium.ts";
 
-// The playground and the tests both use the built package. scripts/build.ts drives Vite to make it.
+// The tests use the built package. scripts/build.ts drives Vite to make it.
 
-const path = (relative: string): string => fileURLToPath(new URL(relative, import.meta.url));
 const timeouts = { testTimeout: 60_000, hookTimeout: 60_000 };
 
 function inChromium(name: string, groupOrder: number, setupFiles: string[] = []): TestProjectInlineConfiguration {
   return {
-    resolve: { alias: { sandglass: path("dist/index.js") } },
+    resolve: { alias: builtAliases("browser") },
     test: {
       include: ["test/api/*.test.ts"],
       setupFiles,
@@ -29,7 +28,7 @@ function inChromium(name: string, groupOrder: number, setupFiles: string[] = [])
 
 function onNode(name: string, groupOrder: number, folder: string): TestProjectInlineConfiguration {
   return {
-    resolve: { alias: { sandglass: path("dist/node.js") } },
+    resolve: { alias: builtAliases("node") },
     test: {
       name,
       include: [`test/${folder}/*.test.ts`],
@@ -40,20 +39,16 @@ function onNode(name: string, groupOrder: number, folder: string): TestProjectIn
   };
 }
 
-export default defineConfig(({ mode }) =>
-  mode === "test"
-    ? {
-        test: {
-          // Tests of limits share no cores with other tests.
-          fileParallelism: false,
-          projects: [
-            onNode("unit", 0, "unit"),
-            onNode("node", 1, "api"),
-            inChromium("chromium", 2),
-            inChromium("no-jspi", 3, ["test/support/remove-jspi.ts"]),
-            onNode("package", 4, "package"),
-          ],
-        },
-      }
-    : { root: "demo", base: "./", resolve: { alias: { sandglass: path("dist/index.js") } } },
-);
+export default defineConfig({
+  test: {
+    // Tests of limits share no cores with other tests.
+    fileParallelism: false,
+    projects: [
+      onNode("unit", 0, "unit"),
+      onNode("node", 1, "api"),
+      inChromium("chromium", 2),
+      inChromium("no-jspi", 3, ["test/support/remove-jspi.ts"]),
+      onNode("package", 4, "package"),
+    ],
+  },
+});

@@ -1,9 +1,10 @@
 import ts from "typescript";
+import { SUBPATHS } from "./subpaths.ts";
 
-/** The declaration files that the package's entry reaches, by their paths in dist. */
+/** The declaration files that the package's entries reach, by their paths in dist. */
 export function buildDeclarations(): [string, string][] {
   const files = new Map<string, string>();
-  const paths = new Set(["src/index.ts"]);
+  const paths = new Set(["src/index.ts", ...Object.values(SUBPATHS)]);
   for (const path of paths) {
     const { outputText, diagnostics = [] } = ts.transpileDeclaration(ts.sys.readFile(path) ?? "", { fileName: path });
     if (diagnostics.length > 0)

@@ -1,6 +1,7 @@
 import type { Plugin } from "vite";
 import type { Asset } from "./assets.ts";
 import { bundle, bundleScript } from "./bundle.ts";
+import { isPeer, SUBPATHS } from "./subpaths.ts";
 
 /** Vite would inline the assets if it saw `import.meta.url` here, so that goes in last. */
 const BASE = "__SANDGLASS_BASE__";
@@ -27,31 +28,42 @@ const withoutCodecLoading: Plugin = {
   transform: (code, id) => (id.includes("/@zip.js/") ? code.replace(/\bimport\((?!")/g, "Promise.reject(") : undefined),
 };
 
-async function bundleEntry(name: string, host: "browser" | "node", plugin: Plugin): Promise<[string, string][]> {
+type Host = "browser" | "node";
+
+/** One bundle, with the parts that it loads later. Other entries that it imports stay files of their own. */
+async function bundleEntry(name: string, entry: string, host: Host, plugin: Plugin): Promise<[string, string][]> {
+  const suffix = host === "node" ? ".node" : "";
+  const fileOf = (specifier: string): string => {
+    if (specifier === "sandglass") return host === "node" ? "./node.js" : "./index.js";
+    return specifier.replace(/^sandglass\/(.+)/, `./$1${suffix}.js`);
+  };
   const files = await bundle({
-    input: { [name]: "src/index.ts" },
+    input: { [name]: entry },
     alias: { "#host": `src/host/${host}/host.ts` },
     plugins: [plugin, withoutCodecLoading],
-    external: /^node:/,
-    output: { format: "es", entryFileNames: "[name].js", chunkFileNames: `${name}-[hash].js` },
+    external: (specifier) => /^(node:|sandglass(\/|$))/.test(specifier) || isPeer(specifier),
+    output: { format: "es", entryFileNames: "[name].js", chunkFileNames: `${name}-[hash].js`, paths: fileOf },
   });
   const url = new RegExp(`${BASE}\\(["\`](.+?)["\`]\\)`, "g");
   return [...files].map(([file, code]) => [file, code.replace(url, 'new URL("$1", import.meta.url)')]);
 }
 
-/** `index.js` for browsers and `node.js` for Node, with the parts that they load later. */
+/** `index.js` for browsers and `node.js` for Node, and each subpath for both. */
 export async function buildEntries({
   "kernel-node": nodeKernel,
   ...assets
 }: Record<string, Asset>): Promise<[string, string][]> {
   const frameScript = (await bundleScript("src/host/browser/frame-entry.ts")).trim();
   const previewScript = (await bundleScript("src/preview/shell.ts")).trim();
-  return [
-    ...(await bundleEntry("index", "browser", generated(assets, { frameScript, previewScript }))),
-    ...(await bundleEntry(
-      "node",
-      "node",
-      generated({ ...assets, kernel: nodeKernel as Asset }, { frameScript: "", previewScript: "" }),
-    )),
+  const browser = generated(assets, { frameScript, previewScript });
+  const node = generated({ ...assets, kernel: nodeKernel as Asset }, { frameScript: "", previewScript: "" });
+  const bundles = [
+    bundleEntry("index", "src/index.ts", "browser", browser),
+    bundleEntry("node", "src/index.ts", "node", node),
+    ...Object.entries(SUBPATHS).flatMap(([name, entry]) => [
+      bundleEntry(name, entry, "browser", browser),
+      bundleEntry(`${name}.node`, entry, "node", node),
+    ]),
   ];
+  return (await Promise.all(bundles)).flat();
 }

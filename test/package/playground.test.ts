@@ -8,7 +8,7 @@ let page;
 
 beforeAll(async () => {
   server = await (
-    await createServer({ mode: "development", logLevel: "error", server: { host: "127.0.0.1", port: 0 } })
+    await createServer({ root: "demo", logLevel: "error", server: { host: "127.0.0.1", port: 0 } })
   ).listen();
   browser = await launchChromium();
   page = await browser.newPage();
