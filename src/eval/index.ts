@@ -1,0 +1,5 @@
+export { evaluate } from "./evaluate.ts";
+export { toJUnit } from "./junit.ts";
+export { readCases } from "./read-cases.ts";
+export { summarize } from "./summary.ts";
+export type { CaseFile, CaseResult, EvalCase, EvalOptions, Progress, Report, Summary, Verdict } from "./types.ts";
