@@ -15,6 +15,7 @@ export type {
   Run,
   RunOptions,
   RunResult,
+  Runtime,
   Sandbox,
   SandboxFilter,
   SandboxInfo,

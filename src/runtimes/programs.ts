@@ -1,9 +1,9 @@
-import { readContent } from "../fs/content.ts";
+import { type Content, readContent } from "../fs/content.ts";
 import { attempt, ErrnoError } from "../fs/errno.ts";
 import { hasWasmMagic } from "../limits/wasm/module.ts";
-import type { Environment, Process, Program, Programs, System } from "../worker/process.ts";
+import type { Environment, Process, Program, Programs, RuntimeScript, System } from "../worker/process.ts";
 import type { ProcessFiles } from "../worker/process-files.ts";
-import type { AssetName, RuntimeLanguage } from "../worker/protocol.ts";
+import type { AssetName, RuntimeLanguage, RuntimeSpec } from "../worker/protocol.ts";
 import type { Task } from "../worker/task.ts";
 import { node, warmNode } from "./javascript/node.ts";
 import { relay } from "./network/relay.ts";
@@ -18,6 +18,12 @@ function fromAsset(asset: AssetName, name: string): Program {
   return function* (process: Process): Task<number> {
     const exports = yield* process.script<Record<string, Program>>(asset);
     return yield* (exports[name] as Program)(process);
+  };
+}
+
+function fromRuntime({ id }: RuntimeSpec, what: string | Content): Program {
+  return function* (process: Process): Task<number> {
+    return yield* (yield* process.script<RuntimeScript>(`${id}#script`)).run(process, id, what);
   };
 }
 
@@ -49,71 +55,92 @@ function canRun(files: ProcessFiles, path: string): boolean {
   return attempt(() => (files.stat(path).mode & 0o100) !== 0 || hasWasmMagic(headOf(files, path))) ?? false;
 }
 
-/** In its usual folders a built-in program comes first, so that a file that one run leaves cannot stand in for it. */
-function candidates(files: ProcessFiles, name: string, searchPath = DEFAULT_PATH): string[] {
-  const paths = searchPath.split(":").flatMap((folder) => {
-    const path = `${folder.replace(/\/$/, "") || (folder ? "" : ".")}/${name}`;
-    if (builtInAt(path)) return `/usr/bin/${name}`;
-    return files.kindOf(path) === "file" ? path : [];
-  });
-  return [...new Set(paths)];
-}
-
-function builtInAt(path: string): Program | undefined {
-  return BUILT_IN_FOLDER.test(path) ? BUILT_IN.get(path.replace(BUILT_IN_FOLDER, "")) : undefined;
-}
-
-function locate(files: ProcessFiles, name: string, searchPath: string | undefined): string[] {
-  return candidates(files, name, searchPath).filter((path) => builtInAt(path) || canRun(files, path));
-}
-
-function programAt(files: ProcessFiles, path: string, argv: readonly string[], depth: number): Resolved {
-  const builtIn = builtInAt(path);
-  if (builtIn) return [builtIn, argv];
-  if (files.stat(path).kind !== "file") throw new ErrnoError("EACCES");
-  const head = headOf(files, path);
-  if (hasWasmMagic(head)) {
-    const content = files.contentOf(path);
-    return [(process): Task<number> => runWasi(process, content), argv];
-  }
-  files.access(path, EXECUTABLE);
-  if (depth > MOST_INTERPRETERS) throw new ErrnoError("ELOOP");
-  const [firstLine = ""] = new TextDecoder().decode(head).split("\n");
-  if (firstLine.includes("\0")) throw new ErrnoError("ENOEXEC");
-  // As execvp does, this takes other text for a shell script.
-  const [, interpreter = "/bin/sh", argument] = /^#![ \t]*([^ \t]+)[ \t]*(.*?)[ \t]*$/s.exec(firstLine) ?? [];
-  if (interpreter.endsWith("\r")) throw new ErrnoError("ENOENT", "its #! line has a Windows line end (CRLF)");
-  return programAt(
-    files,
-    interpreter,
-    [interpreter, ...(argument ? [argument] : []), path, ...argv.slice(1)],
-    depth + 1,
-  );
-}
-
-function resolve(files: ProcessFiles, argv: readonly string[], { PATH }: Environment): Resolved {
-  const [name = ""] = argv;
-  const path = name.includes("/") ? name : (locate(files, name, PATH)[0] ?? candidates(files, name, PATH)[0]);
-  if (path === undefined) throw new ErrnoError("ENOENT");
-  return programAt(files, path, argv, 0);
-}
-
-function* warm(system: System, languages: readonly RuntimeLanguage[]): Task<void> {
-  if (languages.some((language) => language.endsWith("script"))) yield* warmNode(system, languages);
-  if (languages.includes("python")) yield* warmPython(system);
-  if (languages.includes("bash"))
-    for (const asset of Object.keys(CATALOGUE)) yield* system.assets.script(`shell-${asset}`);
-}
-
 /** The one place that knows every runtime. */
-export const programs: Programs = {
-  builtIn: [...BUILT_IN.keys()].sort(),
-  isBuiltIn: (path) => builtInAt(path) !== undefined,
-  locate,
-  *gateway(process): Task<number> {
+class Catalogue implements Programs {
+  readonly builtIn: readonly string[];
+  readonly relay: Programs["relay"] = relay;
+  readonly #runtimes: readonly RuntimeSpec[];
+  readonly #programs = new Map(BUILT_IN);
+
+  constructor(runtimes: readonly RuntimeSpec[]) {
+    this.#runtimes = runtimes;
+    for (const runtime of runtimes)
+      for (const name of runtime.commands) this.#programs.set(name, fromRuntime(runtime, name));
+    this.builtIn = [...this.#programs.keys()].sort();
+  }
+
+  *gateway(process: Process): Task<number> {
     return yield* (yield* process.script<Program>("gateway"))(process);
-  },
-  relay,
-  resolve,
-  warm,
-};
+  }
+
+  isBuiltIn(path: string): boolean {
+    return this.#builtInAt(path) !== undefined;
+  }
+
+  locate(files: ProcessFiles, name: string, searchPath: string | undefined): string[] {
+    return this.#candidates(files, name, searchPath).filter((path) => this.isBuiltIn(path) || canRun(files, path));
+  }
+
+  resolve(files: ProcessFiles, argv: readonly string[], { PATH }: Environment): Resolved {
+    const [name = ""] = argv;
+    const path = name.includes("/")
+      ? name
+      : (this.locate(files, name, PATH)[0] ?? this.#candidates(files, name, PATH)[0]);
+    if (path === undefined) throw new ErrnoError("ENOENT");
+    return this.#programAt(files, path, argv, 0);
+  }
+
+  *warm(system: System, languages: readonly RuntimeLanguage[]): Task<void> {
+    const { assets } = system;
+    if (languages.some((language) => language.endsWith("script"))) yield* warmNode(system, languages);
+    if (languages.includes("python")) yield* warmPython(system);
+    if (languages.includes("bash")) for (const asset of Object.keys(CATALOGUE)) yield* assets.script(`shell-${asset}`);
+    for (const { id } of this.#runtimes)
+      yield* (yield* assets.script<RuntimeScript>(`${id}#script`)).warm?.(system, id) ?? [];
+  }
+
+  #builtInAt(path: string): Program | undefined {
+    return BUILT_IN_FOLDER.test(path) ? this.#programs.get(path.replace(BUILT_IN_FOLDER, "")) : undefined;
+  }
+
+  /** In its usual folders a built-in program comes first, so that a file that one run leaves cannot stand in for it. */
+  #candidates(files: ProcessFiles, name: string, searchPath = DEFAULT_PATH): string[] {
+    const paths = searchPath.split(":").flatMap((folder) => {
+      const path = `${folder.replace(/\/$/, "") || (folder ? "" : ".")}/${name}`;
+      if (this.isBuiltIn(path)) return `/usr/bin/${name}`;
+      return files.kindOf(path) === "file" ? path : [];
+    });
+    return [...new Set(paths)];
+  }
+
+  #programAt(files: ProcessFiles, path: string, argv: readonly string[], depth: number): Resolved {
+    const builtIn = this.#builtInAt(path);
+    if (builtIn) return [builtIn, argv];
+    if (files.stat(path).kind !== "file") throw new ErrnoError("EACCES");
+    const head = headOf(files, path);
+    if (hasWasmMagic(head)) {
+      const content = files.contentOf(path);
+      const taker = this.#runtimes.find(({ takesModules }) => takesModules);
+      return [(process): Task<number> => runWasi(process, content, taker && fromRuntime(taker, content)), argv];
+    }
+    files.access(path, EXECUTABLE);
+    if (depth > MOST_INTERPRETERS) throw new ErrnoError("ELOOP");
+    const [firstLine = ""] = new TextDecoder().decode(head).split("\n");
+    if (firstLine.includes("\0")) throw new ErrnoError("ENOEXEC");
+    // As execvp does, this takes other text for a shell script.
+    const [, interpreter = "/bin/sh", argument] = /^#![ \t]*([^ \t]+)[ \t]*(.*?)[ \t]*$/s.exec(firstLine) ?? [];
+    if (interpreter.endsWith("\r")) throw new ErrnoError("ENOENT", "its #! line has a Windows line end (CRLF)");
+    return this.#programAt(
+      files,
+      interpreter,
+      [interpreter, ...(argument ? [argument] : []), path, ...argv.slice(1)],
+      depth + 1,
+    );
+  }
+}
+
+const plain = new Catalogue([]);
+
+export function programsWith(runtimes: readonly RuntimeSpec[]): Programs {
+  return runtimes.length > 0 ? new Catalogue(runtimes) : plain;
+}

@@ -6,6 +6,7 @@ import type { KernelLink } from "./kernel-link.ts";
 import { LiveInput } from "./live-input.ts";
 import { type PortListener, RunNetwork } from "./network/run-network.ts";
 import { OutputLog, type OutputSink } from "./output-log.ts";
+import { type Correspondent, knownRuntimes } from "./runtimes.ts";
 import { maskError, masking } from "./secrets.ts";
 import type { OutputChunk, Run, RunOptions, RunResult } from "./types.ts";
 
@@ -42,6 +43,8 @@ export class ActiveRun {
   /** Calls the worker that has the run. */
   call: KernelLink["call"] = () => {};
   isStopping = false;
+  /** The page's side of each optional runtime that has had mail. */
+  readonly #correspondents = new Map<string, Correspondent>();
   /** The caller's own mistake, found while the run was going. */
   #mistake: SandboxError | undefined;
   #settle: ((end: Exit | SandboxError) => void) | undefined;
@@ -63,6 +66,7 @@ export class ActiveRun {
         signal?.removeEventListener("abort", onAbort);
         this.input?.close();
         this.network.close();
+        for (const correspondent of this.#correspondents.values()) correspondent.close();
         this.output.close(end instanceof Error || end.stoppedBy === "output" ? "cut" : "whole");
         if (end instanceof Error) reject(maskError(end, secrets));
         else {
@@ -78,6 +82,16 @@ export class ActiveRun {
     this.isStopping = true;
     this.#mistake = mistake;
     this.onStop();
+  }
+
+  /** Throws if the run has no such runtime. */
+  hearMail(runtime: string, message: unknown): void {
+    const parts = this.spec.runtimes?.some(({ id }) => id === runtime) ? knownRuntimes.get(runtime) : undefined;
+    const reply = (answer: unknown): void => this.call("mail", this.id, answer);
+    const correspondent = this.#correspondents.get(runtime) ?? parts?.connect?.(reply);
+    if (!correspondent) throw new Error("A worker sent mail for a runtime that takes none.");
+    this.#correspondents.set(runtime, correspondent);
+    correspondent.hear(message);
   }
 
   end(end: Exit | SandboxError): void {

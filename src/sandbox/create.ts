@@ -65,7 +65,8 @@ export function run(command: Command, options: RunOptions & Workspace = {}): Run
       [...RUN_OPTION_NAMES, ...WORKSPACE_OPTION_NAMES],
       PLANNED_WORKSPACE_OPTIONS,
     );
-    const spec = runSpec(command, options, defaultsOf({ network: options.network, secrets: options.secrets }));
+    const { network, secrets, runtimes } = options;
+    const spec = runSpec(command, options, defaultsOf({ network, secrets, runtimes }));
     checkLabels(labels);
     const start = (disk: Disk): ActiveRun => {
       // A worker keeps a template's files, since the next run is likely to want them too.

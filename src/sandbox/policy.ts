@@ -3,6 +3,7 @@ import { DEFAULT_DISK_LIMITS, DEFAULT_LIMITS, type DiskLimits, type DiskRules } 
 import { checkLimit, checkOptions, invalid, isRecord } from "./arguments.ts";
 import { checkPath } from "./files-arguments.ts";
 import { envWith, LIMIT_NAMES, limitsWith, type RunDefaults } from "./run-spec.ts";
+import { checkRuntimes } from "./runtimes.ts";
 import type { SandboxOptions, Workspace } from "./types.ts";
 
 export const WORKSPACE_OPTION_NAMES = [
@@ -14,10 +15,11 @@ export const WORKSPACE_OPTION_NAMES = [
   "network",
   "secrets",
   "labels",
+  "runtimes",
   "store",
 ] as const;
 /** Options of the full API that nothing enforces yet. */
-export const PLANNED_WORKSPACE_OPTIONS = ["runtimes", "onAudit"] as const;
+export const PLANNED_WORKSPACE_OPTIONS = ["onAudit"] as const;
 
 const DEFAULTS: RunDefaults = {
   env: { HOME: "/home/user", LANG: "C.UTF-8", PATH: "/usr/local/bin:/usr/bin:/bin", USER: "user" },
@@ -83,13 +85,14 @@ function checkSecrets(secrets: unknown = {}): Record<string, string> {
   return envWith({}, Object.fromEntries(entries));
 }
 
-export function defaultsOf({ env, limits = {}, network, secrets }: SandboxOptions): RunDefaults {
+export function defaultsOf({ env, limits = {}, network, secrets, runtimes }: SandboxOptions): RunDefaults {
   return {
     env: envWith(DEFAULTS.env, env),
     limits: limitsWith(DEFAULTS.limits, checkOptions("limits", limits, LIMIT_NAMES)),
     hasOwnTimeLimit: limits.timeoutMs !== undefined,
     allowed: allowedBy(network),
     secrets: checkSecrets(secrets),
+    runtimes: checkRuntimes(runtimes),
   };
 }
 

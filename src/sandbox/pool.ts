@@ -1,5 +1,5 @@
 import { host } from "#host";
-import type { RuntimeLanguage } from "../worker/protocol.ts";
+import type { RuntimeLanguage, RuntimeSpec } from "../worker/protocol.ts";
 import type { ActiveRun } from "./active-run.ts";
 import type { Disk, Family } from "./disk.ts";
 import { PooledWorker } from "./pooled-worker.ts";
@@ -37,11 +37,13 @@ class Pool {
     this.#dispatch();
   }
 
-  async warm(languages: readonly RuntimeLanguage[]): Promise<void> {
+  async warm(languages: readonly RuntimeLanguage[], runtimes: readonly RuntimeSpec[]): Promise<void> {
     this.#dispatch();
     if (this.#workers.length === 0) this.#spawn();
     // A busy worker may be unable to answer until its run ends, and that run has loaded what it needs.
-    await Promise.all(this.#workers.filter(({ runCount }) => runCount === 0).map((worker) => worker.warm(languages)));
+    await Promise.all(
+      this.#workers.filter(({ runCount }) => runCount === 0).map((worker) => worker.warm(languages, runtimes)),
+    );
   }
 
   /** Has the workers drop their copies of those files. */

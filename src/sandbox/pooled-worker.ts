@@ -3,7 +3,15 @@ import { assetFiles } from "#generated";
 import { SandboxError } from "../errors.ts";
 import type { FileOperation } from "../fs/operations.ts";
 import { applyPatch, buffersOf, type Patch } from "../fs/patch.ts";
-import type { AssetName, Blocking, Exit, KernelEvent, RuntimeLanguage } from "../worker/protocol.ts";
+import type {
+  AssetName,
+  Blocking,
+  Exit,
+  KernelEvent,
+  LoadableName,
+  RuntimeLanguage,
+  RuntimeSpec,
+} from "../worker/protocol.ts";
 import { fromWire, toWire } from "../worker/wire-error.ts";
 import type { ActiveRun } from "./active-run.ts";
 import { loadAsset } from "./asset-loader.ts";
@@ -11,6 +19,7 @@ import { checkedExit, checkedOutput, checkedUsage } from "./check-event.ts";
 import type { Disk, Family, Sequencer } from "./disk.ts";
 import { KernelLink } from "./kernel-link.ts";
 import { Replicas } from "./replicas.ts";
+import { knownRuntimes } from "./runtimes.ts";
 import { Watchdog } from "./watchdog.ts";
 
 interface Placement {
@@ -102,8 +111,8 @@ export class PooledWorker implements Sequencer {
     return this.#request((id) => this.#link.call("operate", disk.id, id, operation), { disk, operation });
   }
 
-  warm(languages: readonly RuntimeLanguage[]): Promise<void> {
-    return this.#request((id) => this.#link.call("warm", id, languages));
+  warm(languages: readonly RuntimeLanguage[], runtimes: readonly RuntimeSpec[]): Promise<void> {
+    return this.#request((id) => this.#link.call("warm", id, languages, runtimes));
   }
 
   forget(what: Family | Disk): void {
@@ -174,6 +183,7 @@ export class PooledWorker implements Sequencer {
       if (event.type === "progress") this.#progress(placement.run, event);
       else if (event.type === "wants-input") this.#feed(placement.run);
       else if (event.type === "started") placement.run.onStart?.();
+      else if (event.type === "mail") placement.run.hearMail(event.runtime, event.message);
       else if (event.type === "marker") this.#catchUp(placement.run);
       else if (event.type === "resting") {
         placement.isResting = event.resting === true;
@@ -182,10 +192,13 @@ export class PooledWorker implements Sequencer {
     }
   }
 
-  #provide(asset: AssetName): void {
-    expected(Object.hasOwn(assetFiles, asset) || undefined);
-    loadAsset(asset)
-      .catch(toWire)
+  #provide(asset: LoadableName): void {
+    const cut = asset.lastIndexOf("#");
+    const loading = Object.hasOwn(assetFiles, asset)
+      ? loadAsset(asset as AssetName)
+      : expected(knownRuntimes.get(asset.slice(0, cut))).load(asset.slice(cut + 1));
+    loading
+      .then((bytes) => transfer(bytes, [bytes.buffer]), toWire)
       .then((content) => this.#link.call("provide", asset, content));
   }
 

@@ -1,7 +1,7 @@
 import { resolvePath } from "../fs/paths.ts";
 import type { Allowed } from "../http/allow-list.ts";
 import type { Limits } from "../limits/limits.ts";
-import type { RunSpec, RuntimeLanguage } from "../worker/protocol.ts";
+import type { RunSpec, RuntimeSpec } from "../worker/protocol.ts";
 import {
   checkInteger,
   checkLimit,
@@ -12,7 +12,7 @@ import {
   isRecord,
   unsupported,
 } from "./arguments.ts";
-import type { Command, RunOptions } from "./types.ts";
+import type { Command, Language, RunOptions } from "./types.ts";
 
 export const LIMIT_NAMES = ["timeoutMs", "fuel", "memoryBytes", "maxOutputBytes", "maxProcesses"] as const;
 export const RUN_OPTION_NAMES = [...LIMIT_NAMES, "cwd", "env", "stdin", "signal", "deterministic"] as const;
@@ -20,18 +20,22 @@ export const RUN_OPTION_NAMES = [...LIMIT_NAMES, "cwd", "env", "stdin", "signal"
 export const WORKSPACE = "/workspace";
 const VIRTUAL_NOW = Date.UTC(2025, 0, 1);
 
-const LANGUAGES: Readonly<Record<RuntimeLanguage, RegExp>> = {
+const LANGUAGES: Readonly<Record<Language, RegExp>> = {
   javascript: /^(javascript|js|node|nodejs)$/i,
   typescript: /^(typescript|ts)$/i,
   python: /^(python3?|py)$/i,
   bash: /^(bash|sh|shell)$/i,
+  c: /^c$/i,
+  cpp: /^(cpp|c\+\+|cxx|cc)$/i,
 };
-const PLANNED_LANGUAGES = /^(c|cpp|c\+\+)$/i;
-const SNIPPET_COMMANDS: Readonly<Record<RuntimeLanguage, readonly [program: string, file: string]>> = {
+/** Each ends with the snippet's file. */
+const SNIPPET_COMMANDS: Readonly<Record<Language, readonly string[]>> = {
   javascript: ["node", "main.js"],
   typescript: ["node", "main.ts"],
   python: ["python3", "main.py"],
   bash: ["bash", "main.sh"],
+  c: ["cc", "--run", "main.c"],
+  cpp: ["c++", "--run", "main.cpp"],
 };
 /** A line that starts an engine, and in which no character means anything to a shell. */
 const PLAIN_LINE = /^ *(node|python3?)( +[\w.,:/@%+=-]+)* *$/;
@@ -42,17 +46,25 @@ export interface RunDefaults {
   readonly limits: Readonly<Required<Limits>>;
   readonly allowed?: readonly Allowed[];
   readonly secrets?: Readonly<Record<string, string>>;
+  readonly runtimes?: readonly RuntimeSpec[];
   /** Whether the time limit is the caller's own. */
   readonly hasOwnTimeLimit?: boolean;
 }
 
-export function languageOf(name: unknown): RuntimeLanguage {
+export function languageOf(name: unknown): Language {
   if (typeof name === "string") {
-    for (const [language, names] of Object.entries(LANGUAGES)) if (names.test(name)) return language as RuntimeLanguage;
-    if (PLANNED_LANGUAGES.test(name))
-      throw unsupported(`This version cannot run ${name}.`, "Use JavaScript, TypeScript, Python or bash.");
+    for (const [language, names] of Object.entries(LANGUAGES)) if (names.test(name)) return language as Language;
   }
-  throw invalid("language", '"javascript", "typescript", "python" or "bash"', name);
+  throw invalid("language", '"javascript", "typescript", "python", "bash", "c" or "cpp"', name);
+}
+
+export const isCompiled = (language: Language): language is "c" | "cpp" => language === "c" || language === "cpp";
+
+export function compilerAmong(runtimes: readonly RuntimeSpec[], language: Language, how: string): RuntimeSpec {
+  const compiler = runtimes.find(({ name }) => name === "clang");
+  if (compiler) return compiler;
+  const hint = `Install @yowasp/clang, import { clang } from "sandglass/clang", and pass ${how}.`;
+  throw unsupported(`Sandglass cannot run ${language === "c" ? "C" : "C++"} without the clang() runtime.`, hint);
 }
 
 export function limitsWith(defaults: Readonly<Required<Limits>>, given: Limits): Required<Limits> {
@@ -80,7 +92,7 @@ export function envWith(defaults: Readonly<Record<string, string>>, given: unkno
   return { ...defaults, ...(given as Record<string, string>) };
 }
 
-function commandSpec(command: Command): Pick<RunSpec, "argv" | "snippet"> {
+function commandSpec(command: Command, runtimes: readonly RuntimeSpec[] = []): Pick<RunSpec, "argv" | "snippet"> {
   if (typeof command === "string") {
     return {
       argv: PLAIN_LINE.test(command) ? command.trim().split(/ +/) : ["bash", "-c", "--", checkText("command", command)],
@@ -92,9 +104,11 @@ function commandSpec(command: Command): Pick<RunSpec, "argv" | "snippet"> {
   if (!isRecord(command))
     throw invalid("command", "a shell line, an argv that names a program, or { language, code }", command);
   const { language, code } = checkOptions("A snippet", command, ["language", "code"]);
-  const [program, name] = SNIPPET_COMMANDS[languageOf(language)];
+  const known = languageOf(language);
+  if (isCompiled(known)) compilerAmong(runtimes, known, "runtimes: [clang()]");
+  const argv = SNIPPET_COMMANDS[known];
   if (typeof code !== "string") throw invalid("code", "a string", code);
-  return { argv: [program, name], snippet: { name, code } };
+  return { argv, snippet: { name: argv.at(-1) as string, code } };
 }
 
 function stdinSpec(stdin: RunOptions["stdin"] = ""): RunSpec["stdin"] {
@@ -120,16 +134,17 @@ export function runSpec(command: Command, options: RunOptions, defaults: RunDefa
   if (signal !== undefined && typeof signal?.addEventListener !== "function")
     throw invalid("signal", "an AbortSignal", signal);
   const cwd = resolvePath(WORKSPACE, checkText("cwd", given));
-  const { secrets = {}, allowed } = defaults;
+  const { secrets = {}, allowed, runtimes } = defaults;
   const env = envWith({ PWD: cwd, ...defaults.env }, options.env);
   const clash = Object.keys(options.env ?? {}).find((name) => Object.hasOwn(secrets, name));
   if (clash !== undefined) throw invalid("A name in env", "other than those in secrets", clash);
   return {
-    ...commandSpec(command),
+    ...commandSpec(command, runtimes),
     cwd,
     env: { ...env, ...secrets },
     secretNames: Object.keys(secrets),
     allowed,
+    runtimes,
     stdin: stdinSpec(options.stdin),
     limits: limitsWith(defaults.limits, options),
     deterministic: deterministicSpec(options.deterministic),

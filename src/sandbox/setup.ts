@@ -1,11 +1,13 @@
 import { SandboxError } from "../errors.ts";
-import { invalid } from "./arguments.ts";
+import type { RuntimeLanguage } from "../worker/protocol.ts";
+import { invalid, isRecord } from "./arguments.ts";
 import { downloadAll } from "./asset-loader.ts";
 import { pool } from "./pool.ts";
-import { languageOf } from "./run-spec.ts";
+import { compilerAmong, isCompiled, languageOf } from "./run-spec.ts";
+import { checkRuntimes, knownRuntimes } from "./runtimes.ts";
 import { settings, settingsWith } from "./settings.ts";
 import { FIRST_ASSETS } from "./start-run.ts";
-import type { Configuration, Language } from "./types.ts";
+import type { Configuration, Language, Runtime } from "./types.ts";
 
 /** Optional, before the first run. Later calls are allowed while nothing is running. */
 export function configure(options: Configuration): void {
@@ -21,15 +23,35 @@ export function configure(options: Configuration): void {
   Object.assign(settings, next);
 }
 
-/** Loads runtimes ahead of their first use. */
+type Download = (onProgress: (loadedBytes: number, totalBytes: number) => void) => Promise<void>;
+
+/** Loads runtimes ahead of their first use. "c" and "cpp" need `clang()` in the list, unless a sandbox has had it. */
 export async function preload(
-  languages: readonly Language[],
+  languages: readonly (Language | Runtime)[],
   onProgress: (loadedBytes: number, totalBytes: number) => void = (): void => {},
 ): Promise<void> {
   if (!Array.isArray(languages)) throw invalid("languages", "an array of languages", languages);
   if (typeof onProgress !== "function") throw invalid("onProgress", "a function", onProgress);
-  const wanted = languages.map(languageOf);
-  if (wanted.length === 0) return;
-  const assets = new Set(wanted.flatMap((language) => FIRST_ASSETS[language]));
-  await Promise.all([downloadAll([...assets], onProgress), pool.warm(wanted)]);
+  const runtimes = checkRuntimes(languages.filter(isRecord));
+  const named = languages.filter((entry) => !isRecord(entry)).map(languageOf);
+  if (languages.length === 0) return;
+  for (const language of named.filter(isCompiled)) {
+    const known = [...knownRuntimes.values()].map(({ spec }) => spec);
+    runtimes.push(compilerAmong([...runtimes, ...known], language, "clang() in the list"));
+  }
+  const wanted = named.filter((language) => !isCompiled(language)) as RuntimeLanguage[];
+  const assets = new Set(["kernel" as const, ...wanted.flatMap((language) => FIRST_ASSETS[language])]);
+  const downloads: Download[] = [
+    (report): Promise<void> => downloadAll([...assets], report),
+    ...[...new Set(runtimes)].flatMap(({ id }) => knownRuntimes.get(id)?.download ?? []),
+  ];
+  const progress = downloads.map((): [loaded: number, total: number] => [0, 0]);
+  const sum = (which: 0 | 1): number => progress.reduce((all, figures) => all + figures[which], 0);
+  const started = downloads.map((download, index) =>
+    download((...figures) => {
+      progress[index] = figures;
+      if (progress.every(([, total]) => total > 0)) onProgress(sum(0), sum(1));
+    }),
+  );
+  await Promise.all([...started, pool.warm(wanted, runtimes)]);
 }

@@ -9,8 +9,8 @@ export type { SnapshotInfo };
  * its own process can open: it replaces nothing and is in no listing or artifact.
  */
 export type Command = string | readonly string[] | { language: Language; code: string };
-/** Usual aliases (js, node, ts, py, sh, any letter case) are accepted at run time. */
-export type Language = "javascript" | "typescript" | "python" | "bash";
+/** "c" and "cpp" need `clang()`. Usual aliases (js, node, ts, py, sh, c++, any letter case) are accepted at run time. */
+export type Language = "javascript" | "typescript" | "python" | "bash" | "c" | "cpp";
 
 export interface RunOptions extends Limits {
   /** `/workspace`, which is also where relative paths start. */
@@ -70,6 +70,8 @@ export interface Workspace {
   /** Environment variables whose values are masked in output, errors and logs, and are never stored. */
   secrets?: Record<string, string>;
   labels?: Record<string, string>;
+  /** Optional runtimes: `clang()` from `sandglass/clang`, `wasix()` from `sandglass/wasix`. */
+  runtimes?: readonly Runtime[];
   /** `localStore()`. Opened only once a key or a snapshot needs it. */
   store?: Store;
 }
@@ -106,6 +108,12 @@ export interface SandboxInfo {
 }
 
 declare const brand: unique symbol;
+
+/** Only this package makes them. */
+export interface Runtime {
+  readonly [brand]: true;
+  readonly name: string;
+}
 
 /** Only this package makes them. Keys and tags belong to one store: give each tenant its own name. */
 export interface Store {

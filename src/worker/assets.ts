@@ -1,4 +1,4 @@
-import type { AssetName, Post, WireError } from "./protocol.ts";
+import type { LoadableName, Post, WireError } from "./protocol.ts";
 import type { Task } from "./task.ts";
 import { fromWire } from "./wire-error.ts";
 import type { WorkerHost } from "./worker-host.ts";
@@ -17,8 +17,8 @@ interface AssetScope {
 export class Assets {
   readonly #host: WorkerHost;
   readonly #post: Post;
-  readonly #deliveries = new Map<AssetName, Delivery>();
-  readonly #scripts = new Map<AssetName, unknown>();
+  readonly #deliveries = new Map<LoadableName, Delivery>();
+  readonly #scripts = new Map<LoadableName, unknown>();
 
   constructor(host: WorkerHost, post: Post) {
     this.#host = host;
@@ -26,7 +26,7 @@ export class Assets {
   }
 
   /** Asks the page, unless that is done already. A failure is not kept, so that a later run can try again. */
-  request(name: AssetName): Delivery {
+  request(name: LoadableName): Delivery {
     let delivery = this.#deliveries.get(name);
     if (!delivery) {
       delivery = {};
@@ -36,27 +36,32 @@ export class Assets {
     return delivery;
   }
 
-  provide(name: AssetName, content: Uint8Array | WireError): void {
+  provide(name: LoadableName, content: Uint8Array | WireError): void {
     const delivery = this.#deliveries.get(name);
     if (!delivery) return;
     if (!(content instanceof Uint8Array)) this.#deliveries.delete(name);
     delivery.content = content as Delivery["content"];
   }
 
-  *load(name: AssetName): Task<Uint8Array<ArrayBuffer>> {
+  *load(name: LoadableName): Task<Uint8Array<ArrayBuffer>> {
     const delivery = this.request(name);
     while (!delivery.content) yield { ready: (): boolean => delivery.content !== undefined, on: "asset" };
     if (delivery.content instanceof Uint8Array) return delivery.content;
     throw fromWire(delivery.content);
   }
 
+  /** Lets go of a large asset that has served its purpose. */
+  forget(name: LoadableName): void {
+    this.#deliveries.delete(name);
+  }
+
   /** The exports of a script asset, if it has been run. */
-  exportsOf<Exports>(name: AssetName): Exports | undefined {
+  exportsOf<Exports>(name: LoadableName): Exports | undefined {
     return this.#scripts.get(name) as Exports | undefined;
   }
 
   /** Loads a script asset and runs it, once. */
-  *script<Exports>(name: AssetName): Task<Exports> {
+  *script<Exports>(name: LoadableName): Task<Exports> {
     const source = yield* this.load(name);
     if (!this.#scripts.has(name)) {
       this.#host.evaluateScript(source);

@@ -54,6 +54,8 @@ export class Job {
   readonly isOpenEnded: boolean;
   /** Those that have not ended, oldest first. */
   readonly processes: Process[] = [];
+  /** Messages from the page's side of an optional runtime. */
+  readonly inbox: unknown[] = [];
   /** The one that has the thread. */
   running: Process | undefined;
   /** Markers that the page has not yet answered. */
@@ -218,6 +220,11 @@ export class Job {
     this.#sentSinceMarker = 0;
     this.markers++;
     this.#post({ type: "marker", run: this.id });
+  }
+
+  /** To the page's side of an optional runtime. */
+  mail(runtime: string, message: unknown): void {
+    this.#post({ type: "mail", run: this.id, runtime, message });
   }
 
   reportEcho(): void {

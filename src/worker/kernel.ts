@@ -5,11 +5,12 @@ import { startFirstProcess } from "./first-process.ts";
 import { Job } from "./job.ts";
 import { LOADING_QUIET_MS, type Programs, type System } from "./process.ts";
 import type {
-  AssetName,
   KernelCalls,
+  LoadableName,
   Post,
   ResponsePart,
   RuntimeLanguage,
+  RuntimeSpec,
   StartRequest,
   TerminalSize,
   WireError,
@@ -20,18 +21,23 @@ import type { Task } from "./task.ts";
 import { toWire } from "./wire-error.ts";
 import type { WorkerHost } from "./worker-host.ts";
 
+type ProgramsWith = (runtimes: readonly RuntimeSpec[]) => Programs;
+
 /** A process that moves the same load on tells nobody. */
 const LOAD_POLL_MS = 20;
 
 /** Answers the page's calls. No call runs guest code before it returns: a blocked guest may be the one delivering it. */
 export class Kernel implements KernelCalls {
   readonly #system: System;
+  readonly #programsWith: ProgramsWith;
   readonly #post: Post;
   readonly #jobs = new Map<number, Job>();
   readonly #replicas = new Map<number, Replica>();
 
-  constructor(host: WorkerHost, programs: Programs, post: Post) {
+  constructor(host: WorkerHost, programsWith: ProgramsWith, post: Post) {
+    const programs = programsWith([]);
     this.#system = { host, scheduler: new Scheduler(host, post), assets: new Assets(host, post), programs };
+    this.#programsWith = programsWith;
     this.#post = post;
   }
 
@@ -41,7 +47,8 @@ export class Kernel implements KernelCalls {
       if (!this.#replicas.has(id)) this.#replicas.set(id, new Replica(relative?.seed ?? initialTree(), update.rules));
       this.#replica(id).update(update.patch);
     }
-    const job = new Job(run, spec, this.#replica(id), this.#system, this.#post);
+    const system = { ...this.#system, programs: this.#programsWith(spec.runtimes ?? []) };
+    const job = new Job(run, spec, this.#replica(id), system, this.#post);
     this.forget(forget);
     try {
       startFirstProcess(job, spec);
@@ -101,14 +108,19 @@ export class Kernel implements KernelCalls {
     for (const id of replicas) this.#replicas.delete(id);
   }
 
-  provide(asset: AssetName, content: Uint8Array | WireError): void {
+  provide(asset: LoadableName, content: Uint8Array | WireError): void {
     this.#system.assets.provide(asset, content);
     this.#system.scheduler.notify();
   }
 
-  warm(id: number, languages: readonly RuntimeLanguage[]): void {
+  mail(run: number, message: unknown): void {
+    this.#jobs.get(run)?.inbox.push(message);
+    this.#system.scheduler.notify();
+  }
+
+  warm(id: number, languages: readonly RuntimeLanguage[], runtimes: readonly RuntimeSpec[]): void {
     this.#post({ type: "alive", quietMs: LOADING_QUIET_MS });
-    this.#load(this.#system.programs.warm(this.#system, languages)).then(
+    this.#load(this.#programsWith(runtimes).warm(this.#system, languages)).then(
       () => this.#post({ type: "done", id }),
       (error: unknown) => this.#post({ type: "done", id, error: toWire(error) }),
     );

@@ -1,3 +1,4 @@
+import type { Content } from "../fs/content.ts";
 import { ErrnoError } from "../fs/errno.ts";
 import type { Stopped } from "../limits/budget.ts";
 import { MemoryAccount } from "../limits/memory-account.ts";
@@ -8,7 +9,7 @@ import { Fiber, type Outcome } from "./fiber.ts";
 import type { Job } from "./job.ts";
 import type { OpenFile } from "./open-file.ts";
 import { ProcessFiles, type ProcessFilesOptions } from "./process-files.ts";
-import type { AssetName, RuntimeLanguage } from "./protocol.ts";
+import type { LoadableName, RuntimeLanguage } from "./protocol.ts";
 import type { Scheduler } from "./scheduler.ts";
 import { Killed, Signal, Signals } from "./signals.ts";
 import { never, type Task, type Wait } from "./task.ts";
@@ -16,7 +17,7 @@ import type { WorkerHost } from "./worker-host.ts";
 
 export type Environment = Readonly<Record<string, string>>;
 
-/** What all the processes of a worker share. */
+/** What all the processes of a worker share, but for `programs`, which depend on a run's optional runtimes. */
 export interface System {
   readonly host: WorkerHost;
   readonly scheduler: Scheduler;
@@ -40,6 +41,13 @@ export interface Programs {
   readonly gateway: Program;
   relay(process: Process, port: number): Task<number>;
   warm(system: System, languages: readonly RuntimeLanguage[]): Task<void>;
+}
+
+/** What an optional runtime's script exports. Each call gets the runtime's id, to name its assets by. */
+export interface RuntimeScript {
+  /** Runs as one of its commands or, given a module, as that. */
+  run(process: Process, id: string, what: string | Content): Task<number>;
+  warm?(system: System, id: string): Task<void>;
 }
 
 /** All but `argv` default to the parent's. */
@@ -290,7 +298,7 @@ export class Process {
   }
 
   /** The exports of a script asset. */
-  *script<Exports>(name: AssetName): Task<Exports> {
+  *script<Exports>(name: LoadableName): Task<Exports> {
     const { assets } = this.system;
     return assets.exportsOf<Exports>(name) ?? (yield* this.load(assets.script<Exports>(name)));
   }

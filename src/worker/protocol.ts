@@ -26,6 +26,8 @@ export type AssetName =
   | "python-library"
   | "jq"
   | `shell-${string}`;
+/** Also a file of an optional runtime, after that runtime's id. */
+export type LoadableName = AssetName | `${string}#${string}`;
 export type RuntimeLanguage = "javascript" | "typescript" | "python" | "bash";
 
 /** The first message to a worker. */
@@ -56,6 +58,17 @@ export interface TerminalSize {
   readonly rows: number;
 }
 
+/** An optional runtime. Its asset "script" exports a `RuntimeScript`. */
+export interface RuntimeSpec {
+  readonly name: string;
+  /** Differs with where its files come from. */
+  readonly id: string;
+  /** The programs that it adds to /usr/bin. */
+  readonly commands: readonly string[];
+  /** Whether it is offered the modules that the kernel cannot run. */
+  readonly takesModules?: boolean;
+}
+
 export interface RunSpec {
   readonly argv: readonly string[];
   /** A file in `cwd` that only this process can open. */
@@ -72,6 +85,7 @@ export interface RunSpec {
   readonly allowed?: readonly Allowed[];
   /** Of variables in `env`. */
   readonly secretNames?: readonly string[];
+  readonly runtimes?: readonly RuntimeSpec[];
   readonly limits: Required<Limits>;
   readonly deterministic?: { readonly seed: number; readonly now: number };
 }
@@ -112,8 +126,10 @@ export interface KernelCalls {
   caughtUp(run: number): void;
   operate(replica: number, id: number, operation: FileOperation): void;
   forget(replicas: readonly number[]): void;
-  provide(asset: AssetName, content: Uint8Array | WireError): void;
-  warm(id: number, languages: readonly RuntimeLanguage[]): void;
+  provide(asset: LoadableName, content: Uint8Array | WireError): void;
+  /** From the page's side of an optional runtime. */
+  mail(run: number, message: unknown): void;
+  warm(id: number, languages: readonly RuntimeLanguage[], runtimes: readonly RuntimeSpec[]): void;
   ping(): void;
 }
 
@@ -148,7 +164,8 @@ export type KernelEvent =
   | { type: "resting"; run: number; resting: boolean }
   /** The answer to `operate` or `warm`. */
   | { type: "done"; id: number; patch?: Patch; error?: WireError }
-  | { type: "wants-asset"; asset: AssetName }
+  | { type: "wants-asset"; asset: LoadableName }
+  | { type: "mail"; run: number; runtime: string; message: unknown }
   /** `quietMs` warns of trusted work during which the worker cannot answer. */
   | { type: "alive"; quietMs: number };
 

@@ -14,6 +14,13 @@ export function unsupportedFeature(feature: string): ModuleError {
   return new ModuleError(`the module uses ${feature}, which this sandbox does not support`);
 }
 
+/** A module that only the optional WASIX runtime can run. */
+export class NeedsWasix extends ModuleError {
+  constructor(feature: string) {
+    super(`the module uses ${feature}, which needs the option runtimes: [wasix()], from "sandglass/wasix"`);
+  }
+}
+
 export function readValueType(reader: Reader): number {
   const type = reader.byte();
   if (VALUE_TYPES.has(type)) return type;
@@ -37,7 +44,7 @@ export interface Size {
 
 export function readSize(reader: Reader): Size {
   const flags = reader.byte();
-  if (flags & 2) throw unsupportedFeature("threads (shared memory)");
+  if (flags & 2) throw new NeedsWasix("threads (shared memory)");
   if (flags & 4) throw unsupportedFeature("64-bit addresses (memory64)");
   if (flags > 1) throw unsupportedFeature("custom page sizes");
   return { minimum: reader.unsigned(), maximum: flags ? reader.unsigned() : undefined };

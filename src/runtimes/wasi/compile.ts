@@ -1,7 +1,7 @@
 import { type Content, copyContent } from "../../fs/content.ts";
 import { compileMetered } from "../../limits/meter.ts";
 import { Kind, ModuleSections, Section } from "../../limits/wasm/module.ts";
-import type { Size } from "../../limits/wasm/types.ts";
+import { NeedsWasix, type Size } from "../../limits/wasm/types.ts";
 import { compileModule } from "../../worker/instances.ts";
 import type { System } from "../../worker/process.ts";
 import type { Task } from "../../worker/task.ts";
@@ -32,6 +32,7 @@ const HOOK_PASSAGES: readonly Passage[] = [
 ];
 
 function importedCalls({ imports }: ModuleSections): string[] {
+  if (imports.some(({ module }) => /^wasix_(32|64)v1$/.test(module))) throw new NeedsWasix("WASIX");
   const missing = imports
     .filter(({ module, name, kind }) => module !== WASI_MODULE || kind !== Kind.function || !SYSTEM_CALLS.has(name))
     .map(({ module, name }) => `${module}.${name}`.slice(0, LONGEST_NAME));

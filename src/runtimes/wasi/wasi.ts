@@ -1,8 +1,9 @@
 import type { Content } from "../../fs/content.ts";
 import { FuelTank } from "../../limits/fuel-tank.ts";
 import { Hook, MeterExport } from "../../limits/meter-exports.ts";
+import { NeedsWasix } from "../../limits/wasm/types.ts";
 import { abandonInstance } from "../../worker/instances.ts";
-import type { Process } from "../../worker/process.ts";
+import type { Process, Program } from "../../worker/process.ts";
 import type { Task } from "../../worker/task.ts";
 import { Allotment } from "./allotment.ts";
 import type { Executable } from "./compile.ts";
@@ -113,12 +114,13 @@ class Execution implements Guest {
   }
 }
 
-/** Runs a file that holds a WASI preview 1 command, and returns its exit code. */
-export function* runWasi(process: Process, content: Content): Task<number> {
+/** Runs a file that holds a WASI preview 1 command, and returns its exit code. `wasix` runs one that needs more. */
+export function* runWasi(process: Process, content: Content, wasix?: Program): Task<number> {
   try {
     yield* new Execution(process, yield* loadExecutable(process, content)).run();
     return 0;
   } catch (error) {
+    if (wasix && error instanceof NeedsWasix) return yield* wasix(process);
     return yield* reportEnding(process, error);
   }
 }

@@ -41,6 +41,10 @@ export class InodeFile implements OpenFile {
     this.appends = (flags & O_APPEND) !== 0;
   }
 
+  get fs(): FileSystem {
+    return this.#host.fs;
+  }
+
   get inode(): Inode {
     return this.#host.fs.inodeOf(this.handle);
   }
