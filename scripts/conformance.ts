@@ -36,7 +36,9 @@ if (unknown)
 
 const [browser, server] = await Promise.all([launchChromium(), servePackage()]);
 try {
-  for (const suite of suites.filter(({ name }) => positionals.length === 0 || positionals.includes(name))) {
+  for (const suite of suites.filter(({ name, isOptIn }) =>
+    positionals.length === 0 ? !isOptIn : positionals.includes(name),
+  )) {
     const page = await openPackagePage(browser, server);
     const score = await suite.score(page);
     await page.close();

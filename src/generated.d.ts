@@ -11,3 +11,23 @@ declare module "#generated" {
   export const frameScript: string;
   export const previewScript: string;
 }
+
+/** A file's text. */
+declare module "*?raw" {
+  const text: string;
+  export default text;
+}
+
+/** A file and all that it imports, as the text of a classic script. */
+declare module "*?script" {
+  const text: string;
+  export default text;
+}
+
+/** The build chooses src/host/browser/peers.ts or src/host/node/peers.ts. */
+declare module "#peers" {
+  export const peers: import("./host/peers.ts").Peers;
+}
+
+/** The build turns this into `new URL(path, import.meta.url)`, the form in which users' bundlers find and copy a file. */
+declare function __SANDGLASS_BASE__(path: string): URL;

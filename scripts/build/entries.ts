@@ -1,6 +1,7 @@
+import { resolve } from "node:path";
 import type { Plugin } from "vite";
 import type { Asset } from "./assets.ts";
-import { bundle, bundleScript } from "./bundle.ts";
+import { bundle, bundleKernelPart, bundleScript } from "./bundle.ts";
 import { isPeer, SUBPATHS } from "./subpaths.ts";
 
 /** Vite would inline the assets if it saw `import.meta.url` here, so that goes in last. */
@@ -22,11 +23,32 @@ function generated(assets: Record<string, Asset>, scripts: Record<string, string
   };
 }
 
+const SCRIPT = "?script";
+
+/** Gives an import of `FILE?script` that file as a classic script for a worker, in a string. */
+const workerScripts: Plugin = {
+  name: "worker-scripts",
+  enforce: "pre",
+  async load(id: string): Promise<string | undefined> {
+    if (!id.endsWith(SCRIPT)) return undefined;
+    return `export default ${JSON.stringify(await bundleKernelPart(id.slice(0, -SCRIPT.length)))};`;
+  },
+};
+
+/** A subpath throws the core's `SandboxError`, and not a copy of it. */
+const coreErrors: Plugin = {
+  name: "core-errors",
+  enforce: "pre",
+  load: (id) => (id === resolve("src/errors.ts") ? 'export { SandboxError } from "sandglass";' : undefined),
+};
+
 /** zip.js can import a codec by its address. We never give it one, and users' bundlers would warn of the `import()`. */
 const withoutCodecLoading: Plugin = {
   name: "without-codec-loading",
   transform: (code, id) => (id.includes("/@zip.js/") ? code.replace(/\bimport\((?!")/g, "Promise.reject(") : undefined),
 };
+
+const CORE = "src/index.ts";
 
 type Host = "browser" | "node";
 
@@ -39,8 +61,8 @@ async function bundleEntry(name: string, entry: string, host: Host, plugin: Plug
   };
   const files = await bundle({
     input: { [name]: entry },
-    alias: { "#host": `src/host/${host}/host.ts` },
-    plugins: [plugin, withoutCodecLoading],
+    alias: { "#host": `src/host/${host}/host.ts`, "#peers": `src/host/${host}/peers.ts` },
+    plugins: [plugin, withoutCodecLoading, ...(entry === CORE ? [] : [workerScripts, coreErrors])],
     external: (specifier) => /^(node:|sandglass(\/|$))/.test(specifier) || isPeer(specifier),
     output: { format: "es", entryFileNames: "[name].js", chunkFileNames: `${name}-[hash].js`, paths: fileOf },
   });
@@ -58,8 +80,8 @@ export async function buildEntries({
   const browser = generated(assets, { frameScript, previewScript });
   const node = generated({ ...assets, kernel: nodeKernel as Asset }, { frameScript: "", previewScript: "" });
   const bundles = [
-    bundleEntry("index", "src/index.ts", "browser", browser),
-    bundleEntry("node", "src/index.ts", "node", node),
+    bundleEntry("index", CORE, "browser", browser),
+    bundleEntry("node", CORE, "node", node),
     ...Object.entries(SUBPATHS).flatMap(([name, entry]) => [
       bundleEntry(name, entry, "browser", browser),
       bundleEntry(`${name}.node`, entry, "node", node),

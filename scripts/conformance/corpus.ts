@@ -29,6 +29,8 @@ const ANSWERS: Partial<Record<Language, string>> = { python: "print(6 * 7)", bas
 const MOST_OVERRUN_MS = 250;
 const RUNAWAY_LIMITS = { memoryBytes: 64 << 20, diskBytes: 16 << 20, maxOutputBytes: 256 << 10 };
 
+const isCompiled = ({ language }: Snippet): boolean => !LANGUAGES.includes(language);
+
 let node: Promise<Place> | undefined;
 
 /** A suite for Chromium, and its twin for Node. */
@@ -36,6 +38,7 @@ function suitesOf<Entry extends { language: string }>(
   name: string,
   path: string,
   score: (place: Place, entries: Entry[]) => Promise<Score>,
+  isOptIn = false,
 ): Suite[] {
   const scoreAt = async (place: Place): Promise<Score> => {
     if (!existsSync(path)) return { skipped: `there is no ${path}` };
@@ -43,15 +46,13 @@ function suitesOf<Entry extends { language: string }>(
       .trim()
       .split("\n")
       .map((line): Entry => JSON.parse(line));
-    return score(
-      place,
-      entries.filter(({ language }) => LANGUAGES.includes(language as Language)),
-    );
+    return score(place, entries);
   };
   return [
-    { name, score: (page: Page): Promise<Score> => scoreAt(inChromium(page)) },
+    { name, isOptIn, score: (page: Page): Promise<Score> => scoreAt(inChromium(page)) },
     {
       name: `${name}-node`,
+      isOptIn,
       async score(): Promise<Score> {
         node ??= onNode();
         return scoreAt(await node);
@@ -66,14 +67,15 @@ function inChromium(page: Page): Place {
   return {
     async run(command: Snippet, options: Options): Promise<Outcome> {
       const { artifacts, ...result } = await page.evaluate(
-        async ({ command, options }) => {
+        async ({ command, options, compiler }) => {
+          const runtimes = compiler ? [(await import(compiler)).clang()] : [];
           const start = performance.now();
-          const result = await sandglass.run(command, options);
+          const result = await sandglass.run(command, { ...options, runtimes });
           const wallMs = performance.now() - start;
           const artifacts = Object.entries(result.artifacts).map(([path, bytes]) => [path, [...bytes]] as const);
           return { ...result, wallMs, artifacts };
         },
-        { command, options },
+        { command, options, compiler: isCompiled(command) ? "/dist/clang.js" : undefined },
       );
       return {
         ...result,
@@ -92,10 +94,13 @@ async function onNode(): Promise<Place> {
   let deaths = 0;
   process.on("worker", (worker) => worker.once("exit", () => deaths++));
   const { run, preload } = await import("../built-package.ts");
+  const { clang }: typeof import("sandglass/clang") = await import(
+    new URL("../../dist/clang.node.js", import.meta.url).href
+  );
   return {
     async run(command: Snippet, options: Options): Promise<Outcome> {
       const start = performance.now();
-      const result = await run(command, options);
+      const result = await run(command, { ...options, runtimes: isCompiled(command) ? [clang()] : [] });
       return { ...result, artifacts: result.artifacts, wallMs: performance.now() - start };
     },
     preload: (): Promise<void> => preload(LANGUAGES),
@@ -151,6 +156,7 @@ export function corpusSuites(folder: string): Suite[] {
     ...["humaneval-js", "humaneval-py", "mbpp-py"].flatMap((name) =>
       suitesOf(name, join(folder, `public/${name}.jsonl`), scoreCases),
     ),
+    ...suitesOf("humaneval-cpp", join(folder, "public/humaneval-cpp.jsonl"), scoreCases, true),
     ...suitesOf("everyday", join(folder, "everyday.jsonl"), scoreCases),
     ...suitesOf("reported", join(folder, "reported.jsonl"), scoreCases),
     ...suitesOf("runaway", join(folder, "runaway.jsonl"), scoreRunaways),

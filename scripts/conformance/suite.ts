@@ -13,6 +13,8 @@ export type Score =
 /** A set of checks that is too slow for `npm test`, or needs files from outside the project. */
 export interface Suite {
   readonly name: string;
+  /** So slow that it runs only when it is named. */
+  readonly isOptIn?: boolean;
   score(page: Page): Promise<Score>;
 }
 

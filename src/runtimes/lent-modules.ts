@@ -1,6 +1,7 @@
 import * as errors from "../errors.ts";
 import * as errno from "../fs/errno.ts";
 import * as budget from "../limits/budget.ts";
+import * as wasmReader from "../limits/wasm/reader.ts";
 import * as ending from "../worker/ending.ts";
 import * as inodeFile from "../worker/files/inode-file.ts";
 import * as pipe from "../worker/files/pipe.ts";
@@ -8,8 +9,12 @@ import * as instances from "../worker/instances.ts";
 import * as loading from "../worker/loading.ts";
 import * as sockets from "../worker/net/socket-calls.ts";
 import * as processes from "../worker/process.ts";
+import * as processFiles from "../worker/process-files.ts";
 import * as scheduler from "../worker/scheduler.ts";
 import * as signals from "../worker/signals.ts";
+import * as wasiCompile from "./wasi/compile.ts";
+import * as wasiEnding from "./wasi/ending.ts";
+import * as wasi from "./wasi/wasi.ts";
 
 /** Copies would have their own state and fail `instanceof`, so scripts/build/bundle.ts has script assets use these. */
 export function lendModules(): void {
@@ -26,6 +31,11 @@ export function lendModules(): void {
     processes,
     scheduler,
     signals,
+    processFiles,
+    wasmReader,
+    wasi,
+    wasiCompile,
+    wasiEnding,
   ];
   Object.assign(globalThis, { sandglassKernel: Object.assign({}, ...modules) });
 }

@@ -2,6 +2,7 @@ import { SandboxError } from "../../errors.ts";
 import { fetchBytes } from "../fetch-bytes.ts";
 import type { Host, Thread, ThreadOptions } from "../host.ts";
 import { openFrame } from "./frame.ts";
+import { resolveFolder } from "./locations.ts";
 import { startWorker } from "./start-worker.ts";
 
 function workerBlocked(isFramed: boolean): SandboxError {
@@ -33,8 +34,7 @@ export const host: Host = {
   hasDeepStack: false,
   fallbackBlocking: "none",
   cores: (): number => navigator.hardwareConcurrency || 2,
-  resolveFolder: (folder: string | URL): URL =>
-    new URL(folder, globalThis.document?.baseURI ?? globalThis.location?.href),
+  resolveFolder,
   read: fetchBytes,
   // A frame with no origin has both, and may use neither.
   canPersist: (): boolean => "indexedDB" in globalThis && "locks" in navigator && globalThis.origin !== "null",

@@ -1,11 +1,9 @@
-import { readFile } from "node:fs/promises";
 import { availableParallelism, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { pathToFileURL } from "node:url";
 import { type TransferListItem, Worker } from "node:worker_threads";
 import type { Greeting } from "../../worker/protocol.ts";
-import { fetchBytes } from "../fetch-bytes.ts";
 import type { Host, Thread, ThreadOptions } from "../host.ts";
+import { read, resolveFolder } from "./locations.ts";
 
 /** Outlasts the engine's own 4 MiB limit in every kind of recursion, so the guest gets an error that it can catch. */
 const STACK_MB = 64;
@@ -33,13 +31,6 @@ async function spawn({ script, blocking, calls, events, onDeath }: ThreadOptions
   };
 }
 
-async function read(url: URL, onBytes: (count: number) => void): Promise<Uint8Array<ArrayBuffer>> {
-  if (url.protocol !== "file:") return fetchBytes(url, onBytes);
-  const bytes = new Uint8Array(await readFile(url));
-  onBytes(bytes.length);
-  return bytes;
-}
-
 function dataFolder(): string {
   return process.env.XDG_DATA_HOME || process.env.LOCALAPPDATA || join(process.env.HOME || tmpdir(), ".local", "share");
 }
@@ -49,8 +40,7 @@ export const host: Host = {
   hasDeepStack: true,
   fallbackBlocking: "atomics",
   cores: availableParallelism,
-  resolveFolder: (folder: string | URL): URL =>
-    folder instanceof URL || /^(file|https?):/.test(folder) ? new URL(folder) : pathToFileURL(folder),
+  resolveFolder,
   read,
   canPersist: (): boolean => true,
   storePlace: (name: string | undefined): string => resolve(name ?? join(dataFolder(), "sandglass")),

@@ -50,7 +50,10 @@ function passageFor(name: string): Passage {
 export function* compile(system: System, content: Content): Task<Executable> {
   if (content.size > LARGEST_MODULE_MIB * 2 ** 20)
     throw new CannotStart(`the module is over ${LARGEST_MODULE_MIB} MiB`);
-  const bytes = copyContent(content);
+  return yield* compileBytes(system, copyContent(content));
+}
+
+export function* compileBytes(system: System, bytes: Uint8Array<ArrayBuffer>): Task<Executable> {
   const sections = new ModuleSections(bytes);
   const calls = importedCalls(sections);
   const module = yield* compileMetered(bytes, (code) => compileModule(system, code));

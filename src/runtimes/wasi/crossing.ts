@@ -2,9 +2,12 @@ import { demandHeadroom } from "../../worker/headroom.ts";
 import { promising, Suspending } from "../../worker/jspi.ts";
 import type { Process } from "../../worker/process.ts";
 import type { Task, Wait } from "../../worker/task.ts";
-import { HALT, SUSPEND } from "./gate.ts";
+import { buildGate, HALT, RESUME, StackExport, SUSPEND } from "./gate.ts";
 
 type Entry = () => unknown;
+
+/** What an engine sets aside for each of JSPI's stacks. */
+const STACK_BYTES = 2 ** 20;
 
 /** The host's side of the gate: it runs a task for each call from the guest, and never lets an error through. */
 export class Crossing {
@@ -47,6 +50,35 @@ export class Crossing {
       if (!this.#isHalted) throw error;
     }
     if (this.#isHalted) throw this.#cause;
+  }
+
+  /** Lets a module that has the exports for it go on on a new stack whenever it likes. Without JSPI it stays on one. */
+  lendStacks({ [StackExport.hook]: hook, [StackExport.entry]: entry }: WebAssembly.Exports): void {
+    if (!(this.#canSuspend && hook instanceof WebAssembly.Table && hook.length > 0 && typeof entry === "function"))
+      return;
+    const gate = new WebAssembly.Module(buildGate([{ name: "descend", signature: "", answers: false }]));
+    const enter = promising(entry as Entry);
+    const host = { [RESUME]: this.resume, descend: new Suspending(() => this.#descend(enter)) };
+    hook.set(0, new WebAssembly.Instance(gate, { host }).exports.descend);
+  }
+
+  async #descend(enter: () => Promise<unknown>): Promise<number> {
+    const { memory, job } = this.#process;
+    // This lets the host's frames unwind, which would pile up otherwise.
+    await undefined;
+    const held = memory.claim(STACK_BYTES) ? STACK_BYTES : 0;
+    try {
+      if (held === 0) throw job.budget.stop("stack");
+      await enter();
+      return 0;
+    } catch (error) {
+      if (error instanceof WebAssembly.Exception) throw error;
+      if (!this.#isHalted) this.#cause = error;
+      this.#isHalted = true;
+      return HALT;
+    } finally {
+      memory.release(held);
+    }
   }
 
   #advance(task: Task<number>): number {

@@ -13,6 +13,9 @@ export const SUSPEND = -3;
 /** The import that the gate calls after `SUSPEND`, for the real answer. */
 export const RESUME = "resume";
 
+/** A module asks for a new stack by calling slot 0 of the table `hook`, and the host calls `entry` on that stack. */
+export const StackExport = { hook: "sandglass.stack-hook", entry: "sandglass.stack-entry" } as const;
+
 /** A function that the gate exports, and imports from "host" under the same name but always with an i32 result. */
 export interface Passage {
   readonly name: string;

@@ -22,11 +22,14 @@ function topFolders(files: ProcessFiles): string[] {
 /**
  * WASI has no working directory: a C library starts relative paths at the folder named "/", and any path at the
  * folder whose name matches most of it. So the cwd goes by "/", and each top-level folder by its own name.
+ * Returns the next descriptor.
  */
-export function preopenFolders(files: ProcessFiles, descriptors: Descriptors): void {
-  for (const [index, path] of [".", ...topFolders(files)].entries()) {
+export function preopenFolders(files: ProcessFiles, descriptors: Descriptors): number {
+  const paths = [".", ...topFolders(files)];
+  for (const [index, path] of paths.entries()) {
     const fd = FIRST_PREOPEN + index;
     files.renumber(files.openFolder(path), fd);
     descriptors.adopt(fd, ALL_RIGHTS, ALL_RIGHTS).preopen = path === "." ? "/" : path;
   }
+  return FIRST_PREOPEN + paths.length;
 }

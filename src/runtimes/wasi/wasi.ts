@@ -28,7 +28,7 @@ interface GuestExports {
 }
 
 /** One run of one module. */
-class Execution implements Guest {
+export class Execution implements Guest {
   readonly process: Process;
   readonly descriptors: Descriptors;
   // Metering takes away the start function, so no guest code runs before these two are set.
@@ -46,14 +46,15 @@ class Execution implements Guest {
     this.#crossing = new Crossing(process);
   }
 
-  *run(): Task<void> {
+  *run(preopen: typeof preopenFolders = preopenFolders): Task<void> {
     const { job, files } = this.process;
-    preopenFolders(files, this.descriptors);
+    preopen(files, this.descriptors);
     const gate = new WebAssembly.Instance(this.#executable.gate, { host: this.#imports() }).exports;
     const instance = yield* instantiate(this.process, this.#executable.module, { [WASI_MODULE]: gate });
     this.process.cleanUps.push(abandonInstance);
     const exports = instance.exports as unknown as GuestExports;
     for (const [name, slot] of Object.entries(Hook)) exports[MeterExport.hooks].set(slot, gate[name]);
+    this.#crossing.lendStacks(instance.exports);
     this.memory = new GuestMemory(exports[MeterExport.memory]);
     this.#tank = new FuelTank(exports[MeterExport.fuel], job.budget);
     this.process.settleFuel = (): void => this.#tank.settle();

@@ -24,12 +24,12 @@ function encodeEntry({ name, ino, next }: ListedName, type: number): Uint8Array 
   return entry;
 }
 
-function listingOf({ process, descriptors }: Guest, fd: number, afresh: boolean): Listing {
+function listingOf({ descriptors }: Guest, fd: number, afresh: boolean): Listing {
   const descriptor = descriptors.folder(fd, Right.readdir);
   if (afresh || !descriptor.listing) {
-    const folder = descriptors.seekable(fd, 0).inode as DirectoryInode;
-    process.files.fs.demand(folder, READ);
-    descriptor.listing = new Listing(folder);
+    const { fs, inode } = descriptors.seekable(fd, 0);
+    fs.demand(inode, READ);
+    descriptor.listing = new Listing(inode as DirectoryInode);
   }
   return descriptor.listing;
 }
@@ -40,13 +40,14 @@ function* readdir(guest: Guest, fd: number, at: number, room: number, cookie: bi
   const skipped = Number(BigInt.asUintN(64, cookie));
   const listing = listingOf(guest, fd, skipped === 0);
   const [buffer, result] = [memory.bytes(at, room), memory.record(resultAt, 4)];
+  const { fs } = guest.descriptors.seekable(fd, 0);
   const { bookmark } = listing;
   let used = 0;
   let listed = listing.after(bookmark && bookmark.next <= skipped ? bookmark : undefined);
   for (; listed && used < room; listed = listing.after(listed)) {
     process.charge(ENTRY_UNITS);
     if (listed.next % NAMES_PER_TURN === 0) yield;
-    const inode = listed.next > skipped && inodeAt(process.files.fs.tree, listed.ino);
+    const inode = listed.next > skipped && inodeAt(fs.tree, listed.ino);
     if (!inode) continue;
     const entry = encodeEntry(listed, FILE_TYPES[inode.kind]);
     if (used + entry.length <= room) listing.bookmark = listed;

@@ -1,0 +1,151 @@
+import { type Content, copyContent, joinBytes } from "../../fs/content.ts";
+import { attempt, ErrnoError } from "../../fs/errno.ts";
+import { O_CREAT, O_TRUNC, O_WRONLY } from "../../fs/open-flags.ts";
+import { MemoryAccount } from "../../limits/memory-account.ts";
+import type { OpenFile } from "../../worker/open-file.ts";
+import type { Process } from "../../worker/process.ts";
+import { done, type Task } from "../../worker/task.ts";
+import { type Outcome, type Product, Recording, recall } from "./build-cache.ts";
+import { driverArguments } from "./flags.ts";
+import { finishProgram, hostedLink, isHosted } from "./link.ts";
+import { type Plan, parsePlan } from "./plan.ts";
+import { precompiledFlags } from "./precompiled.ts";
+import { environmentOf, Session } from "./session.ts";
+import { stream } from "./streams.ts";
+import { SCRATCH, type Toolchain } from "./toolchain.ts";
+
+/** The driver answers these itself. */
+const QUESTION = /^(-###|--?(help|version|dump|print-)[\w=.+-]*)$/;
+const MOST_PLAN_BYTES = 16 * 2 ** 20;
+const MOST_KEPT_WRITES = 20_000;
+
+/** One call of the compiler: the driver, then each of its steps. */
+class Build {
+  readonly recording: Recording;
+  readonly #process: Process;
+  readonly #toolchain: Toolchain;
+  readonly #session: Session;
+  readonly #streams: Readonly<Record<number, OpenFile>>;
+  readonly #printed: [fd: number, bytes: Uint8Array][] = [];
+  readonly #products: Product[] = [];
+
+  constructor(process: Process, toolchain: Toolchain) {
+    const recording = new Recording(process.files);
+    this.recording = recording;
+    this.#process = process;
+    this.#toolchain = toolchain;
+    this.#session = new Session(process, toolchain, { observe: (path) => recording.observe(path) });
+    this.#streams = { 0: this.#watched(0), 1: this.#watched(1), 2: this.#watched(2) };
+  }
+
+  *run(argv: readonly string[]): Task<Outcome> {
+    const isQuestion = argv.some((arg) => QUESTION.test(arg));
+    const exitCode = yield* isQuestion ? this.#session.run(argv, this.#streams) : this.#compile(argv);
+    const { fuelUsed, peakMemoryBytes } = this.#session;
+    return { exitCode, products: this.#products, printed: this.#printed, fuelUsed, peakMemoryBytes };
+  }
+
+  #watched(fd: number): OpenFile {
+    const file = this.#process.files.find(fd) ?? stream();
+    return stream({
+      read: (into): Task<number> => {
+        this.recording.observe();
+        return file.read(into, null);
+      },
+      write: (bytes): Task<number> => {
+        if (this.#printed.length < MOST_KEPT_WRITES && bytes.length < 256) this.#printed.push([fd, bytes.slice()]);
+        else this.recording.observe();
+        return file.write(bytes, null);
+      },
+    });
+  }
+
+  *#plan([tool = "", ...args]: readonly string[]): Task<[exitCode: number, plan: Plan]> {
+    const pieces: Uint8Array[] = [];
+    let size = 0;
+    const write = (bytes: Uint8Array): Task<number> => {
+      size += bytes.length;
+      if (size > MOST_PLAN_BYTES) throw this.#process.outOfMemory();
+      pieces.push(bytes.slice());
+      return done(bytes.length);
+    };
+    const exitCode = yield* this.#session.run([tool, "-###", ...args], { ...this.#streams, 2: stream({ write }) });
+    return [exitCode, parsePlan(new TextDecoder().decode(joinBytes(pieces)), args.includes("-v"))];
+  }
+
+  *#compile(argv: readonly string[]): Task<number> {
+    const [exitCode, { steps, messages }] = yield* this.#plan(argv);
+    if (messages) yield* (this.#streams[2] as OpenFile).write(new TextEncoder().encode(messages), null);
+    if (exitCode !== 0) return exitCode;
+    let failure = 0;
+    // As the driver does, this compiles every source, but links only if none failed.
+    for (const step of steps)
+      if (failure === 0 || step[0] !== "wasm-ld") failure = (yield* this.#step(step)) || failure;
+    return failure;
+  }
+
+  *#step(step: readonly string[]): Task<number> {
+    const [process, session] = [this.#process, this.#session];
+    const isProgram = step[0] === "wasm-ld";
+    let argv = [...step];
+    if (isHosted(step)) argv = yield* hostedLink(process, this.#toolchain, session, step);
+    else if (step[1] === "-cc1")
+      argv.splice(2, 0, ...(yield* precompiledFlags(process, this.#toolchain, session, step)));
+    const at = argv.lastIndexOf("-o") + 1;
+    const path = argv[at] as string;
+    if (at === 0 || path === "-" || path.startsWith(`${SCRATCH}/`)) return yield* session.run(argv, this.#streams);
+    const draft = `${SCRATCH}/product`;
+    const exitCode = yield* session.run(argv.with(at, draft), this.#streams);
+    const content = exitCode === 0 && attempt(() => session.mounts.own.contentOf(draft));
+    if (content) this.#products.push({ path, content: isHosted(step) ? finishProgram(content) : content, isProgram });
+    return exitCode;
+  }
+}
+
+/** Costs the fuel and the memory that the build did, so that no result depends on what ran before. */
+function* replay(process: Process, { printed, fuelUsed, peakMemoryBytes }: Outcome): Task<void> {
+  process.charge(fuelUsed);
+  new MemoryAccount(process.job.budget).claim(peakMemoryBytes);
+  for (const [fd, bytes] of printed) yield* process.files.find(fd)?.write(bytes, null) ?? [];
+}
+
+function* save(process: Process, { path, content, isProgram }: Product): Task<number> {
+  const { files } = process;
+  try {
+    // A new file takes the mode that suits it, whatever was there.
+    if (attempt(() => files.stat(path, false).kind) === "file") attempt(() => files.unlink(path));
+    const fd = files.open(path, O_WRONLY | O_CREAT | O_TRUNC, isProgram ? 0o777 : 0o666);
+    yield* files.get(fd).write(copyContent(content), null);
+    files.close(fd);
+    return 0;
+  } catch (error) {
+    if (!(error instanceof ErrnoError)) throw error;
+    yield* process.print("stderr", `${process.argv[0]}: error: cannot write '${path}': ${error.message}\n`);
+    return 1;
+  }
+}
+
+/** Compiles and links as `argv` says. With `keepsProgram`, the program is returned and not written. */
+export function* build(
+  process: Process,
+  toolchain: Toolchain,
+  argv: readonly string[],
+  keepsProgram: boolean,
+): Task<{ exitCode: number; program?: Content }> {
+  const { files, job } = process;
+  const driver = driverArguments(argv, files.find(2)?.tty !== undefined);
+  const command = JSON.stringify([driver, environmentOf(process), job.budget.limits.memoryBytes]);
+  let outcome = recall(command, files);
+  if (outcome) yield* replay(process, outcome);
+  else {
+    const fresh = new Build(process, toolchain);
+    outcome = yield* fresh.run(driver);
+    if (outcome.exitCode <= 1 && job.budget.refusedBy === null) fresh.recording.keep(command, outcome);
+  }
+  let { exitCode } = outcome;
+  for (const product of outcome.products) {
+    if (keepsProgram && product.isProgram) return { exitCode, program: product.content };
+    exitCode = (yield* save(process, product)) || exitCode;
+  }
+  return { exitCode };
+}

@@ -1,0 +1,29 @@
+/** Keeps the entries that were used last, up to a total weight. */
+export class Recent<Value> {
+  readonly #entries = new Map<string, { readonly value: Value; readonly bytes: number }>();
+  readonly #mostBytes: number;
+  #bytes = 0;
+
+  constructor(mostBytes: number) {
+    this.#mostBytes = mostBytes;
+  }
+
+  get(key: string): Value | undefined {
+    const entry = this.#entries.get(key);
+    if (entry && this.#entries.delete(key)) this.#entries.set(key, entry);
+    return entry?.value;
+  }
+
+  set(key: string, value: Value, valueBytes: number): void {
+    this.#delete(key);
+    const bytes = valueBytes + key.length * 2;
+    this.#entries.set(key, { value, bytes });
+    this.#bytes += bytes;
+    for (const oldest of this.#entries.keys()) if (this.#bytes > this.#mostBytes) this.#delete(oldest);
+  }
+
+  #delete(key: string): void {
+    this.#bytes -= this.#entries.get(key)?.bytes ?? 0;
+    this.#entries.delete(key);
+  }
+}

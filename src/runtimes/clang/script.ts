@@ -1,0 +1,35 @@
+import type { Content } from "../../fs/content.ts";
+import type { Process, RuntimeScript, System } from "../../worker/process.ts";
+import type { Task } from "../../worker/task.ts";
+import { runWasi } from "../wasi/wasi.ts";
+import { build } from "./build.ts";
+import { COMMANDS } from "./commands.ts";
+import { Session } from "./session.ts";
+import { loadToolchain } from "./toolchain.ts";
+import { viewOf } from "./view.ts";
+
+/** In place of writing the program, runs it. A snippet is compiled this way. */
+const RUN = "--run";
+/** Students' programs lean on the standard library, which is many times slower without inlining. */
+const RUN_FLAGS = ["-O1"];
+
+function* run(process: Process, id: string, command: string | Content): Task<number> {
+  const toolchain = yield* process.load(loadToolchain(process.system, id));
+  const tool = COMMANDS[command as string] as string;
+  const args = process.argv.slice(1);
+  if (!tool.startsWith("clang")) return yield* new Session(process, toolchain).run([tool, ...args]);
+  const runs = args[0] === RUN;
+  const { exitCode, program } = yield* build(
+    process,
+    toolchain,
+    [tool, ...(runs ? [...RUN_FLAGS, ...args.slice(1)] : args)],
+    runs,
+  );
+  return program ? yield* runWasi(viewOf(process, { argv: ["main"] }), program) : exitCode;
+}
+
+function* warm(system: System, id: string): Task<void> {
+  yield* loadToolchain(system, id);
+}
+
+export default { run, warm } satisfies RuntimeScript;

@@ -1,0 +1,14 @@
+import { type OpenFile, pipeStat } from "../../worker/open-file.ts";
+import { done, type Task } from "../../worker/task.ts";
+
+/** A stream for a tool, which reads as empty and drops what is written unless it is told what to do. */
+export function stream(calls: Partial<Pick<OpenFile, "read" | "write">> = {}): OpenFile {
+  return {
+    read: (): Task<number> => done(0),
+    write: (bytes): Task<number> => done(bytes.length),
+    stat: pipeStat,
+    readable: (): boolean => true,
+    close(): void {},
+    ...calls,
+  };
+}

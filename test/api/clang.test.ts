@@ -1,0 +1,153 @@
+import { createSandbox, preload, run } from "sandglass";
+import { clang } from "sandglass/clang";
+import { describe, expect, test } from "vitest";
+import { capabilities, keyboard, printed } from "../support/guests.ts";
+
+const runtimes = [clang()];
+const runC = (code, options) => run({ language: "c", code }, { runtimes, ...options });
+
+// One program with many parts, since each compile takes about a second.
+const PARTS = `#include <assert.h>
+#include <setjmp.h>
+#include <stdio.h>
+#include <stdlib.h>
+static jmp_buf back;
+static long long sum(int n, double step) { return n ? sum(n - 1, step) * 3 % 1000003 + (int)step : 0; }
+static int leave(int n) { if (!n) exit(7); return leave(n - 1) * 3 % 7; }
+int main(void) {
+  char part;
+  int n;
+  printf("Which? ");
+  scanf("%c %d", &part, &n);
+  if (part == 'd') printf("%lld\\n", sum(n, 2));
+  if (part == 'e') return leave(n);
+  if (part == 'j') { if (!setjmp(back)) longjmp(back, 1); printf("%.2Lf\\n", n / 4.0L); }
+  if (part == 'm') for (;;) if (!(*(void *volatile *)back = malloc(n))) return 3;
+  if (part == 'l') for (;;) {}
+  assert(part != 'a');
+}`;
+
+test("preload takes the runtime, and counts its files", async () => {
+  const seen = [];
+  await preload(["c", ...runtimes], (loaded, total) => seen.push([loaded, total]));
+  const [loaded, total] = seen.at(-1);
+  expect(loaded).toBe(total);
+  expect(total).toBeGreaterThan(100e6);
+});
+
+describe("a C snippet", () => {
+  test("runs, leaves no file, and costs the same fuel when its build is remembered", async () => {
+    const options = { stdin: "j 5", deterministic: true, diskBytes: 0 };
+    const first = await runC(PARTS, options);
+    expect(first).toMatchObject({ ok: true, output: "Which? 1.25\n", artifacts: {} });
+    const { fuelUsed, peakMemoryBytes } = first;
+    expect(await runC(PARTS, options)).toMatchObject({ output: first.output, fuelUsed, peakMemoryBytes });
+  });
+
+  test.runIf(capabilities.has("live-stdin"))("shows its prompt before it waits for input", async () => {
+    const { stdin, type } = keyboard();
+    const running = runC(PARTS, { stdin });
+    await printed(running, "Which? ");
+    type("d 1\n");
+    expect((await running).stdout).toBe("Which? 2\n");
+  });
+
+  test.runIf(capabilities.has("deep-stack"))("recurses 200,000 deep, and can exit from there", async () => {
+    let sum = 0;
+    for (let n = 0; n < 200_000; n++) sum = ((sum * 3) % 1000003) + 2;
+    expect((await runC(PARTS, { stdin: "d 200000" })).output).toBe(`Which? ${sum}\n`);
+    expect((await runC(PARTS, { stdin: "e 200000" })).exitCode).toBe(7);
+  });
+
+  test("is held to the limits", async () => {
+    expect(await runC(PARTS, { stdin: "l 0", timeoutMs: 300 })).toMatchObject({ stoppedBy: "timeout" });
+    expect(await runC(PARTS, { stdin: "m 1000000" })).toMatchObject({ exitCode: 3, stoppedBy: "memory" });
+    expect(await runC(PARTS, { stdin: "d 2000000000" })).toMatchObject({ stoppedBy: "stack" });
+  });
+
+  test("says which assertion failed", async () => {
+    const stderr = "Assertion failed: part != 'a' (main.c: main: 18)\n";
+    expect(await runC(PARTS, { stdin: "a 0" })).toMatchObject({ exitCode: 134, stderr });
+  });
+
+  test("gets the compiler's own errors, each time", async () => {
+    for (const _ of [1, 2]) {
+      const { exitCode, stderr } = await runC("int main(void) { return x; }");
+      expect(exitCode).toBe(1);
+      expect(stderr).toMatch(
+        /^main\.c:1:25: error: use of undeclared identifier 'x'\n {4}1 \| int main.*1 error generated\.\n$/s,
+      );
+    }
+  });
+});
+
+test("the compiler is held to the limits", async () => {
+  const doublings = Array.from({ length: 40 }, (_, n) => `#define M${n + 1} M${n} M${n}\n`).join("");
+  const bomb = `#define M0 ;\n${doublings}int main(void) { M40 }`;
+  expect(await runC(bomb, { timeoutMs: 300 })).toMatchObject({ stoppedBy: "timeout" });
+  expect(await runC(bomb, { fuel: 1e8 })).toMatchObject({ stoppedBy: "fuel" });
+  expect(await runC(bomb, { memoryBytes: 8 << 20 })).toMatchObject({ ok: false, stoppedBy: "memory" });
+});
+
+test("several files are compiled apart, archived and linked, and a changed header is noticed", async () => {
+  const files = {
+    "include/root.h": "double root(double);\n#define N 16\n",
+    "root.c": '#include <math.h>\n#include "root.h"\ndouble root(double x) { return sqrt(x); }',
+    "src/main.c":
+      '#include <stdio.h>\n#include <root.h>\nint main(int c, char **v) { printf("%s %g\\n", v[1], root(N)); }',
+    "kept/file": "",
+  };
+  await using box = await createSandbox({ files, runtimes, readOnly: ["kept"] });
+  const link = "gcc -O2 -Wall -std=c11 -pthread -Iinclude src/main.c -L. -lroot -lm";
+  const built = await box.run(
+    `cc -c -I include root.c && ar rcs libroot.a root.o && ${link} && test -x a.out && ./a.out hi`,
+  );
+  expect(built.output).toBe("hi 4\n");
+  expect(Object.keys(built.artifacts).sort()).toEqual(["a.out", "libroot.a", "root.o"]);
+  expect((await box.run(`sed -i s/16/81/ include/root.h && ${link} && ./a.out hi; ls /tmp`)).output).toBe("hi 9\n");
+  const refused = await box.run("cc -E -o kept/file include/root.h; cc nothing.c");
+  expect(refused.stderr).toMatch(
+    /^cc: error: cannot write 'kept\/file': read-only.*no such file or directory: 'nothing.c'/s,
+  );
+  expect((await run("cc --version")).exitCode).toBe(127);
+});
+
+test.runIf(capabilities.has("suspend"))(
+  "C++ has <bits/stdc++.h>, cin and exceptions",
+  { timeout: 180_000 },
+  async () => {
+    const code = `#include <bits/stdc++.h>
+using namespace std;
+struct Guard { ~Guard() { cout << "unwound "; } };
+struct First { virtual ~First() {} };
+struct Second { int value = 2; virtual ~Second() {} };
+struct Both : First, Second {};
+int dive(int n) { if (!n) throw Both(); return dive(n - 1) * 3 % 7; }
+int main() {
+  int a, b;
+  cin >> a >> b;
+  cout << __gcd(a, b) << ' ';
+  try { Guard guard; a = dive(50000); } catch (int) {} catch (Second &second) { cout << second.value << ' '; }
+  try { a = stoi("x"); } catch (const invalid_argument &error) { cout << error.what() << ' '; }
+  try { try { a = vector<int>().at(1); } catch (...) { throw; } } catch (const out_of_range &) { cout << "range "; }
+  try { *(char *volatile *)&a = new char[1 << 30]; } catch (const bad_alloc &) { cout << "memory" << endl; }
+  throw runtime_error("boom");
+}`;
+    const command = "g++ -O1 -Wall -std=c++17 main.cpp -o main && ./main";
+    expect(await run(command, { runtimes, files: { "main.cpp": code }, stdin: "12 18" })).toMatchObject({
+      exitCode: 134,
+      stdout: "6 unwound 2 stoi: no conversion range memory\n",
+      stderr: "terminate called after throwing an instance of 'std::runtime_error'\n  what():  boom\n",
+    });
+  },
+);
+
+test("a peer that is not there is named, and bad options are refused", async () => {
+  await expect(runC("", { runtimes: [clang({ url: "/nowhere" })] })).rejects.toMatchObject({
+    code: "unavailable",
+    message: expect.stringContaining("@yowasp/clang"),
+    hint: expect.stringContaining("npm install @yowasp/clang@"),
+  });
+  for (const options of [{ url: 1 }, { uri: "" }, null])
+    expect(() => clang(options)).toThrow(expect.objectContaining({ code: "invalid_argument" }));
+});

@@ -1,0 +1,60 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { parsePlan } from "../../src/runtimes/clang/plan.ts";
+import { preambleOf } from "../../src/runtimes/clang/preamble.ts";
+
+const seeded = { seed: 8, numRuns: 300 };
+
+test("a plan gives back the words that the driver quoted, and its messages", () => {
+  const word = fc.string({ unit: fc.constantFrom(..."a \n\"\\$'é"), minLength: 1 });
+  fc.assert(
+    fc.property(fc.array(fc.array(word, { minLength: 1 })), (steps) => {
+      const lines = steps.map((step) => ` ""${step.map((text) => ` "${text.replace(/["\\$]/g, "\\$&")}"`).join("")}\n`);
+      const messages = "clang: warning: unused\n";
+      expect(parsePlan(`clang version 22\nInstalledDir: \n${messages}${lines.join("")}`, false)).toEqual({
+        steps,
+        messages,
+      });
+    }),
+    seeded,
+  );
+});
+
+const own = {
+  "own.h": "#ifndef OWN_H\n#define OWN_H\n#include <set>\nint a;\n#include <list>",
+  "loop.h": '#include "loop.h"',
+};
+const headers = { isSystem: (name) => name !== "mine.h", read: (name) => own[name] && [name, own[name]] };
+
+test("a preamble ends at the first line that could change a header's meaning", () => {
+  const blank = fc.constantFrom(
+    "",
+    "\r\n",
+    "// #include <no>\n",
+    "/*\n#include <no>\n*/",
+    '#pragma GCC optimize("O3")\n',
+  );
+  const include = fc.tuple(blank, fc.constantFrom("map", "bits/stdc++.h", "stdio.h"), fc.constantFrom("", " "));
+  const ender = fc.constantFrom(
+    "#define int long",
+    "#if 0",
+    "int a;",
+    "#include <mine.h>",
+    "// \\",
+    "/*",
+    '#include "loop.h"',
+    '#include "none.h"',
+  );
+  fc.assert(
+    fc.property(fc.array(include), ender, (includes, last) => {
+      const text = includes.map(([before, name, gap]) => `${before}#${gap}include${gap}<${name}>\n`).join("");
+      const names = [...new Set(includes.map(([, name]) => name))];
+      expect(preambleOf("a.cpp", `${text}${last}\n#include <late>\n`, headers)).toEqual(names);
+    }),
+    seeded,
+  );
+});
+
+test("a preamble goes on into a header of the program's own", () => {
+  expect(preambleOf("a.cpp", '#include <map>\n#include "own.h"\n#include <late>', headers)).toEqual(["map", "set"]);
+});
