@@ -24,5 +24,6 @@ export type {
   StartOptions,
   Store,
   Terminal,
+  TerminalOptions,
   Workspace,
 } from "./sandbox/types.ts";

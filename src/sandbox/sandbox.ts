@@ -34,6 +34,7 @@ import type {
   SnapshotInfo,
   StartOptions,
   Terminal,
+  TerminalOptions,
 } from "./types.ts";
 
 /** Browsers without explicit resource management get the symbol that compilers fall back on. */
@@ -90,10 +91,10 @@ export class SandboxHandle implements Sandbox {
     return publicRun(() => this.#launchOnceAwake(runSpec(templateArgv(strings, values), {}, this.#defaults), {}));
   }
 
-  terminal(size: { cols: number; rows: number }): Promise<Terminal> {
+  terminal(options: TerminalOptions): Promise<Terminal> {
     const defaults = this.#defaults.hasOwnTimeLimit ? this.#defaults : withoutTimeLimit(this.#defaults);
     const launch = (spec: RunSpec, wiring: RunWiring): ActiveRun => this.#launch(spec, wiring);
-    return this.#call(() => openTerminal(size, defaults, launch, () => this.#core.noteUse()));
+    return this.#call(() => openTerminal(options, defaults, launch, () => this.#core.noteUse()));
   }
 
   start(command: Command, options: StartOptions = {}): Promise<Process> {

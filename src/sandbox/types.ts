@@ -148,7 +148,7 @@ export interface Sandbox extends AsyncDisposable {
   /** Each value becomes one quoted word; an array becomes several. */
   $(strings: TemplateStringsArray, ...values: unknown[]): Run;
   /** An interactive shell with echo, line editing and Ctrl-C, to wire to xterm.js. */
-  terminal(size: { cols: number; rows: number }): Promise<Terminal>;
+  terminal(options: TerminalOptions): Promise<Terminal>;
 
   /** A background process, with no time limit unless one is given. Resolves once it is ready. */
   start(command: Command, options?: StartOptions): Promise<Process>;
@@ -180,6 +180,13 @@ export interface Sandbox extends AsyncDisposable {
 
 /** "suspend": running guests take turns, as an endless pipe between two engines needs. */
 export type Capability = "suspend" | "live-stdin" | "sync-subprocess" | "deep-stack" | "preview" | "persistence";
+
+export interface TerminalOptions extends Pick<RunOptions, "cwd" | "env"> {
+  cols: number;
+  rows: number;
+  /** Runs in place of the shell, and the terminal ends with it. */
+  command?: Command;
+}
 
 export interface Terminal {
   write(keys: string): void;

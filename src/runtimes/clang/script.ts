@@ -10,8 +10,8 @@ import { viewOf } from "./view.ts";
 
 /** In place of writing the program, runs it. A snippet is compiled this way. */
 const RUN = "--run";
-/** Students' programs lean on the standard library, which is many times slower without inlining. */
-const RUN_FLAGS = ["-O1"];
+/** The standard library is many times slower without inlining, and warnings would pass for the program's own stderr. */
+const RUN_FLAGS = ["-O1", "-w"];
 
 function* run(process: Process, id: string, command: string | Content): Task<number> {
   const toolchain = yield* process.load(loadToolchain(process.system, id));

@@ -2,15 +2,14 @@ import { SandboxError } from "../../errors.ts";
 import type { OutputBatch, TerminalSize } from "../../worker/protocol.ts";
 import { checkInteger, checkOptions, invalid } from "../arguments.ts";
 import { type RunDefaults, runSpec } from "../run-spec.ts";
-import type { Terminal } from "../types.ts";
+import type { Terminal, TerminalOptions } from "../types.ts";
 import type { Launch } from "./background.ts";
 
 const LARGEST_SIZE = 65_535;
 /** Of what the screen shows before anyone listens, this much is kept. */
 const MOST_UNHEARD = 2 ** 20;
 
-function checkSize(size: TerminalSize): TerminalSize {
-  const { cols, rows } = checkOptions("box.terminal", size, ["cols", "rows"]);
+function checkSize({ cols, rows }: TerminalSize): TerminalSize {
   const check = (name: string, value: number): number => Math.min(checkInteger(name, value, 1), LARGEST_SIZE);
   return { cols: check("cols", cols), rows: check("rows", rows) };
 }
@@ -43,13 +42,21 @@ class Screen {
 
 /** `onUse` is called for each key, and throws if the sandbox is closed. */
 export async function openTerminal(
-  size: TerminalSize,
+  options: TerminalOptions,
   defaults: RunDefaults,
   launch: Launch,
   onUse: () => void,
 ): Promise<Terminal> {
-  const terminal = checkSize(size);
-  const spec = runSpec(["bash", "-i"], {}, { ...defaults, env: { TERM: "xterm-256color", ...defaults.env } });
+  const { command, cwd, env } = checkOptions("box.terminal", options, ["cols", "rows", "command", "cwd", "env"]);
+  const terminal = checkSize(options);
+  const isShell = command === undefined;
+  // Only the shell starts its limits anew for each line, and nothing of a terminal's output is kept.
+  const maxOutputBytes = isShell ? undefined : Number.POSITIVE_INFINITY;
+  const spec = runSpec(
+    command ?? ["bash", "-i"],
+    { cwd, env, maxOutputBytes },
+    { ...defaults, env: { TERM: "xterm-256color", ...defaults.env } },
+  );
   const screen = new Screen();
   let onStart = (): void => {};
   const started = new Promise<void>((resolve) => {
@@ -65,7 +72,7 @@ export async function openTerminal(
     close(): void {},
     summary: () => ({ stdout: "", stderr: "", output: "", truncated: false }),
   };
-  const run = launch({ ...spec, terminal, isBackground: true }, { output });
+  const run = launch({ ...spec, terminal, isBackground: true }, { output, onStart: isShell ? undefined : onStart });
   await Promise.race([started, run.result]);
   let isClosed = false;
   const exited = run.result.then(

@@ -29,3 +29,32 @@ __attribute__((weak)) int system(const char *command) {
   errno = ENOSYS;
   return -1;
 }
+
+// The sequence of glibc's rand(), so that a program with a fixed seed prints what it does on Linux. Each number is the
+// sum of the 31st and the 3rd before it.
+enum { LONG_LAG = 31, SHORT_LAG = 3, DISCARDED = 310 };
+static unsigned history[LONG_LAG];
+static int oldest = -1;
+
+static int draw(void) {
+  unsigned sum = history[oldest] += history[(oldest + LONG_LAG - SHORT_LAG) % LONG_LAG];
+  oldest = (oldest + 1) % LONG_LAG;
+  return sum >> 1;
+}
+
+static void seedWith(int seed) {
+  history[0] = seed = seed ? seed : 1;
+  for (int index = 1; index < LONG_LAG; index++) {
+    seed = 16807LL * seed % 2147483647;
+    history[index] = seed = seed < 0 ? seed + 2147483647 : seed;
+  }
+  oldest = SHORT_LAG;
+  for (int count = 0; count < DISCARDED; count++) draw();
+}
+
+__attribute__((weak)) void srand(unsigned seed) { seedWith(seed); }
+
+__attribute__((weak)) int rand(void) {
+  if (oldest < 0) seedWith(1);
+  return draw();
+}
