@@ -1,6 +1,6 @@
 import { structuredPatch } from "diff";
 import type { RunResult } from "sandglass";
-import { clip } from "./clip.ts";
+import { clip } from "../integrations/clip.ts";
 import type { EvalCase, Expectation, Verdict } from "./types.ts";
 
 export interface Judgement {

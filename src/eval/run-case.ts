@@ -1,5 +1,5 @@
 import { type Language, type RunOptions, type RunResult, run, SandboxError, type Workspace } from "sandglass";
-import { clip } from "./clip.ts";
+import { clip } from "../integrations/clip.ts";
 import { fingerprintOf } from "./fingerprint.ts";
 import { type Judgement, judge } from "./judge.ts";
 import type { CaseLimits, CaseResult, EvalCase } from "./types.ts";

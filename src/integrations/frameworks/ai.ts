@@ -1,0 +1,47 @@
+import { type Tool as AiTool, jsonSchema, tool } from "ai";
+import type { Sandbox } from "sandglass";
+import * as plain from "sandglass/tools";
+
+/** Yields the output so far whenever there is more, and last the result. The SDK gives the model only the last. */
+async function* stream(source: plain.Tool<object>, input: unknown, signal?: AbortSignal): AsyncGenerator<object> {
+  const output = { stdout: "", stderr: "" };
+  let hasNews = false;
+  let isOver = false;
+  let wake = (): void => {};
+  const onOutput: plain.ToolContext["onOutput"] = (chunk): void => {
+    output[chunk.stream] += chunk.text;
+    hasNews = true;
+    wake();
+  };
+  const result = source.execute(input, { signal, onOutput });
+  const end = (): void => {
+    isOver = true;
+    wake();
+  };
+  result.then(end, end);
+  while (!isOver) {
+    if (hasNews) {
+      hasNews = false;
+      yield { ...output };
+    } else await new Promise<void>((resolve) => (wake = resolve));
+  }
+  yield await result;
+}
+
+function fitted(source: plain.Tool<object>): AiTool {
+  return tool({
+    description: source.description,
+    inputSchema: jsonSchema(source.inputSchema),
+    execute: (input, { abortSignal }) => stream(source, input, abortSignal),
+  });
+}
+
+/** For `tools: { code_execute_sandbox: codeExecuteTool() }`. */
+export function codeExecuteTool(options?: plain.CodeToolOptions): AiTool {
+  return fitted(plain.codeExecuteTool(options));
+}
+
+/** For `tools: sandboxTools(box)`. */
+export function sandboxTools(box: Sandbox, options?: plain.SandboxToolOptions): Record<string, AiTool> {
+  return Object.fromEntries(plain.sandboxTools(box, options).map((each) => [each.name, fitted(each)]));
+}

@@ -1,0 +1,11 @@
+export { codeExecuteTool } from "./code-execute.ts";
+export { sandboxTools } from "./sandbox-tools.ts";
+export type {
+  CodeOutput,
+  CodeToolOptions,
+  SandboxToolName,
+  SandboxToolOptions,
+  Tool,
+  ToolContext,
+  ToolError,
+} from "./types.ts";
