@@ -6,8 +6,11 @@ export { listSandboxes, reapSandboxes } from "./sandbox/lifecycle/listing.ts";
 export { configure, preload } from "./sandbox/setup.ts";
 export { localStore, memoryStore } from "./sandbox/store.ts";
 export type {
+  AuditEvent,
   Capability,
+  CellResult,
   Command,
+  Interpreter,
   Language,
   OutputChunk,
   Process,

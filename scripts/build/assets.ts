@@ -57,6 +57,7 @@ export async function buildAssets(): Promise<Record<AssetName | "kernel" | "kern
     crypto: bundleScript(`${JAVASCRIPT}/services/crypto.ts`),
     zlib: bundleScript(`${JAVASCRIPT}/services/zlib.ts`),
     "for-await": bundleScript(`${JAVASCRIPT}/for-await.ts`),
+    cells: bundleScript(`${JAVASCRIPT}/cell-source.ts`),
     sucrase: bundleScript(`${JAVASCRIPT}/typescript/sucrase-compiler.ts`),
     typescript: buildFullCompiler(),
     jq: buildJq(),

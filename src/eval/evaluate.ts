@@ -37,7 +37,7 @@ export async function evaluate(cases: readonly EvalCase[], options: EvalOptions 
   const stop = signal ? AbortSignal.any([signal, failure.signal]) : failure.signal;
   const shared: CaseOptions = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined));
   // A run that is stopped before it starts checks the options, and costs nothing.
-  await run(["true"], { ...shared, signal: AbortSignal.abort() });
+  await run(["true"], { ...shared, onAudit: undefined, signal: AbortSignal.abort() });
 
   const fingerprints = checked.map(fingerprinter(shared));
   const earlier = new Map(resume.map((result: CaseResult) => [result.fingerprint, result]));

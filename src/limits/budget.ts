@@ -12,7 +12,7 @@ export class Stopped {
 
 /** What one run may spend, and has spent. */
 export class Budget {
-  readonly limits: Readonly<Required<Limits>>;
+  limits: Readonly<Required<Limits>>;
   fuelUsed = 0;
   peakMemoryBytes = 0;
   /** The limit that last refused a request. */
@@ -64,7 +64,8 @@ export class Budget {
   }
 
   /** Starts over, unless the run was stopped from outside. */
-  renew(): void {
+  renew(limits: Readonly<Required<Limits>> = this.limits): void {
+    this.limits = limits;
     if (this.stoppedBy !== "abort") this.stoppedBy = null;
     this.refusedBy = null;
     this.fuelUsed = this.#outputBytes = this.#spentMs = 0;

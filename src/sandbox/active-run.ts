@@ -1,14 +1,15 @@
 import type { SandboxError } from "../errors.ts";
-import type { Exit, RunSpec, Usage } from "../worker/protocol.ts";
+import type { CellSpec, End, Exit, RunSpec, Usage } from "../worker/protocol.ts";
 import { ArtifactTracker, defineLazily } from "./artifacts.ts";
+import { RunTrail } from "./audit/run-trail.ts";
 import type { Disk } from "./disk.ts";
 import type { KernelLink } from "./kernel-link.ts";
 import { LiveInput } from "./live-input.ts";
 import { type PortListener, RunNetwork } from "./network/run-network.ts";
 import { OutputLog, type OutputSink } from "./output-log.ts";
 import { type Correspondent, knownRuntimes } from "./runtimes.ts";
-import { maskError, masking } from "./secrets.ts";
-import type { OutputChunk, Run, RunOptions, RunResult } from "./types.ts";
+import { maskError, masking, maskText } from "./secrets.ts";
+import type { CellResult, OutputChunk, Run, RunOptions, RunResult } from "./types.ts";
 
 export interface RunWiring extends Pick<RunOptions, "stdin" | "signal"> {
   /** By default all of it is kept. */
@@ -18,6 +19,8 @@ export interface RunWiring extends Pick<RunOptions, "stdin" | "signal"> {
   readonly onPort?: PortListener;
   /** The result waits for this, and fails if it does. */
   readonly beforeResult?: () => Promise<void> | undefined;
+  /** Makes the run an interpreter's process, with this as its first cell. */
+  readonly cell?: ActiveRun;
 }
 
 const secretsOf = ({ env, secretNames = [] }: RunSpec): string[] => secretNames.map((name) => env[name] ?? "");
@@ -43,17 +46,26 @@ export class ActiveRun {
   /** Calls the worker that has the run. */
   call: KernelLink["call"] = () => {};
   isStopping = false;
+  readonly trail: RunTrail | undefined;
+  /** For an interpreter's process: the cell that it is running, which gets its output, input and changes. */
+  cell: ActiveRun | undefined;
+  /** Set by the worker that has an interpreter's process. */
+  onCell: (cell: CellSpec) => void = () => {};
+  /** For a cell: what its result has beyond a run's. */
+  extras: (Pick<CellResult, "value" | "stateLost"> & { truncated?: true }) | undefined;
   /** The page's side of each optional runtime that has had mail. */
   readonly #correspondents = new Map<string, Correspondent>();
   /** The caller's own mistake, found while the run was going. */
   #mistake: SandboxError | undefined;
   #settle: ((end: Exit | SandboxError) => void) | undefined;
 
-  constructor(spec: RunSpec, disk: Disk, { stdin, signal, output, onStart, onPort, beforeResult }: RunWiring) {
+  constructor(spec: RunSpec, disk: Disk, { stdin, signal, output, onStart, onPort, beforeResult, cell }: RunWiring) {
     const secrets = secretsOf(spec);
     this.log = new OutputLog(spec.limits.maxOutputBytes);
     this.output = secrets.length > 0 ? masking(output ?? this.log, secrets, !!spec.terminal) : (output ?? this.log);
-    this.network = new RunNetwork(spec.allowed ?? [], onPort);
+    this.trail = disk.audit && !cell && spec.relayPort === undefined ? new RunTrail(disk.audit, spec) : undefined;
+    this.network = new RunNetwork(spec.allowed ?? [], onPort, () => this.current.trail);
+    if (cell) this.#adopt(cell);
     this.onStart = onStart;
     this.spec = spec;
     this.disk = disk;
@@ -68,6 +80,9 @@ export class ActiveRun {
         this.network.close();
         for (const correspondent of this.#correspondents.values()) correspondent.close();
         this.output.close(end instanceof Error || end.stoppedBy === "output" ? "cut" : "whole");
+        this.trail?.ended(end, this.usage);
+        if (this.cell?.extras) this.cell.extras.stateLost = true;
+        this.cell?.end(end);
         if (end instanceof Error) reject(maskError(end, secrets));
         else {
           const result = this.#resultOf(end);
@@ -75,6 +90,37 @@ export class ActiveRun {
         }
       };
     });
+  }
+
+  get hasEnded(): boolean {
+    return !this.#settle;
+  }
+
+  get current(): ActiveRun {
+    return this.cell ?? this;
+  }
+
+  /** True for an interpreter between cells, of which nothing is expected. */
+  get isParked(): boolean {
+    return this.spec.cell !== undefined && !this.cell && !this.isStopping;
+  }
+
+  runCell(cell: ActiveRun): void {
+    this.#adopt(cell);
+    this.onCell(cell.spec.cell as CellSpec);
+  }
+
+  /** Ends the cell, and leaves the process. */
+  endCell(end: Exit | SandboxError, { value, isValueCut }: End): void {
+    const { cell } = this;
+    // A stop that came too late for the cell still costs the state.
+    if (cell?.extras) {
+      const text = typeof value === "string" ? maskText(value, secretsOf(this.spec)) : null;
+      const stateLost = cell.extras.stateLost || this.isStopping;
+      cell.extras = { value: text, stateLost, ...(isValueCut && { truncated: true }) };
+    }
+    this.cell = undefined;
+    cell?.end(end);
   }
 
   stop(mistake?: SandboxError): void {
@@ -100,6 +146,11 @@ export class ActiveRun {
     settle?.(this.#mistake ?? end);
   }
 
+  #adopt(cell: ActiveRun): void {
+    this.cell = cell;
+    cell.onStop = (): void => this.stop();
+  }
+
   #resultOf({ exitCode, stoppedBy }: Exit): RunResult {
     const { artifacts } = this;
     const { tree } = this.disk;
@@ -110,6 +161,7 @@ export class ActiveRun {
       timedOut: stoppedBy === "timeout",
       ...this.output.summary(),
       ...this.usage,
+      ...this.extras,
     };
     // Listing many files takes long enough to make a result late.
     defineLazily(result, "artifacts", () => artifacts.collect(tree));

@@ -38,12 +38,10 @@ export function checkOptions<Options extends object>(
   owner: string,
   options: Options,
   known: readonly (keyof Options & string)[],
-  planned: readonly string[] = [],
 ): Options {
   if (!isRecord(options)) throw invalid(`The options of ${owner}`, "an object", options);
   for (const [name, value] of Object.entries(options)) {
     if (value === undefined || (known as readonly string[]).includes(name)) continue;
-    if (planned.includes(name)) throw unsupported(`This version has no "${name}" option.`, "Leave it out.");
     throw new SandboxError("invalid_argument", `${owner} has no option ${describe(name)}.`, {
       hint: `Its options are ${known.join(", ")}.`,
     });

@@ -3,6 +3,7 @@ import { applyOperation, type FileOperation } from "../fs/operations.ts";
 import type { Tree } from "../fs/tree.ts";
 import type { DiskRules } from "../limits/limits.ts";
 import type { Outline } from "../store/objects/outline.ts";
+import type { AuditLog } from "./audit/log.ts";
 
 /** A sandbox and its forks. Their trees share nodes, so a worker that has one needs little to get another. */
 export interface Family {
@@ -31,6 +32,8 @@ export class Disk {
   sequencer: Sequencer | undefined;
   /** The last tree that was stored, from which the next save costs only what has changed. */
   outline: Outline | undefined;
+  /** Unset where nobody could read it. */
+  audit: AuditLog | undefined;
   #tree: Tree;
   #listeners: Set<Listener> | undefined;
 

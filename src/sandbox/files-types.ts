@@ -65,8 +65,8 @@ export interface Files {
   watch(path: string, listener: (event: FileEvent) => void): () => void;
   /** A checkpoint for `changes`, in constant time. */
   mark(): Promise<string>;
-  /** Since a mark or a snapshot, else since creation. */
-  changes(options?: { since?: string }): Promise<Changes>;
+  /** Since a mark or a snapshot, else since creation. `path` narrows it to a file or a folder. */
+  changes(options?: { since?: string; path?: string }): Promise<Changes>;
 }
 
 /** Files and links, by their paths from `/workspace`, less those in `.git`. `git apply` takes the patch. */

@@ -23,6 +23,7 @@ export interface FilesHost {
   readonly limits: DiskLimits;
   /** Keeps the sandbox from going idle meanwhile. */
   during<Result>(work: Promise<Result>): Promise<Result>;
+  noteRead(action: "read" | "search" | "download" | "changes", path: string): void;
   mark(tree: Tree): string;
   baseline(since: string | undefined): Promise<Tree>;
   /** Returns the function that stops listening. */
@@ -73,6 +74,7 @@ export function createFiles(host: FilesHost): Files {
     const { as } = checkOptions("files.read", options, ["as"]);
     if (as !== undefined && as !== "bytes") throw invalid("as", '"bytes", or left out for text', as);
     const bytes = readBytes(host.tree(), checkPath(path));
+    host.noteRead("read", checkPath(path));
     return as ? bytes : decode(bytes);
   }
 
@@ -133,6 +135,7 @@ export function createFiles(host: FilesHost): Files {
       const given = checkOptions("files.search", options, ["path", "glob", "maxMatches"]);
       const [tree, root] = [host.tree(), checkPath(given.path ?? ".")];
       const limit = checkInteger("maxMatches", given.maxMatches ?? DEFAULT_MAX_MATCHES, 1);
+      host.noteRead("search", root);
       return searchTree(tree, root, query, await globFilter(root, checkGlob(given.glob)), limit);
     },
 
@@ -149,16 +152,18 @@ export function createFiles(host: FilesHost): Files {
     async download(source, target): Promise<void> {
       const [tree, path] = [host.tree(), checkPath(source)];
       await host.during(loadTransfer().then(({ download }) => download(tree, path, target)));
+      host.noteRead("download", path);
     },
 
     mark: async (): Promise<string> => host.mark(host.tree()),
 
     async changes(options = {}): Promise<Changes> {
-      const { since } = checkOptions("files.changes", options, ["since"]);
-      const after = host.tree();
+      const { since, path = "." } = checkOptions("files.changes", options, ["since", "path"]);
+      const [after, part] = [host.tree(), checkPath(path)];
+      host.noteRead("changes", part);
       const before = await host.baseline(since === undefined ? undefined : checkFilled("since", since));
       const { review } = await loadPart(import("../fs/review/review.ts"));
-      const { makePatch, ...lists } = review(before, after, WORKSPACE);
+      const { makePatch, ...lists } = review(before, after, WORKSPACE, part);
       // Many callers want only the lists.
       defineLazily(lists, "patch", makePatch);
       return lists as Changes;

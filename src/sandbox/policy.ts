@@ -17,9 +17,8 @@ export const WORKSPACE_OPTION_NAMES = [
   "labels",
   "runtimes",
   "store",
+  "onAudit",
 ] as const;
-/** Options of the full API that nothing enforces yet. */
-export const PLANNED_WORKSPACE_OPTIONS = ["onAudit"] as const;
 
 const DEFAULTS: RunDefaults = {
   env: { HOME: "/home/user", LANG: "C.UTF-8", PATH: "/usr/local/bin:/usr/bin:/bin", USER: "user" },
@@ -58,6 +57,11 @@ export function checkLabels(labels: unknown = {}): Record<string, string> {
   for (const [name, value] of Object.entries(labels))
     if (typeof value !== "string") throw invalid(`labels.${name}`, "a string", value);
   return { ...(labels as Record<string, string>) };
+}
+
+export function checkListener({ onAudit }: Workspace): Workspace["onAudit"] {
+  if (onAudit !== undefined && typeof onAudit !== "function") throw invalid("onAudit", "a function", onAudit);
+  return onAudit;
 }
 
 function allowedBy(network: Workspace["network"] = "none"): Allowed[] {

@@ -8,7 +8,7 @@ import { blocking, settings } from "./settings.ts";
 /** A browser process holds only about 125 WebAssembly memories, and each run needs one. */
 const MOST_RUNS = 64;
 const MOST_RUNS_PER_WORKER = 16;
-const MOST_DEFAULT_WORKERS = 8;
+const MOST_DEFAULT_WORKERS = 16;
 /** Without JSPI a waiting run ties up its worker, so by default the pool may grow this far. */
 const MOST_RESTING_WORKERS = 16;
 

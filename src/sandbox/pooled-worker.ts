@@ -97,7 +97,13 @@ export class PooledWorker implements Sequencer {
   }
 
   start(run: ActiveRun): void {
-    this.#placements.set(run.id, { run, startedAt: performance.now(), isResting: false });
+    const placement = { run, startedAt: performance.now(), isResting: false };
+    this.#placements.set(run.id, placement);
+    run.onCell = (cell): void => {
+      placement.startedAt = performance.now();
+      this.#link.call("cell", run.id, cell);
+      this.#updateBusy();
+    };
     run.disk.sequencer = this;
     run.onStop = (): void => this.#stop(run);
     run.call = (name, ...args): void => this.#link.call(name, ...args);
@@ -134,7 +140,8 @@ export class PooledWorker implements Sequencer {
       disk.sequencer = undefined;
     }
     for (const placement of placements) {
-      placement.run.usage = { ...placement.run.usage, durationMs: performance.now() - placement.startedAt };
+      const { current } = placement.run;
+      current.usage = { ...current.usage, durationMs: performance.now() - placement.startedAt };
       placement.run.end(error ?? exitOfKilled(placement));
     }
     for (const { change, resolve, reject } of requests) {
@@ -155,6 +162,7 @@ export class PooledWorker implements Sequencer {
 
   #stop(run: ActiveRun): void {
     this.#link.call("stop", run.id);
+    this.#updateBusy();
     if (!this.#isBeingStopped()) return;
     if (!this.#hasSpoken && this.#requests.size === 0) this.kill();
     else if (this.#blocking === "none") setTimeout(() => this.#placements.has(run.id) && this.kill(), DEAF_STOP_MS);
@@ -166,8 +174,9 @@ export class PooledWorker implements Sequencer {
   }
 
   #updateBusy(): void {
-    this.#link.keepAlive(!this.isIdle);
-    this.#watchdog.watch(!this.isIdle);
+    const isBusy = this.#requests.size > 0 || [...this.#placements.values()].some(({ run }) => !run.isParked);
+    this.#link.keepAlive(isBusy);
+    this.#watchdog.watch(isBusy);
   }
 
   /** Throws on anything that a sound worker would not say. */
@@ -207,20 +216,28 @@ export class PooledWorker implements Sequencer {
   }
 
   #feed(run: ActiveRun): void {
-    expected(run.input)
+    const { current } = run;
+    expected(current.input)
       .next()
       .then(
-        (bytes) => this.#link.call("feed", run.id, bytes),
-        (mistake: SandboxError) => run.stop(mistake),
+        (bytes) => current.hasEnded || this.#link.call("feed", run.id, bytes),
+        (mistake: SandboxError) => current.stop(mistake),
       );
   }
 
   #progress(run: ActiveRun, event: Extract<KernelEvent, { type: "progress" }>): void {
-    run.usage = checkedUsage(event);
+    const { current } = run;
+    current.usage = checkedUsage(event);
     const end = event.error ? fromWire(event.error) : event.exit && checkedExit(event.exit);
-    if (event.patch) this.#apply(run.disk, event.patch, run);
-    if (event.output) run.output.append(checkedOutput(event.output, run));
+    if (event.patch) this.#apply(run.disk, event.patch, current);
+    if (event.notes) current.trail?.noted(event.notes);
+    if (event.output) current.output.append(checkedOutput(event.output, current));
     if (!end) return;
+    if (event.isCell) {
+      run.endCell(end, event);
+      this.#updateBusy();
+      return;
+    }
     this.#placements.delete(run.id);
     run.end(end);
     this.#release(run.disk);
@@ -239,6 +256,7 @@ export class PooledWorker implements Sequencer {
     const tree = applyPatch(disk.tree, patch);
     expected((tree.bytes <= disk.rules.diskBytes && tree.files <= disk.rules.maxFiles) || undefined);
     writer?.artifacts.record(disk.tree, tree);
+    writer?.trail?.changed(disk.tree, tree);
     this.replicas.advance(disk, tree);
     disk.tree = tree;
   }
@@ -257,7 +275,7 @@ function expected<Value>(value: Value | undefined): Value {
 
 function isPastDeadline({ run, startedAt }: Placement): boolean {
   // A terminal's limit is for each command.
-  return !run.spec.terminal && performance.now() - startedAt > run.spec.limits.timeoutMs;
+  return !run.spec.terminal && !run.isParked && performance.now() - startedAt > run.current.spec.limits.timeoutMs;
 }
 
 function exitOfKilled(placement: Placement): Exit {

@@ -1,11 +1,13 @@
 import { SandboxError } from "../errors.ts";
 import type { FileOperation } from "../fs/operations.ts";
 import type { Tree } from "../fs/tree.ts";
+import type { Limits } from "../limits/limits.ts";
 import type { RunSpec } from "../worker/protocol.ts";
 import { type ActiveRun, publicRun, type RunWiring } from "./active-run.ts";
 import { exportOf } from "./archives.ts";
 import { checkOptions, checkPort, invalid, unsupported } from "./arguments.ts";
 import { Disk } from "./disk.ts";
+import { ASYNC_DISPOSE } from "./dispose.ts";
 import { createFiles } from "./files.ts";
 import type { Files } from "./files-types.ts";
 import { Activity } from "./lifecycle/activity.ts";
@@ -24,8 +26,10 @@ import { templateArgv } from "./shell-words.ts";
 import { checkFrom, treeFrom } from "./starting-point.ts";
 import { checkTag, repositoryOf } from "./store-access.ts";
 import type {
+  AuditEvent,
   Capability,
   Command,
+  Interpreter,
   Process,
   ProcessInfo,
   Run,
@@ -35,10 +39,8 @@ import type {
   StartOptions,
   Terminal,
   TerminalOptions,
+  Workspace,
 } from "./types.ts";
-
-/** Browsers without explicit resource management get the symbol that compilers fall back on. */
-const ASYNC_DISPOSE: typeof Symbol.asyncDispose = Symbol.asyncDispose ?? (Symbol.for("Symbol.asyncDispose") as never);
 
 /** One user's hold on a sandbox. Closing it ends the runs, terminals and watchers that it started. */
 export class SandboxHandle implements Sandbox {
@@ -46,16 +48,23 @@ export class SandboxHandle implements Sandbox {
   readonly created: boolean;
   readonly capabilities: ReadonlySet<Capability> = capabilities();
   readonly files: Files;
+  readonly limits: Readonly<Required<Limits>>;
   readonly #core: Core;
   readonly #defaults: RunDefaults;
   readonly #activity = new Activity();
+  readonly #onAudit: Workspace["onAudit"];
+  readonly #stopListening: (() => void) | undefined;
   #closing: Promise<void> | undefined;
 
-  constructor(core: Core, defaults: RunDefaults, created: boolean) {
+  constructor(core: Core, defaults: RunDefaults, created: boolean, onAudit: Workspace["onAudit"]) {
     this.id = core.identity.id;
     this.created = created;
     this.#core = core;
     this.#defaults = defaults;
+    this.limits = Object.freeze({ ...defaults.limits });
+    this.#onAudit = onAudit;
+    this.#stopListening = onAudit && core.audit.listen(onAudit);
+    core.audit.record("lifecycle", { action: created ? "create" : "open", key: core.identity.key });
     core.handles++;
     const files = createFiles({
       tree: (): Tree => {
@@ -69,6 +78,7 @@ export class SandboxHandle implements Sandbox {
       onChange: (listener): (() => void) =>
         core.disk.onChange((before, after) => this.#closing ?? listener(before, after)),
       limits: core.policy.rules,
+      noteRead: (action, path): void => core.audit.record("file", { action, path }),
       during: (work) => core.during(work),
       mark: (tree: Tree): string => markOf(core, tree),
       baseline: (since: string | undefined): Promise<Tree> => core.during(baselineOf(core, since)),
@@ -89,6 +99,18 @@ export class SandboxHandle implements Sandbox {
 
   $(strings: TemplateStringsArray, ...values: unknown[]): Run {
     return publicRun(() => this.#launchOnceAwake(runSpec(templateArgv(strings, values), {}, this.#defaults), {}));
+  }
+
+  interpreter(language: "javascript" | "typescript" | "python"): Promise<Interpreter> {
+    return this.#call(async () => {
+      const { openInterpreter } = await loadPart(import("./processes/interpreter.ts"));
+      return openInterpreter(language, {
+        defaults: this.#defaults,
+        wake: () => this.#call(async () => {}),
+        track: (spec, wiring) => this.#own(this.#core.track(spec, wiring)),
+        launch: (spec, wiring) => this.#launch(spec, wiring),
+      });
+    });
   }
 
   terminal(options: TerminalOptions): Promise<Terminal> {
@@ -119,6 +141,7 @@ export class SandboxHandle implements Sandbox {
     return this.#call(async () => {
       if (typeof init !== "object" || init === null) throw invalid("init", "what fetch() takes", init);
       this.#demandServer(port);
+      this.#core.audit.record("network", { action: "fetch", method: init.method ?? "GET", port, path });
       const { fetchPort } = await loadPart(import("./network/fetch-port.ts"));
       return fetchPort((spec, wiring) => this.#launch(spec, wiring), port, path, init);
     });
@@ -139,6 +162,7 @@ export class SandboxHandle implements Sandbox {
         }),
       );
       this.#core.cleanUps.push(close);
+      this.#core.audit.record("network", { action: "preview", port, path });
       return { url };
     });
   }
@@ -151,14 +175,17 @@ export class SandboxHandle implements Sandbox {
       const { tree } = disk;
       const repository = await repositoryOf(store);
       disk.outline = repository.outlineOf(tree, disk.outline);
-      return repository.snapshots.save(disk.outline, tag);
+      const info = await repository.snapshots.save(disk.outline, tag);
+      this.#core.audit.record("snapshot", { action: "snapshot", id: info.id, tag });
+      return info;
     });
   }
 
   async restore(from: string | Uint8Array): Promise<void> {
     const { store, policy } = this.#core;
     const source = checkFrom(from);
-    await this.#core.replaceFiles(await this.#call(() => treeFrom(source, store, policy.rules)));
+    const tree = await this.#call(() => treeFrom(source, store, policy.rules));
+    await this.#core.replaceFiles(tree, typeof source === "string" ? source : "an archive");
   }
 
   async fork(): Promise<Sandbox> {
@@ -169,11 +196,22 @@ export class SandboxHandle implements Sandbox {
       new Core({ ...identity, id: randomId(), key: undefined, createdAt: Date.now() }, copy, policy, store),
     );
     core.origin = disk.tree;
-    return new SandboxHandle(core, this.#defaults, true);
+    this.#core.audit.record("lifecycle", { action: "fork", fork: core.identity.id });
+    return new SandboxHandle(core, this.#defaults, true, this.#onAudit);
   }
 
   export(): Promise<Uint8Array> {
-    return this.#call(() => exportOf(this.#core.disk.tree));
+    return this.#call(() => {
+      this.#core.audit.record("snapshot", { action: "export" });
+      return exportOf(this.#core.disk.tree);
+    });
+  }
+
+  /** Does not resume a paused sandbox. */
+  async audit(): Promise<AuditEvent[]> {
+    const { keeper, audit } = this.#core;
+    if (this.state === "closed") throw closedError();
+    return keeper ? keeper.events() : audit.events();
   }
 
   async pause(): Promise<void> {
@@ -187,10 +225,15 @@ export class SandboxHandle implements Sandbox {
 
   close(): Promise<void> {
     const core = this.#core;
-    this.#closing ??= (--core.handles === 0 ? core.end("close") : this.#activity.drain()).catch((error: unknown) => {
-      if (!core.ending) [this.#closing, core.handles] = [undefined, core.handles + 1];
-      throw error;
-    });
+    const leave = (): Promise<void> =>
+      this.#activity.drain(() => core.ending ?? core.audit.record("lifecycle", { action: "close" }));
+    this.#closing ??= (--core.handles === 0 ? core.end("close") : leave()).then(
+      this.#stopListening,
+      (error: unknown) => {
+        if (!core.ending) [this.#closing, core.handles] = [undefined, core.handles + 1];
+        throw error;
+      },
+    );
     return this.#closing;
   }
 
@@ -227,7 +270,10 @@ export class SandboxHandle implements Sandbox {
   }
 
   #launch(spec: RunSpec, wiring: RunWiring): ActiveRun {
-    const run = this.#core.launch(spec, wiring);
+    return this.#own(this.#core.launch(spec, wiring));
+  }
+
+  #own(run: ActiveRun): ActiveRun {
     this.#activity.track(run.result, run);
     return run;
   }

@@ -74,6 +74,17 @@ export interface Workspace {
   runtimes?: readonly Runtime[];
   /** `localStore()`. Opened only once a key or a snapshot needs it. */
   store?: Store;
+  /** Gets every event, also those that the log has no room for. */
+  onAudit?: (event: AuditEvent) => void;
+}
+
+export interface AuditEvent {
+  at: number;
+  sandboxId: string;
+  labels: Record<string, string>;
+  type: "run" | "file" | "network" | "snapshot" | "lifecycle";
+  /** JSON, of which `action` says what happened. */
+  detail: Record<string, unknown>;
 }
 
 export interface SandboxOptions extends Workspace {
@@ -95,6 +106,7 @@ export interface SandboxOptions extends Workspace {
 }
 
 export interface SandboxFilter {
+  key?: string;
   labels?: Record<string, string>;
   store?: Store;
 }
@@ -142,11 +154,15 @@ export interface Sandbox extends AsyncDisposable {
   /** What works on this host. Asking for anything else throws `unsupported`. */
   readonly capabilities: ReadonlySet<Capability>;
   readonly files: Files;
+  /** What a run gets unless it is given its own. */
+  readonly limits: Readonly<Required<Limits>>;
 
   /** Each run is a fresh process; only files carry over. Runs may overlap. */
   run(command: Command, options?: RunOptions): Run;
   /** Each value becomes one quoted word; an array becomes several. */
   $(strings: TemplateStringsArray, ...values: unknown[]): Run;
+  /** Notebook-style cells that keep their variables. */
+  interpreter(language: "javascript" | "typescript" | "python"): Promise<Interpreter>;
   /** An interactive shell with echo, line editing and Ctrl-C, to wire to xterm.js. */
   terminal(options: TerminalOptions): Promise<Terminal>;
 
@@ -173,6 +189,8 @@ export interface Sandbox extends AsyncDisposable {
   pause(): Promise<void>;
   resume(): Promise<void>;
 
+  /** Oldest first. If any have been dropped, the first event says how many. */
+  audit(): Promise<AuditEvent[]>;
   /** Disposing calls `close()` when there is a key, else `destroy()`. */
   close(): Promise<void>;
   destroy(): Promise<void>;
@@ -186,6 +204,23 @@ export interface TerminalOptions extends Pick<RunOptions, "cwd" | "env"> {
   rows: number;
   /** Runs in place of the shell, and the terminal ends with it. */
   command?: Command;
+}
+
+export interface Interpreter extends AsyncDisposable {
+  /** Cells take turns. Limits, `stdin`, `cwd` and `env` hold for the one cell. */
+  run(code: string, options?: RunOptions): CellRun;
+  close(): Promise<void>;
+}
+
+export interface CellRun extends Promise<CellResult>, AsyncIterable<OutputChunk> {
+  stop(): Promise<CellResult>;
+}
+
+export interface CellResult extends RunResult {
+  /** The last expression, as that language's REPL prints it. */
+  value: string | null;
+  /** True if variables are gone: this cell ended the process, or something had since the last one. */
+  stateLost: boolean;
 }
 
 export interface Terminal {

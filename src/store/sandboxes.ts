@@ -2,7 +2,9 @@ import { SandboxError } from "../errors.ts";
 import { quote } from "../fs/explain.ts";
 import type { Tree } from "../fs/tree.ts";
 import type { DiskLimits } from "../limits/limits.ts";
-import { damaged, type Release } from "./backends/backend.ts";
+import { appendAudit, readAudit, type StoredAudit } from "./audit.ts";
+import type { AuditEntries } from "./audit-format.ts";
+import { damaged, type Release, type Step } from "./backends/backend.ts";
 import { type Hash, hashText } from "./hash.ts";
 import { encodeTree } from "./objects/encode-tree.ts";
 import type { Outline } from "./objects/outline.ts";
@@ -23,6 +25,7 @@ export interface SandboxRecord extends Identity {
   /** Its files now, and when it had just been made. */
   readonly root: Hash;
   readonly origin: Hash;
+  readonly audit?: StoredAudit;
 }
 
 /** A page that is reloading lets go of its locks a moment after the new one has started. */
@@ -49,18 +52,30 @@ export class Claim {
     return this.#vault.use(() => this.#vault.load((this.record as SandboxRecord)[which], limits));
   }
 
-  async save(identity: Identity, outline: Outline): Promise<void> {
+  async save(identity: Identity, outline: Outline, events: AuditEntries): Promise<void> {
     const tree = await encodeTree(outline, true);
-    const record = { ...identity, usedAt: Date.now(), root: tree.root, origin: this.record?.origin ?? tree.root };
-    await this.#vault.use(() => this.#vault.save(tree, [new Map([[this.#name, seal(record)]])]));
-    this.record = record;
+    const record = { ...identity, root: tree.root, origin: this.record?.origin ?? tree.root };
+    await this.#write(record, events, (steps) => this.#vault.save(tree, steps));
   }
 
-  /** Notes that the sandbox is in use. That is not worth failing for, as on a full store. */
-  async touch(): Promise<void> {
-    const write = (): Promise<void> =>
-      this.#vault.backend.write([new Map([[this.#name, seal({ ...this.record, usedAt: Date.now() })]])]);
-    if (this.record) await this.#vault.use(write).catch(() => {});
+  saveAudit(events: AuditEntries): Promise<void> {
+    return this.#write(this.record as SandboxRecord, events, (steps) => this.#vault.backend.write(steps));
+  }
+
+  readAudit(): Promise<AuditEntries> {
+    return this.#vault.use(() => readAudit(this.#vault.backend, this.record?.audit));
+  }
+
+  async #write(
+    fields: Omit<SandboxRecord, "usedAt">,
+    events: AuditEntries,
+    write: (steps: Step[]) => Promise<void>,
+  ): Promise<void> {
+    const { audit, added, removed } = appendAudit(fields.id, events, this.record?.audit);
+    const record = { ...fields, usedAt: Date.now(), audit };
+    const steps = [added, new Map([[this.#name, seal(record)]]), removed].filter(({ size }) => size > 0);
+    await this.#vault.use(() => write(steps));
+    this.record = record;
   }
 
   async erase(): Promise<void> {

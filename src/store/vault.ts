@@ -89,9 +89,11 @@ export class Vault {
   async collect(isThorough: boolean): Promise<void> {
     const snapshots = (await this.backend.list("snapshots")).map(hashIn);
     // Whatever looks like a root counts, so that a damaged record can still be mended by hand.
-    const rootsIn = (bytes: Bytes | undefined): Hash[] =>
-      new TextDecoder().decode(bytes).match(/(?<="(root|origin)":")[0-9a-f]{64}/g) ?? [];
-    const sandboxes = (await this.all("sandboxes")).flatMap(([, bytes]) => rootsIn(bytes));
+    const records = (await this.all("sandboxes")).map(([, bytes]) => new TextDecoder().decode(bytes)).join("");
+    const sandboxes: Hash[] = records.match(/(?<="(root|origin)":")[0-9a-f]{64}/g) ?? [];
+    const pages = new Set(records.match(/(?<=\[")[0-9a-f]{64}/g));
+    const unused = (await this.backend.list("audit")).filter((name) => !pages.has(hashIn(name)));
+    if (unused.length > 0) await this.backend.write([new Map(unused.map((name) => [name, null]))]);
     await this.#objects.keepOnly(await reachableFrom(this.#objects.reader(), [...snapshots, ...sandboxes]), isThorough);
   }
 

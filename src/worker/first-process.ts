@@ -1,6 +1,6 @@
-import { SandboxError, type SandboxErrorCode } from "../errors.ts";
-import { ERRNOS, ErrnoError } from "../fs/errno.ts";
+import { ErrnoError } from "../fs/errno.ts";
 import { resolvePath } from "../fs/paths.ts";
+import { explainCwd } from "./cwd-error.ts";
 import type { Job } from "./job.ts";
 import type { OpenFile } from "./open-file.ts";
 import { type Environment, Process } from "./process.ts";
@@ -9,10 +9,6 @@ import type { Task } from "./task.ts";
 
 const CANNOT_RUN = 126;
 const NOT_FOUND = 127;
-const CWD_ERRORS: Readonly<Record<string, SandboxErrorCode>> = {
-  ENOTDIR: "not_directory",
-  EACCES: "permission_denied",
-};
 
 /** Goes on as the command, or says what a shell would if there is no such program. */
 function* execOrExplain(process: Process, argv: readonly string[], env: Environment): Task<number> {
@@ -44,13 +40,6 @@ export function startFirstProcess(job: Job, { argv, env, cwd, snippet, relayPort
     if (tty) tty.foreground = process.group;
     return process;
   } catch (error) {
-    if (!(error instanceof ErrnoError)) throw error;
-    throw new SandboxError(
-      CWD_ERRORS[error.code] ?? "file_not_found",
-      `Cannot start in ${cwd}: ${ERRNOS[error.code][1]}.`,
-      {
-        hint: "Pass a folder that exists as cwd, or make it first with files.mkdir().",
-      },
-    );
+    throw explainCwd(error, cwd);
   }
 }

@@ -3,12 +3,14 @@ import { ErrnoError } from "../fs/errno.ts";
 import { editsIn, type Patch } from "../fs/patch.ts";
 import { Budget } from "../limits/budget.ts";
 import { MemoryAccount } from "../limits/memory-account.ts";
+import { Cells } from "./cells.ts";
 import { type Clock, realClock, virtualClock } from "./clock.ts";
 import { Pipe, type PipeHost } from "./files/pipe.ts";
 import { Network } from "./net/network.ts";
+import { Notes } from "./notes.ts";
 import type { OpenFile } from "./open-file.ts";
 import type { Process, System } from "./process.ts";
-import type { Exit, Post, RunSpec, WireError } from "./protocol.ts";
+import type { End, Exit, Post, RunSpec } from "./protocol.ts";
 import { type FillRandom, fillSecurely, seededRandom } from "./random.ts";
 import type { Replica } from "./replica.ts";
 import { Signal } from "./signals.ts";
@@ -50,6 +52,8 @@ export class Job {
   /** What is held for no one process, such as pipes. */
   readonly sharedMemory: MemoryAccount;
   readonly turns: Turns;
+  readonly cells: Cells | undefined;
+  readonly notes = new Notes();
   /** True if nothing says that the job will ever end. */
   readonly isOpenEnded: boolean;
   /** Those that have not ended, oldest first. */
@@ -80,6 +84,7 @@ export class Job {
     this.budget = budget;
     this.isOpenEnded = spec.isBackground || spec.limits.timeoutMs === Number.POSITIVE_INFINITY;
     this.turns = new Turns(this, engines);
+    this.cells = spec.cell && new Cells(this, spec.cell);
     const settleFuel = (): void => this.running?.settleFuel();
     this.clock = deterministic ? virtualClock(deterministic.now, budget, settleFuel) : realClock();
     this.fillRandom = deterministic ? seededRandom(deterministic.seed) : fillSecurely;
@@ -208,13 +213,14 @@ export class Job {
   }
 
   /** Sends new output and file changes. A job does so whenever it gives up the thread, so the changes are its own. */
-  report(end?: { exit: Exit } | { error: WireError }): void {
+  report(end?: End): void {
     const patch = this.replica.takePatch();
     const output = this.output.take();
-    if (!patch && !output && !end) return;
+    const notes = this.notes.take();
+    if (!patch && !output && !notes && !end) return;
     const { spentMs: durationMs, fuelUsed, peakMemoryBytes } = this.budget;
     const usage = { durationMs, fuelUsed, peakMemoryBytes };
-    this.#post({ type: "progress", run: this.id, usage, patch, output, ...end });
+    this.#post({ type: "progress", run: this.id, usage, patch, output, notes, ...end });
     this.#sentSinceMarker += (patch ? weightOf(patch) : 0) + (output?.bytes.length ?? 0);
     if (end || this.#sentSinceMarker < BYTES_PER_MARKER) return;
     this.#sentSinceMarker = 0;

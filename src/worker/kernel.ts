@@ -5,6 +5,7 @@ import { startFirstProcess } from "./first-process.ts";
 import { Job } from "./job.ts";
 import { LOADING_QUIET_MS, type Programs, type System } from "./process.ts";
 import type {
+  CellSpec,
   KernelCalls,
   LoadableName,
   Post,
@@ -64,6 +65,11 @@ export class Kernel implements KernelCalls {
 
   stop(run: number): void {
     this.#jobs.get(run)?.budget.stop("abort");
+    this.#system.scheduler.notify();
+  }
+
+  cell(run: number, cell: CellSpec): void {
+    this.#jobs.get(run)?.cells?.offer(cell);
     this.#system.scheduler.notify();
   }
 

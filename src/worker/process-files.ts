@@ -31,6 +31,7 @@ export interface ProcessFilesOptions extends InodeFileHost {
   /** What /dev/tty opens. */
   readonly tty?: OpenFile | undefined;
   newPipe(): Pipe;
+  onRemove?(ino: number, path: () => string): void;
   /** A file that only this process can read. It replaces nothing in the tree and is in no listing. */
   readonly privateFile?: { path: string; bytes: Uint8Array } | undefined;
 }
@@ -219,7 +220,9 @@ export class ProcessFiles {
   }
 
   unlink(path: PathAt): void {
-    this.fs.unlink(this.#locate(path, false));
+    const [at, { tree }] = [this.#locate(path, false), this.fs];
+    this.fs.unlink(at);
+    if (at.inode) this.#host.onRemove?.(at.inode.ino, () => pathOf(tree, at));
   }
 
   rmdir(path: PathAt): void {

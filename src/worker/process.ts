@@ -7,6 +7,7 @@ import type { Assets } from "./assets.ts";
 import { type Ending, endingOf } from "./ending.ts";
 import { Fiber, type Outcome } from "./fiber.ts";
 import type { Job } from "./job.ts";
+import { shortened } from "./notes.ts";
 import type { OpenFile } from "./open-file.ts";
 import { ProcessFiles, type ProcessFilesOptions } from "./process-files.ts";
 import type { LoadableName, RuntimeLanguage } from "./protocol.ts";
@@ -69,6 +70,7 @@ export interface SpawnOptions {
 
 /** Far longer than the largest script asset takes to start on a slow phone. */
 export const LOADING_QUIET_MS = 60_000;
+const MOST_HELD_COMMANDS = 16;
 const UNITS_PER_SPAWN = 20_000;
 /** Linux's usual ARG_MAX, which here counts UTF-16 units. */
 const MOST_ARGUMENT_UNITS = 2 * 2 ** 20;
@@ -108,6 +110,8 @@ export class Process {
   settleFuel: () => void = never;
   /** Work that can wait until its end has been reported. */
   readonly cleanUps: (() => void)[] = [];
+  /** The programs that it has been, less the run's own command. */
+  readonly #commands: (readonly string[])[] = [];
   #killed: Killed | undefined;
   #chargedSinceCheck = 0;
   #spentSinceYield = 0;
@@ -139,6 +143,9 @@ export class Process {
       tty: job.tty,
       fillRandom: job.fillRandom,
       newPipe: () => job.newPipe(),
+      onRemove(ino: number, path: () => string): void {
+        if (!job.replica.isKnown(ino)) job.notes.add({ kind: "fleeting", path: path() });
+      },
       onDiskFull(): void {
         job.budget.refusedBy = "disk";
       },
@@ -238,13 +245,14 @@ export class Process {
   /** Goes on as another program. If there is none to be had, this call throws, not the task that it returns. */
   exec(argv: readonly string[], env: Environment): Task<number> {
     const size = sizeOfArguments(argv, env);
-    // The embedder's own command may be as long as it likes.
-    if (size > MOST_ARGUMENT_UNITS && (this.parent || argv !== this.argv)) throw new ErrnoError("E2BIG");
+    const isEmbedders = !this.parent && argv === this.argv;
+    if (size > MOST_ARGUMENT_UNITS && !isEmbedders) throw new ErrnoError("E2BIG");
     if (this.parent) this.charge(size);
     const [program, finalArgv] = this.system.programs.resolve(this.files, argv, env);
     // A program may use all the memory that a process can, which a fork and its parent share.
     if (this.borrowsSlot) this.job.demandSlot();
     this.borrowsSlot = false;
+    if (!isEmbedders && this.#commands.push(shortened(argv)) > MOST_HELD_COMMANDS) this.#noteCommands(null);
     this.argv = finalArgv;
     this.env = env;
     this.signals.forgetHandlers();
@@ -320,9 +328,14 @@ export class Process {
     for (const cleanUp of this.cleanUps.splice(0)) cleanUp();
   }
 
+  #noteCommands(exitCode: number | null): void {
+    for (const argv of this.#commands.splice(0)) this.job.notes.add({ kind: "child", pid: this.pid, argv, exitCode });
+  }
+
   #end(ending: Ending): void {
     const { job } = this;
     this.ending = ending;
+    this.#noteCommands(ending.isStopped ? null : ending.code);
     this.files.closeAll();
     for (const child of this.parent ? job.processes.filter(({ parent }) => parent === this) : []) {
       child.parent = this.parent;

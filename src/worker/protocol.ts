@@ -16,6 +16,7 @@ export type AssetName =
   | "crypto"
   | "zlib"
   | "for-await"
+  | "cells"
   | "sucrase"
   | "typescript"
   | "gateway"
@@ -69,6 +70,18 @@ export interface RuntimeSpec {
   readonly takesModules?: boolean;
 }
 
+/** One cell of an interpreter. `cwd` and `env` hold for this cell alone. */
+export interface CellSpec {
+  readonly code: string;
+  /** What its traces call it. */
+  readonly name: string;
+  readonly isTypeScript: boolean;
+  readonly cwd: string | undefined;
+  readonly env: Readonly<Record<string, string>>;
+  readonly stdin: RunSpec["stdin"];
+  readonly limits: Required<Limits>;
+}
+
 export interface RunSpec {
   readonly argv: readonly string[];
   /** A file in `cwd` that only this process can open. */
@@ -80,6 +93,8 @@ export interface RunSpec {
   readonly isBackground?: boolean;
   /** Makes the three standard streams one terminal, in place of `stdin` and the two outputs. */
   readonly terminal?: TerminalSize;
+  /** Makes the program an interpreter, of which this is the first cell. */
+  readonly cell?: CellSpec;
   /** In place of a program: joins stdin and stdout to this port of the sandbox. */
   readonly relayPort?: number;
   readonly allowed?: readonly Allowed[];
@@ -115,6 +130,8 @@ export interface StartRequest {
 export interface KernelCalls {
   start(request: StartRequest): void;
   stop(run: number): void;
+  /** For an interpreter whose last cell has ended. */
+  cell(run: number, cell: CellSpec): void;
   /** Null is the end of the input. */
   feed(run: number, bytes: Uint8Array | null): void;
   /** The answer to a "pull" event. */
@@ -150,9 +167,25 @@ export interface Exit {
   readonly stoppedBy: StopReason | null;
 }
 
+/** For the audit log. A fleeting file was made and removed between two patches. */
+export type Note =
+  | { readonly kind: "child"; readonly pid: number; readonly argv: readonly string[]; readonly exitCode: number | null }
+  | { readonly kind: "refused"; readonly host: string; readonly port: number; readonly reason: string }
+  | { readonly kind: "fleeting"; readonly path: string }
+  | { readonly kind: "dropped"; readonly count: number };
+
+/** The end of a run, or with `isCell` of one cell, whose process lives on. */
+export interface End {
+  readonly exit?: Exit;
+  readonly error?: WireError;
+  readonly isCell?: boolean;
+  readonly value?: string | null;
+  readonly isValueCut?: boolean;
+}
+
 export type KernelEvent =
   // Output and file changes share one message, so "saved" never arrives before the file does.
-  | { type: "progress"; run: number; usage: Usage; patch?: Patch; output?: OutputBatch; exit?: Exit; error?: WireError }
+  | ({ type: "progress"; run: number; usage: Usage; patch?: Patch; output?: OutputBatch; notes?: Note[] } & End)
   | { type: "started"; run: number }
   | { type: "wants-input"; run: number }
   | { type: "port"; run: number; port: number; open: boolean }

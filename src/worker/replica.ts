@@ -1,7 +1,7 @@
 import { FileSystem } from "../fs/file-system.ts";
 import { initialTree } from "../fs/initial-tree.ts";
 import { applyPatch, diffTrees, type Patch } from "../fs/patch.ts";
-import type { Tree } from "../fs/tree.ts";
+import { inodeAt, type Tree } from "../fs/tree.ts";
 import type { DiskLimits } from "../limits/limits.ts";
 import { Ports } from "./net/network.ts";
 
@@ -25,6 +25,11 @@ export class Replica {
     this.seed = applyPatch(this.#known, patch, this.#known === initialTree());
     this.#known = this.seed;
     this.fs.tree = this.seed;
+  }
+
+  /** Whether the page has heard of this inode. */
+  isKnown(ino: number): boolean {
+    return inodeAt(this.#known, ino) !== undefined;
   }
 
   /** What has changed since the page last heard. */

@@ -147,7 +147,7 @@ export class Scheduler {
     // In a browser, the page's answer cannot arrive while an engine has the thread.
     const canHear = this.#host.blocking !== "none" || !this.engines.top;
     for (const job of this.#jobs) {
-      const next = job.turns.next(canHear && job.isAhead);
+      const next = job.turns.next((canHear && job.isAhead) || job.cells?.isPaused === true);
       if (next) return next;
     }
     return undefined;

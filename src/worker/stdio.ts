@@ -8,18 +8,23 @@ const NOTHING = new Uint8Array(0);
 
 /** A run's standard input: given whole, or asked of the page a piece at a time. */
 export class Input implements OpenFile {
-  readonly isLive: boolean;
-  #pending: Uint8Array;
-  #ended: boolean;
+  isLive = false;
+  #pending: Uint8Array = NOTHING;
+  #ended = true;
   #asked = false;
   readonly #ask: () => boolean;
 
   /** `ask` returns whether it did ask. */
   constructor(source: Uint8Array | "live", ask: () => boolean) {
+    this.#ask = ask;
+    this.reset(source);
+  }
+
+  reset(source: Uint8Array | "live"): void {
     this.isLive = source === "live";
     this.#ended = !this.isLive;
+    this.#asked = false;
     this.#pending = source === "live" ? NOTHING : source;
-    this.#ask = ask;
   }
 
   feed(bytes: Uint8Array | null): void {

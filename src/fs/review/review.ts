@@ -1,6 +1,7 @@
 import { changedPaths } from "../changes.ts";
 import { copyContent } from "../content.ts";
 import type { Inode } from "../inode.ts";
+import { isWithin } from "../paths.ts";
 import { inodeFinder, type Tree } from "../tree.ts";
 import { filePatch, type Version } from "./file-patch.ts";
 
@@ -21,11 +22,11 @@ function versionOf(inode: Inode | undefined): Version | undefined {
     : undefined;
 }
 
-/** The files and links below a folder that differ, by their paths from there. */
-export function review(before: Tree, after: Tree, folder: string): Review {
+/** The files and links below a folder that differ, by their paths from there. Only those in `part` count. */
+export function review(before: Tree, after: Tree, folder: string, part: string = folder): Review {
   const finders = [inodeFinder(before), inodeFinder(after)];
   const changes = [...new Set(changedPaths(before, after).map(({ path }) => path))]
-    .filter((path) => path.startsWith(`${folder}/`) && !GIT_FOLDER.test(path))
+    .filter((path) => path.startsWith(`${folder}/`) && isWithin(part, path) && !GIT_FOLDER.test(path))
     .map((path) => {
       const [old, next] = finders
         .map((find) => find(path))

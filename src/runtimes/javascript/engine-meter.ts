@@ -34,13 +34,19 @@ export class EngineMeter {
     this.#realm = realm;
     this.#process = process;
     this.#tank = new FuelTank(machine.exports[MeterExport.fuel], process.job.budget);
-    machine.exports.heapLimit.value = Math.min(process.memory.available, MAXIMUM_PAGES * PAGE_BYTES - HEAP_BASE);
+    this.limitHeap();
     machine.exports.longestFunction.value = SHORT_FUNCTION_BYTES;
     this.watchContext(realm.context);
     if (!this.growHeap(heap.word(HEAP_END_POINTER))) throw process.outOfMemory();
     const stackBytes = blocking === "suspend" || hasDeepStack ? DEEP_STACK_BYTES : SHALLOW_STACK_BYTES;
     heap.setWord(runtime + Runtime.stackLimit, HEAP_BASE - stackBytes);
     machine.exports.newStackBelow.value = blocking === "suspend" ? HEAP_BASE - STACK_SEGMENT_BYTES : 0;
+  }
+
+  /** Again for each cell, whose limit is its own. */
+  limitHeap(): void {
+    const allowed = this.#process.memory.available + this.#heapEnd - HEAP_BASE;
+    this.#realm.machine.exports.heapLimit.value = Math.min(allowed, MAXIMUM_PAGES * PAGE_BYTES - HEAP_BASE);
   }
 
   watchContext(context: number): void {

@@ -63,7 +63,7 @@ export class Evaluator {
     const { kind, parameters, context, timeoutMs, awaits, breaksOnInterrupt = false } = options;
     const realm = this.#realm;
     const isModule = kind === "module";
-    const text = yield* this.#prepare({ code: source, filename, isModule, parameters });
+    const text = yield* this.#prepare({ code: source, filename, isModule: isModule || awaits === true, parameters });
     const flags = isModule
       ? EvalFlag.module
       : (kind === "check" ? EvalFlag.compileOnly : 0) | (awaits ? EvalFlag.async : 0);

@@ -15,6 +15,7 @@ import { EngineMeter } from "./engine-meter.ts";
 import { Evaluator } from "./evaluator.ts";
 import type { GuestRequests } from "./guest/main.ts";
 import { prepareSource, type Source } from "./prepare-source.ts";
+import type { Scripts } from "./scripts.ts";
 import { ServiceRegistry } from "./service-registry.ts";
 
 /** Crossing to the host and back takes about as long as this many instructions. */
@@ -59,6 +60,10 @@ export class GuestDriver implements Driver {
   *request(name: keyof GuestRequests, ...args: unknown[]): EngineTask {
     const values = [name, ...args].map((item) => (typeof item === "bigint" ? item : this.#realm.import(item)));
     return yield* this.#realm.call(this.#engine.image.dispatch, values);
+  }
+
+  get scripts(): Scripts {
+    return this.#services.scripts;
   }
 
   /** Copies a value out, and frees it. */

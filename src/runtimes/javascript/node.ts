@@ -1,6 +1,8 @@
+import type { CellOutcome, Cells } from "../../worker/cells.ts";
 import type { Process, System } from "../../worker/process.ts";
 import type { RuntimeLanguage } from "../../worker/protocol.ts";
 import type { Task } from "../../worker/task.ts";
+import { CellCompiler } from "./cells.ts";
 import { type Invocation, parseCommandLine } from "./command-line.ts";
 import { engineOf } from "./engine/engine.ts";
 import { EngineExhausted, OutOfMemory } from "./engine/failures.ts";
@@ -21,22 +23,36 @@ function* loadAhead(process: Process): Task<void> {
   yield* preloadCompilers(process);
 }
 
-/** Turns the guest's event loop until the guest exits, which unwinds through here. Waiting needs no JSPI. */
-function* turnLoop(process: Process, machine: Machine, driver: GuestDriver, first: EngineTask): Task<never> {
+/** Turns the guest's event loop until a cell ends, or the guest exits, which unwinds through here. Waiting needs no JSPI. */
+function* turnLoop(process: Process, machine: Machine, driver: GuestDriver, first: EngineTask): Task<CellOutcome> {
   for (let task = first; ; task = driver.request("turn")) {
     const result = yield* process.enter(() => machine.enter(task));
     // The guest library catches all that a program throws, unless it has no memory left to do so.
     if (result === EXCEPTION) throw new EngineExhausted();
-    const { until, watches } = driver.take(result) as Idle;
+    const { until, watches, outcome } = driver.take(result) as Idle;
+    if (outcome)
+      return { exitCode: Number(outcome.exitCode), value: outcome.value === null ? null : `${outcome.value}` };
     yield waitFor(process, watches, until);
   }
+}
+
+function serveCells(process: Process, cells: Cells, machine: Machine, driver: GuestDriver): Task<never> {
+  const compiler = new CellCompiler(process, driver.scripts);
+  return cells.serve(process, function* (spec): Task<CellOutcome> {
+    driver.meter.limitHeap();
+    driver.meter.refuel();
+    const cell = yield* compiler.compile(spec);
+    if (typeof cell !== "string") return yield* turnLoop(process, machine, driver, driver.request("cell", cell));
+    yield* process.print("stderr", cell);
+    return { exitCode: 1, value: null };
+  });
 }
 
 function surroundingsOf({ pid, parent, files }: Process): Surroundings {
   return { pid, ppid: parent?.pid ?? 1, terminals: [0, 1, 2].filter((fd) => files.find(fd)?.tty) };
 }
 
-function* runGuest(process: Process, invocation: Invocation): Task<never> {
+function* runGuest(process: Process, invocation: Invocation): Task<number> {
   const { job, system } = process;
   const loading = engineOf(system);
   const engine = yield* loading.isDone ? loading.result() : process.load(loading.result());
@@ -48,8 +64,10 @@ function* runGuest(process: Process, invocation: Invocation): Task<never> {
   try {
     driver = new GuestDriver(realm, engine, process);
     process.settleFuel = driver.meter.settle.bind(driver.meter);
-    const start = driver.request("start", invocation, process.env, surroundingsOf(process));
-    return yield* turnLoop(process, realm.machine, driver, start);
+    const cells = process.parent ? undefined : job.cells;
+    const start = driver.request(cells ? "startCells" : "start", invocation, process.env, surroundingsOf(process));
+    const { exitCode } = yield* turnLoop(process, realm.machine, driver, start);
+    return cells ? yield* serveCells(process, cells, realm.machine, driver) : exitCode;
   } catch (error) {
     if (!(error instanceof EngineExhausted || error instanceof OutOfMemory)) throw error;
     throw job.budget.refusedBy === "memory" ? process.outOfMemory() : new Error("the event loop was broken");

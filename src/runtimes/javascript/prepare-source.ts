@@ -7,6 +7,7 @@ import type { Scripts } from "./scripts.ts";
 export interface Source {
   readonly code: string;
   readonly filename: string;
+  /** Or a script that may use `await`. */
   readonly isModule: boolean;
   /** Makes the code the body of a function. */
   readonly parameters?: readonly string[];
@@ -16,10 +17,14 @@ export interface Source {
 const PARSER_UNITS = 200;
 const PARSER_BYTES = 40;
 
+export function parsing<Result>(process: Process, code: string, parse: () => Result): Result {
+  return process.work(code.length * PARSER_UNITS, code.length * PARSER_BYTES, parse);
+}
+
 function* mendLoops(process: Process, { code, isModule }: Source): Task<Insertion[]> {
   if (!/\bfor\s+await\b/.test(code)) return [];
   const mend = yield* process.script<typeof mendForAwait>("for-await");
-  return process.work(code.length * PARSER_UNITS, code.length * PARSER_BYTES, () => mend(code, isModule));
+  return parsing(process, code, () => mend(code, isModule));
 }
 
 /** The text to give the engine. It is noted in `scripts`, so that traces can point into the code as it was written. */

@@ -1,8 +1,10 @@
 import { ErrnoError } from "../../fs/errno.ts";
 import { FuelTank } from "../../limits/fuel-tank.ts";
 import { MeterExport } from "../../limits/meter-exports.ts";
+import type { CellOutcome } from "../../worker/cells.ts";
 import { Exited } from "../../worker/ending.ts";
-import type { Process } from "../../worker/process.ts";
+import type { Environment, Process } from "../../worker/process.ts";
+import type { CellSpec } from "../../worker/protocol.ts";
 import { CannotBlock } from "../../worker/scheduler.ts";
 import { Signal } from "../../worker/signals.ts";
 import type { Task, Wait } from "../../worker/task.ts";
@@ -23,10 +25,15 @@ const UNITS_PER_CALL = 500;
 
 const encoder = new TextEncoder();
 
+const variablesOf = (env: Environment): string[] => Object.entries(env).map(([name, value]) => `${name}=${value}`);
+
 /** The form that guest/_sandglass/launch.py reads. No argument or variable can hold a NUL. */
 function describeLaunch({ argv, env }: Process): Uint8Array {
-  const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`);
-  return encoder.encode([argv.length, ...argv, ...variables].join("\0"));
+  return encoder.encode([argv.length, ...argv, ...variablesOf(env)].join("\0"));
+}
+
+function describeCell({ name, env, code }: CellSpec): Uint8Array {
+  return encoder.encode(["cell", name, Object.keys(env).length, ...variablesOf(env), code].join("\0"));
 }
 
 /** One process on one machine: answers its calls, and holds it to its limits. */
@@ -36,7 +43,8 @@ export class GuestDriver implements Driver {
   readonly #tank: FuelTank;
   readonly #alarms: Alarms;
   readonly #calls: Calls;
-  readonly #launch: Uint8Array;
+  #launch: Uint8Array = new Uint8Array(0);
+  #outcome: CellOutcome | undefined;
   #heapEnd: number = Address.heapBase;
   #task!: Task<number>;
   #wait: Wait | undefined;
@@ -47,14 +55,15 @@ export class GuestDriver implements Driver {
     this.#process = process;
     this.#tank = new FuelTank(machine.exports[MeterExport.fuel], process.job.budget);
     this.#alarms = new Alarms(process, memory);
-    this.#launch = describeLaunch(process);
     const context: CallContext = { process, memory, library, flags: new WeakMap() };
     this.#calls = {
       ...pathCalls(context),
       ...descriptorCalls(context),
       ...mappingCalls(context),
       ...timeCalls(context, this.#alarms),
-      ...controlCalls(context),
+      ...controlCalls(context, (outcome) => {
+        this.#outcome = outcome;
+      }),
       ...terminalCalls(context),
       growHeap: (end: number): number => this.#growHeap(end >>> 0),
       describeLaunch: (address: number): void => memory.slice(address, this.#launch.length).set(this.#launch),
@@ -72,12 +81,12 @@ export class GuestDriver implements Driver {
   }
 
   *run(): Task<never> {
-    const { system } = this.#process;
-    const withoutJspi = system.host.hasDeepStack ? DeepCalls.sameStack : DeepCalls.refused;
+    const process = this.#process;
+    const cells = process.parent ? undefined : process.job.cells;
     try {
-      if (!this.#growHeap(this.#machine.memory.word(Address.heapEnd))) throw this.#process.outOfMemory();
-      const deepCalls = system.host.blocking === "suspend" ? DeepCalls.newStack : withoutJspi;
-      yield* this.#process.enter(() => this.#machine.main(this.#launch.length, deepCalls));
+      if (!this.#growHeap(this.#machine.memory.word(Address.heapEnd))) throw process.outOfMemory();
+      yield* this.#enter(cells ? "start" : "main", describeLaunch(process));
+      if (cells) return yield* cells.serve(process, (cell) => this.#runCell(cell));
       throw new Error("the interpreter ended without exiting");
     } finally {
       // If the last of the fuel passes the limit, that outranks however the guest ended.
@@ -113,6 +122,21 @@ export class GuestDriver implements Driver {
     } catch (error) {
       return -errnoOf(error);
     }
+  }
+
+  #enter(entry: "start" | "main", launch: Uint8Array): Task<unknown> {
+    const { blocking, hasDeepStack } = this.#process.system.host;
+    const withoutJspi = hasDeepStack ? DeepCalls.sameStack : DeepCalls.refused;
+    const deepCalls = blocking === "suspend" ? DeepCalls.newStack : withoutJspi;
+    this.#launch = launch;
+    return this.#process.enter(() => this.#machine[entry](launch.length, deepCalls));
+  }
+
+  *#runCell(cell: CellSpec): Task<CellOutcome> {
+    this.#tank.refill();
+    this.#outcome = undefined;
+    yield* this.#enter("start", describeCell(cell));
+    return this.#outcome ?? { exitCode: 1, value: null };
   }
 
   *#explaining(task: Task<number>): Task<number> {

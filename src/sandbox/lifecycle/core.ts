@@ -5,6 +5,8 @@ import type { Tree } from "../../fs/tree.ts";
 import type { Identity } from "../../store/sandboxes.ts";
 import type { RunSpec } from "../../worker/protocol.ts";
 import { ActiveRun, type RunWiring } from "../active-run.ts";
+import { AuditLog } from "../audit/log.ts";
+import { detailsOf } from "../audit/operations.ts";
 import type { Disk } from "../disk.ts";
 import { OpenPorts } from "../network/ports.ts";
 import type { Policy } from "../policy.ts";
@@ -28,6 +30,7 @@ export class Core {
   readonly disk: Disk;
   readonly policy: Policy;
   readonly store: Store;
+  readonly audit: AuditLog;
   readonly processes: ProcessTable = new ProcessTable((spec, wiring) => this.launch(spec, wiring));
   readonly ports = new OpenPorts();
   /** The checkpoints of `files.mark`. */
@@ -55,6 +58,7 @@ export class Core {
     this.disk = disk;
     this.policy = policy;
     this.store = store;
+    this.audit = disk.audit = new AuditLog(identity, policy.secrets);
     this.noteUse();
     if (identity.lifetimeMs) this.#lifeAlarm.set(identity.createdAt + identity.lifetimeMs - Date.now());
   }
@@ -72,6 +76,11 @@ export class Core {
   }
 
   launch(spec: RunSpec, wiring: RunWiring): ActiveRun {
+    return startRun(this.track(spec, wiring));
+  }
+
+  /** A run of this sandbox's that has not gone to a worker. */
+  track(spec: RunSpec, wiring: RunWiring): ActiveRun {
     if (this.ending) throw closedError();
     const run = new ActiveRun(spec, this.disk, {
       ...wiring,
@@ -82,12 +91,17 @@ export class Core {
       beforeResult: this.keeper && spec.relayPort === undefined ? () => this.keeper?.flush() : undefined,
     });
     this.#activity.track(run.result, run);
-    return startRun(run);
+    return run;
   }
 
   mutate(operation: FileOperation): Promise<void> {
     if (this.ending) throw closedError();
-    return this.#activity.track(this.disk.mutate(operation).then(() => this.keeper?.flush()));
+    const before = this.disk.tree;
+    const done = this.disk.mutate(operation).then(() => {
+      for (const detail of detailsOf(operation, before)) this.audit.record("file", detail);
+      return this.keeper?.flush();
+    });
+    return this.#activity.track(done);
   }
 
   /** Counts as a call for as long as it takes. */
@@ -95,10 +109,11 @@ export class Core {
     return this.#activity.track(work);
   }
 
-  async replaceFiles(tree: Tree): Promise<void> {
+  async replaceFiles(tree: Tree, from: string): Promise<void> {
     await this.#activity.drain(() => {
       if (this.ending) throw closedError();
       this.disk.tree = tree;
+      this.audit.record("snapshot", { action: "restore", from });
     });
     await this.keeper?.flush();
   }
@@ -125,6 +140,7 @@ export class Core {
   async #end(how: "close" | "destroy"): Promise<void> {
     const { keeper, disk } = this;
     await this.#activity.drain();
+    this.audit.record("lifecycle", { action: how });
     try {
       if (how === "close") await keeper?.flush();
     } catch (error) {
@@ -136,10 +152,11 @@ export class Core {
     for (const cleanUp of this.cleanUps.splice(0)) cleanUp();
     try {
       await keeper?.stop();
-      await (how === "close" ? keeper?.claim.touch() : keeper?.claim.erase());
+      if (how === "destroy") await keeper?.claim.erase();
     } finally {
       [disk.tree, disk.outline, this.origin] = [initialTree(), undefined, undefined];
       this.marks.clear();
+      this.audit.take();
       if (--disk.family.members === 0) pool.forget(disk.family);
       await keeper?.claim.release();
       this.onEnd();
@@ -148,6 +165,7 @@ export class Core {
 
   #changeTo(isPaused: boolean, work: () => Promise<void>): void {
     this.#isPaused = isPaused;
+    this.audit.record("lifecycle", { action: isPaused ? "pause" : "resume" });
     const change = (this.#change?.then(work) ?? work()).finally(() => {
       if (this.#change === change) this.#change = undefined;
     });

@@ -1,5 +1,6 @@
 import type { Identity } from "../../store/sandboxes.ts";
 import { checkInteger, checkOptions } from "../arguments.ts";
+import { checkFilled } from "../files-arguments.ts";
 import { checkLabels } from "../policy.ts";
 import { localStore } from "../store.ts";
 import { checkStore, repositoryOf } from "../store-access.ts";
@@ -10,15 +11,17 @@ function infoOf({ id, key, labels, createdAt, usedAt }: Identity & { readonly us
   return { id, ...(key !== undefined && { key }), labels: { ...labels }, createdAt, usedAt };
 }
 
-function matcherOf(labels: SandboxFilter["labels"]): (identity: Identity) => boolean {
+function matcherOf({ key, labels }: SandboxFilter): (identity: Identity) => boolean {
   const wanted = Object.entries(checkLabels(labels));
-  return (identity): boolean => wanted.every(([name, value]) => identity.labels[name] === value);
+  if (key !== undefined) checkFilled("key", key);
+  return (identity): boolean =>
+    (key ?? identity.key) === identity.key && wanted.every(([name, value]) => identity.labels[name] === value);
 }
 
 /** The store's keyed sandboxes, and those without a key that this page has open on it. Oldest first. */
 export async function listSandboxes(filter: SandboxFilter = {}): Promise<SandboxInfo[]> {
-  const { labels, store = localStore() } = checkOptions("listSandboxes", filter, ["labels", "store"]);
-  const matches = matcherOf(labels);
+  const { store = localStore() } = checkOptions("listSandboxes", filter, ["key", "labels", "store"]);
+  const matches = matcherOf(filter);
   const stored = await (await repositoryOf(checkStore(store))).sandboxes.list();
   const open = openIn(store).filter(({ identity, ending }) => identity.key === undefined && !ending);
   const usedAt = new Map(openIn(store).map((core) => [core.identity.id, core.usedAt]));
@@ -30,12 +33,13 @@ export async function listSandboxes(filter: SandboxFilter = {}): Promise<Sandbox
 
 /** Destroys the stored sandboxes that match, are not open, and have not been used for that long. Returns them. */
 export async function reapSandboxes(filter: SandboxFilter & { olderThanMs: number }): Promise<SandboxInfo[]> {
-  const {
-    labels,
-    store = localStore(),
-    olderThanMs,
-  } = checkOptions("reapSandboxes", filter, ["labels", "store", "olderThanMs"]);
-  const matches = matcherOf(labels);
+  const { store = localStore(), olderThanMs } = checkOptions("reapSandboxes", filter, [
+    "key",
+    "labels",
+    "store",
+    "olderThanMs",
+  ]);
+  const matches = matcherOf(filter);
   const latest = Date.now() - checkInteger("olderThanMs", olderThanMs, 0);
   const { sandboxes } = await repositoryOf(checkStore(store));
   const isOpen = ({ id }: Identity): boolean => openIn(store).some(({ identity }) => identity.id === id);

@@ -57,8 +57,8 @@ async function makeOrLoad(plan: Plan, key: string, onEnd: () => void): Promise<[
       throw new SandboxError("closed", "The sandbox ended during its setup.", {
         hint: "Leave it open there, and check lifetimeMs.",
       });
-    const keeper = new Keeper(repository, claim, core.identity, core.disk);
-    await (claim.record ? claim.touch() : keeper.flush());
+    const keeper = new Keeper(repository, claim, core);
+    await keeper.flush();
     core.keeper = keeper;
     return [core, box];
   } catch (error) {

@@ -1,9 +1,23 @@
 import type { Allowed } from "../../http/allow-list.ts";
 import type { KernelEvent, ResponsePart } from "../../worker/protocol.ts";
+import type { RunTrail } from "../audit/run-trail.ts";
 import { fetchFor } from "./broker.ts";
 
 export type NetworkEvent = Extract<KernelEvent, { type: "port" | "request" | "pull" | "cancel" }>;
 export type PortListener = (event: { port: number; open: boolean }) => void;
+
+interface Request {
+  readonly parts: AsyncGenerator<ResponsePart>;
+  readonly abort: AbortController;
+  /** Logs the request, once. */
+  log: ((outcome: { status: number } | { error: string }) => void) | undefined;
+}
+
+function logOutcome(request: Request, part: ResponsePart): void {
+  if ("data" in part) return;
+  request.log?.("status" in part ? { status: part.status } : { error: part.failure });
+  request.log = undefined;
+}
 
 /** A sound worker makes fewer at once. */
 const MOST_REQUESTS = 64;
@@ -11,11 +25,13 @@ const MOST_REQUESTS = 64;
 /** The page's side of one run's ports and requests. */
 export class RunNetwork {
   readonly ports = new Set<number>();
-  readonly #requests = new Map<number, { parts: AsyncGenerator<ResponsePart>; abort: AbortController }>();
+  readonly #requests = new Map<number, Request>();
   readonly #allowed: readonly Allowed[];
   readonly #onPort: PortListener | undefined;
+  readonly #trail: () => RunTrail | undefined;
 
-  constructor(allowed: readonly Allowed[], onPort: PortListener | undefined) {
+  constructor(allowed: readonly Allowed[], onPort: PortListener | undefined, trail: () => RunTrail | undefined) {
+    this.#trail = trail;
     this.#allowed = allowed;
     this.#onPort = onPort;
   }
@@ -29,21 +45,29 @@ export class RunNetwork {
       if (this.#requests.size >= MOST_REQUESTS || this.#requests.has(event.id))
         throw new Error("A worker made too many requests.");
       const abort = new AbortController();
-      this.#requests.set(event.id, { parts: fetchFor(event.request, this.#allowed, abort.signal), abort });
+      const [{ method, url }, trail] = [event.request, this.#trail()];
+      const log: Request["log"] = (outcome) => trail?.requested(String(method), String(url), outcome);
+      this.#requests.set(event.id, { parts: fetchFor(event.request, this.#allowed, abort.signal), abort, log });
     } else if (event.type === "pull") {
-      void this.#requests
-        .get(event.id)
-        ?.parts.next()
-        .then(({ value }) => value && respond(event.id, value));
-    } else {
-      this.#requests.get(event.id)?.abort.abort();
-      this.#requests.delete(event.id);
-    }
+      const request = this.#requests.get(event.id);
+      void request?.parts.next().then(({ value }) => {
+        if (!value) return;
+        logOutcome(request, value);
+        respond(event.id, value);
+      });
+    } else this.#cancel(event.id);
+  }
+
+  #cancel(id: number): void {
+    const request = this.#requests.get(id);
+    if (!request) return;
+    logOutcome(request, { failure: "it was cancelled before an answer came" });
+    request.abort.abort();
+    this.#requests.delete(id);
   }
 
   close(): void {
-    for (const { abort } of this.#requests.values()) abort.abort();
-    this.#requests.clear();
+    for (const id of this.#requests.keys()) this.#cancel(id);
     for (const port of this.ports) this.#setPort(port, false);
   }
 

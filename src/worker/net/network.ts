@@ -9,6 +9,7 @@ import { Socket } from "./socket.ts";
 /** Linux's range for ports that nobody chose. */
 const [FIRST_FREE_PORT, LAST_FREE_PORT] = [32_768, 60_999];
 const MOST_WAITING = 1024;
+const LONGEST_HOST = 1024;
 const MOST_EXCHANGES = 16;
 const UNITS_PER_CONNECTION = 50_000;
 
@@ -80,17 +81,26 @@ export class Network {
     const { replica, clock } = this.#job;
     const host = canonicalHost(name) ?? JSON.stringify(name);
     const backlog = isLoopback(host) ? replica.ports.bound.get(port)?.backlog : undefined;
+    const refusal = (code: "ENETUNREACH" | "ECONNREFUSED", reason: string): ErrnoError => {
+      this.#job.notes.add({
+        kind: "refused",
+        host: host.slice(0, LONGEST_HOST),
+        port,
+        reason: reason.slice(-LONGEST_HOST),
+      });
+      return new ErrnoError(code, reason);
+    };
     if (backlog) {
       if (backlog.length >= MOST_WAITING) throw new ErrnoError("ECONNREFUSED");
       backlog.push(this.#join(socket, "127.0.0.1", port));
     } else if (!isAllowed(this.#allowed, host, port) || host.startsWith('"')) {
-      if (!isLoopback(host)) throw new ErrnoError("ENETUNREACH", refusalOf(this.#allowed, host, port));
-      throw new ErrnoError(
+      if (!isLoopback(host)) throw refusal("ENETUNREACH", refusalOf(this.#allowed, host, port));
+      throw refusal(
         "ECONNREFUSED",
         `nothing in this sandbox listens on ${host}:${port}, nor is that in its network: { allow } option`,
       );
     } else if (clock.skipTo) {
-      throw new ErrnoError("ENETUNREACH", `${host}:${port} is out of reach: a deterministic run has no network`);
+      throw refusal("ENETUNREACH", `${host}:${port} is out of reach: a deterministic run has no network`);
     } else {
       const descriptors = new Map([[0, this.#join(socket, host, port)]]);
       process.spawn({

@@ -1,12 +1,14 @@
 import { Buffer } from "node:buffer";
 import console from "node:console";
+import type { GuestCell } from "../cells.ts";
 import type { Invocation } from "../command-line.ts";
 import { type Idle, queueMicrotask, runTask, turn } from "./core/event-loop.ts";
 import { installForAwait } from "./core/for-await.ts";
 import { alignBuiltIns } from "./core/language.ts";
+import { loadLazy } from "./core/lazy.ts";
 import { moduleFailed, rejected, rejectionHandled } from "./core/rejections.ts";
 import { installIntl } from "./intl/install.ts";
-import { runEntry } from "./loader/entry.ts";
+import { exposeReplGlobals, runEntry } from "./loader/entry.ts";
 import { importMeta, moduleSource, resolveImport } from "./loader/esm.ts";
 import { process, type Surroundings, startProcess } from "./process/process.ts";
 import { timers } from "./timers/timers.ts";
@@ -22,6 +24,15 @@ const requests = {
       startProcess(invocation, env, surroundings);
       runEntry(invocation);
     });
+    return turn();
+  },
+  startCells(invocation: Invocation, env: Record<string, string>, surroundings: Surroundings): Idle {
+    startProcess(invocation, env, surroundings);
+    exposeReplGlobals(invocation);
+    return { until: undefined, watches: [], outcome: { exitCode: 0, value: null } };
+  },
+  cell(cell: GuestCell): Idle {
+    runTask(() => loadLazy<typeof import("./lazy/cells.ts")>("cells").runCell(cell));
     return turn();
   },
   turn,

@@ -4,6 +4,8 @@ import type { Position } from "../scripts.ts";
 export interface TypeScriptFile {
   readonly path: string;
   readonly text: string;
+  /** For a cell, whose imports later cells may use. */
+  readonly keepsImports?: boolean;
   /** The text of the nearest tsconfig.json. */
   config(): string | undefined;
 }

@@ -20,6 +20,7 @@ export default function compileWithTypeScript(file: TypeScriptFile): Outcome {
       target: ts.ScriptTarget.ES2022,
       module: ts.ModuleKind.Preserve,
       moduleDetection: ts.ModuleDetectionKind.Legacy,
+      verbatimModuleSyntax: file.keepsImports,
       experimentalDecorators,
       // Those decorators put accessors on the prototype, which a defined field would hide.
       useDefineForClassFields: !experimentalDecorators,

@@ -3,10 +3,11 @@ import { mapBack, type Outcome, type TypeScriptFile } from "./compiler.ts";
 
 const OPTIONS = { transforms: ["typescript" as const], disableESTransforms: true };
 
-export default function compileWithSucrase({ path, text }: TypeScriptFile): Outcome {
+export default function compileWithSucrase({ path, text, keepsImports }: TypeScriptFile): Outcome {
+  const options = { ...OPTIONS, keepUnusedImports: keepsImports };
   try {
-    const { code } = transform(text, OPTIONS);
-    const withMap = { ...OPTIONS, filePath: path, sourceMapOptions: { compiledFilename: path } };
+    const { code } = transform(text, options);
+    const withMap = { ...options, filePath: path, sourceMapOptions: { compiledFilename: path } };
     return { code, toOriginal: mapBack(() => JSON.stringify(transform(text, withMap).sourceMap)) };
   } catch (error) {
     const { message, loc } = error as Error & { loc?: { line: number; column: number } };

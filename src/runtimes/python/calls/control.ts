@@ -1,4 +1,5 @@
 import { attempt, ErrnoError } from "../../../fs/errno.ts";
+import type { CellOutcome } from "../../../worker/cells.ts";
 import { Children, type Launch } from "../../../worker/children.ts";
 import { socketCalls } from "../../../worker/net/socket-calls.ts";
 import type { OpenFile } from "../../../worker/open-file.ts";
@@ -16,8 +17,10 @@ const [encoder, decoder] = [new TextEncoder(), new TextDecoder()];
 
 type Requests = Readonly<Record<string, (...args: never[]) => unknown>>;
 
-/** By the names that guest/_sandglass/processes.py and sockets.py use. */
-function processRequests({ process }: CallContext): Requests {
+type OnCellEnd = (outcome: CellOutcome) => void;
+
+/** By the names that guest/_sandglass uses. */
+function processRequests({ process, memory }: CallContext, onCellEnd: OnCellEnd): Requests {
   const { files, job, system } = process;
   const children = new Children(process);
   return {
@@ -39,6 +42,11 @@ function processRequests({ process }: CallContext): Requests {
       const [ended, { code, signal }] = children.reap(pid) ?? [0, { code: 0 }];
       return [ended, signal ?? code << 8];
     },
+    endCell(exitCode: number, address: number, length: number): void {
+      process.charge(length);
+      const value = length < 0 ? null : decoder.decode(memory.slice(address, length));
+      onCellEnd({ exitCode: Number(exitCode), value });
+    },
     watch: (pid: number): number => children.watch(pid),
     kill: (pid: number, signal: number): void => children.kill(pid, signal),
     ids: (): number[] => [process.pid, process.parent?.pid ?? 1],
@@ -56,12 +64,12 @@ function processRequests({ process }: CallContext): Requests {
 }
 
 /** What has no system call in this libc goes through one gate, as JSON. */
-export function controlCalls(context: CallContext): Calls {
+export function controlCalls(context: CallContext, onCellEnd: OnCellEnd): Calls {
   const { process, memory } = context;
   let requests: Requests | undefined;
 
   function* answer(request: Uint8Array): Task<unknown> {
-    requests ??= processRequests(context);
+    requests ??= processRequests(context, onCellEnd);
     try {
       const [name, ...args] = JSON.parse(decoder.decode(request)) as [string, ...never[]];
       const result = (Object.hasOwn(requests, name) ? requests[name] : undefined)?.(...args);

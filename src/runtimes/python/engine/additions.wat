@@ -11,8 +11,9 @@
 
 ;; ---- A process ----
 
-(func (export "main") (param $launchBytes i32) (param $deepCalls i32)
-  (local $launch i32) (local $exitCode i32)
+;; Hands the launch to guest/_sandglass/launch.py. An interpreter's cell runs in there, and the engine is then left.
+(func $start (export "start") (param $launchBytes i32) (param $deepCalls i32)
+  (local $launch i32)
   (global.set $sp (i32.sub (global.get $heapBase) (i32.const 16)))
   (global.set $deepCalls (local.get $deepCalls))
   (global.set $heapGranted (i32.const 0))
@@ -23,6 +24,11 @@
   (call $host.describeLaunch (call $PyBytes_AsString (local.get $launch)))
   (if (i32.eqz (call $PyObject_CallOneArg (i32.load (global.get $startFunction)) (local.get $launch)))
     (then (call $PyErr_Print) (call $exit (i32.const 1))))
+  (call $Py_DecRef (local.get $launch)))
+
+(func (export "main") (param $launchBytes i32) (param $deepCalls i32)
+  (local $exitCode i32)
+  (call $start (local.get $launchBytes) (local.get $deepCalls))
   (call $runProgram (global.get $sp))
   (local.set $exitCode (i32.load (global.get $sp)))
   (if (call $finalize) (then (local.set $exitCode (i32.const 120))))

@@ -81,4 +81,5 @@
 (func $PyObject_CallOneArg (import "python" "PyObject_CallOneArg") (param i32 i32) (result i32))
 (func $PyObject_CallNoArgs (import "python" "PyObject_CallNoArgs") (param i32) (result i32))
 (func $PyObject_IsTrue (import "python" "PyObject_IsTrue") (param i32) (result i32))
+(func $Py_DecRef (import "python" "Py_DecRef") (param i32))
 (func $PyErr_Print (import "python" "PyErr_Print"))

@@ -10,6 +10,7 @@ interface EngineExports {
   readonly memory: WebAssembly.Memory;
   readonly evaluate: Evaluate;
   main(launchBytes: number, deepCalls: number): void;
+  start(launchBytes: number, deepCalls: number): void;
   refuel(): void;
 }
 
@@ -26,6 +27,7 @@ export class Machine {
   readonly exports: EngineExports;
   readonly memory: GuestMemory;
   readonly main: (...args: Parameters<EngineExports["main"]>) => unknown;
+  readonly start: Machine["main"];
   driver: Driver | undefined;
   readonly #evaluateOnNewStack: (...args: Parameters<Evaluate>) => unknown;
 
@@ -36,6 +38,7 @@ export class Machine {
     this.exports = exports;
     this.memory = new GuestMemory(exports.memory);
     this.main = canSuspend ? promising(exports.main) : exports.main;
+    this.start = canSuspend ? promising(exports.start) : exports.start;
     this.#evaluateOnNewStack = canSuspend ? promising(exports.evaluate) : exports.evaluate;
   }
 

@@ -1,3 +1,4 @@
+import type { CellOutcome } from "../../../../worker/cells.ts";
 import { monotonicMs } from "./clock.ts";
 import { fate } from "./fate.ts";
 import { natives } from "./natives.ts";
@@ -11,6 +12,8 @@ export interface Idle {
   readonly until: number | undefined;
   /** Descriptors to read, and the complements of those to write. */
   readonly watches: readonly number[];
+  /** Set when a cell has ended. */
+  readonly outcome?: CellOutcome;
 }
 
 /** Work for the loop's next turn. `run` is cleared once it has run or been cancelled. */
@@ -42,6 +45,7 @@ let ticks: (() => void)[] = [];
 let immediates: Deferred[] = [];
 let completions: Deferred[] = [];
 const watchers = new Set<Watcher>();
+let cellOutcome: CellOutcome | undefined;
 
 const resolved = Promise.resolve();
 const then = Promise.prototype.then;
@@ -129,7 +133,7 @@ function runDeferred(deferred: Deferred): void {
 }
 
 const isLive = (deferred: Deferred): boolean => deferred.keepsAlive && deferred.run !== undefined;
-const hasWorkNow = (): boolean => completions.length > 0 || immediates.some(isLive);
+export const hasWorkNow = (): boolean => completions.length > 0 || immediates.some(isLive);
 const isAlive = (): boolean => liveAlarms > 0 || hasWorkNow() || [...watchers].some(isLive);
 
 /** Fires the alarms that are ideally due. Gives the real time to wait for, if the next one is not yet really due. */
@@ -163,6 +167,11 @@ function runPhases(): boolean {
   return watchers.size > 0 && runReadyWatchers();
 }
 
+/** Has the loop hand the thread back once this turn is over. */
+export function handBack(outcome: CellOutcome): void {
+  cellOutcome = outcome;
+}
+
 /** Turns the loop until it has to wait, or the process exits. */
 export function turn(): Idle {
   for (;;) {
@@ -178,6 +187,11 @@ export function turn(): Idle {
     isFiring = dueMs !== undefined;
     if (isFiring) return { until: dueMs, watches: [] };
     const isBusy = runPhases() || hasWorkNow();
+    if (cellOutcome) {
+      const outcome = cellOutcome;
+      cellOutcome = undefined;
+      return { until: undefined, watches: [], outcome };
+    }
     if (!isAlive()) continue;
     const watches = [...watchers].filter(({ run }) => run).map(({ watch }) => watch);
     const next = alarms.first;

@@ -71,4 +71,4 @@ class TerminalInput extends StandardInput {
   }
 }
 
-export const stdin: Readable = system.terminalSize(0) ? new TerminalInput() : new StandardInput();
+export const openStdin = (): Readable => (system.terminalSize(0) ? new TerminalInput() : new StandardInput());

@@ -68,9 +68,13 @@ function exposeBuiltins(): void {
   }
 }
 
-function runRepl({ source, code }: Invocation): void {
+export function exposeReplGlobals({ source, code }: Invocation): void {
   exposeBuiltins();
   runScript(source === "eval" ? code : "", "[eval]", modules.absolute("[repl]"), false);
+}
+
+function runRepl(invocation: Invocation): void {
+  exposeReplGlobals(invocation);
   loadLazy<typeof import("../lazy/repl.ts")>("repl").startRepl();
 }
 

@@ -126,7 +126,7 @@ Object.defineProperties(process, {
   exitCode: { get: (): unknown => exitState.code, set: setExitCode, enumerable: true },
   _exiting: { get: (): boolean => exitState.isExiting },
 });
-defineLazy(process, "stdin", () => loadLazy<typeof import("../lazy/stdin.ts")>("stdin").stdin, true);
+defineLazy(process, "stdin", () => loadLazy<typeof import("../lazy/stdin.ts")>("stdin").openStdin(), true);
 process.on("warning", printWarning);
 listenForSignals(process);
 Object.assign(fate, fateOf(process));

@@ -33,26 +33,25 @@ _SWITCH_VARIABLES = {
 _UTC_NAMES = ("", "UTC", "UTC0", "GMT", "Etc/UTC", "Etc/GMT")
 
 
-def _open_streams(is_unbuffered: bool, encoding_setting: str) -> None:
+def _open_stream(fd: int, name: str, is_unbuffered: bool, encoding_setting: str) -> None:
     encoding, _, given_errors = encoding_setting.partition(":")
     errors = given_errors or ("strict" if encoding else "surrogateescape")
-    for fd, name in enumerate(("stdin", "stdout", "stderr")):
-        mode = "w" if fd else "r"
-        raw = _io.FileIO(fd, mode, closefd=False)
-        raw.name = f"<{name}>"
-        is_direct = is_unbuffered and fd > 0
-        stream = _io.TextIOWrapper(
-            raw if is_direct else (_io.BufferedWriter if fd else _io.BufferedReader)(raw, 8192),
-            encoding or "utf-8",
-            "backslashreplace" if fd == 2 else errors,
-            newline="\n",
-            # As on a terminal: output streams as it is written, and what a stopped run printed is not lost.
-            line_buffering=fd > 0 and not is_direct,
-            write_through=is_direct,
-        )
-        stream.mode = mode
-        setattr(sys, name, stream)
-        setattr(sys, f"__{name}__", stream)
+    mode = "w" if fd else "r"
+    raw = _io.FileIO(fd, mode, closefd=False)
+    raw.name = f"<{name}>"
+    is_direct = is_unbuffered and fd > 0
+    stream = _io.TextIOWrapper(
+        raw if is_direct else (_io.BufferedWriter if fd else _io.BufferedReader)(raw, 8192),
+        encoding or "utf-8",
+        "backslashreplace" if fd == 2 else errors,
+        newline="\n",
+        # As on a terminal: output streams as it is written, and what a stopped run printed is not lost.
+        line_buffering=fd > 0 and not is_direct,
+        write_through=is_direct,
+    )
+    stream.mode = mode
+    setattr(sys, name, stream)
+    setattr(sys, f"__{name}__", stream)
 
 
 def _apply_switches(switches: str) -> None:
@@ -135,7 +134,8 @@ def _start(arguments: list[str]) -> None:
     if "b" in switches:
         filters.append("error::BytesWarning" if switches.count("b") > 1 else "default::BytesWarning")
 
-    _open_streams("u" in switches, settings.get("PYTHONIOENCODING", ""))
+    for fd, name in enumerate(("stdin", "stdout", "stderr")):
+        _open_stream(fd, name, "u" in switches, settings.get("PYTHONIOENCODING", ""))
     _apply_switches(switches)
     _apply_extras(command.extras)
     _renew_main()
@@ -149,9 +149,26 @@ def _start(arguments: list[str]) -> None:
         print("python3: TZ has no effect here: local time is UTC. Use zoneinfo for other zones.", file=sys.stderr)
 
 
+def _start_cell(name: str, variables: list[str], source: str) -> None:
+    is_first = "_sandglass.cells" not in sys.modules
+    from .cells import run_cell
+
+    if is_first:
+        sys.path.insert(0, "")
+    # What an earlier cell read ahead is not this one's input.
+    if sys.stdin is sys.__stdin__:
+        _open_stream(0, "stdin", False, os.environ.get("PYTHONIOENCODING", ""))
+    run_cell(source, name, variables)
+
+
 def start(launch: bytes) -> None:
-    """Takes the number of arguments, the arguments and the environment, with a NUL between each two."""
+    """Takes the number of arguments, the arguments and the environment, with a NUL between each two.
+
+    For a cell it takes "cell", its name, how many variables it has, those, and its source.
+    """
     count, *fields = launch.decode().split("\0")
+    if count == "cell":
+        return _start_cell(fields[0], fields[2 : 2 + int(fields[1])], "\0".join(fields[2 + int(fields[1]) :]))
     sys.orig_argv = fields[: int(count)]
     for variable in fields[int(count) :]:
         name, _, value = variable.partition("=")

@@ -1,0 +1,120 @@
+import { inspect } from "node:util";
+import type { GuestCell } from "../../cells.ts";
+import { handBack, hasWorkNow, queueImmediate } from "../core/event-loop.ts";
+import { fate } from "../core/fate.ts";
+import { defineLazy, loadLazy } from "../core/lazy.ts";
+import { natives } from "../core/natives.ts";
+import { system } from "../core/system.ts";
+import { evaluate } from "../loader/compile.ts";
+import { describeUncaught } from "../trace/uncaught.ts";
+
+const UNSETTLED_AWAIT = 13;
+/** A cell waits for work that is ready, such as file callbacks, but not for an endless chain of it. */
+const MOST_TURNS_AFTER = 10_000;
+
+/** The engine's own object for top-level `let`, `const` and `class`. */
+const lexicals = natives.call("lexicalScope") as object;
+const own = process;
+
+let current: { exitCode: number; value: string | null; isEnding: boolean; tidy(): void } | undefined;
+let stdin: NodeJS.ReadableStream | undefined;
+
+function finish(): void {
+  if (!current) return;
+  const { exitCode, value, tidy } = current;
+  current = undefined;
+  tidy();
+  handBack({ exitCode: exitCode || Number(own.exitCode ?? 0), value });
+  own.exitCode = undefined;
+}
+
+function finishSoon(turns = MOST_TURNS_AFTER): void {
+  const run = (): void => (hasWorkNow() && turns > 0 ? finishSoon(turns - 1) : finish());
+  queueImmediate({ run, keepsAlive: true });
+}
+
+function end(exitCode: number): void {
+  if (!current) return;
+  current.exitCode ||= exitCode;
+  if (!current.isEnding) finishSoon();
+  current.isEnding = true;
+}
+
+function fail(error: unknown): void {
+  system.write(2, describeUncaught(error));
+  end(1);
+}
+
+function isInitialized(name: string): boolean {
+  try {
+    evaluate(name, "sandglass:cell");
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** Frees the names for a new declaration. Returns what gives back the old values of those that never got a new one. */
+function release(names: readonly string[]): () => void {
+  const earlier = names.map((name) => [name, Object.getOwnPropertyDescriptor(lexicals, name)] as const);
+  for (const name of names) Reflect.deleteProperty(lexicals, name);
+  return (): void => {
+    for (const [name, before] of earlier) {
+      if (isInitialized(name)) continue;
+      Reflect.deleteProperty(lexicals, name);
+      if (before) Object.defineProperty(lexicals, name, before);
+    }
+  };
+}
+
+function lend(variables: GuestCell["env"]): () => void {
+  const before = Object.keys(variables).map((name) => [name, own.env[name]] as const);
+  Object.assign(own.env, variables);
+  return (): void => {
+    for (const [name, value] of before) {
+      if (value === undefined) delete own.env[name];
+      else own.env[name] = value;
+    }
+  };
+}
+
+function renewStdin(): void {
+  stdin?.pause();
+  const open = (): unknown => {
+    stdin = loadLazy<typeof import("./stdin.ts")>("stdin").openStdin();
+    return stdin;
+  };
+  defineLazy(own, "stdin", open, true);
+}
+
+own.on("uncaughtException", (error) => own.listenerCount("uncaughtException") === 1 && fail(error));
+fate.drained = (): void => {
+  if (!current) return;
+  system.write(2, "Warning: the cell awaits a promise that nothing can settle\n");
+  end(UNSETTLED_AWAIT);
+};
+
+export function runCell({ code, name, names, env, endsInExpression }: GuestCell): void {
+  const undo = [lend(env)];
+  const cell: typeof current = { exitCode: 0, value: null, isEnding: false, tidy: () => undo.map((step) => step()) };
+  current = cell;
+  renewStdin();
+  const restoreNames = release(names);
+  const failed = (error: unknown): void => {
+    restoreNames();
+    fail(error);
+  };
+  const show = ({ value }: { value: unknown }): void => {
+    if (cell !== current) return;
+    if (endsInExpression) {
+      cell.value = inspect(value, { showProxy: true });
+      Object.defineProperty(globalThis, "_", { value, writable: true, configurable: true });
+    }
+    end(0);
+  };
+  try {
+    (evaluate(code, name, { awaits: true }) as Promise<{ value: unknown }>).then(show).catch(failed);
+  } catch (error) {
+    failed(error);
+  }
+}

@@ -1,0 +1,107 @@
+import {
+  type AuditEntries,
+  type AuditEntry,
+  MOST_AUDIT_CHARACTERS,
+  MOST_AUDIT_EVENTS,
+} from "../../store/audit-format.ts";
+import type { Identity } from "../../store/sandboxes.ts";
+import { maskText } from "../secrets.ts";
+import type { AuditEvent } from "../types.ts";
+
+const LONGEST_TEXT = 4096;
+
+type Listener = (event: AuditEvent) => unknown;
+
+/** A listener's fault is its own. */
+async function tell(listener: Listener, event: AuditEvent): Promise<void> {
+  try {
+    await listener(event);
+  } catch (error) {
+    console.error("An onAudit listener threw:", error);
+  }
+}
+
+/** One sandbox's events. Listeners get them all, and it keeps the newest of those that no store has. */
+export class AuditLog {
+  /** Called after each event. */
+  onRecord: (() => void) | undefined;
+  readonly #identity: Pick<Identity, "id" | "labels">;
+  readonly #secrets: readonly string[];
+  #listeners: readonly { listener: Listener }[] = [];
+  #entries: AuditEntry[] = [];
+  /** Where the kept entries start. Taking them off one at a time would cost as much as the whole array. */
+  #first = 0;
+  #characters = 0;
+  #dropped = 0;
+
+  constructor(identity: Pick<Identity, "id" | "labels">, secrets: Readonly<Record<string, string>> = {}) {
+    this.#identity = identity;
+    this.#secrets = Object.values(secrets);
+  }
+
+  get kept(): AuditEntries {
+    return { dropped: this.#dropped, entries: this.#entries.slice(this.#first) };
+  }
+
+  /** Returns the function that stops listening. */
+  listen(listener: Listener): () => void {
+    const own = { listener };
+    this.#listeners = [...this.#listeners, own];
+    return (): void => {
+      this.#listeners = this.#listeners.filter((other) => other !== own);
+    };
+  }
+
+  record(type: AuditEvent["type"], detail: Record<string, unknown>): void {
+    const entry = JSON.stringify([Date.now(), type, detail], (_name, value) =>
+      typeof value === "string" ? this.#cleaned(value) : value,
+    );
+    this.#keep(entry);
+    // Each in a task of its own, so that a listener cannot run in the middle of the work that it hears of.
+    for (const { listener } of this.#listeners) queueMicrotask(() => tell(listener, this.#eventOf(entry)));
+    this.onRecord?.();
+  }
+
+  /** Hands what it has kept to a store. `giveBack` is for when that fails. */
+  take(): [kept: AuditEntries, giveBack: () => void] {
+    const taken = this.kept;
+    [this.#entries, this.#first, this.#characters, this.#dropped] = [[], 0, 0, 0];
+    const giveBack = (): void => {
+      const [newer] = this.take();
+      this.#dropped = taken.dropped + newer.dropped;
+      for (const entry of [...taken.entries, ...newer.entries]) this.#keep(entry);
+    };
+    return [taken, giveBack];
+  }
+
+  /** What a store has, and then what is kept here. */
+  events(stored: AuditEntries = { dropped: 0, entries: [] }): AuditEvent[] {
+    const events = [...stored.entries, ...this.kept.entries].map((entry) => this.#eventOf(entry));
+    const count = stored.dropped + this.#dropped;
+    if (count === 0) return events;
+    const notice = JSON.stringify([events[0]?.at ?? Date.now(), "lifecycle", { action: "dropped", count }]);
+    return [this.#eventOf(notice), ...events];
+  }
+
+  #keep(entry: AuditEntry): void {
+    const entries = this.#entries;
+    entries.push(entry);
+    this.#characters += entry.length;
+    while (entries.length - this.#first > MOST_AUDIT_EVENTS || this.#characters > MOST_AUDIT_CHARACTERS) {
+      this.#characters -= entries[this.#first]?.length ?? 0;
+      entries[this.#first++] = "";
+      this.#dropped++;
+    }
+    if (this.#first > MOST_AUDIT_EVENTS) [this.#entries, this.#first] = [entries.slice(this.#first), 0];
+  }
+
+  #cleaned(text: string): string {
+    const masked = this.#secrets.length > 0 ? maskText(text, this.#secrets) : text;
+    return masked.length > LONGEST_TEXT ? `${masked.slice(0, LONGEST_TEXT)}…` : masked;
+  }
+
+  #eventOf(entry: AuditEntry): AuditEvent {
+    const [at, type, detail] = JSON.parse(entry);
+    return { at, sandboxId: this.#identity.id, labels: { ...this.#identity.labels }, type, detail };
+  }
+}

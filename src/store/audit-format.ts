@@ -1,0 +1,11 @@
+/** An event as JSON: `[at, type, detail]`. */
+export type AuditEntry = string;
+
+/** Oldest first, after that many that are gone. */
+export interface AuditEntries {
+  readonly dropped: number;
+  readonly entries: readonly AuditEntry[];
+}
+
+export const MOST_AUDIT_EVENTS = 10_000;
+export const MOST_AUDIT_CHARACTERS = 4 * 2 ** 20;
