@@ -1,0 +1,52 @@
+import type { Command, RunResult, Sandbox } from "sandglass";
+import { badUsage, type Call, type Flags } from "./command.ts";
+import { saveArtifacts } from "./host-files.ts";
+import { DETERMINISTIC_FLAG, JSON_FLAG } from "./options.ts";
+import { print, screenFilter, toJson, warn } from "./print.ts";
+
+export const FOREGROUND_FLAGS: Flags = {
+  ...DETERMINISTIC_FLAG,
+  cwd: { value: "PATH", help: "Where it starts (/workspace)" },
+  out: { value: "FOLDER", short: "o", help: "Save the files that it writes in /workspace" },
+  ...JSON_FLAG,
+};
+
+const TIMED_OUT = 124;
+const STOPPED = 137;
+const FLAG_OF: Partial<Record<NonNullable<RunResult["stoppedBy"]>, string>> = {
+  timeout: "--timeout",
+  fuel: "--fuel",
+  memory: "--memory",
+  disk: "--disk or --max-files",
+  output: "--max-output",
+  processes: "--max-processes",
+};
+
+/** One word is a shell line, and several are an argv. */
+export function commandOf(words: readonly string[]): Command {
+  if (words.length === 0) throw badUsage("There is nothing to run.", "Put a command after --.");
+  return words.length === 1 ? (words[0] as string) : words;
+}
+
+/** Opens this process's own input only once the guest reads. */
+const stdin: AsyncIterable<Uint8Array> = { [Symbol.asyncIterator]: () => process.stdin[Symbol.asyncIterator]() };
+
+/** Runs the command on this process's streams, and gives the exit code. */
+export async function runInForeground(box: Sandbox, command: Command, call: Call): Promise<number> {
+  const { signal } = call;
+  const running = box.run(command, { stdin, signal, cwd: call.text("cwd"), deterministic: call.has("deterministic") });
+  const filters = { stdout: screenFilter(false), stderr: screenFilter(false) };
+  if (!call.has("json")) {
+    for await (const { stream, bytes, text } of running) process[stream].write(process[stream].isTTY ? filters[stream](text) : bytes);
+  }
+  const result = await running;
+  const { exitCode, stoppedBy, artifacts } = result;
+  const folder = call.text("out");
+  if (folder !== undefined) await saveArtifacts(artifacts, folder);
+  if (call.has("json")) print(toJson({ ...result, artifacts: Object.keys(artifacts) }));
+  else if (stoppedBy && stoppedBy !== "abort") {
+    const flag = FLAG_OF[stoppedBy];
+    warn(`${exitCode === null ? "stopped" : "held back"} by ${stoppedBy}${flag ? ` (see ${flag})` : ""}`);
+  }
+  return exitCode ?? (stoppedBy === "timeout" ? TIMED_OUT : STOPPED);
+}
