@@ -58,7 +58,8 @@ export class Call {
         const isMissing = token.value === undefined || (!token.inlineValue && token.value.startsWith("--"));
         if (flag.value && isMissing) throw badUsage(`${token.rawName} needs a ${flag.value}.`, hint);
         if (!flag.value && token.value !== undefined) throw badUsage(`${token.rawName} takes no value.`, hint);
-        if (flag.value && !flag.repeats && this.has(token.name)) throw badUsage(`${token.rawName} is given twice.`, hint);
+        if (flag.value && !flag.repeats && this.has(token.name))
+          throw badUsage(`${token.rawName} is given twice.`, hint);
         this.#values.set(token.name, [...this.all(token.name), token.value ?? ""]);
       }
     }
@@ -82,7 +83,8 @@ export class Call {
   parsed<Value>(flag: string, parse: (text: string) => Value | undefined, expected: string): Value | undefined {
     const text = this.text(flag);
     const value = text === undefined ? undefined : parse(text);
-    if (text !== undefined && value === undefined) throw badUsage(`--${flag} must be ${expected}, not ${JSON.stringify(text)}.`);
+    if (text !== undefined && value === undefined)
+      throw badUsage(`--${flag} must be ${expected}, not ${JSON.stringify(text)}.`);
     return value;
   }
 }

@@ -30,7 +30,10 @@ export class ResultsFile {
       const isCut = index === lines.length - 1 && '{"id":'.startsWith(line.slice(0, 6));
       if (result) this.earlier.push(result);
       else if (line.trim() && !isCut)
-        throw badUsage(`${path}, line ${index + 1}: this is not a result of sandglass eval.`, "Give --out the earlier run's file.");
+        throw badUsage(
+          `${path}, line ${index + 1}: this is not a result of sandglass eval.`,
+          "Give --out the earlier run's file.",
+        );
     }
     this.#replace(this.earlier);
   }

@@ -37,7 +37,8 @@ export async function runInForeground(box: Sandbox, command: Command, call: Call
   const running = box.run(command, { stdin, signal, cwd: call.text("cwd"), deterministic: call.has("deterministic") });
   const filters = { stdout: screenFilter(false), stderr: screenFilter(false) };
   if (!call.has("json")) {
-    for await (const { stream, bytes, text } of running) process[stream].write(process[stream].isTTY ? filters[stream](text) : bytes);
+    for await (const { stream, bytes, text } of running)
+      process[stream].write(process[stream].isTTY ? filters[stream](text) : bytes);
   }
   const result = await running;
   const { exitCode, stoppedBy, artifacts } = result;

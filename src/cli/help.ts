@@ -2,7 +2,8 @@ import type { Command } from "./command.ts";
 import { table } from "./print.ts";
 
 const section = (title: string, body: string): string => `${title}:\n${body.replace(/^/gm, "  ")}`;
-const examplesOf = (lines: readonly string[]): string => section("Examples", lines.map((line) => `sandglass ${line}`).join("\n"));
+const examplesOf = (lines: readonly string[]): string =>
+  section("Examples", lines.map((line) => `sandglass ${line}`).join("\n"));
 
 export function overview(commands: readonly Command[]): string {
   return [

@@ -20,7 +20,8 @@ export function onHost<Result>(action: string, path: string, work: () => Result)
 }
 
 /** "-" is standard input. */
-export const readHostFile = (path: string): Uint8Array => onHost("read", path, () => readFileSync(path === "-" ? 0 : path));
+export const readHostFile = (path: string): Uint8Array =>
+  onHost("read", path, () => readFileSync(path === "-" ? 0 : path));
 
 export function writeHostFile(path: string, data: string | Uint8Array, mode?: number): void {
   onHost("write", path, () => {
@@ -40,7 +41,9 @@ export async function copyIn(box: Sandbox, source: string, target: string): Prom
 
 /** A path below this folder keeps its place below /workspace, and any other keeps its name. */
 export function placeFor(source: string): string {
-  return /^([\\/]|[a-z]:)|(^|[\\/])\.\.([\\/]|$)/i.test(source) ? basename(resolve(source)) : source.replaceAll("\\", "/");
+  return /^([\\/]|[a-z]:)|(^|[\\/])\.\.([\\/]|$)/i.test(source)
+    ? basename(resolve(source))
+    : source.replaceAll("\\", "/");
 }
 
 export async function copyFlagged(box: Sandbox, given: readonly string[]): Promise<void> {

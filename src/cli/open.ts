@@ -16,7 +16,12 @@ export async function withSandbox<Result>(
 ): Promise<Result> {
   const { key } = options;
   const refuse = key === undefined ? undefined : (): Promise<never> => Promise.reject(noSuchSandbox(key));
-  const box = await createSandbox({ ...(await workspaceOf(call, needsClang)), limits: limitsOf(call), setup: refuse, ...options });
+  const box = await createSandbox({
+    ...(await workspaceOf(call, needsClang)),
+    limits: limitsOf(call),
+    setup: refuse,
+    ...options,
+  });
   try {
     return await use(box);
   } finally {

@@ -25,7 +25,9 @@ export const POLICY_FLAGS: Flags = {
   clang: { help: "Add the C and C++ compilers (needs @yowasp/clang)" },
 };
 export const DETERMINISTIC_FLAG: Flags = { deterministic: { help: "A virtual clock and seeded randomness" } };
-export const FROM_FLAG: Flags = { from: { value: "SNAPSHOT", help: "Start from a snapshot's id or tag, or a .tar.gz, .tar or .zip" } };
+export const FROM_FLAG: Flags = {
+  from: { value: "SNAPSHOT", help: "Start from a snapshot's id or tag, or a .tar.gz, .tar or .zip" },
+};
 export const LABEL_FLAG: Flags = { label: { value: "NAME=VALUE", repeats: true, help: "A label" } };
 
 const orUnlimited =
@@ -49,7 +51,8 @@ export function pairsOf(call: Call, flag: string): Record<string, string> {
   return Object.fromEntries(pairs);
 }
 
-export const storeOf = (call: Call): Store => localStore(call.text("store") ?? (process.env.SANDGLASS_STORE || undefined));
+export const storeOf = (call: Call): Store =>
+  localStore(call.text("store") ?? (process.env.SANDGLASS_STORE || undefined));
 
 export function limitsOf(call: Call): Limits {
   return {

@@ -20,7 +20,14 @@ export function warn(line: string): void {
 export function table(rows: readonly (readonly string[])[]): string {
   const cells = rows.map((row) => row.map(inertLine));
   const widths = (cells[0] ?? []).map((_, at) => cells.reduce((most, row) => Math.max(most, row[at]?.length ?? 0), 0));
-  return cells.map((row) => row.map((cell, at) => cell.padEnd(widths[at] ?? 0)).join("  ").trimEnd()).join("\n");
+  return cells
+    .map((row) =>
+      row
+        .map((cell, at) => cell.padEnd(widths[at] ?? 0))
+        .join("  ")
+        .trimEnd(),
+    )
+    .join("\n");
 }
 
 /** JSON or a table. */
@@ -41,7 +48,10 @@ export const timeOf = (ms: number): string => new Date(ms).toISOString().replace
  */
 export function screenFilter(movesCursor: boolean): (text: string) => string {
   const final = movesCursor ? "[A-HJKmdfhlrsu@PX]" : "[mK]";
-  const sequences = new RegExp(`(\\x1b\\[\\??[0-9;]*${final})|(\\x1b(?:\\[\\??[0-9;]{0,40})?$)|[^\\P{Cc}\\t\\n\\r\\b\\x07]`, "gu");
+  const sequences = new RegExp(
+    `(\\x1b\\[\\??[0-9;]*${final})|(\\x1b(?:\\[\\??[0-9;]{0,40})?$)|[^\\P{Cc}\\t\\n\\r\\b\\x07]`,
+    "gu",
+  );
   let held = "";
   return (more): string => {
     const text = held + more;

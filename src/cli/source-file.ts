@@ -33,7 +33,9 @@ const PROGRAMS: Partial<Record<Kind, readonly string[]>> = {
 /** As UTF-8 with plain line ends, whatever an editor saved. Other encodings stay, for a `coding:` line to name. */
 function plainText(bytes: Uint8Array): Buffer {
   const encoding = encodingOf(bytes);
-  const narrow = Buffer.from(encoding === "utf-8" ? bytes : new TextEncoder().encode(new TextDecoder(encoding).decode(bytes)));
+  const narrow = Buffer.from(
+    encoding === "utf-8" ? bytes : new TextEncoder().encode(new TextDecoder(encoding).decode(bytes)),
+  );
   const text = narrow.toString("latin1").replace(/^\xef\xbb\xbf/, "");
   // A lone CR ends lines only in a file that has no other line ends.
   const lines = text.includes("\n") ? text.replace(/\r+\n/g, "\n") : text.replaceAll("\r", "\n");
@@ -46,10 +48,15 @@ export function sourceFile(path: string, language: string | undefined, args: rea
   const named = (name: string): (typeof NAMES)[number] | undefined => NAMES.find(([, names]) => names.test(name));
   const [own, chosen] = [named(extname(path).slice(1)), language === undefined ? undefined : named(language)];
   if (language !== undefined && !chosen)
-    throw badUsage(`There is no language ${JSON.stringify(language)}.`, `Use ${NAMES.map(([kind]) => kind).join(", ")}.`);
+    throw badUsage(
+      `There is no language ${JSON.stringify(language)}.`,
+      `Use ${NAMES.map(([kind]) => kind).join(", ")}.`,
+    );
   const isWasm = Buffer.from(raw.subarray(0, 4)).toString("latin1") === "\0asm";
   const bytes = isWasm ? raw : plainText(raw);
-  const kind = isWasm ? "wasm" : ((chosen ?? own)?.[0] ?? (bytes[0] === 0x23 && bytes[1] === 0x21 ? "script" : undefined));
+  const kind = isWasm
+    ? "wasm"
+    : ((chosen ?? own)?.[0] ?? (bytes[0] === 0x23 && bytes[1] === 0x21 ? "script" : undefined));
   if (!kind) throw badUsage(`Cannot tell the language of ${path}.`, "Give --language, or put a command after --.");
   const stem = path === "-" ? "main" : placeFor(path);
   // The runtimes go by the extension, and only know it in lower case.
@@ -58,5 +65,9 @@ export function sourceFile(path: string, language: string | undefined, args: rea
   const name = isFit ? stem : `${stem}.${extension}`;
   const program = PROGRAMS[kind];
   const word = program && !basename(name).startsWith("-") ? name : `./${name}`;
-  return { command: [...(program ?? []), word, ...args], files: { [name]: bytes }, needsClang: kind === "c" || kind === "cpp" };
+  return {
+    command: [...(program ?? []), word, ...args],
+    files: { [name]: bytes },
+    needsClang: kind === "c" || kind === "cpp",
+  };
 }

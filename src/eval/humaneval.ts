@@ -35,7 +35,7 @@ function python({ test, entry_point, place }: Problem, solution: string, finishe
 
 /** These tests use `console.assert`, which does not change the exit code. */
 function javascript({ test }: Problem, solution: string, finishedLine: string): Program {
-  const failure = "Object.assign(new Error('Assertion failed'), { name: 'AssertionError' })";
+  const failure = "new (class AssertionError extends Error { name = 'AssertionError' })('Assertion failed')";
   const checks = `console.assert = (holds) => { if (!holds) throw ${failure} }`;
   return {
     language: "javascript",

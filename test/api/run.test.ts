@@ -257,7 +257,7 @@ describe("a caller's mistake", () => {
       /network/,
       () => runJs("", { network: { allow: ["https://example.com"] } }),
     ],
-    ["onAudit", "unsupported", /onAudit/, () => runJs("", { onAudit() {} })],
+    ["onAudit", "invalid_argument", /onAudit/, () => runJs("", { onAudit: true })],
     ["one readOnly path", "invalid_argument", /readOnly/, () => createSandbox({ readOnly: "a" })],
     ["an empty key", "invalid_argument", /key/, () => createSandbox({ key: "" })],
     ["a limit outside `limits`", "invalid_argument", /timeoutMs/, () => createSandbox({ timeoutMs: 1 })],

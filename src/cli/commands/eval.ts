@@ -31,11 +31,13 @@ function shareOf(cases: readonly EvalCase[], [index, of]: readonly [number, numb
 }
 
 function checkOutputs(call: Call, inputs: readonly string[]): void {
-  if (call.has("resume") && !call.has("out")) throw badUsage("--resume needs --out, the file that holds the results so far.");
+  if (call.has("resume") && !call.has("out"))
+    throw badUsage("--resume needs --out, the file that holds the results so far.");
   const taken = inputs.map((path) => resolve(path));
   for (const flag of ["out", "junit"]) {
     for (const path of call.all(flag)) {
-      if (taken.includes(resolve(path))) throw badUsage(`--${flag} would overwrite ${path}.`, "Give it a file of its own.");
+      if (taken.includes(resolve(path)))
+        throw badUsage(`--${flag} would overwrite ${path}.`, "Give it a file of its own.");
       taken.push(resolve(path));
     }
   }
@@ -75,7 +77,11 @@ export const evalCommand: Command = {
     checkOutputs(call, paths);
     const cases = shareOf(await readCases(...paths.map((name) => ({ name, data: readHostFile(name) }))), part);
     const needsClang = cases.some(({ language }) => /^c(pp|\+\+)?$/i.test(language));
-    const options = { ...(await workspaceOf(call, needsClang)), ...limitsOf(call), deterministic: call.has("deterministic") };
+    const options = {
+      ...(await workspaceOf(call, needsClang)),
+      ...limitsOf(call),
+      deterministic: call.has("deterministic"),
+    };
     // Bad limits and paths must show before earlier results are replaced, or hours are spent.
     await evaluate([], options);
     const [out, junit] = [call.text("out"), call.text("junit")];
@@ -98,7 +104,8 @@ export const evalCommand: Command = {
     if (!report.cancelled) file?.finish(results);
     if (junit !== undefined) writeHostFile(junit, toJUnit(results, basename(paths[0] as string)));
     print(call.has("json") ? toJson(summary) : describeReport(report));
-    if (report.cancelled) warn(`stopped after ${results.length} of ${cases.length} cases${file ? ". Go on with --resume" : ""}`);
+    if (report.cancelled)
+      warn(`stopped after ${results.length} of ${cases.length} cases${file ? ". Go on with --resume" : ""}`);
     for (const drawn of k?.filter((each) => report.passAtK?.[each] === undefined) ?? [])
       warn(`there is no pass@${drawn}: it needs that many samples for every task`);
     return report.failed > 0 ? 1 : 0;

@@ -31,8 +31,12 @@ export const mcpCommand: Command = {
       const names = all.map(({ name }) => name);
       const wanted = call.text("tools")?.split(",") ?? names;
       const unknown = wanted.find((name) => !names.includes(name));
-      if (unknown !== undefined) throw badUsage(`There is no tool ${JSON.stringify(unknown)}.`, `Use ${names.join(", ")}.`);
-      await serveTools(all.filter(({ name }) => wanted.includes(name)), call.signal);
+      if (unknown !== undefined)
+        throw badUsage(`There is no tool ${JSON.stringify(unknown)}.`, `Use ${names.join(", ")}.`);
+      await serveTools(
+        all.filter(({ name }) => wanted.includes(name)),
+        call.signal,
+      );
       return 0;
     });
   },

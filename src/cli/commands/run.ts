@@ -34,7 +34,8 @@ const run: Command = {
     const command = source?.command ?? commandOf(call.words);
     return withSandbox(call, { needsClang: source?.needsClang }, async (box) => {
       await copyFlagged(box, call.all("file"));
-      for (const [name, bytes] of Object.entries(source?.files ?? {})) await box.files.write(name, bytes, { mode: 0o755 });
+      for (const [name, bytes] of Object.entries(source?.files ?? {}))
+        await box.files.write(name, bytes, { mode: 0o755 });
       return runInForeground(box, command, call);
     });
   },

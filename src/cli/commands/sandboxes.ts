@@ -39,7 +39,8 @@ const create: Command = {
     if (!/^[^:/\\]+$/.test(key)) throw badUsage("A sandbox's name cannot be empty, or have a colon or a slash in it.");
     const setup = (box: Sandbox): Promise<void> => copyFlagged(box, call.all("file"));
     return withSandbox(call, { key, setup, lifetimeMs: durationOf(call, "lifetime") }, async ({ created, id }) => {
-      if (!created) throw badUsage(`There is already a sandbox ${JSON.stringify(key)}.`, "Use another name, or sandglass rm.");
+      if (!created)
+        throw badUsage(`There is already a sandbox ${JSON.stringify(key)}.`, "Use another name, or sandglass rm.");
       print(call.has("json") ? toJson({ key, id }) : inertLine(key));
       return 0;
     });
@@ -95,16 +96,25 @@ const ls: Command = {
   async run(call) {
     const [operand] = call.operands;
     if (operand === undefined) {
-      return printList(await listSandboxes({ store: storeOf(call), labels: pairsOf(call, "label") }), call.has("json"), {
-        NAME: ({ key, id }) => key ?? id,
-        CREATED: ({ createdAt }) => timeOf(createdAt),
-        USED: ({ usedAt }) => timeOf(usedAt),
-        LABELS: ({ labels }) => Object.entries(labels).map((pair) => pair.join("=")).join(" "),
-      });
+      return printList(
+        await listSandboxes({ store: storeOf(call), labels: pairsOf(call, "label") }),
+        call.has("json"),
+        {
+          NAME: ({ key, id }) => key ?? id,
+          CREATED: ({ createdAt }) => timeOf(createdAt),
+          USED: ({ usedAt }) => timeOf(usedAt),
+          LABELS: ({ labels }) =>
+            Object.entries(labels)
+              .map((pair) => pair.join("="))
+              .join(" "),
+        },
+      );
     }
     const { key = operand, path } = placeOf(operand.includes(":") ? operand : `${operand}:`);
     const files = await withSandbox(call, { key, ...UNLIMITED_DISK }, async (box) =>
-      (await isFolder(box, path)) ? box.files.list(path, { recursive: call.has("recursive") }) : [await box.files.stat(path)],
+      (await isFolder(box, path))
+        ? box.files.list(path, { recursive: call.has("recursive") })
+        : [await box.files.stat(path)],
     );
     return printList(files, call.has("json"), {
       MODE: ({ mode }) => mode.toString(8),
@@ -130,7 +140,9 @@ const rm: Command = {
     for (const key of keys) {
       // Unlike opening it, this works when its files are damaged.
       if ((await reapSandboxes({ store, key, olderThanMs: 0 })).length > 0) continue;
-      throw new SandboxError("locked", `The sandbox ${JSON.stringify(key)} is in use.`, { hint: "End what runs in it first." });
+      throw new SandboxError("locked", `The sandbox ${JSON.stringify(key)} is in use.`, {
+        hint: "End what runs in it first.",
+      });
     }
     return 0;
   },

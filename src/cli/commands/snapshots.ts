@@ -74,7 +74,8 @@ export const snapshotCommands: readonly Command[] = [
     examples: ["snapshot export course course.tar.gz"],
     async run(call) {
       const [snapshot, path = "-"] = call.operands as [string, string?];
-      if (path === "-" && process.stdout.isTTY) throw badUsage("An archive is not text.", "Give a FILE, or redirect stdout.");
+      if (path === "-" && process.stdout.isTTY)
+        throw badUsage("An archive is not text.", "Give a FILE, or redirect stdout.");
       const bytes = await storeOf(call).snapshots.export(snapshot);
       if (path === "-") process.stdout.write(bytes);
       else writeHostFile(path, bytes);

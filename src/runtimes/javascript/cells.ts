@@ -11,31 +11,17 @@ import { compileTypeScript } from "./typescript/compile.ts";
 /** A cell as the guest library takes it. */
 export interface GuestCell extends CellSource, Pick<CellSpec, "name" | "env"> {}
 
-/** Readies one interpreter's cells for the engine. */
-export class CellCompiler {
-  readonly #process: Process;
-  readonly #scripts: Scripts;
-  readonly #pinned = new Set<string>();
-
-  constructor(process: Process, scripts: Scripts) {
-    this.#process = process;
-    this.#scripts = scripts;
+/** Readies a cell for the engine. Text is the report of a mistake in TypeScript; the engine reports JavaScript's. */
+export function* compileCell(process: Process, scripts: Scripts, spec: CellSpec): Task<GuestCell | string> {
+  const { code: text, name, env, isTypeScript } = spec;
+  const compiled = isTypeScript
+    ? yield* compileTypeScript(process, { path: name, text, config: () => undefined, keepsImports: true })
+    : { code: text, toOriginal: <Position>(position: Position): Position => position };
+  if ("message" in compiled) {
+    const place = excerpt({ file: name, ...compiled, source: text.split(/\r?\n/)[compiled.line - 1] });
+    return `${place}SyntaxError: ${compiled.message}\n`;
   }
-
-  /** Text is the report of a mistake in TypeScript. The engine reports those in JavaScript. */
-  *compile({ code: text, name, env, isTypeScript }: CellSpec): Task<GuestCell | string> {
-    const process = this.#process;
-    const compiled = isTypeScript
-      ? yield* compileTypeScript(process, { path: name, text, config: () => undefined, keepsImports: true })
-      : { code: text, toOriginal: <Position>(position: Position): Position => position };
-    if ("message" in compiled) {
-      const place = excerpt({ file: name, ...compiled, source: text.split(/\r?\n/)[compiled.line - 1] });
-      return `${place}SyntaxError: ${compiled.message}\n`;
-    }
-    this.#scripts.add(name, { text, toOriginal: compiled.toOriginal });
-    const rewrite = yield* process.script<typeof cellSource>("cells");
-    const source = parsing(process, compiled.code, () => rewrite(compiled.code, (each) => this.#pinned.has(each)));
-    for (const each of source.pinned) this.#pinned.add(each);
-    return { ...source, name, env };
-  }
+  scripts.add(name, { text, toOriginal: compiled.toOriginal });
+  const rewrite = yield* process.script<typeof cellSource>("cells");
+  return { ...parsing(process, compiled.code, () => rewrite(compiled.code)), name, env };
 }

@@ -2,7 +2,7 @@ import type { CellOutcome, Cells } from "../../worker/cells.ts";
 import type { Process, System } from "../../worker/process.ts";
 import type { RuntimeLanguage } from "../../worker/protocol.ts";
 import type { Task } from "../../worker/task.ts";
-import { CellCompiler } from "./cells.ts";
+import { compileCell } from "./cells.ts";
 import { type Invocation, parseCommandLine } from "./command-line.ts";
 import { engineOf } from "./engine/engine.ts";
 import { EngineExhausted, OutOfMemory } from "./engine/failures.ts";
@@ -37,11 +37,10 @@ function* turnLoop(process: Process, machine: Machine, driver: GuestDriver, firs
 }
 
 function serveCells(process: Process, cells: Cells, machine: Machine, driver: GuestDriver): Task<never> {
-  const compiler = new CellCompiler(process, driver.scripts);
   return cells.serve(process, function* (spec): Task<CellOutcome> {
     driver.meter.limitHeap();
     driver.meter.refuel();
-    const cell = yield* compiler.compile(spec);
+    const cell = yield* compileCell(process, driver.scripts, spec);
     if (typeof cell !== "string") return yield* turnLoop(process, machine, driver, driver.request("cell", cell));
     yield* process.print("stderr", cell);
     return { exitCode: 1, value: null };

@@ -68,7 +68,6 @@ export const INTROSPECTION: ReadonlyMap<string, (realm: Realm, value: Value) => 
   Object.entries({
     classOf,
     iteratorState,
-    lexicalScope: (realm: Realm): Value => realm.keep(realm.heap.value(realm.context + Context.lexicals)),
     iteratorSource: field(MapIterator.source, ...ITERATORS),
     promiseResult: field(JsPromise.result, ClassId.promise),
     proxyTarget: field(JsProxy.target, ClassId.proxy),

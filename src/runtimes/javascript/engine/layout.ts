@@ -66,7 +66,7 @@ export const Runtime = {
   loadModule: 184,
   strip: 228,
 } as const;
-export const Context = { global: 208, lexicals: 216, randomState: 224, pollCountdown: 232, modules: 236 } as const;
+export const Context = { global: 208, randomState: 224, pollCountdown: 232, modules: 236 } as const;
 export const JsObject = { classId: 6, flags: 5, shape: 20, values: 24, data: 32, items: 36, count: 40 } as const;
 export const FAST_ARRAY_FLAG = 8;
 export const Shape = { count: 32, properties: 48 } as const;

@@ -3,8 +3,8 @@ import type { GuestCell } from "../../cells.ts";
 import { handBack, hasWorkNow, queueImmediate } from "../core/event-loop.ts";
 import { fate } from "../core/fate.ts";
 import { defineLazy, loadLazy } from "../core/lazy.ts";
-import { natives } from "../core/natives.ts";
 import { system } from "../core/system.ts";
+import { declare } from "../loader/cell-names.ts";
 import { evaluate } from "../loader/compile.ts";
 import { describeUncaught } from "../trace/uncaught.ts";
 
@@ -12,8 +12,6 @@ const UNSETTLED_AWAIT = 13;
 /** A cell waits for work that is ready, such as file callbacks, but not for an endless chain of it. */
 const MOST_TURNS_AFTER = 10_000;
 
-/** The engine's own object for top-level `let`, `const` and `class`. */
-const lexicals = natives.call("lexicalScope") as object;
 const own = process;
 
 let current: { exitCode: number; value: string | null; isEnding: boolean; tidy(): void } | undefined;
@@ -45,28 +43,6 @@ function fail(error: unknown): void {
   end(1);
 }
 
-function isInitialized(name: string): boolean {
-  try {
-    evaluate(name, "sandglass:cell");
-    return true;
-  } catch {
-    return false;
-  }
-}
-
-/** Frees the names for a new declaration. Returns what gives back the old values of those that never got a new one. */
-function release(names: readonly string[]): () => void {
-  const earlier = names.map((name) => [name, Object.getOwnPropertyDescriptor(lexicals, name)] as const);
-  for (const name of names) Reflect.deleteProperty(lexicals, name);
-  return (): void => {
-    for (const [name, before] of earlier) {
-      if (isInitialized(name)) continue;
-      Reflect.deleteProperty(lexicals, name);
-      if (before) Object.defineProperty(lexicals, name, before);
-    }
-  };
-}
-
 function lend(variables: GuestCell["env"]): () => void {
   const before = Object.keys(variables).map((name) => [name, own.env[name]] as const);
   Object.assign(own.env, variables);
@@ -94,16 +70,12 @@ fate.drained = (): void => {
   end(UNSETTLED_AWAIT);
 };
 
-export function runCell({ code, name, names, env, endsInExpression }: GuestCell): void {
-  const undo = [lend(env)];
-  const cell: typeof current = { exitCode: 0, value: null, isEnding: false, tidy: () => undo.map((step) => step()) };
+export function runCell(source: GuestCell): void {
+  const { code, name, env, endsInExpression } = source;
+  const cell: typeof current = { exitCode: 0, value: null, isEnding: false, tidy: lend(env) };
   current = cell;
   renewStdin();
-  const restoreNames = release(names);
-  const failed = (error: unknown): void => {
-    restoreNames();
-    fail(error);
-  };
+  declare(source);
   const show = ({ value }: { value: unknown }): void => {
     if (cell !== current) return;
     if (endsInExpression) {
@@ -113,8 +85,8 @@ export function runCell({ code, name, names, env, endsInExpression }: GuestCell)
     end(0);
   };
   try {
-    (evaluate(code, name, { awaits: true }) as Promise<{ value: unknown }>).then(show).catch(failed);
+    (evaluate(code, name, { awaits: true }) as Promise<{ value: unknown }>).then(show).catch(fail);
   } catch (error) {
-    failed(error);
+    fail(error);
   }
 }
