@@ -212,7 +212,9 @@ export class PooledWorker implements Sequencer {
   }
 
   #catchUp(run: ActiveRun): void {
-    void Promise.resolve(run.output.whenTaken?.()).then(() => this.#link.call("caughtUp", run.id));
+    // Node reads a port for as long as messages come, so an answer at once would let a flood starve its timers and signals.
+    const later = globalThis.setImmediate ?? queueMicrotask;
+    void Promise.resolve(run.output.whenTaken?.()).then(() => later(() => this.#link.call("caughtUp", run.id)));
   }
 
   #feed(run: ActiveRun): void {
