@@ -1,0 +1,79 @@
+import type { Language } from "sandglass";
+import { LANGUAGES } from "./exercise.ts";
+import type { RichEditor } from "./rich-editor.ts";
+import { h } from "./shared/dom.ts";
+
+/** A text area, which becomes a full editor once it is about to be seen. A long page so starts light. */
+export class CodeField {
+  readonly #area = h("textarea", {
+    wrap: "off",
+    spellcheck: "false",
+    autocapitalize: "off",
+    oninput: () => this.#onEdit(this.#area.value),
+  });
+  readonly element = h("div", { part: "editor" }, this.#area);
+  readonly #onChange: () => void;
+  readonly #sight = new IntersectionObserver((entries) => entries.at(-1)?.isIntersecting && this.#enrich(), {
+    rootMargin: "400px",
+  });
+  #language: Language | undefined;
+  #rich: RichEditor | undefined;
+  #text = "";
+
+  constructor(onChange: () => void) {
+    this.#onChange = onChange;
+  }
+
+  get text(): string {
+    return this.#text;
+  }
+
+  /** Is not reported as a change. */
+  set text(text: string) {
+    if (text === this.#text) return;
+    this.#keep(text);
+    this.#rich?.setText(this.#text);
+  }
+
+  /** Undefined while the element is out of the page, which frees the editor. */
+  set language(language: Language | undefined) {
+    if (language === this.#language) return;
+    this.#language = language;
+    this.#rich?.remove();
+    this.#rich = undefined;
+    this.#sight.disconnect();
+    if (!language) return;
+    this.#area.ariaLabel = `${LANGUAGES[language].title} code`;
+    this.#sight.observe(this.element);
+  }
+
+  selectLine(line: number): void {
+    if (this.#rich) this.#rich.selectLine(line);
+    else {
+      const end = this.#text.split("\n", line).join("\n").length;
+      this.#area.focus();
+      this.#area.setSelectionRange(this.#text.lastIndexOf("\n", end - 1) + 1, end);
+    }
+  }
+
+  #keep(text: string): void {
+    if (this.#area.value !== text) this.#area.value = text;
+    // A text area has turned each line ending into "\n", as the editor will.
+    this.#text = this.#area.value;
+    this.#area.rows = this.#text.split("\n").length;
+  }
+
+  #onEdit(text: string): void {
+    if (text === this.#text) return;
+    this.#keep(text);
+    this.#onChange();
+  }
+
+  async #enrich(): Promise<void> {
+    const language = this.#language;
+    if (!language) return;
+    // If it cannot be loaded, the text area does the job.
+    const replace = await import("./rich-editor.ts").then(({ loadEditor }) => loadEditor(language)).catch(() => {});
+    if (language === this.#language) this.#rich ??= replace?.(this.#area, (text) => this.#onEdit(text)) ?? undefined;
+  }
+}

@@ -1,0 +1,100 @@
+import type { Language } from "sandglass";
+import type { RunLimits } from "./shared/describe.ts";
+import { codeIn, dedent } from "./source-text.ts";
+
+export interface Test {
+  readonly name: string;
+  /** Code that runs after the program, or all that the program must print. */
+  readonly kind: "code" | "output";
+  readonly text: string;
+  readonly stdin: string;
+}
+
+/** All that an element's markup says. */
+export interface Exercise {
+  readonly language: Language;
+  readonly code: string;
+  readonly files: readonly { path: string; text: string; isHidden: boolean }[];
+  readonly tests: readonly Test[];
+  readonly limits: RunLimits & { diskBytes?: number };
+  readonly stdin: string | undefined;
+}
+
+export const LANGUAGES: Readonly<Record<Language, { title: string; names: RegExp; file: string }>> = {
+  python: { title: "Python", names: /^(python3?|py)$/i, file: "main.py" },
+  javascript: { title: "JavaScript", names: /^(javascript|js|node|nodejs)$/i, file: "main.js" },
+  typescript: { title: "TypeScript", names: /^(typescript|ts)$/i, file: "main.ts" },
+  bash: { title: "Bash", names: /^(bash|sh|shell)$/i, file: "main.sh" },
+};
+
+const DEFAULT_LIMITS: RunLimits = { timeoutMs: 10_000, memoryBytes: 2 ** 28, maxOutputBytes: 2 ** 20 };
+const LIMITS = {
+  "timeout-ms": "timeoutMs",
+  fuel: "fuel",
+  "memory-bytes": "memoryBytes",
+  "max-output-bytes": "maxOutputBytes",
+  "max-processes": "maxProcesses",
+  "disk-bytes": "diskBytes",
+} as const;
+/** A limit that was misspelled must not pass for one that holds. */
+const LIKE_A_LIMIT = /^(time|fuel|mem|max|disk|limit|output)/;
+
+export const ATTRIBUTES = ["language", "stdin", "persist", ...Object.keys(LIMITS)];
+
+function languageOf(name: string | null): Language {
+  const found = (Object.keys(LANGUAGES) as Language[]).find((key) => LANGUAGES[key].names.test(name?.trim() ?? ""));
+  if (found) return found;
+  const given = name === null ? "is missing" : `is "${name}"`;
+  throw new Error(`The language attribute ${given}. It must be python, javascript, typescript or bash.`);
+}
+
+function limitsOf(element: Element): Exercise["limits"] {
+  const limits: Exercise["limits"] = { ...DEFAULT_LIMITS };
+  for (const { name, value } of element.attributes) {
+    if (!LIKE_A_LIMIT.test(name)) continue;
+    if (!Object.hasOwn(LIMITS, name)) {
+      throw new Error(`There is no ${name} attribute. The limits are ${Object.keys(LIMITS).join(", ")}.`);
+    }
+    const number = Number(value);
+    if (!(number >= 1 && Math.floor(number) === number)) {
+      throw new Error(`The ${name} attribute is "${value}". It must be a whole number above 0, or Infinity.`);
+    }
+    limits[LIMITS[name as keyof typeof LIMITS]] = number;
+  }
+  return limits;
+}
+
+const asLines = (text: string): string => (text === "" || text.endsWith("\n") ? text : `${text}\n`);
+
+function testOf({ dataset, textContent }: HTMLElement, index: number): Test {
+  const name = (dataset.test ?? dataset.output) || `Test ${index + 1}`;
+  const text = dedent(textContent);
+  if (text === "") throw new Error(`The test "${name}" is empty, so any program would pass it.`);
+  return { name, kind: dataset.test === undefined ? "output" : "code", text, stdin: asLines(dataset.stdin ?? "") };
+}
+
+/** Throws an error whose message is meant for the page's author. */
+export function readExercise(element: Element): Exercise {
+  const partsWith = (selector: string): HTMLElement[] => [
+    ...element.querySelectorAll<HTMLElement>(`:scope > :is(${selector})`),
+  ];
+  const [files, tests] = [partsWith("[data-file]"), partsWith("[data-test], [data-output]")];
+  const parts = new Set<Node>([...files, ...tests]);
+  const stdin = element.getAttribute("stdin");
+  const rest = [...element.childNodes].filter((node) => !parts.has(node));
+  if (rest.filter((node) => node instanceof HTMLScriptElement).length > 1) {
+    throw new Error("Only one script can hold the code. Each other one needs data-file, data-test or data-output.");
+  }
+  return {
+    language: languageOf(element.getAttribute("language")),
+    code: codeIn(rest),
+    files: files.map(({ dataset, textContent, hidden }) => ({
+      path: dataset.file ?? "",
+      text: asLines(dedent(textContent)),
+      isHidden: hidden !== false,
+    })),
+    tests: tests.map(testOf),
+    limits: limitsOf(element),
+    stdin: stdin === null ? undefined : asLines(stdin),
+  };
+}

@@ -1,0 +1,43 @@
+import { type Language, type OutputChunk, preload, type Run, type RunResult } from "sandglass";
+
+const LONGEST_TURN_MS = 10;
+const loaded = new Set<Language>();
+
+/** Resolves once the runtime is ready, or as soon as the signal aborts. */
+export async function loadRuntime(
+  language: Language,
+  signal: AbortSignal,
+  onProgress: (loadedBytes: number, totalBytes: number) => void,
+): Promise<void> {
+  if (loaded.has(language) || signal.aborted) return;
+  let isWaiting = true;
+  const loading = preload([language], (done, total) => isWaiting && onProgress(done, total));
+  const aborted = new Promise((resolve) => signal.addEventListener("abort", resolve));
+  try {
+    await Promise.race([loading.then(() => loaded.add(language)), aborted]);
+  } finally {
+    isWaiting = false;
+  }
+}
+
+/** Hands on all of a run's output, and lets the page draw and take keys however much of it there is. */
+export async function follow(run: Run, onOutput: (chunk: OutputChunk) => void): Promise<RunResult> {
+  let turnStart = performance.now();
+  for await (const chunk of run) {
+    onOutput(chunk);
+    if (performance.now() - turnStart < LONGEST_TURN_MS) continue;
+    // Not a timer, which a tab in the background would hold up.
+    await new Promise((resolve) => {
+      const { port1, port2 } = new MessageChannel();
+      port1.onmessage = resolve;
+      port2.postMessage(null);
+    });
+    turnStart = performance.now();
+  }
+  return run;
+}
+
+/** Live input that asks for a line each time that the program wants one. Null ends it. */
+export async function* typedLines(ask: () => Promise<string | null>): AsyncGenerator<string> {
+  for (let line = await ask(); line !== null; line = await ask()) yield `${line}\n`;
+}
