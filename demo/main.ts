@@ -1,84 +1,44 @@
-import { javascript } from "@codemirror/lang-javascript";
-import { python } from "@codemirror/lang-python";
-import { basicSetup, EditorView } from "codemirror";
-import { type OutputChunk, type Run, run, SandboxError } from "sandglass";
-import { describeResult } from "./describe-result.ts";
-import { EXAMPLES, type Example } from "./examples.ts";
+import { BookOpen, ChevronsUpDown, Share2 } from "lucide";
+import { EvaluatePage } from "./evaluate/page.ts";
+import { keepForOffline } from "./offline/register.ts";
+import { pickProject } from "./projects/picker.ts";
+import { Session } from "./projects/session.ts";
+import { share } from "./projects/share.ts";
+import { h, onRunKey } from "./shared.ts";
+import { button, icon, visible } from "./ui/controls.ts";
+import { reporting } from "./ui/notices.ts";
+import { Tabs } from "./ui/tabs.ts";
+import { startTheme } from "./ui/theme.ts";
 
-/** Enough to read, and little enough that laying it out keeps the page responsive. */
-const LIMITS = { timeoutMs: 10_000, maxOutputBytes: 128 * 1024 };
+const themeButton = startTheme();
+const projectName = h("span", { class: "name" }, "Projects");
+const session = new Session((name) => {
+  projectName.textContent = visible(name);
+  document.title = `${visible(name)} · Sandglass`;
+  views.show("Code");
+});
+const views = new Tabs("View", { Code: session, Evaluate: new EvaluatePage((seed) => session.create(seed)) });
 
-const element = <Type extends HTMLElement>(id: string): Type => document.getElementById(id) as Type;
-const languages = element<HTMLSelectElement>("language");
-const runButton = element<HTMLButtonElement>("run");
-const stopButton = element<HTMLButtonElement>("stop");
-const output = element("output");
-const status = element("status");
+const wide = (text: string): HTMLElement => h("span", { class: "wide-only" }, text);
+const picking = [h("span", { class: "unseen" }, "Project: "), projectName, icon(ChevronsUpDown)];
+document.querySelector("header")?.append(
+  button(picking, () => pickProject(session), { class: "project", "aria-haspopup": "dialog" }),
+  views.list,
+  h("a", { class: "quiet", href: "lesson.html" }, icon(BookOpen), wide("Sample lesson")),
+  themeButton,
+  button([icon(Share2), wide("Share")], () => session.workbench && share(session.workbench), { class: "share" }),
+);
+document.querySelector("main")?.replaceChildren(...views.panels);
 
-/** Each language keeps its own editor, so switching loses no edits. */
-const editors = new Map<Example, EditorView>();
-let running: Run | undefined;
-
-const chosenExample = (): Example => EXAMPLES[languages.selectedIndex] ?? EXAMPLES[0];
-
-function editorOf(example: Example): EditorView {
-  const label = EditorView.contentAttributes.of({ "aria-label": `${example.title} code` });
-  const syntax =
-    example.language === "python" ? python() : javascript({ typescript: example.language === "typescript" });
-  const extensions = [basicSetup, syntax, label];
-  const editor = editors.get(example) ?? new EditorView({ doc: example.code, extensions });
-  editors.set(example, editor);
-  return editor;
+onRunKey(window, () => {
+  if (views.current === "Code" && !document.querySelector("dialog")) session.workbench?.runner.run();
+});
+// A file that is dropped beside a target would otherwise replace the page.
+for (const type of ["dragover", "drop"] as const) {
+  addEventListener(type, (event) => event.dataTransfer?.types.includes("Files") && event.preventDefault());
 }
 
-function showEditor(): void {
-  element("editor").replaceChildren(editorOf(chosenExample()).dom);
-}
-
-/** Guest output is only ever added as text. */
-function print({ stream, text }: OutputChunk): void {
-  const last = output.lastElementChild;
-  const span =
-    last?.className === stream
-      ? last
-      : output.appendChild(Object.assign(document.createElement("span"), { className: stream }));
-  span.append(text);
-}
-
-function setRunning(current: Run | undefined): void {
-  running = current;
-  runButton.disabled = current !== undefined;
-  stopButton.disabled = current === undefined;
-}
-
-async function runCode(): Promise<void> {
-  if (running) return;
-  const example = chosenExample();
-  const current = run({ language: example.language, code: editorOf(example).state.doc.toString() }, LIMITS);
-  setRunning(current);
-  output.replaceChildren();
-  status.textContent = "Running…";
-  try {
-    for await (const chunk of current) print(chunk);
-    status.textContent = describeResult(await current);
-  } catch (error) {
-    status.textContent = error instanceof SandboxError ? `${error.message} ${error.hint}` : String(error);
-  } finally {
-    setRunning(undefined);
-  }
-}
-
-function onKey(event: KeyboardEvent): void {
-  if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
-  event.preventDefault();
-  event.stopPropagation();
-  runCode();
-}
-
-languages.append(...EXAMPLES.map(({ title }) => new Option(title)));
-languages.addEventListener("change", showEditor);
-runButton.addEventListener("click", runCode);
-stopButton.addEventListener("click", () => running?.stop());
-// Ahead of the editor, which has its own use for the key.
-addEventListener("keydown", onKey, { capture: true });
-showEditor();
+// The terminal measures its font once.
+await document.fonts.load('13px "JetBrains Mono"').catch(() => {});
+await reporting(() => session.start());
+keepForOffline();

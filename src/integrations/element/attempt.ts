@@ -1,8 +1,9 @@
 import { type RunResult, run } from "sandglass";
 import { optionsOf, runTest } from "./checks.ts";
-import { type Exercise, LANGUAGES } from "./exercise.ts";
+import type { Exercise } from "./exercise.ts";
 import { counted, describeEnding } from "./shared/describe.ts";
 import { errorPlace } from "./shared/error-places.ts";
+import { LANGUAGES } from "./shared/language.ts";
 import { follow, loadRuntime, typedLines } from "./shared/running.ts";
 import type { SnippetEvents, TestResult } from "./types.ts";
 import type { View } from "./view.ts";
@@ -16,7 +17,14 @@ export interface Attempt {
 }
 
 async function runProgram({ exercise, code, view, signal, emit }: Attempt): Promise<RunResult> {
-  const stdin = exercise.stdin ?? typedLines(() => view.output.ask());
+  let isOver = false;
+  const ask = async (): Promise<string | null> => {
+    view.say("Waiting for input…");
+    const line = await view.output.ask();
+    if (!isOver) view.say("Running…");
+    return line;
+  };
+  const stdin = exercise.stdin ?? typedLines(ask);
   const running = run({ language: exercise.language, code }, { ...optionsOf(exercise, signal), stdin });
   try {
     return await follow(running, ({ stream, text }) => {
@@ -24,6 +32,7 @@ async function runProgram({ exercise, code, view, signal, emit }: Attempt): Prom
       emit("sandglass-output", { stream, text });
     });
   } finally {
+    isOver = true;
     view.output.finish();
   }
 }

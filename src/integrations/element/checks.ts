@@ -1,6 +1,7 @@
-import { type Language, type RunOptions, type RunResult, run, type Workspace } from "sandglass";
+import { type RunOptions, type RunResult, run, type Workspace } from "sandglass";
 import type { Exercise, Test } from "./exercise.ts";
 import { describeEnding } from "./shared/describe.ts";
+import type { Language } from "./shared/language.ts";
 import { dedent } from "./source-text.ts";
 import type { TestResult } from "./types.ts";
 
@@ -60,7 +61,9 @@ function faultOf(result: RunResult, test: Test, proof: string, { language, limit
     return result.stdout.includes(proof) ? "" : "The program exited before this test had finished.";
   // The expected text lost its shared indentation along with the page's.
   const [expected, printed] = [comparable(test.text), comparable(dedent(result.stdout))];
-  return printed === expected ? "" : `Expected:\n${clipped(expected)}\n\nPrinted:\n${clipped(printed) || "(nothing)"}`;
+  const gap = `${expected}${printed}`.includes("\n") ? "\n" : " ";
+  const difference = `Expected:${gap}${clipped(expected)}\nPrinted:${gap}${clipped(printed) || "(nothing)"}`;
+  return printed === expected ? "" : difference;
 }
 
 export async function runTest(exercise: Exercise, code: string, test: Test, signal: AbortSignal): Promise<TestResult> {

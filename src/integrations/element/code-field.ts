@@ -1,11 +1,10 @@
-import type { Language } from "sandglass";
-import { LANGUAGES } from "./exercise.ts";
 import type { RichEditor } from "./rich-editor.ts";
 import { h } from "./shared/dom.ts";
+import { LANGUAGES, type Language } from "./shared/language.ts";
 
 /** A text area, which becomes a full editor once it is about to be seen. A long page so starts light. */
 export class CodeField {
-  readonly #area = h("textarea", {
+  readonly #area: HTMLTextAreaElement = h("textarea", {
     wrap: "off",
     spellcheck: "false",
     autocapitalize: "off",

@@ -1,5 +1,5 @@
-import type { Language } from "sandglass";
 import type { RunLimits } from "./shared/describe.ts";
+import { type Language, languageNamed } from "./shared/language.ts";
 import { codeIn, dedent } from "./source-text.ts";
 
 export interface Test {
@@ -20,13 +20,6 @@ export interface Exercise {
   readonly stdin: string | undefined;
 }
 
-export const LANGUAGES: Readonly<Record<Language, { title: string; names: RegExp; file: string }>> = {
-  python: { title: "Python", names: /^(python3?|py)$/i, file: "main.py" },
-  javascript: { title: "JavaScript", names: /^(javascript|js|node|nodejs)$/i, file: "main.js" },
-  typescript: { title: "TypeScript", names: /^(typescript|ts)$/i, file: "main.ts" },
-  bash: { title: "Bash", names: /^(bash|sh|shell)$/i, file: "main.sh" },
-};
-
 const DEFAULT_LIMITS: RunLimits = { timeoutMs: 10_000, memoryBytes: 2 ** 28, maxOutputBytes: 2 ** 20 };
 const LIMITS = {
   "timeout-ms": "timeoutMs",
@@ -42,7 +35,7 @@ const LIKE_A_LIMIT = /^(time|fuel|mem|max|disk|limit|output)/;
 export const ATTRIBUTES = ["language", "stdin", "persist", ...Object.keys(LIMITS)];
 
 function languageOf(name: string | null): Language {
-  const found = (Object.keys(LANGUAGES) as Language[]).find((key) => LANGUAGES[key].names.test(name?.trim() ?? ""));
+  const found = languageNamed(name ?? "");
   if (found) return found;
   const given = name === null ? "is missing" : `is "${name}"`;
   throw new Error(`The language attribute ${given}. It must be python, javascript, typescript or bash.`);

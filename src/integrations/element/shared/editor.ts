@@ -2,9 +2,9 @@ import { indentLess, indentMore } from "@codemirror/commands";
 import { indentUnit, StreamLanguage } from "@codemirror/language";
 import { EditorState, type Extension } from "@codemirror/state";
 import { EditorView, keymap, ViewPlugin } from "@codemirror/view";
-import type { Language } from "sandglass";
 import { watchTabUse } from "./dom.ts";
 import { editorTheme } from "./editor-theme.ts";
+import type { Language } from "./language.ts";
 
 export async function syntaxOf(language: Language): Promise<Extension> {
   if (language === "python") return [(await import("@codemirror/lang-python")).python(), indentUnit.of("    ")];

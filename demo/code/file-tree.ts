@@ -1,0 +1,121 @@
+import { ChevronDown, ChevronRight, Download, File, FileSymlink, Pencil, Trash2 } from "lucide";
+import type { FileInfo, Sandbox } from "sandglass";
+import { counted, fill, h } from "../shared.ts";
+import { button, icon, iconButton, keepingFocus, visible } from "../ui/controls.ts";
+import type { FileActions } from "./file-actions.ts";
+import { isWithin, nameOf, relative } from "./paths.ts";
+
+/** A program can write a hundred thousand files. */
+const MOST_IN_FOLDER = 300;
+
+const isFolder = ({ type }: FileInfo): boolean => type === "directory";
+
+/** The workspace's files. It is one stop for Tab, and arrows move within it. */
+export class FileTree {
+  readonly element = h("ul", { class: "tree", onkeydown: (event: KeyboardEvent) => this.#onKey(event) });
+  readonly #box: Sandbox;
+  readonly #actions: FileActions;
+  readonly #open: (path: string) => unknown;
+  readonly #expanded = new Set<string>();
+  #current: string | undefined;
+  #turn = 0;
+  #drawn = "";
+
+  constructor(box: Sandbox, actions: FileActions, open: (path: string) => unknown) {
+    [this.#box, this.#actions, this.#open] = [box, actions, open];
+  }
+
+  reveal(path: string | undefined): Promise<void> {
+    this.#current = path;
+    const names = path?.split("/") ?? [];
+    for (let depth = 1; depth < names.length; depth++) this.#expanded.add(names.slice(0, depth).join("/"));
+    return this.draw();
+  }
+
+  async draw(): Promise<void> {
+    const turn = ++this.#turn;
+    const lines = await this.#linesOf(".", 0);
+    // Each save is a change too, and a redraw between a press and its release would swallow the click.
+    const summary = JSON.stringify([lines, this.#current, [...this.#expanded]]);
+    if (turn !== this.#turn || summary === this.#drawn) return;
+    this.#drawn = summary;
+    const redraw = (): void => {
+      fill(this.element, ...lines.map((line) => this.#row(line)));
+      const first = this.element.querySelector("[aria-current=true]") ?? this.#entries()[0];
+      first?.setAttribute("tabindex", "0");
+    };
+    keepingFocus(this.element, redraw, () => this.element.querySelector("[tabindex='0']"));
+  }
+
+  async #linesOf(folder: string, depth: number): Promise<Line[]> {
+    // A program may have removed the folder since it was listed.
+    const all = await this.#box.files.list(folder).catch(() => []);
+    const entries = [...all.filter(isFolder), ...all.filter((entry) => !isFolder(entry))];
+    const lines: Line[] = [];
+    for (const entry of entries.slice(0, MOST_IN_FOLDER)) {
+      const path = relative(entry.path);
+      lines.push({ path, type: entry.type, depth });
+      if (isFolder(entry) && this.#expanded.has(path)) lines.push(...(await this.#linesOf(path, depth + 1)));
+    }
+    return entries.length > MOST_IN_FOLDER ? [...lines, { more: entries.length - MOST_IN_FOLDER, depth }] : lines;
+  }
+
+  #row(line: Line): HTMLElement {
+    const row = h("li");
+    row.style.setProperty("--depth", String(Math.min(line.depth, 8)));
+    if ("more" in line) {
+      row.append(h("span", { class: "hint more" }, counted(line.more, "more file")));
+      return row;
+    }
+    const { path, type } = line;
+    const name = visible(nameOf(path));
+    const isExpanded = this.#expanded.has(path);
+    const shape = { directory: isExpanded ? ChevronDown : ChevronRight, file: File, symlink: FileSymlink }[type];
+    const activate = (): unknown => (type === "directory" ? this.#toggle(path) : this.#open(path));
+    const entry = button([icon(shape), h("span", { class: "name" }, name)], activate, {
+      class: "entry",
+      title: name,
+      tabindex: -1,
+      "data-key": path,
+      "aria-current": path === this.#current && "true",
+      "aria-expanded": type === "directory" && String(isExpanded),
+    });
+    const actions = [
+      iconButton(Pencil, `Rename ${name}`, () => this.#actions.rename(path)),
+      iconButton(Download, `Download ${name}`, () => this.#actions.download(path)),
+      iconButton(Trash2, `Delete ${name}`, () => this.#actions.remove(path)),
+    ];
+    row.append(entry, h("span", { class: "actions" }, ...actions));
+    return row;
+  }
+
+  #toggle(path: string): Promise<void> {
+    if (!this.#expanded.delete(path)) this.#expanded.add(path);
+    return this.draw();
+  }
+
+  #entries(): HTMLElement[] {
+    return [...this.element.querySelectorAll<HTMLElement>(".entry")];
+  }
+
+  #onKey(event: KeyboardEvent): void {
+    const entries = this.#entries();
+    const at = entries.indexOf(event.target as HTMLElement);
+    const entry = entries[at];
+    const path = entry?.dataset.key;
+    if (!entry || path === undefined) return;
+    const parent = entries.slice(0, at).findLast(({ dataset }) => isWithin(path, dataset.key ?? ""));
+    const action = {
+      ArrowUp: () => entries[at - 1]?.focus(),
+      ArrowDown: () => entries[at + 1]?.focus(),
+      ArrowLeft: () => (entry.ariaExpanded === "true" ? entry.click() : parent?.focus()),
+      ArrowRight: () => entry.ariaExpanded === "false" && entry.click(),
+      F2: () => this.#actions.rename(path),
+      Delete: () => this.#actions.remove(path),
+    }[event.key];
+    if (action) event.preventDefault();
+    action?.();
+  }
+}
+
+type Line = { depth: number } & ({ path: string; type: FileInfo["type"] } | { more: number });

@@ -1,0 +1,23 @@
+import type { FileInfo, Sandbox } from "sandglass";
+import { type Language, languageNamed } from "../shared.ts";
+
+export const WORKSPACE = "/workspace";
+
+export const relative = (path: string): string => path.slice(WORKSPACE.length + 1);
+export const nameOf = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
+export const extensionOf = (path: string): string => /\.(\w+)$/.exec(path)?.[1]?.toLowerCase() ?? "";
+export const isWithin = (path: string, folder: string): boolean => `${path}/`.startsWith(`${folder}/`);
+
+/** Whether it names something in the workspace, and in only one way. */
+export const isPlainPath = (path: string): boolean => path.split("/").every((name) => !["", ".", ".."].includes(name));
+
+export const languageOf = (path: string): Language | undefined =>
+  languageNamed(extensionOf(path).replace(/^[cm](?=[jt]s$)/, ""));
+
+export const isProgram = (path: string): boolean => languageOf(path) !== undefined || extensionOf(path) === "wasm";
+
+/** The regular files at any depth, by their paths from the workspace. */
+export async function filesUnder(box: Sandbox, folder = "."): Promise<FileInfo[]> {
+  const entries = await box.files.list(folder, { recursive: true });
+  return entries.filter(({ type }) => type === "file").map((file) => ({ ...file, path: relative(file.path) }));
+}

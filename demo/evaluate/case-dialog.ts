@@ -1,0 +1,37 @@
+import type { CaseResult, EvalCase } from "sandglass/eval";
+import { isPlainPath } from "../code/paths.ts";
+import type { Seed } from "../projects/open.ts";
+import { h, LANGUAGES, languageNamed } from "../shared.ts";
+import { button, textBlock, visible } from "../ui/controls.ts";
+import { openDialog } from "../ui/dialogs.ts";
+import { diffBlock } from "../ui/diff.ts";
+import { verdictLabel } from "./verdicts.ts";
+
+const MOST_CHARACTERS = 20_000;
+
+function section(title: string, text: string | undefined): HTMLElement[] {
+  if (!text) return [];
+  return [h("h3", {}, title), textBlock(text.slice(0, MOST_CHARACTERS), text.length > MOST_CHARACTERS && "…")];
+}
+
+/** All about one case, and a way to work on it. */
+export function showCase(testCase: EvalCase, result: CaseResult, openProject: (seed: Seed) => unknown): void {
+  const { id, code, stdin, files = {} } = testCase;
+  const language = languageNamed(testCase.language);
+  const edit = (open: string) => (): unknown => {
+    dialog.close();
+    const own = Object.entries(files).filter(([path]) => isPlainPath(path));
+    return openProject({ name: id, open, files: { ...Object.fromEntries(own), [open]: code } });
+  };
+  const dialog = openDialog(
+    visible(id),
+    "wide",
+    h("p", { class: "row" }, verdictLabel(result.verdict), visible(result.reason)),
+    ...(result.diff ? [h("h3", {}, "From what was expected to what came"), diffBlock(result.diff)] : []),
+    ...section("Standard error", result.stderr),
+    ...section("Code", code),
+    ...section("Input", stdin),
+    ...section("Standard output", result.stdout),
+    language && h("div", { class: "row end" }, button("Open as a project", edit(LANGUAGES[language].file))),
+  );
+}

@@ -1,0 +1,67 @@
+import {
+  createSandbox,
+  type FileMap,
+  localStore,
+  memoryStore,
+  type Sandbox,
+  SandboxError,
+  type Store,
+} from "sandglass";
+import { allSettings, type Settings, updateSettings } from "./catalog.ts";
+import { EXAMPLES, filesOfExample } from "./examples.ts";
+
+export interface OpenProject {
+  readonly id: string;
+  name: string;
+  readonly box: Sandbox;
+  readonly store: Store;
+  /** False where the browser gives the page no storage. */
+  readonly isStored: boolean;
+  readonly settings: Settings;
+}
+
+/** What a project starts from. */
+export interface Seed {
+  readonly name: string;
+  readonly files: FileMap;
+  readonly open?: string;
+}
+
+const memoryStores = new Map<string, Store>();
+
+export const hasCode = (error: unknown, ...codes: SandboxError["code"][]): boolean =>
+  error instanceof SandboxError && codes.includes(error.code);
+
+export const nameOfProject = (id: string): string | undefined => EXAMPLES.get(id)?.name ?? allSettings()[id]?.name;
+
+export const newProjectId = (): string => `own-${crypto.getRandomValues(new Uint32Array(2)).join("-")}`;
+
+/** Each project is a keyed sandbox in a store of its own, so each has its own snapshots and tags. */
+async function openBox(id: string, files: FileMap): Promise<Pick<OpenProject, "box" | "store" | "isStored">> {
+  const openIn = async (store: Store, isStored: boolean) => {
+    const setup = (box: Sandbox): Promise<unknown> => box.snapshot({ tag: "original" });
+    return { box: await createSandbox({ store, key: id, files, setup }), store, isStored };
+  };
+  try {
+    return await openIn(localStore(`playground/${id}`), true);
+  } catch (error) {
+    if (!hasCode(error, "unavailable")) throw error;
+    const store = memoryStores.get(id) ?? memoryStore();
+    memoryStores.set(id, store);
+    return openIn(store, false);
+  }
+}
+
+/** Throws `locked` if another tab has it open. */
+export async function openProject(id: string, seed?: Seed): Promise<OpenProject> {
+  const opened = await openBox(id, seed?.files ?? filesOfExample(id));
+  if (seed) updateSettings(id, { name: seed.name, open: seed.open });
+  const settings = { ...EXAMPLES.get(id)?.settings, ...allSettings()[id] };
+  return { ...opened, id, name: nameOfProject(id) ?? "Project", settings };
+}
+
+export async function eraseProject({ id, box, store }: OpenProject): Promise<void> {
+  await box.destroy();
+  updateSettings(id, null);
+  for (const snapshot of await store.snapshots.list()) await store.snapshots.delete(snapshot.id);
+}
