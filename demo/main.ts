@@ -20,7 +20,7 @@ const session = new Session((name) => {
 const views = new Tabs("View", { Code: session, Evaluate: new EvaluatePage((seed) => session.create(seed)) });
 
 const wide = (text: string): HTMLElement => h("span", { class: "wide-only" }, text);
-const picking = [h("span", { class: "unseen" }, "Project: "), projectName, icon(ChevronsUpDown)];
+const picking = [wide("Project: "), projectName, icon(ChevronsUpDown)];
 document.querySelector("header")?.append(
   button(picking, () => pickProject(session), { class: "project", "aria-haspopup": "dialog" }),
   views.list,

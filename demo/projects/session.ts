@@ -8,7 +8,7 @@ import { EXAMPLES, FIRST_EXAMPLE } from "./examples.ts";
 import { fromFragment, LINK_PREFIX } from "./link.ts";
 import { eraseProject, hasCode, nameOfProject, newProjectId, openProject, type Seed } from "./open.ts";
 
-const FROM_LINK = "These files came from a link, as a new project. Nothing has run, and your own work is untouched.";
+const FROM_LINK = "These files came from a link, and run only when you ask. Your own projects are untouched.";
 const UNSTORED =
   "This browser gives the playground no storage, so your work ends with this tab. Download it to keep it.";
 

@@ -4,7 +4,12 @@ import { h, messageOf } from "../shared.ts";
 const SHOWN_MS = 6000;
 const area = document.getElementById("notices") as HTMLElement;
 
-/** Replaces the last one. A fault stays until it is dismissed. */
+// A fault is about the last action, so the next one dismisses it.
+for (const type of ["click", "drop"]) {
+  addEventListener(type, ({ target }) => area.contains(target as Node) || area.querySelector(".fault")?.remove(), true);
+}
+
+/** Replaces the last one. */
 export function notify(text: string, kind: "news" | "fault" = "news"): void {
   const dismiss = (): void => notice.remove();
   const close = h("button", { class: "icon", "aria-label": "Dismiss", onclick: dismiss }, createElement(X));

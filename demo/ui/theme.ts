@@ -1,6 +1,6 @@
-import { Contrast } from "lucide";
+import { Moon, Sun } from "lucide";
 import { COLORS, type ColorName, color, readSaved, writeSaved } from "../shared.ts";
-import { iconButton } from "./controls.ts";
+import { icon, iconButton } from "./controls.ts";
 
 const KEY = "sandglass-playground:theme";
 const system = matchMedia("(prefers-color-scheme: dark)");
@@ -25,11 +25,13 @@ function apply(): void {
 /** Colours the page, and gives the button that turns it from light to dark and back. */
 export function startTheme(): HTMLButtonElement {
   for (const name of Object.keys(COLORS) as ColorName[]) style.setProperty(`--${name}`, color(name));
-  system.addEventListener("change", apply);
-  apply();
-  return iconButton(Contrast, "Switch between light and dark", () => {
+  const toggle = iconButton(Moon, "Switch between light and dark", () => {
     chosen = isDark() ? "light" : "dark";
     writeSaved(KEY, chosen);
     apply();
   });
+  changes.addEventListener("change", () => toggle.replaceChildren(icon(isDark() ? Sun : Moon)));
+  system.addEventListener("change", apply);
+  apply();
+  return toggle;
 }

@@ -284,7 +284,7 @@ describe("keeping and sharing", () => {
     await page.keyboard.press("Escape");
     await user.pick("Mine");
     const guest = await visit(page.context(), link);
-    await guest.textOf(guest.page.getByRole("note")).toContain("Nothing has run");
+    await guest.textOf(guest.page.getByRole("note")).toContain("came from a link");
     await guest.textOf(guest.editor).toContain("'ran', 'é'");
     await guest.status().toMatch(/^Ready/);
     await guest.page.reload();
@@ -333,7 +333,7 @@ test("Evaluate scores a dropped file, charts it, opens a failure and gives the r
       .split("\n")
       .map((text) => JSON.parse(text).verdict),
   ).toEqual(["passed", "wrong_answer"]);
-  expect(String((await user.download(() => user.press("JUnit XML"))).buffer)).toContain("&lt;b&gt;bad");
+  expect(String((await user.download(() => user.press("JUnit XML"))).buffer)).toContain('<failure type="wrong_answer"');
   await user.press(/^Wrong answer/);
   expect(await page.getByRole("row").count()).toBe(2);
   expect(await accessibilityFaults(page)).toEqual([]);

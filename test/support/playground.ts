@@ -70,6 +70,7 @@ export function drive(page) {
       }
       await session.detach();
     },
-    focused: () => page.evaluate(() => document.activeElement.ariaLabel ?? document.activeElement.textContent),
+    focused: () =>
+      page.evaluate(() => document.activeElement.ariaLabel ?? document.activeElement.textContent.slice(0, 50)),
   };
 }

@@ -7,24 +7,28 @@ import type { TestResult } from "./types.ts";
 
 const LONGEST_MESSAGE = 600;
 
-const inNode = (test: string, proof: string): string => `;
+/** In two halves, so that a program that prints its own source, as an open here-document does, has not printed it. */
+type Proof = readonly [string, string];
+
+const inNode = (test: string, [first, second]: Proof): string => `;
 (async () => {
   const assert = (await import("node:assert")).default;
+  console.assert = assert;
   await (async () => {
 ${test}
   })();
-  (await import("node:fs")).writeSync(1, "${proof}");
+  (await import("node:fs")).writeSync(1, "${first}" + "${second}");
 })().catch((error) => {
   console.error(error instanceof Error ? error.message : error);
   process.exit(1);
 });`;
 
 /** What follows the program: the test, and then a step that prints a proof that the test reached its end. */
-const ENDINGS: Readonly<Record<Language, (test: string, proof: string) => string>> = {
-  python: (test, proof) => `pass\n${test}\n__import__("os").write(1, b"${proof}")`,
+const ENDINGS: Readonly<Record<Language, (test: string, proof: Proof) => string>> = {
+  python: (test, [first, second]) => `pass\n${test}\n__import__("os").write(1, b"${first}" b"${second}")`,
   javascript: inNode,
   typescript: inNode,
-  bash: (test, proof) => `:\n(\nset -e\n${test}\n)\n[[ $? == 0 ]] && command printf ${proof}`,
+  bash: (test, proof) => `:\n(\nset -e\n${test}\n[[ $? == 0 ]] && command printf %s ${proof.join(" ")}\n)`,
 };
 
 /** A fresh sandbox with the exercise's files and limits. */
@@ -68,9 +72,12 @@ function faultOf(result: RunResult, test: Test, proof: string, { language, limit
 
 export async function runTest(exercise: Exercise, code: string, test: Test, signal: AbortSignal): Promise<TestResult> {
   const { language } = exercise;
-  const proof = `passed-${crypto.getRandomValues(new Uint32Array(4)).join("-")}`;
+  const proof: Proof = ["passed-", crypto.getRandomValues(new Uint32Array(4)).join("-")];
   const program = test.kind === "code" ? `${code}\n\n${ENDINGS[language](test.text, proof)}\n` : code;
-  const result = await run({ language, code: program }, { ...optionsOf(exercise, signal), stdin: test.stdin });
-  const message = faultOf(result, test, proof, exercise);
+  const result = await run(
+    { language, code: program },
+    { ...optionsOf(exercise, signal), stdin: test.stdin ?? exercise.stdin },
+  );
+  const message = faultOf(result, test, proof.join(""), exercise);
   return { name: test.name, passed: message === "", message };
 }

@@ -7,7 +7,7 @@ export interface Test {
   /** Code that runs after the program, or all that the program must print. */
   readonly kind: "code" | "output";
   readonly text: string;
-  readonly stdin: string;
+  readonly stdin: string | undefined;
 }
 
 /** All that an element's markup says. */
@@ -63,7 +63,12 @@ function testOf({ dataset, textContent }: HTMLElement, index: number): Test {
   const name = (dataset.test ?? dataset.output) || `Test ${index + 1}`;
   const text = dedent(textContent);
   if (text === "") throw new Error(`The test "${name}" is empty, so any program would pass it.`);
-  return { name, kind: dataset.test === undefined ? "output" : "code", text, stdin: asLines(dataset.stdin ?? "") };
+  return {
+    name,
+    kind: dataset.test === undefined ? "output" : "code",
+    text,
+    stdin: dataset.stdin && asLines(dataset.stdin),
+  };
 }
 
 /** Throws an error whose message is meant for the page's author. */
@@ -75,8 +80,9 @@ export function readExercise(element: Element): Exercise {
   const parts = new Set<Node>([...files, ...tests]);
   const stdin = element.getAttribute("stdin");
   const rest = [...element.childNodes].filter((node) => !parts.has(node));
-  if (rest.filter((node) => node instanceof HTMLScriptElement).length > 1) {
-    throw new Error("Only one script can hold the code. Each other one needs data-file, data-test or data-output.");
+  const holders = rest.filter((node) => node instanceof Element || (node instanceof Text && node.data.trim() !== ""));
+  if (holders.length > 1 && holders.some((node) => node instanceof HTMLScriptElement)) {
+    throw new Error("The code must be in one place. Each other script needs data-file, data-test or data-output.");
   }
   return {
     language: languageOf(element.getAttribute("language")),

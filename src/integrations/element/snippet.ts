@@ -114,7 +114,9 @@ export class Snippet extends Base implements SnippetElement {
       const [message, before] = [messageOf(error), this.#mistake];
       [this.#exercise, this.#mistake] = [undefined, message];
       this.#view.showMistake(message);
-      if (message !== before) this.#emit("sandglass-error", { message });
+      // Not at once, since the script that is building the element may be about to complete it.
+      if (message !== before)
+        queueMicrotask(() => this.#mistake === message && this.#emit("sandglass-error", { message }));
       return;
     }
     const savedAs = this.#storageKey(this.#exercise);
