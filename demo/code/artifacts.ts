@@ -1,4 +1,5 @@
 import { Download, Image } from "lucide";
+import type { Sandbox } from "sandglass";
 import { counted, fill, formatBytes, h } from "../shared.ts";
 import { emptyState, iconButton, visible } from "../ui/controls.ts";
 import { download } from "../ui/transfer.ts";
@@ -22,25 +23,38 @@ function card(path: string, bytes: Uint8Array): HTMLElement {
 /** The files that the last run wrote. They are drawn only once they are looked at. */
 export class ArtifactsPane {
   readonly element = h("div", { class: "artifacts" });
-  #undrawn: Record<string, Uint8Array> | undefined = {};
+  readonly #box: Sandbox;
+  #paths: readonly string[] = [];
+  #drawn: readonly string[] | undefined;
 
-  set artifacts(artifacts: Record<string, Uint8Array>) {
-    this.#undrawn = artifacts;
-    if (!this.element.hidden) this.onShow();
+  constructor(box: Sandbox) {
+    this.#box = box;
   }
 
-  onShow(): void {
-    const artifacts = this.#undrawn;
-    this.#undrawn = undefined;
-    if (!artifacts) return;
-    const all = Object.keys(artifacts);
-    const paths = [...new Set([...all.filter(isPicture), ...all.filter(isWorthShowing), ...all])];
-    const rest = paths.length - MOST_SHOWN;
+  async setPaths(paths: readonly string[]): Promise<void> {
+    this.#paths = paths;
+    if (!this.element.hidden) await this.onShow();
+  }
+
+  async onShow(): Promise<void> {
+    const all = this.#paths;
+    if (all === this.#drawn) return;
+    const shown = [...new Set([...all.filter(isPicture), ...all.filter(isWorthShowing), ...all])].slice(0, MOST_SHOWN);
+    // A file may have been removed since.
+    const cardOf = (path: string) =>
+      this.#box.files.read(path, { as: "bytes" }).then(
+        (bytes) => card(path, bytes),
+        () => undefined,
+      );
+    const cards = await Promise.all(shown.map(cardOf));
+    if (all !== this.#paths) return;
+    this.#drawn = all;
+    const rest = all.length - MOST_SHOWN;
     fill(
       this.element,
-      ...paths.slice(0, MOST_SHOWN).map((path) => card(path, artifacts[path] as Uint8Array)),
+      ...cards,
       rest > 0 && h("p", { class: "hint" }, `The run wrote ${counted(rest, "more file")}. Find them under Files.`),
-      paths.length === 0 &&
+      all.length === 0 &&
         emptyState(Image, "No artifacts", "Files that a run writes appear here: images as pictures, CSV as a table."),
     );
   }

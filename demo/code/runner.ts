@@ -32,7 +32,7 @@ export interface Bench {
   prepare(): Promise<string | undefined>;
   show(tab: "Console" | "Preview"): void;
   goTo(place: Place): unknown;
-  onResult(result: RunResult): void;
+  onResult(result: RunResult, startedAt: number): Promise<void>;
 }
 
 /** Run and Stop. */
@@ -138,6 +138,7 @@ export class Runner {
       gauges.show({ timeoutMs: Math.min(elapsed, limits.timeoutMs), maxOutputBytes: printed }, limits);
     }, TICK_MS);
     this.#sayRunning();
+    const startedAt = Date.now();
     const running = box.run([...launcherOf(path), `${WORKSPACE}/${path}`], { ...limits, stdin, signal });
     const result = await follow(running, (chunk) => {
       printed += chunk.bytes.length;
@@ -151,7 +152,7 @@ export class Runner {
     gauges.show(used, limits, SPENT[stoppedBy ?? ""]);
     const tone = ok ? "success" : stoppedBy === "abort" ? "idle" : "error";
     this.status.say(describeEnding(result, limits), tone, tone === "error" && this.#nextStep(result));
-    onResult(result);
+    await onResult(result, startedAt);
   }
 
   #nextStep({ timedOut, stderr, stdout }: RunResult): HTMLElement | undefined {

@@ -32,7 +32,7 @@ export class Workbench {
   readonly #closing = new AbortController();
   readonly #editor: EditorPane;
   readonly #tree: FileTree;
-  readonly #artifacts = new ArtifactsPane();
+  readonly #artifacts: ArtifactsPane;
   readonly #tabs: Tabs<"Console" | "Shell" | "Artifacts" | "Preview" | "Snapshots">;
   readonly #drawer: HTMLElement = iconButton(PanelLeft, "Files", () =>
     this.#showFiles(this.#drawer.ariaExpanded !== "true"),
@@ -52,6 +52,7 @@ export class Workbench {
     const console = new RunConsole(goTo, signal);
     const gauges = new Gauges(settings.limits ?? {}, (limits) => updateSettings(id, { limits }));
     this.#editor = editor;
+    this.#artifacts = new ArtifactsPane(box);
     this.#target = new RunTarget(box, settings.program, (program) => updateSettings(id, { program }));
     this.#tree = new FileTree(box, actions, open);
     this.#tabs = new Tabs("Results", {
@@ -65,7 +66,7 @@ export class Workbench {
       ...{ box, console, gauges, goTo },
       prepare: () => this.save().then(() => this.#target.path()),
       show: (tab) => this.#tabs.show(tab),
-      onResult: (result) => this.#showArtifacts(result),
+      onResult: (result, startedAt) => this.#showArtifacts(result, startedAt),
     });
     this.#layOut(actions, gauges);
     onDrop(this.element, (files) => actions.add(files));
@@ -163,10 +164,15 @@ export class Workbench {
     this.#editor.focus(line);
   }
 
-  #showArtifacts({ ok, artifacts }: RunResult): void {
-    const paths = Object.keys(artifacts);
-    this.#artifacts.artifacts = artifacts;
+  async #showArtifacts({ ok, artifacts }: RunResult, startedAt: number): Promise<void> {
+    if (this.#box.state === "closed") return;
+    // `artifacts` leaves out a file that was written as it already was, and a second run should show its chart too.
+    const touched = (await filesUnder(this.#box)).filter(
+      ({ path, modifiedAt }) => modifiedAt > startedAt && path !== this.#editor.path,
+    );
+    const paths = [...new Set([...Object.keys(artifacts), ...touched.map(({ path }) => path)])];
     this.#tabs.setCount("Artifacts", paths.length);
     if (ok && this.#tabs.current === "Console" && paths.some(isWorthShowing)) this.#tabs.show("Artifacts");
+    await this.#artifacts.setPaths(paths);
   }
 }

@@ -156,7 +156,10 @@ describe("artifacts", () => {
   const widths = () =>
     eventually(() => page.locator(".artifacts img").evaluateAll((all) => all.map((img) => img.naturalWidth)));
 
-  test("a chart is a picture, and CSV a table", async () => {
+  test("a chart is a picture and CSV a table, also when a run writes them as they were", async () => {
+    await user.pick("Data to chart");
+    await user.run();
+    await user.pick("Bash");
     await user.pick("Data to chart");
     await user.run();
     await widths().toEqual([expect.toSatisfy((width) => width > 0)]);
