@@ -18,8 +18,12 @@ const TYPES: Readonly<Record<string, string>> = {
   ".wasm": "application/wasm",
 };
 
-/** The plainest host for a page, on loopback: a folder, some files given as text, and no special headers. */
-export async function serve(folder: string, pages: Readonly<Record<string, string>> = {}): Promise<StaticServer> {
+/** The plainest host for a page, on loopback: a folder, some files given as text, and no headers unasked. */
+export async function serve(
+  folder: string,
+  pages: Readonly<Record<string, string>> = {},
+  headers: Readonly<Record<string, string>> = {},
+): Promise<StaticServer> {
   const requests: string[] = [];
   const answer = async (request: IncomingMessage, response: ServerResponse): Promise<void> => {
     const path = new URL(request.url ?? "/", "http://localhost").pathname;
@@ -28,6 +32,7 @@ export async function serve(folder: string, pages: Readonly<Record<string, strin
     const body = pages[path] ?? (await readFile(join(folder, file)).catch(() => undefined));
     response.writeHead(body === undefined ? 404 : 200, {
       "content-type": TYPES[extname(file)] ?? "application/octet-stream",
+      ...headers,
     });
     response.end(body);
   };

@@ -24,10 +24,19 @@ declare module "*?script" {
   export default text;
 }
 
-/** The build chooses src/host/browser/peers.ts or src/host/node/peers.ts. */
+declare module "*?standalone" {
+  const text: string;
+  export default text;
+}
+
+// For each of these two, the build chooses the file of that name in src/host/browser or src/host/node.
+declare module "#wasix" {
+  export const wasixHost: import("./runtimes/wasix/protocol.ts").WasixHost;
+}
+
 declare module "#peers" {
   export const peers: import("./host/peers.ts").Peers;
 }
 
-/** The build turns this into `new URL(path, import.meta.url)`, the form in which users' bundlers find and copy a file. */
+/** The build turns this into `new URL(path, import.meta.url)`, by which users' bundlers find and copy a peer's file. */
 declare function __SANDGLASS_BASE__(path: string): URL;

@@ -23,15 +23,16 @@ function generated(assets: Record<string, Asset>, scripts: Record<string, string
   };
 }
 
-const SCRIPT = "?script";
-
-/** Gives an import of `FILE?script` that file as a classic script for a worker, in a string. */
+/** Gives an import of `FILE?script` that file as a part of the kernel, and `FILE?standalone` as a worker's whole script. */
 const workerScripts: Plugin = {
   name: "worker-scripts",
   enforce: "pre",
   async load(id: string): Promise<string | undefined> {
-    if (!id.endsWith(SCRIPT)) return undefined;
-    return `export default ${JSON.stringify(await bundleKernelPart(id.slice(0, -SCRIPT.length)))};`;
+    const [, file, kind] = /^(.*)\?(script|standalone)$/.exec(id) ?? [];
+    if (!file) return undefined;
+    const options = file.includes("/host/node/") ? ({ external: /^node:/, output: { format: "cjs" } } as const) : {};
+    const code = await (kind === "script" ? bundleKernelPart(file) : bundleScript(file, options));
+    return `export default ${JSON.stringify(code)};`;
   },
 };
 
@@ -61,7 +62,7 @@ async function bundleEntry(name: string, entry: string, host: Host, plugin: Plug
   };
   const files = await bundle({
     input: { [name]: entry },
-    alias: { "#host": `src/host/${host}/host.ts`, "#peers": `src/host/${host}/peers.ts` },
+    alias: Object.fromEntries(["host", "peers", "wasix"].map((part) => [`#${part}`, `src/host/${host}/${part}.ts`])),
     plugins: [plugin, withoutCodecLoading, ...(entry === CORE ? [] : [workerScripts, coreErrors])],
     external: (specifier) => /^(node:|sandglass(\/|$))/.test(specifier) || isPeer(specifier),
     output: { format: "es", entryFileNames: "[name].js", chunkFileNames: `${name}-[hash].js`, paths: fileOf },

@@ -7,6 +7,8 @@ export interface PeerFile {
   readonly path: string;
   /** Sandglass depends on the insides of one version, and many servers answer a missing file with their index page. */
   readonly bytes: number;
+  /** A script is known by this instead, since bundlers and dev servers rewrite it. */
+  readonly mentions?: string;
   /** Where the file is if the package lies beside this one, or where the user's bundler has copied it. */
   beside(): URL;
 }
@@ -78,19 +80,23 @@ export class PeerFiles<Name extends string> {
   }
 
   async #fetch(name: Name): Promise<Blob> {
-    const { path, bytes, beside } = this.#peer.files[name];
+    const { path, bytes, mentions, beside } = this.#peer.files[name];
     const folders = this.#folder ? [this.#folder] : host.foldersOf(this.#peer.name);
     const addresses = [...(this.#folder ? [] : [beside()]), ...folders.map((folder) => new URL(path, folder))];
     let failure: string | undefined;
     for (const address of addresses) {
       let received = 0;
+      const count = (more: number): void => {
+        received += more;
+        this.#received.set(name, Math.max(this.#received.get(name) ?? 0, Math.min(received, bytes)));
+        for (const watcher of this.#watchers) watcher();
+      };
       try {
-        const content = await host.read(address, (count) => {
-          received += count;
-          this.#received.set(name, Math.max(this.#received.get(name) ?? 0, Math.min(received, bytes)));
-          for (const watcher of this.#watchers) watcher();
-        });
-        if (content.length === bytes) return new Blob([content]);
+        const content = await host.read(address, count);
+        if (mentions ? new TextDecoder().decode(content).includes(mentions) : content.length === bytes) {
+          count(bytes);
+          return new Blob([content]);
+        }
         failure ??= `${address.href.slice(0, 300)} is some other file, or is from another version`;
       } catch (error) {
         failure ??= `${address.href.slice(0, 300)} gave ${(error as NodeJS.ErrnoException).code ?? (error as Error).message}`;

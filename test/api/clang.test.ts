@@ -1,7 +1,7 @@
 import { createSandbox, preload, run } from "sandglass";
 import { clang } from "sandglass/clang";
 import { describe, expect, test } from "vitest";
-import { capabilities, keyboard, printed } from "../support/guests.ts";
+import { capabilities, isBrowser, keyboard, printed } from "../support/guests.ts";
 
 const runtimes = [clang()];
 const runC = (code, options) => run({ language: "c", code }, { runtimes, ...options });
@@ -23,6 +23,7 @@ int main(void) {
   if (part == 'e') return leave(n);
   if (part == 'j') { if (!setjmp(back)) longjmp(back, 1); printf("%.2Lf\\n", n / 4.0L); }
   if (part == 'm') for (;;) if (!(*(void *volatile *)back = malloc(n))) return 3;
+  if (part == 'r') { srand(n); printf("%d\\n", rand()); }
   if (part == 'l') for (;;) {}
   assert(part != 'a');
 }`;
@@ -65,8 +66,12 @@ describe("a C snippet", () => {
     expect(await runC(PARTS, { stdin: "d 2000000000" })).toMatchObject({ stoppedBy: "stack" });
   });
 
+  test("draws the random numbers that it would on Linux", async () => {
+    expect((await runC(PARTS, { stdin: "r 42" })).stdout).toBe("Which? 71876166\n");
+  });
+
   test("says which assertion failed", async () => {
-    const stderr = "Assertion failed: part != 'a' (main.c: main: 18)\n";
+    const stderr = "Assertion failed: part != 'a' (main.c: main: 19)\n";
     expect(await runC(PARTS, { stdin: "a 0" })).toMatchObject({ exitCode: 134, stderr });
   });
 
@@ -81,7 +86,7 @@ describe("a C snippet", () => {
   });
 });
 
-test("the compiler is held to the limits", async () => {
+test.runIf(capabilities.has("deep-stack"))("the compiler is held to the limits", async () => {
   const doublings = Array.from({ length: 40 }, (_, n) => `#define M${n + 1} M${n} M${n}\n`).join("");
   const bomb = `#define M0 ;\n${doublings}int main(void) { M40 }`;
   expect(await runC(bomb, { timeoutMs: 300 })).toMatchObject({ stoppedBy: "timeout" });
@@ -89,28 +94,31 @@ test("the compiler is held to the limits", async () => {
   expect(await runC(bomb, { memoryBytes: 8 << 20 })).toMatchObject({ ok: false, stoppedBy: "memory" });
 });
 
-test("several files are compiled apart, archived and linked, and a changed header is noticed", async () => {
-  const files = {
-    "include/root.h": "double root(double);\n#define N 16\n",
-    "root.c": '#include <math.h>\n#include "root.h"\ndouble root(double x) { return sqrt(x); }',
-    "src/main.c":
-      '#include <stdio.h>\n#include <root.h>\nint main(int c, char **v) { printf("%s %g\\n", v[1], root(N)); }',
-    "kept/file": "",
-  };
-  await using box = await createSandbox({ files, runtimes, readOnly: ["kept"] });
-  const link = "gcc -O2 -Wall -std=c11 -pthread -Iinclude src/main.c -L. -lroot -lm";
-  const built = await box.run(
-    `cc -c -I include root.c && ar rcs libroot.a root.o && ${link} && test -x a.out && ./a.out hi`,
-  );
-  expect(built.output).toBe("hi 4\n");
-  expect(Object.keys(built.artifacts).sort()).toEqual(["a.out", "libroot.a", "root.o"]);
-  expect((await box.run(`sed -i s/16/81/ include/root.h && ${link} && ./a.out hi; ls /tmp`)).output).toBe("hi 9\n");
-  const refused = await box.run("cc -E -o kept/file include/root.h; cc nothing.c");
-  expect(refused.stderr).toMatch(
-    /^cc: error: cannot write 'kept\/file': read-only.*no such file or directory: 'nothing.c'/s,
-  );
-  expect((await run("cc --version")).exitCode).toBe(127);
-});
+test.runIf(!isBrowser)(
+  "several files are compiled apart, archived and linked, and a changed header is noticed",
+  async () => {
+    const files = {
+      "include/root.h": "double root(double);\n#define N 16\n",
+      "root.c": '#include <math.h>\n#include "root.h"\ndouble root(double x) { return sqrt(x); }',
+      "src/main.c":
+        '#include <stdio.h>\n#include <root.h>\nint main(int c, char **v) { printf("%s %g\\n", v[1], root(N)); }',
+      "kept/file": "",
+    };
+    await using box = await createSandbox({ files, runtimes, readOnly: ["kept"] });
+    const link = "gcc -O2 -Wall -std=c11 -pthread -Iinclude src/main.c -L. -lroot -lm";
+    const built = await box.run(
+      `cc -c -I include root.c && ar rcs libroot.a root.o && ${link} && test -x a.out && ./a.out hi`,
+    );
+    expect(built.output).toBe("hi 4\n");
+    expect(Object.keys(built.artifacts).sort()).toEqual(["a.out", "libroot.a", "root.o"]);
+    expect((await box.run(`sed -i s/16/81/ include/root.h && ${link} && ./a.out hi; ls /tmp`)).output).toBe("hi 9\n");
+    const refused = await box.run("cc -E -o kept/file include/root.h; cc nothing.c");
+    expect(refused.stderr).toMatch(
+      /^cc: error: cannot write 'kept\/file': read-only.*no such file or directory: 'nothing.c'/s,
+    );
+    expect((await run("cc --version")).exitCode).toBe(127);
+  },
+);
 
 test.runIf(capabilities.has("suspend"))(
   "C++ has <bits/stdc++.h>, cin and exceptions",

@@ -1,0 +1,101 @@
+import { wasixHost } from "#wasix";
+import { SandboxError } from "../../errors.ts";
+import { putAnswer } from "../../runtimes/wasix/answer-buffer.ts";
+import type {
+  FileRequest,
+  Greeting,
+  Launch,
+  Mail,
+  Order,
+  Report,
+  Setup,
+  Thread,
+  WasixHost,
+} from "../../runtimes/wasix/protocol.ts";
+import type { Correspondent } from "../../sandbox/runtimes.ts";
+import { toWire } from "../../worker/wire-error.ts";
+
+export type LoadSdk = () => Promise<Pick<Setup, "glue" | "core">>;
+
+const host: WasixHost = wasixHost;
+/** Starting is off the run's clock, so it needs an end of its own. */
+const LONGEST_START_MS = 60_000;
+
+/** One program's worker. Ending that ends its threads too, which the SDK's own timeout does not. */
+class Program {
+  readonly #report: (report: Report) => void;
+  readonly #waiting = new Map<number, SharedArrayBuffer>();
+  #thread: Thread | undefined;
+  #startTimer: ReturnType<typeof setTimeout> | undefined;
+  #lastRequest = 0;
+  #isOver = false;
+
+  constructor(report: (report: Report) => void) {
+    this.#report = (message): void => (this.#isOver ? undefined : report(message));
+  }
+
+  async launch(launch: Launch, loadSdk: LoadSdk): Promise<void> {
+    try {
+      if (!host.canShareMemory()) {
+        throw new SandboxError("unsupported", "wasix() needs a page with cross-origin isolation.", {
+          hint: "Serve the page with Cross-Origin-Opener-Policy: same-origin and Cross-Origin-Embedder-Policy: require-corp.",
+        });
+      }
+      const setup = { ...(await loadSdk()), script: host.script, memoryBytes: launch.memoryBytes };
+      if (this.#isOver) return;
+      const fail = (message: string): void => this.#report({ type: "failed", message });
+      this.#startTimer = setTimeout(fail, LONGEST_START_MS, "it did not start within a minute");
+      this.#thread = host.spawn(host.script, fail);
+      this.#thread.listen((message: Report | FileRequest) => this.#hear(message));
+      this.#thread.post({ setup, launch } satisfies Greeting);
+    } catch (error) {
+      this.#report({ type: "error", error: toWire(error) });
+    }
+  }
+
+  order(order: Order): void {
+    if (order.type !== "answer") this.#thread?.post(order);
+    else {
+      const buffer = this.#waiting.get(order.id);
+      this.#waiting.delete(order.id);
+      if (buffer) putAnswer(buffer, order.answer);
+    }
+  }
+
+  stop(): void {
+    this.#isOver = true;
+    clearTimeout(this.#startTimer);
+    this.#thread?.terminate();
+  }
+
+  #hear(message: Report | FileRequest): void {
+    if (message.type === "started") clearTimeout(this.#startTimer);
+    if (message.type !== "file-request") this.#report(message);
+    else {
+      this.#waiting.set(++this.#lastRequest, message.buffer);
+      this.#report({ type: "file", id: this.#lastRequest, call: message.call });
+    }
+  }
+}
+
+/** The workers of one run's WASIX programs. None outlives the run. */
+export function connect(reply: (report: Mail<Report>) => void, loadSdk: LoadSdk): Correspondent {
+  const programs = new Map<number, Program>();
+  return {
+    hear(message): void {
+      const { pid, ...order } = message as Mail<Order>;
+      if (order.type === "launch" || order.type === "stop") {
+        programs.get(pid)?.stop();
+        programs.delete(pid);
+      }
+      if (order.type === "launch") {
+        const program = new Program((report) => reply({ ...report, pid }));
+        programs.set(pid, program);
+        void program.launch(order.launch, loadSdk);
+      } else programs.get(pid)?.order(order);
+    },
+    close(): void {
+      for (const program of programs.values()) program.stop();
+    },
+  };
+}

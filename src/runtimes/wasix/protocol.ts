@@ -1,0 +1,99 @@
+import type { WireError } from "../../worker/protocol.ts";
+
+// A WASIX program runs in three places. Its process in the kernel holds its files, streams and clock. The SDK runs in
+// a worker of its own, with one more for each thread. The page starts and ends that worker, and carries the messages.
+
+/** The folders that a program shares with the sandbox. The SDK knows each by its index. */
+export const MOUNTS: readonly string[] = ["/workspace", "/tmp", "/home"];
+export const CHUNK_BYTES = 65_536;
+
+export interface Launch {
+  readonly module: Uint8Array;
+  readonly argv: readonly string[];
+  readonly env: Readonly<Record<string, string>>;
+  readonly cwd: string;
+  readonly memoryBytes: number;
+  readonly mostThreads: number;
+}
+
+export interface FileCall {
+  readonly mount: number;
+  readonly method: string;
+  readonly args: readonly unknown[];
+}
+
+export type FileAnswer = { readonly value: unknown } | { readonly code: string };
+
+/** From the kernel. */
+export type Order =
+  | { readonly type: "launch"; readonly launch: Launch }
+  | { readonly type: "answer"; readonly id: number; readonly answer: FileAnswer }
+  /** Null is the end. The next is sent only after "fed". */
+  | { readonly type: "input"; readonly bytes: Uint8Array | null }
+  /** The last output of that stream has been passed on, so the next may come. */
+  | { readonly type: "taken"; readonly fd: 1 | 2 }
+  | { readonly type: "stop" };
+
+/** To the kernel. */
+export type Report =
+  | { readonly type: "started" }
+  | { readonly type: "file"; readonly id: number; readonly call: FileCall }
+  | { readonly type: "output"; readonly fd: 1 | 2; readonly bytes: Uint8Array }
+  | { readonly type: "fed" }
+  | { readonly type: "exit"; readonly code: number }
+  | { readonly type: "too-many-threads" }
+  /** The program cannot start, or the SDK gave way under it. */
+  | { readonly type: "failed"; readonly message: string }
+  /** The host's fault, and not the program's. */
+  | { readonly type: "error"; readonly error: WireError };
+
+/** Each of a run's WASIX processes has its own mail. */
+export type Mail<Message> = Message & { readonly pid: number };
+
+/** A thread waits on `buffer`, where the page puts the kernel's answer. */
+export interface FileRequest {
+  readonly type: "file-request";
+  readonly call: FileCall;
+  readonly buffer: SharedArrayBuffer;
+}
+
+/** What each of the SDK's workers needs before anything else. */
+export interface Setup {
+  readonly script: string;
+  /** The SDK's JavaScript, and its WebAssembly. */
+  readonly glue: string;
+  readonly core: WebAssembly.Module;
+  readonly memoryBytes: number;
+}
+
+/** The first message to a worker. Only the first worker gets `launch`. */
+export interface Greeting {
+  readonly setup: Setup;
+  readonly launch?: Launch;
+}
+
+export interface Port {
+  post(message: unknown): void;
+  listen(listener: (message: never) => void): void;
+}
+
+export interface Thread extends Port {
+  terminate(): void;
+}
+
+export type Spawn = (script: string, onError: (message: string) => void) => Thread;
+
+/** What differs between a browser and Node, on the page. */
+export interface WasixHost {
+  readonly script: string;
+  readonly spawn: Spawn;
+  canShareMemory(): boolean;
+}
+
+/** The same, in a worker. */
+export interface ThreadHost {
+  readonly parent: Port;
+  readonly spawn: Spawn;
+  /** An address from which this source can be imported. */
+  urlOf(source: string): string;
+}

@@ -1,0 +1,74 @@
+import { capMemory, MOST_SLOTS, pagesIn } from "../../../limits/cap-memory.ts";
+import { createAnswerBuffer, takeAnswer } from "../answer-buffer.ts";
+import type { FileRequest, Report, Setup, ThreadHost } from "../protocol.ts";
+import type { Sdk } from "./types.ts";
+
+/** The SDK's file that lets a guest evaluate JavaScript on the host, as a bundler or a dev server may have named it. */
+const JAVASCRIPT_BRIDGE = /(\bfrom\s*)["'][^"']*\/inline0\.js[^"']*["']/g;
+const NETWORK = ["fetch", "XMLHttpRequest", "WebSocket", "WebTransport", "EventSource"];
+
+/** In place of that bridge: the same names, none of which does anything. */
+function closedBridge({ glue, core }: Setup): string {
+  const text = [glue, ...WebAssembly.Module.imports(core).map(({ name }) => name)].join(" ");
+  const names = [...new Set(text.match(/\bwasmer_napi_\w+/g))].map((name) => `refuse as ${name}`);
+  return `function refuse() { throw new Error("a program cannot run JavaScript here"); } export { ${names} };`;
+}
+
+function closeNetwork(): void {
+  function refuse(): never {
+    throw new TypeError("a WASIX program has no network");
+  }
+  for (const name of NETWORK) Object.defineProperty(globalThis, name, { value: refuse });
+}
+
+/** A program can write another module and run that, so the cap is put on whatever this worker compiles or allocates. */
+function holdToLimit(memoryBytes: number, onInstance: () => void): void {
+  const capped = (source: BufferSource): BufferSource => {
+    const bytes = ArrayBuffer.isView(source)
+      ? new Uint8Array(source.buffer, source.byteOffset, source.byteLength)
+      : new Uint8Array(source);
+    return capMemory(bytes, memoryBytes).bytes;
+  };
+  const atMost = <Size extends { maximum?: number }>(size: Size, most: number): Size => ({
+    ...size,
+    maximum: Math.min(size.maximum ?? most, most),
+  });
+  const { Instance, Memory, Module, Table, compile } = WebAssembly;
+  Object.assign(WebAssembly, {
+    compile: async (source: BufferSource) => compile(capped(source)),
+    Module: new Proxy(Module, { construct: (_, [source]) => new Module(capped(source)) }),
+    Memory: new Proxy(Memory, { construct: (_, [size]) => new Memory(atMost(size, pagesIn(memoryBytes))) }),
+    Table: new Proxy(Table, { construct: (_, [size]) => new Table(atMost(size, MOST_SLOTS)) }),
+    Instance: new Proxy(Instance, {
+      construct(_, [module, imports]): WebAssembly.Instance {
+        onInstance();
+        return new Instance(module, imports);
+      },
+    }),
+  });
+}
+
+function bridgeFiles({ parent }: ThreadHost): void {
+  const buffer = createAnswerBuffer();
+  const __wasmerHostFileSystem = (mount: number, method: string, given: unknown[] | undefined): unknown => {
+    // The SDK spells bytes as an array of numbers.
+    const args = (given ?? []).map((arg) => (Array.isArray(arg) ? Uint8Array.from(arg) : arg));
+    parent.post({ type: "file-request", call: { mount, method, args }, buffer } satisfies FileRequest);
+    const answer = takeAnswer(buffer);
+    if ("code" in answer) throw Object.assign(new Error(answer.code), answer);
+    return answer.value;
+  };
+  Object.assign(globalThis, { __wasmerHostFileSystem });
+}
+
+/** Starts the SDK in this worker, with no way to the network or to JavaScript, and with the sandbox's files. */
+export async function loadSdk(host: ThreadHost, setup: Setup, memory: WebAssembly.Memory): Promise<Sdk> {
+  closeNetwork();
+  bridgeFiles(host);
+  const bridge = JSON.stringify(host.urlOf(closedBridge(setup)));
+  const glue = setup.glue.replace(JAVASCRIPT_BRIDGE, (_, from) => from + bridge);
+  const sdk: Sdk = await import(/* @vite-ignore */ host.urlOf(glue));
+  await sdk.default({ module_or_path: setup.core, memory });
+  holdToLimit(setup.memoryBytes, () => host.parent.post({ type: "started" } satisfies Report));
+  return sdk;
+}

@@ -1,0 +1,122 @@
+import { pagesIn } from "../../../limits/cap-memory.ts";
+import {
+  CHUNK_BYTES,
+  type Greeting,
+  type Launch,
+  MOUNTS,
+  type Order,
+  type Report,
+  type Setup,
+  type ThreadHost,
+} from "../protocol.ts";
+import { loadSdk } from "./load.ts";
+import type { SdkProcess } from "./types.ts";
+
+/** The SDK's own memory holds its pipes and the files outside our folders, which a guest can fill. */
+const OWN_BYTES = 192 * 2 ** 20;
+const MODULE_COPIES = 6;
+/** What its module asks for to begin with. */
+const FIRST_PAGES = 25;
+/** Workers that the SDK starts for its own tasks and timers. */
+const OWN_WORKERS = 3;
+/** A pool worker's messages that are ours, and not for the SDK's scheduler. */
+const PASSED_UP = ["file-request", "started", "failed"];
+
+/** The SDK starts its workers with this class. They get our script, whatever address it asks for. */
+function workerClass(host: ThreadHost, setup: Setup, mostWorkers: number, fail: (error: unknown) => void): unknown {
+  let live = 0;
+  return class {
+    onmessage: ((event: { data: unknown }) => void) | undefined;
+    readonly postMessage: (message: unknown) => void;
+    readonly terminate: () => void;
+
+    constructor() {
+      if (++live > mostWorkers) {
+        host.parent.post({ type: "too-many-threads" } satisfies Report);
+        throw new RangeError("too many threads");
+      }
+      const thread = host.spawn(setup.script, fail);
+      thread.listen((data: { type: string }) =>
+        PASSED_UP.includes(data?.type) ? host.parent.post(data) : this.onmessage?.({ data }),
+      );
+      thread.post({ setup } satisfies Greeting);
+      this.postMessage = thread.post;
+      this.terminate = (): void => {
+        live--;
+        thread.terminate();
+      };
+    }
+  };
+}
+
+async function start(host: ThreadHost, setup: Setup, { module, argv, env, cwd }: Launch): Promise<SdkProcess> {
+  const maximum = pagesIn(OWN_BYTES + module.length * MODULE_COPIES);
+  const sdk = await loadSdk(host, setup, new WebAssembly.Memory({ initial: FIRST_PAGES, maximum, shared: true }));
+  sdk.setSDKUrl("unused");
+  sdk.setWorkerUrl("unused");
+  const client = sdk.WasmerCore.create({ parallelism: 2, cache: { mode: "disabled" } });
+  const name =
+    argv[0]
+      ?.split("/")
+      .at(-1)
+      ?.replace(/[^\w.-]/g, "_") ?? "main";
+  const program = await client.createPackage({
+    modules: { main: module },
+    commands: { [name]: { module: "main" } },
+    files: {},
+  });
+  const builder = client.sandbox();
+  builder.package(program);
+  builder.network("disabled");
+  for (const [mount, path] of MOUNTS.entries()) {
+    if (path === "/workspace") builder.storageHost(mount);
+    else builder.mountHost(path, mount, false);
+  }
+  const command = (await builder.start()).commandPackage(program);
+  command.args(argv.slice(1));
+  command.currentDir(cwd);
+  for (const entry of Object.entries(env)) command.env(...entry);
+  for (const mode of ["stdinMode", "stdoutMode", "stderrMode"] as const) command[mode]("pipe");
+  return command.spawn();
+}
+
+/** Runs one program in the SDK, and returns the function that takes the kernel's orders. */
+export function supervise(
+  host: ThreadHost,
+  setup: Setup,
+  launch: Launch,
+  fail: (error: unknown) => void,
+): (order: Order) => void {
+  Object.assign(globalThis, { Worker: workerClass(host, setup, launch.mostThreads + OWN_WORKERS, fail) });
+  const report = (message: Report): void => host.parent.post(message);
+  const onTaken = new Map<number, () => void>();
+  const started = start(host, setup, launch);
+
+  async function passOn(fd: 1 | 2, read: () => Promise<Uint8Array | null>): Promise<void> {
+    for (let bytes = await read(); bytes; bytes = await read()) {
+      report({ type: "output", fd, bytes: bytes.slice() });
+      await new Promise<void>((resolve) => onTaken.set(fd, resolve));
+    }
+  }
+
+  async function finish(process: SdkProcess): Promise<void> {
+    report({ type: "fed" });
+    await Promise.all([
+      passOn(1, () => process.readStdout(CHUNK_BYTES)),
+      passOn(2, () => process.readStderr(CHUNK_BYTES)),
+    ]);
+    report({ type: "exit", code: (await process.wait()).exitCode });
+  }
+
+  async function feed(process: SdkProcess, bytes: Uint8Array | null): Promise<void> {
+    await (bytes ? process.writeStdin(bytes) : process.closeStdin());
+    if (bytes) report({ type: "fed" });
+  }
+
+  started.then(finish).catch(fail);
+  return (order): void => {
+    if (order.type === "taken") onTaken.get(order.fd)?.();
+    // A program may close its input, and then wants no more.
+    else if (order.type === "input") started.then((process) => feed(process, order.bytes)).catch(() => {});
+  };
+}

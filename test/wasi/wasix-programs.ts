@@ -1,0 +1,78 @@
+import { assemble } from "./assemble.ts";
+
+/** A module on a shared memory, with helpers for text and files. */
+const program = (body, fields = "", pages = "1 65536") =>
+  assemble(`(module
+    (import "env" "memory" (memory ${pages} shared))
+    (import "wasi" "thread-spawn" (func $spawn (param i32) (result i32)))
+    (import "wasix_32v1" "getcwd" (func $getcwd (param i32 i32) (result i32)))
+    (import "wasi_snapshot_preview1" "fd_read" (func $fd_read (param i32 i32 i32 i32) (result i32)))
+    (import "wasi_snapshot_preview1" "fd_write" (func $fd_write (param i32 i32 i32 i32) (result i32)))
+    (import "wasi_snapshot_preview1" "path_open" (func $path_open (param i32 i32 i32 i32 i32 i64 i64 i32 i32) (result i32)))
+    (import "wasi_snapshot_preview1" "proc_exit" (func $exit (param i32)))
+    (export "memory" (memory 0))
+    (func $vector (param $at i32) (param $length i32)
+      (i32.store (i32.const 0) (local.get $at)) (i32.store (i32.const 4) (local.get $length)))
+    ;; These two give an errno, and leave a count at 8.
+    (func $write (param $fd i32) (param $at i32) (param $length i32) (result i32)
+      (call $vector (local.get $at) (local.get $length))
+      (call $fd_write (local.get $fd) (i32.const 0) (i32.const 1) (i32.const 8)))
+    (func $read (param $fd i32) (param $at i32) (param $length i32) (result i32)
+      (call $vector (local.get $at) (local.get $length))
+      (call $fd_read (local.get $fd) (i32.const 0) (i32.const 1) (i32.const 8)))
+    (func $must (param $errno i32) (if (local.get $errno) (then (call $exit (local.get $errno)))))
+    (func $open (param $at i32) (param $length i32) (param $writes i32) (result i32)
+      (call $must (call $path_open (i32.const 3) (i32.const 1) (local.get $at) (local.get $length)
+        (i32.mul (local.get $writes) (i32.const 9))
+        (select (i64.const 64) (i64.const 2) (local.get $writes)) (i64.const 0) (i32.const 0) (i32.const 12)))
+      (i32.load (i32.const 12)))
+    (func $copy (param $from i32) (param $to i32)
+      (loop $more
+        (call $must (call $read (local.get $from) (i32.const 1024) (i32.const 32768)))
+        (if (i32.load (i32.const 8)) (then
+          (call $must (call $write (local.get $to) (i32.const 1024) (i32.load (i32.const 8))))
+          (br $more)))))
+    (func (export "_start") (local $n i32) ${body})
+    ${fields})`);
+
+const onThread = (body) => `(func (export "wasi_thread_start") (param i32) (param $argument i32) ${body})`;
+const SPIN = "(loop $again (br $again))";
+const WAIT = "(drop (memory.atomic.wait32 (i32.const 68) (i32.const 0) (i64.const -1)))";
+
+export const WASIX_PROGRAMS = {
+  /** Three threads add 1, 2 and 3. It prints the cwd, copies its input, and exits with the sum. */
+  "threads.wasm": program(
+    `${[1, 2, 3].map((n) => `(drop (call $spawn (i32.const ${n})))`).join(" ")}
+    (loop $again (drop (memory.atomic.wait32 (i32.const 68) (i32.const 0) (i64.const 1000000)))
+      (br_if $again (i32.ne (i32.atomic.load (i32.const 64)) (i32.const 6))))
+    (i32.store (i32.const 16) (i32.const 100))
+    (call $must (call $getcwd (i32.const 128) (i32.const 16)))
+    (drop (call $write (i32.const 2) (i32.const 128) (i32.load (i32.const 16))))
+    (call $copy (i32.const 0) (i32.const 1))
+    (call $exit (i32.atomic.load (i32.const 64)))`,
+    onThread("(drop (i32.atomic.rmw.add (i32.const 64) (local.get $argument)))"),
+  ),
+  "copy.wasm": program(
+    `(call $copy (call $open (i32.const 256) (i32.const 13) (i32.const 0))
+      (call $open (i32.const 288) (i32.const 14) (i32.const 1)))`,
+    '(data (i32.const 256) "/workspace/in") (data (i32.const 288) "/workspace/out")',
+  ),
+  "spin.wasm": program(
+    `(drop (call $spawn (i32.const 0))) (drop (call $write (i32.const 1) (i32.const 0) (i32.const 1))) ${SPIN}`,
+    onThread(SPIN),
+  ),
+  "flood.wasm": program(
+    "(loop $again (drop (call $write (i32.const 1) (i32.const 1024) (i32.const 4096))) (br $again))",
+  ),
+  "swarm.wasm": program(
+    `(loop $again (drop (call $spawn (i32.const 0)))
+    (br_if $again (i32.lt_u (local.tee $n (i32.add (local.get $n) (i32.const 1))) (i32.const 40)))) ${WAIT}`,
+    onThread(WAIT),
+  ),
+  /** Exits with the pages that it could get. */
+  "grow.wasm": program(
+    "(loop $again (br_if $again (i32.ne (memory.grow (i32.const 1)) (i32.const -1)))) (call $exit (memory.size))",
+  ),
+  "large.wasm": program("", "", "1000 1000"),
+  "trap.wasm": program("unreachable"),
+};
