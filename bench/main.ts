@@ -6,6 +6,7 @@ import { build } from "vite";
 import { launchChromium } from "../scripts/chromium.ts";
 import { openPackagePage, servePackage } from "../scripts/package-page.ts";
 import { type Benchmark, PEERS, type Sample } from "./benchmark.ts";
+import { evalBenchmarks } from "./eval.ts";
 import { javascriptBenchmarks } from "./javascript.ts";
 import { pythonBenchmarks } from "./python.ts";
 import { shellBenchmarks } from "./shell.ts";
@@ -16,6 +17,7 @@ const BENCHMARKS: readonly Benchmark[] = [
   ...pythonBenchmarks,
   ...shellBenchmarks,
   ...storeBenchmarks,
+  ...evalBenchmarks,
 ];
 
 const median = (samples: number[]): number => samples.sort((a, b) => a - b)[samples.length >> 1] ?? Number.NaN;

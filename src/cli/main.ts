@@ -37,7 +37,7 @@ async function perform(): Promise<number | undefined> {
 function explain(error: unknown): number {
   if (!(error instanceof SandboxError)) throw error;
   const { code, message, hint } = error;
-  warn(hint ? `${message}\n${hint}` : message);
+  warn(`${message} ${hint}`.trimEnd());
   if (ownArgs.includes("--json")) print(toJson({ error: { code, message, hint } }));
   return BAD_USAGE;
 }

@@ -3,6 +3,7 @@ import type { Command, Language } from "sandglass";
 import { encodingOf } from "../eval/decode.ts";
 import { badUsage } from "./command.ts";
 import { placeFor, readHostFile } from "./host-files.ts";
+import { warn } from "./print.ts";
 
 export interface SourceFile {
   readonly command: Command;
@@ -45,6 +46,7 @@ function plainText(bytes: Uint8Array): Buffer {
 /** How to run a file of this machine's, with these arguments. */
 export function sourceFile(path: string, language: string | undefined, args: readonly string[]): SourceFile {
   const raw = readHostFile(path);
+  if (raw.length === 0) warn(`${path} is empty`);
   const named = (name: string): (typeof NAMES)[number] | undefined => NAMES.find(([, names]) => names.test(name));
   const [own, chosen] = [named(extname(path).slice(1)), language === undefined ? undefined : named(language)];
   if (language !== undefined && !chosen)

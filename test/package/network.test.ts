@@ -94,6 +94,25 @@ for method in ("GET", "HEAD", "POST"):
     expect(servers.allowed.seen.flatMap(({ headers }) => headers.cookie ?? headers.referer ?? [])).toEqual([]);
   });
 
+  test("curl reaches it too, and the audit log has each request and refusal", async () => {
+    const audited = async ({ createSandbox }, [allowed, other]) => {
+      const box = await createSandbox({ network: { allow: [allowed] }, secrets: { KEY: "hunter2" } });
+      const { stdout } = await box.run(`curl -s -d a=b "http://${allowed}/echo?key=$KEY"; curl -s http://${other}/`);
+      return [stdout, (await box.audit()).filter(({ type }) => type === "network").map(({ detail }) => detail)];
+    };
+    const hosts = [servers.allowed.host, servers.other.host];
+    const seen = await (host === "Node"
+      ? audited(onNode, hosts)
+      : page.evaluate(`(${audited})(sandglass, ${JSON.stringify(hosts)})`));
+    expect(seen).toMatchObject([
+      "POST a=b",
+      [
+        { action: "request", method: "POST", url: `http://${hosts[0]}/echo?key=***`, status: 200 },
+        { action: "refused", host: "127.0.0.1", port: Number(hosts[1].split(":")[1]) },
+      ],
+    ]);
+  });
+
   test("any other is refused by name, and sees no request", async () => {
     const refusal = new RegExp(`${servers.other.host}.*network: \\{ allow \\}`);
     for (const output of [await run("js", fetching("URL_B")), await run("py", opening("URL_B"))])

@@ -1,0 +1,55 @@
+import { execFile } from "node:child_process";
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { availableParallelism, tmpdir } from "node:os";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import type { Benchmark } from "./benchmark.ts";
+
+const CORPUS = process.env.SANDGLASS_CORPUS ?? "../shared/corpus";
+
+const execute = promisify(execFile);
+
+async function timed(work: () => Promise<unknown>): Promise<number> {
+  const start = performance.now();
+  await work();
+  return performance.now() - start;
+}
+
+/** The files are written before the clock starts. */
+async function natively(path: string, program: string): Promise<number> {
+  const folder = mkdtempSync(join(tmpdir(), "sandglass-bench-"));
+  const files = readFileSync(path, "utf8")
+    .trim()
+    .split("\n")
+    .map((line, at) => {
+      writeFileSync(join(folder, `case${at}`), JSON.parse(line).code);
+      return `case${at}`;
+    });
+  const queue = files.values();
+  const lane = async (): Promise<void> => {
+    for (const file of queue) {
+      const { stderr } = await execute(program, [file], { cwd: folder, env: { PATH: process.env.PATH } });
+      if (stderr) throw new Error(`${program} failed on ${file}: ${stderr}`);
+    }
+  };
+  const all = (): Promise<unknown> => Promise.all(Array.from({ length: availableParallelism() }, lane));
+  return timed(all).finally(() => rmSync(folder, { recursive: true }));
+}
+
+/** The whole command, from the start of its process. It exits 1 if any case fails. */
+function scoring(set: string, program: string): Benchmark[] {
+  const path = join(CORPUS, "public", `${set}.jsonl`);
+  const benchmark: Benchmark = {
+    name: `Eval: ${set}, with start-up`,
+    peerName: `one ${program} for each case`,
+    rounds: 5,
+    ours: () => timed(() => execute(process.execPath, ["dist/cli.js", "eval", path])),
+    peer: () => natively(path, program),
+  };
+  return existsSync(path) ? [benchmark] : [];
+}
+
+export const evalBenchmarks: readonly Benchmark[] = [
+  ...scoring("humaneval-js", "node"),
+  ...scoring("humaneval-py", "python3"),
+];
