@@ -1,4 +1,4 @@
-import { execFile } from "node:child_process";
+import { execFile, execFileSync } from "node:child_process";
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { availableParallelism, tmpdir } from "node:os";
 import { join } from "node:path";
@@ -37,19 +37,22 @@ async function natively(path: string, program: string): Promise<number> {
 }
 
 /** The whole command, from the start of its process. It exits 1 if any case fails. */
-function scoring(set: string, program: string): Benchmark[] {
+function scoring(set: string, name: string, findProgram: () => string): Benchmark[] {
   const path = join(CORPUS, "public", `${set}.jsonl`);
   const benchmark: Benchmark = {
     name: `Eval: ${set}, with start-up`,
-    peerName: `one ${program} for each case`,
+    peerName: `one ${name} for each case`,
     rounds: 5,
     ours: () => timed(() => execute(process.execPath, ["dist/cli.js", "eval", path])),
-    peer: () => natively(path, program),
+    peer: () => natively(path, findProgram()),
   };
   return existsSync(path) ? [benchmark] : [];
 }
 
+/** What is on PATH may be a version manager's script, which takes longer than Python itself. */
+const findPython = (): string => execFileSync("python3", ["-c", "import sys; print(sys.executable)"]).toString().trim();
+
 export const evalBenchmarks: readonly Benchmark[] = [
-  ...scoring("humaneval-js", "node"),
-  ...scoring("humaneval-py", "python3"),
+  ...scoring("humaneval-js", "node", () => process.execPath),
+  ...scoring("humaneval-py", "python3", findPython),
 ];

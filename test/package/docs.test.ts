@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 
-const pages = ["README.md", ...readdirSync("docs").map((name) => `docs/${name}`)].map((path) => [
+const pages = ["README.md", "llms.txt", ...readdirSync("docs").map((name) => `docs/${name}`)].map((path) => [
   path,
   readFileSync(path, "utf8"),
 ]);
