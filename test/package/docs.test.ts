@@ -3,10 +3,13 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 
-const pages = ["README.md", "llms.txt", ...readdirSync("docs").map((name) => `docs/${name}`)].map((path) => [
-  path,
-  readFileSync(path, "utf8"),
-]);
+const pages = [
+  "README.md",
+  "llms.txt",
+  ...readdirSync("docs")
+    .filter((name) => name.endsWith(".md"))
+    .map((name) => `docs/${name}`),
+].map((path) => [path, readFileSync(path, "utf8")]);
 const examples = pages.flatMap(([path, text]) =>
   [...text.matchAll(/^```js\n(import .*?)^```/gms)].map(([, code], index) => [path, index + 1, code]),
 );
