@@ -26,7 +26,7 @@ document.querySelector("header")?.append(
   views.list,
   h("a", { class: "quiet", href: "lesson.html" }, icon(BookOpen), wide("Sample lesson")),
   themeButton,
-  button([icon(Share2), wide("Share")], () => session.workbench && share(session.workbench), { class: "share" }),
+  button([icon(Share2), wide("Share")], () => share(session.workbench), { class: "share" }),
 );
 document.querySelector("main")?.replaceChildren(...views.panels);
 

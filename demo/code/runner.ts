@@ -86,7 +86,12 @@ export class Runner {
   }
 
   #sayRunning(): void {
-    if (this.#isWaiting) this.status.say("Waiting for input. Ctrl-D ends it.", "busy");
+    if (this.#isWaiting)
+      this.status.say(
+        "Waiting for input.",
+        "busy",
+        link("End input", () => this.#bench.console.endInput()),
+      );
     else if (this.#port === undefined) this.status.say("Running…", "busy");
     else
       this.status.say(

@@ -27,6 +27,9 @@ export interface Seed {
   readonly open?: string;
 }
 
+/** Run brings its own. */
+const SHELL_LIMITS = { maxOutputBytes: 2 ** 20 };
+
 const memoryStores = new Map<string, Store>();
 
 export const hasCode = (error: unknown, ...codes: SandboxError["code"][]): boolean =>
@@ -40,7 +43,7 @@ export const newProjectId = (): string => `own-${crypto.getRandomValues(new Uint
 async function openBox(id: string, files: FileMap): Promise<Pick<OpenProject, "box" | "store" | "isStored">> {
   const openIn = async (store: Store, isStored: boolean) => {
     const setup = (box: Sandbox): Promise<unknown> => box.snapshot({ tag: "original" });
-    return { box: await createSandbox({ store, key: id, files, setup }), store, isStored };
+    return { box: await createSandbox({ store, key: id, files, setup, limits: SHELL_LIMITS }), store, isStored };
   };
   try {
     return await openIn(localStore(`playground/${id}`), true);

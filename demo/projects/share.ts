@@ -10,7 +10,8 @@ import { MOST_SHARED_BYTES, toFragment } from "./link.ts";
 const LONGEST_LINK = 1_000_000;
 const LONG_LINK = 8000;
 
-export async function share(workbench: Workbench): Promise<void> {
+export async function share(workbench: Workbench | undefined): Promise<void> {
+  if (!workbench) throw new Error("No project is open in this tab.");
   await workbench.save();
   const { box, name } = workbench.project;
   const listed = await filesUnder(box);

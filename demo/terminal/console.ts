@@ -44,6 +44,12 @@ export class RunConsole {
     return (await this.#run?.reader.read()) ?? null;
   }
 
+  /** As Ctrl-D does, which a phone's keyboard lacks. */
+  endInput(): void {
+    this.#run?.reader.end();
+    this.focus();
+  }
+
   focus(): void {
     this.#screen.xterm.focus();
   }

@@ -1,14 +1,15 @@
 import { FitAddon } from "@xterm/addon-fit";
 import { type ILink, type ITheme, Terminal } from "@xterm/xterm";
-import { h, type Place, placesIn } from "../shared.ts";
+import { h, type Place, placesIn, withoutPiledMarks } from "../shared.ts";
 import { currentColor, onThemeChange } from "../ui/theme.ts";
 
 /** In characters. What is further behind than this would have scrolled out of reach before it was seen. */
 const MOST_BACKLOG = 2 ** 19;
-const SLICE = 4096;
+/** xterm.js cannot pause within one write, and a few bytes of escapes can redraw the whole screen. */
+const SLICE = 256;
 /** The control sequences that repeat something, which xterm.js would do billions of times if a guest asked. */
 const REPEATERS = [..."bLMSTIZ"];
-const MOST_REPEATS = 500;
+const MOST_REPEATS = 250;
 const HYPERLINK = 8;
 /** Ends a sequence that is half written, and resets the colours. */
 const CANCEL = "\x18\x1b[0m";
@@ -46,11 +47,13 @@ export class Screen {
   /** For screen readers. xterm.js has a mode for them, but that one drops what phones' keyboards type. */
   readonly #transcript = h("pre", { class: "unseen", role: "log" });
   #transcribing: ReturnType<typeof setTimeout> | undefined;
+  readonly #signal: AbortSignal;
   #backlog = "";
   #drawing: Promise<void> | undefined;
 
   constructor(label: string, goTo: (place: Place) => void, signal: AbortSignal) {
     const { xterm } = this;
+    this.#signal = signal;
     this.element = h("div", { class: "screen" }, this.#box, this.#transcript);
     this.#transcript.ariaLabel = `${label} output`;
     const fit = new FitAddon();
@@ -66,6 +69,7 @@ export class Screen {
       xterm.parser.registerCsiHandler({ final }, ([count]) => Number(count) > MOST_REPEATS);
     xterm.parser.registerOscHandler(HYPERLINK, () => true);
     xterm.registerLinkProvider({ provideLinks: (row, give) => give(this.#linksIn(row, goTo)) });
+    this.#scrollByTouch();
     onThemeChange(() => (xterm.options.theme = theme()), signal);
     signal.addEventListener("abort", () => {
       sizes.disconnect();
@@ -76,7 +80,8 @@ export class Screen {
   }
 
   write(text: string): void {
-    this.#backlog += text;
+    if (this.#signal.aborted) return;
+    this.#backlog += withoutPiledMarks(text.slice(-MOST_BACKLOG - 1));
     if (this.#backlog.length > MOST_BACKLOG) {
       this.#backlog = `${CANCEL}\r\n[Some output was skipped.]\r\n${this.#backlog.slice(-MOST_BACKLOG / 2)}`;
     }
@@ -107,6 +112,23 @@ export class Screen {
       };
       // Not at once: just after a key, xterm.js calls back before this promise has been stored.
       queueMicrotask(next);
+    });
+  }
+
+  /** xterm.js 6 scrolls only by the wheel and its bar. */
+  #scrollByTouch(): void {
+    let lastY = 0;
+    this.#box.addEventListener("pointerdown", (event) => {
+      lastY = event.clientY;
+      // The row under the finger is replaced at each scroll, and would take its events with it.
+      if (event.pointerType === "touch") this.#box.setPointerCapture(event.pointerId);
+    });
+    this.#box.addEventListener("pointermove", ({ pointerType, clientY }) => {
+      if (pointerType !== "touch") return;
+      const rowHeight = this.#box.clientHeight / this.xterm.rows;
+      const rows = Math.trunc((lastY - clientY) / rowHeight);
+      lastY -= rows * rowHeight;
+      this.xterm.scrollLines(rows);
     });
   }
 

@@ -8,11 +8,10 @@ export class ShellPane {
   readonly element: HTMLElement;
   readonly #box: Sandbox;
   readonly #screen: Screen;
-  readonly #signal: AbortSignal;
   #terminal: Promise<Terminal> | undefined;
 
   constructor(box: Sandbox, goTo: (place: Place) => void, signal: AbortSignal) {
-    [this.#box, this.#signal] = [box, signal];
+    this.#box = box;
     this.#screen = new Screen("Shell", goTo, signal);
     const hint = h("p", { class: "hint keys" }, "Tab completes. To leave by keyboard, press Escape and then Tab.");
     this.element = h("div", {}, this.#screen.element, hint);
@@ -34,10 +33,9 @@ export class ShellPane {
     this.#terminal = this.#box.terminal({ cols, rows });
     try {
       const terminal = await this.#terminal;
-      const write = (text: string): unknown => this.#signal.aborted || this.#screen.write(text);
-      terminal.onData(write);
+      terminal.onData((text) => this.#screen.write(text));
       await terminal.exited;
-      write("\r\n[Press any key for a new shell.]\r\n");
+      this.#screen.write("\r\n[Press any key for a new shell.]\r\n");
     } finally {
       this.#terminal = undefined;
     }

@@ -42,7 +42,13 @@ describe("running", () => {
   test("Python loads behind a progress bar, and only when it is run", async () => {
     await user.pick("Python");
     expect(server.requests.filter((path) => /python-.*\.bin/.test(path))).toEqual([]);
-    await Promise.all([page.getByRole("progressbar", { name: "Loading Python" }).waitFor(), user.run()]);
+    await page.locator(".results .status").evaluate((status) => {
+      window.progress = [];
+      const note = () => progress.push(status.querySelector("progress[aria-label='Loading Python']")?.value);
+      new MutationObserver(note).observe(status, { subtree: true, childList: true });
+    });
+    await user.run();
+    expect(await page.evaluate(() => progress)).toEqual(expect.arrayContaining([0, 1]));
     await user.screen().toContain("the ############ 4");
   });
 
@@ -78,6 +84,14 @@ describe("running", () => {
     await user.screen().toContain("Guess 1 of 7: 0\nHigher.\nGuess 2 of 7: 101\nLower.");
     await page.keyboard.press("Control+d");
     await user.screen().toContain("EOFError");
+    await user.run(/^Waiting for input/);
+    await user.press("End input");
+    await user.status().toMatch(/^Failed/);
+    await user.run(/^Waiting for input/);
+    await page.keyboard.press("Control+c");
+    await user.status().toBe("Stopped.");
+    // The next test leaves this project while it waits.
+    await user.run(/^Waiting for input/);
   });
 
   test("an error links to its line, from the status and from the terminal", async () => {
@@ -114,7 +128,10 @@ describe("running", () => {
 
   test.each([
     ["spins", "console.log('up'); for (;;);"],
-    ["floods", "for (;;) { console.log('up'); console.error('up\\x1b[2000000000b\\x1b[2000000000L'); }"],
+    [
+      "floods",
+      "for (;;) { console.log('up'); console.error('up\\x1b[2000000000b\\x1b[2000000000L' + '\\u0301'.repeat(999)); }",
+    ],
   ])("the page takes edits and Stop while a guest %s", async (_, code) => {
     await user.load({ "main.js": code });
     await page.getByLabel("Time limit").selectOption({ label: "no limit" });
@@ -141,7 +158,10 @@ describe("running", () => {
 
   test("a server's page is shown on request, and talks to it", async () => {
     await user.pick("Web server");
-    await user.run("Listening on port 3000.");
+    await page.getByLabel("Time limit").selectOption({ label: "of 1 s" });
+    await user.run(/time limit of 1 s/);
+    await user.press("Run this server with no time limit");
+    await user.status().toBe("Listening on port 3000.");
     expect(await page.locator(".preview iframe").count()).toBe(0);
     await user.press("Open the preview");
     const shown = page.frameLocator(".preview iframe").frameLocator("iframe");
@@ -304,6 +324,21 @@ describe("keeping and sharing", () => {
     await user.textOf(user.editor).toBe("console.log('mine')");
   });
 
+  test("where the browser forbids storage, it still runs, and says that work is not kept", async () => {
+    const context = await browser.newContext({ serviceWorkers: "block" });
+    await context.addInitScript(() => {
+      const get = () => {
+        throw new DOMException("Denied", "SecurityError");
+      };
+      for (const name of ["localStorage", "indexedDB"]) Object.defineProperty(window, name, { get });
+    });
+    const guest = await visit(context);
+    await guest.textOf(guest.page.getByRole("note")).toContain("your work ends with this tab");
+    await guest.editor.fill("1");
+    await guest.run();
+    await context.close();
+  });
+
   test("a second tab is told that the project is open, and can take it over with its edits", async () => {
     await user.pick("Mine");
     const second = await visit(page.context());
@@ -375,12 +410,17 @@ test("on a phone, from a first visit to no connection at all", async () => {
   const context = await browser.newContext({ viewport: { width: 360, height: 700 }, isMobile: true, hasTouch: true });
   const phone = await visit(context, host.url + SUB_PATH);
   const overflow = () => phone.page.evaluate(() => document.documentElement.scrollWidth - 360);
-  await phone.editor.fill("console.log('kept')");
+  await phone.editor.fill("for (let n = 1; n < 100; n++) console.log('kept', n)");
   await phone.page.evaluate(async () => void (await navigator.serviceWorker.ready));
   await Promise.all([host.close(), context.setOffline(true)]);
   await phone.page.reload();
   await phone.run();
-  await phone.screen().toContain("kept");
+  await phone.screen().toContain("kept 99");
+  await phone.page.locator(".xterm:visible").tap();
+  expect(await phone.focused()).toBe("Console");
+  const gesture = { x: 180, y: 450, yDistance: 100, gestureSourceType: "touch" };
+  await (await context.newCDPSession(phone.page)).send("Input.synthesizeScrollGesture", gesture);
+  await phone.screen().not.toContain("kept 99");
   await phone.press("Files");
   expect([await overflow(), await accessibilityFaults(phone.page)]).toEqual([0, []]);
   await phone.pick("Python");
@@ -396,6 +436,7 @@ test("on a phone, from a first visit to no connection at all", async () => {
 test("offline, Python works once it has been used, and so does the sample lesson", async () => {
   await user.pick("Python");
   await user.run();
+  await page.evaluate(async () => void (await navigator.serviceWorker.ready));
   expect(server.requests.filter((path) => !path.startsWith(SUB_PATH))).toEqual([]);
   await Promise.all([server.close(), page.context().setOffline(true)]);
   await page.reload();

@@ -1,5 +1,5 @@
 import ansiRegex from "ansi-regex";
-import { fill, h } from "./shared/dom.ts";
+import { fill, h, withoutPiledMarks } from "./shared/dom.ts";
 
 type Kind = "stdout" | "stderr" | "typed";
 
@@ -9,7 +9,7 @@ const DRAW_EVERY_MS = 50;
 
 /** Leaves out escapes, and what a carriage return wrote over, as in a progress bar. */
 function readable(text: string): string[] {
-  const lines = text.replace(ansiRegex(), "").split(/\r?\n/);
+  const lines = withoutPiledMarks(text.replace(ansiRegex(), "")).split(/\r?\n/);
   return lines.map((line) => line.slice(line.lastIndexOf("\r", line.length - 2) + 1));
 }
 

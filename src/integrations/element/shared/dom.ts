@@ -24,6 +24,9 @@ export function fill(parent: Element, ...children: Child[]): void {
   parent.replaceChildren(...present(children));
 }
 
+/** Thousands of combining marks on one letter take a browser seconds to lay out. */
+export const withoutPiledMarks = (text: string): string => text.replace(/([\p{M}\p{Cf}]{16})[\p{M}\p{Cf}]+/gu, "$1");
+
 /** Ctrl-Enter or Cmd-Enter, taken ahead of the editor and the terminal, which have their own use for it. */
 export function onRunKey(target: EventTarget, run: () => unknown): void {
   const listener = (event: KeyboardEvent): void => {
