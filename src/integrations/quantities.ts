@@ -6,9 +6,13 @@ function scaled(text: string, factorOf: (unit: string) => number | undefined): n
   return Number.isSafeInteger(value) ? value : undefined;
 }
 
-/** Milliseconds, from "500ms", "5s", "2m", "1h" or "7d". A bare number could mean either of two, and is not taken. */
-export const parseDuration = (text: string): number | undefined =>
-  scaled(text, (unit) => (Object.hasOwn(TIME_UNITS, unit) ? TIME_UNITS[unit] : undefined));
+/** Milliseconds, from "500ms", "5s", "2m", "7d" or "1h30m". A bare number could mean either of two, and is not taken. */
+export function parseDuration(text: string): number | undefined {
+  const factorOf = (unit: string): number | undefined =>
+    Object.hasOwn(TIME_UNITS, unit) ? TIME_UNITS[unit] : undefined;
+  const total = text.split(/(?<=[dhms])(?=\d)/).reduce((sum, term) => sum + (scaled(term, factorOf) ?? Number.NaN), 0);
+  return Number.isSafeInteger(total) ? total : undefined;
+}
 
 /** A count or a size, as Kubernetes writes them: "256Mi" is in powers of 1024 and "1G" of 1000. A B may follow. */
 export const parseAmount = (text: string): number | undefined =>

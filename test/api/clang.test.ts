@@ -116,6 +116,7 @@ test.runIf(!isBrowser)(
     expect(refused.stderr).toMatch(
       /^cc: error: cannot write 'kept\/file': read-only.*no such file or directory: 'nothing.c'/s,
     );
+    expect((await box.run("cc --run -Iinclude root.o src/main.c -o")).output).toBe("-o 9\n");
     expect((await run("cc --version")).exitCode).toBe(127);
   },
 );

@@ -1,6 +1,6 @@
 import type { FileMap, SandboxOptions } from "sandglass";
 import { checkOptions, invalid, isRecord, unsupported } from "../option-checks.ts";
-import { parseBytes, parseCores, parseDuration } from "./quantities.ts";
+import { parseAmount, parseDuration } from "../quantities.ts";
 
 export interface FileToWrite {
   /** From `/workspace`. */
@@ -42,6 +42,20 @@ const HOSTED_ONLY: Readonly<Record<string, string>> = {
   stream: "Pass stdin, stdout and stderr in the second argument.",
 };
 
+const parseCores = (text: string): number => (text.endsWith("m") ? Number(text.slice(0, -1)) / 1000 : Number(text));
+
+/** Nothing if the option was left out. */
+function quantity(
+  name: string,
+  text: unknown,
+  parse: (text: string) => number | undefined,
+  example: string,
+): number | undefined {
+  const value = typeof text === "string" ? parse(text) : undefined;
+  if (text !== undefined && !(Number(value) > 0)) throw invalid(name, `a quantity such as "${example}"`);
+  return value;
+}
+
 function fileMapOf(name: string, files: readonly FileToWrite[] = []): FileMap {
   if (!Array.isArray(files)) throw invalid(name, "an array of { path, content }");
   const entries = files.map((file, index) => {
@@ -80,7 +94,7 @@ export function sandboxOptionsOf(options: SandboxRunOptions, hosts: SandboxOptio
   if (!Array.isArray(exec) || exec.length === 0)
     throw invalid("command.exec", "an array of a program and its arguments");
   const { memory, disk, cpu } = checkOptions("resources", resources, ["memory", "disk", "cpu"]);
-  if (cpu !== undefined && parseCores("resources.cpu", cpu) < 1)
+  if ((quantity("resources.cpu", cpu, parseCores, "1000m") ?? 1) < 1)
     throw unsupported(
       "a share of a core as resources.cpu",
       'Leave it out, or pass "1000m". A run uses one core at most.',
@@ -97,10 +111,10 @@ export function sandboxOptionsOf(options: SandboxRunOptions, hosts: SandboxOptio
     files: { ...fileMapOf("files", options.files), ...fileMapOf("command.files", files) },
     env,
     network: enabled === false ? "none" : hosts,
-    diskBytes: disk === undefined ? undefined : parseBytes("resources.disk", disk),
+    diskBytes: quantity("resources.disk", disk, parseAmount, "1Gi"),
     limits: {
-      memoryBytes: memory === undefined ? undefined : parseBytes("resources.memory", memory),
-      timeoutMs: execution === undefined ? undefined : parseDuration("timeout.execution", execution),
+      memoryBytes: quantity("resources.memory", memory, parseAmount, "256Mi"),
+      timeoutMs: quantity("timeout.execution", execution, parseDuration, "30s"),
     },
   };
 }

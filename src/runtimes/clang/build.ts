@@ -17,7 +17,7 @@ import { SCRATCH, type Toolchain } from "./toolchain.ts";
 /** The driver answers these itself. */
 const QUESTION = /^(-###|--?(help|version|dump|print-)[\w=.+-]*)$/;
 const MOST_PLAN_BYTES = 16 * 2 ** 20;
-const MOST_KEPT_WRITES = 20_000;
+const MOST_KEPT_BYTES = 65_536;
 
 /** One call of the compiler: the driver, then each of its steps. */
 class Build {
@@ -28,6 +28,7 @@ class Build {
   readonly #streams: Readonly<Record<number, OpenFile>>;
   readonly #printed: [fd: number, bytes: Uint8Array][] = [];
   readonly #products: Product[] = [];
+  #printedBytes = 0;
 
   constructor(process: Process, toolchain: Toolchain) {
     const recording = new Recording(process.files);
@@ -53,11 +54,16 @@ class Build {
         return file.read(into, null);
       },
       write: (bytes): Task<number> => {
-        if (this.#printed.length < MOST_KEPT_WRITES && bytes.length < 256) this.#printed.push([fd, bytes.slice()]);
+        this.#printedBytes += bytes.length;
+        if (this.#printedBytes < MOST_KEPT_BYTES) this.#printed.push([fd, bytes.slice()]);
         else this.recording.observe();
         return file.write(bytes, null);
       },
     });
+  }
+
+  #say(text: string): Task<number> {
+    return (this.#streams[2] as OpenFile).write(new TextEncoder().encode(text), null);
   }
 
   *#plan([tool = "", ...args]: readonly string[]): Task<[exitCode: number, plan: Plan]> {
@@ -75,8 +81,13 @@ class Build {
 
   *#compile(argv: readonly string[]): Task<number> {
     const [exitCode, { steps, messages }] = yield* this.#plan(argv);
-    if (messages) yield* (this.#streams[2] as OpenFile).write(new TextEncoder().encode(messages), null);
+    if (messages) yield* this.#say(messages);
     if (exitCode !== 0) return exitCode;
+    if (steps.length === 0 && !messages) {
+      // The driver keeps this to itself when it is asked only for its plan.
+      yield* this.#say(`${argv[0]}: error: no input files\n`);
+      return 1;
+    }
     let failure = 0;
     // As the driver does, this compiles every source, but links only if none failed.
     for (const step of steps)
@@ -97,7 +108,8 @@ class Build {
     const draft = `${SCRATCH}/product`;
     const exitCode = yield* session.run(argv.with(at, draft), this.#streams);
     const content = exitCode === 0 && attempt(() => session.mounts.own.contentOf(draft));
-    if (content) this.#products.push({ path, content: isHosted(step) ? finishProgram(content) : content, isProgram });
+    if (content)
+      this.#products.push({ path, content: isHosted(step) ? yield* finishProgram(content) : content, isProgram });
     return exitCode;
   }
 }

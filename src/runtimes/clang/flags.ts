@@ -27,7 +27,8 @@ export const STACK_FLAGS: readonly string[] = ["-z", "stack-size=8388608", "--st
 export function driverArguments([tool = "", ...args]: readonly string[], isTerminal: boolean): string[] {
   const ours = [
     ...COMPILE_FLAGS,
-    "-fno-strict-return",
+    // g++ lets a function fall off its end, and has arrays of any length.
+    ...["-fno-strict-return", "-Wno-vla-cxx-extension"],
     ...(args.some((arg) => /^-(Werror|pedantic-errors)$/.test(arg)) ? [] : LENIENCIES),
     ...(isTerminal ? ["-fcolor-diagnostics"] : []),
   ];

@@ -56,9 +56,9 @@ export function* hostedLink(
   return [linker, ...STACK_FLAGS, ...additions, ...args.toSpliced(args.indexOf("-lc"), 0, ...LIBRARIES)];
 }
 
-export function finishProgram(program: Content): Content {
+export function* finishProgram(program: Content): Task<Content> {
   try {
-    return writeContent(EMPTY_CONTENT, 0, withDeepStack(copyContent(program)));
+    return writeContent(EMPTY_CONTENT, 0, yield* withDeepStack(copyContent(program)));
   } catch (error) {
     // Its flags asked for a feature that the kernel lacks, and running it will say so.
     if (error instanceof ModuleError) return program;

@@ -8,8 +8,9 @@ import { Session } from "./session.ts";
 import { loadToolchain } from "./toolchain.ts";
 import { viewOf } from "./view.ts";
 
-/** In place of writing the program, runs it. A snippet is compiled this way. */
+/** `--run [FLAGS] SOURCE [ARGUMENTS]` runs the program in place of writing it. A snippet is compiled this way. */
 const RUN = "--run";
+const SOURCE = /^[^-].*\.(c|cc|cpp|cxx|c\+\+)$/is;
 /** The standard library is many times slower without inlining, and warnings would pass for the program's own stderr. */
 const RUN_FLAGS = ["-O1", "-w"];
 
@@ -18,14 +19,11 @@ function* run(process: Process, id: string, command: string | Content): Task<num
   const tool = COMMANDS[command as string] as string;
   const args = process.argv.slice(1);
   if (!tool.startsWith("clang")) return yield* new Session(process, toolchain).run([tool, ...args]);
-  const runs = args[0] === RUN;
-  const { exitCode, program } = yield* build(
-    process,
-    toolchain,
-    [tool, ...(runs ? [...RUN_FLAGS, ...args.slice(1)] : args)],
-    runs,
-  );
-  return program ? yield* runWasi(viewOf(process, { argv: ["main"] }), program) : exitCode;
+  if (args[0] !== RUN) return (yield* build(process, toolchain, [tool, ...args], false)).exitCode;
+  const end = args.findIndex((arg) => SOURCE.test(arg)) + 1 || args.length;
+  const { exitCode, program } = yield* build(process, toolchain, [tool, ...RUN_FLAGS, ...args.slice(1, end)], true);
+  const name = (args[end - 1] as string).replace(/\.[^.]*$/, "");
+  return program ? yield* runWasi(viewOf(process, { argv: [name, ...args.slice(end)] }), program) : exitCode;
 }
 
 function* warm(system: System, id: string): Task<void> {

@@ -8,6 +8,7 @@ import { Loading } from "../../worker/loading.ts";
 import type { System } from "../../worker/process.ts";
 import type { Task } from "../../worker/task.ts";
 import { compileBytes, type Executable } from "../wasi/compile.ts";
+import { withDeepStack } from "./deep-stack.ts";
 import exceptions from "./guest/exceptions.cpp?raw";
 import everything from "./guest/stdc++.h?raw";
 import support from "./guest/support.c?raw";
@@ -68,7 +69,8 @@ function* load(system: System, id: string): Task<Toolchain> {
   const [compiler, sysroot] = [`${id}#compiler`, `${id}#sysroot`] as const;
   assets.request(sysroot);
   try {
-    const executable = yield* compileBytes(system, yield* assets.load(compiler));
+    // The compiler recurses as deep as a source nests.
+    const executable = yield* compileBytes(system, yield* withDeepStack(yield* assets.load(compiler)));
     return { executable, tree: treeOf(yield* assets.load(sysroot)) };
   } catch (error) {
     if (!(error instanceof ModuleError)) throw error;
