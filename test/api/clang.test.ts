@@ -12,6 +12,7 @@ const PARTS = `#include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>
 static jmp_buf back;
+int table[5000][5000];
 static long long sum(int n, double step) { return n ? sum(n - 1, step) * 3 % 1000003 + (int)step : 0; }
 static int leave(int n) { if (!n) exit(7); return leave(n - 1) * 3 % 7; }
 int main(void) {
@@ -24,6 +25,7 @@ int main(void) {
   if (part == 'j') { if (!setjmp(back)) longjmp(back, 1); printf("%.2Lf\\n", n / 4.0L); }
   if (part == 'm') for (;;) if (!(*(void *volatile *)back = malloc(n))) return 3;
   if (part == 'r') { srand(n); printf("%d\\n", rand()); }
+  if (part == 'z') { table[4999][n] = n; printf("%d %d\\n", table[4999][4999], table[n][n - 1]); }
   if (part == 'l') for (;;) {}
   assert(part != 'a');
 }`;
@@ -70,8 +72,12 @@ describe("a C snippet", () => {
     expect((await runC(PARTS, { stdin: "r 42" })).stdout).toBe("Which? 71876166\n");
   });
 
+  test("has a global array of 100 MB, which costs the compiler nothing", async () => {
+    expect((await runC(PARTS, { stdin: "z 4999" })).stdout).toBe("Which? 4999 0\n");
+  });
+
   test("says which assertion failed", async () => {
-    const stderr = "Assertion failed: part != 'a' (main.c: main: 19)\n";
+    const stderr = "Assertion failed: part != 'a' (main.c: main: 21)\n";
     expect(await runC(PARTS, { stdin: "a 0" })).toMatchObject({ exitCode: 134, stderr });
   });
 
@@ -94,6 +100,10 @@ test.runIf(capabilities.has("deep-stack"))("the compiler is held to the limits",
   expect(await runC(bomb, { memoryBytes: 8 << 20 })).toMatchObject({ ok: false, stoppedBy: "memory" });
 });
 
+test.runIf(capabilities.has("suspend"))("the compiler recurses as deep as a source nests", async () => {
+  expect((await runC(`int main(int n, char **_) { return (${"n + ".repeat(3000)}0) != 3000; }`)).ok).toBe(true);
+});
+
 test.runIf(!isBrowser)(
   "several files are compiled apart, archived and linked, and a changed header is noticed",
   async () => {
@@ -112,9 +122,9 @@ test.runIf(!isBrowser)(
     expect(built.output).toBe("hi 4\n");
     expect(Object.keys(built.artifacts).sort()).toEqual(["a.out", "libroot.a", "root.o"]);
     expect((await box.run(`sed -i s/16/81/ include/root.h && ${link} && ./a.out hi; ls /tmp`)).output).toBe("hi 9\n");
-    const refused = await box.run("cc -E -o kept/file include/root.h; cc nothing.c");
+    const refused = await box.run("cc -E -o kept/file include/root.h; cc nothing.c; cc");
     expect(refused.stderr).toMatch(
-      /^cc: error: cannot write 'kept\/file': read-only.*no such file or directory: 'nothing.c'/s,
+      /^cc: error: cannot write 'kept\/file': read-only.*no such file or directory: 'nothing.c'.*no input files\n$/s,
     );
     expect((await box.run("cc --run -Iinclude root.o src/main.c -o")).output).toBe("-o 9\n");
     expect((await run("cc --version")).exitCode).toBe(127);

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { withoutLargeZeros } from "../../src/runtimes/clang/large-arrays.ts";
 import { parsePlan } from "../../src/runtimes/clang/plan.ts";
 import { preambleOf } from "../../src/runtimes/clang/preamble.ts";
 
@@ -57,4 +58,30 @@ test("a preamble ends at the first line that could change a header's meaning", (
 
 test("a preamble goes on into a header of the program's own", () => {
   expect(preambleOf("a.cpp", '#include <map>\n#include "own.h"\n#include <late>', headers)).toEqual(["map", "set"]);
+});
+
+test("a large global of zeros gets a page for each 64 KiB that C's rules give it, and others stay", () => {
+  const field = fc.record({ bytes: fc.constantFrom(1, 2, 4, 8), count: fc.integer({ min: 1, max: 5 }) });
+  const property = fc.property(
+    fc.array(field, { minLength: 1, maxLength: 5 }),
+    fc.nat(200_000),
+    fc.boolean(),
+    (fields, length, isPacked) => {
+      let size = 0;
+      const padTo = (bytes) => (isPacked ? size : Math.ceil(size / bytes) * bytes);
+      for (const { bytes, count } of fields) size = padTo(bytes) + bytes * count;
+      size = padTo(Math.max(...fields.map(({ bytes }) => bytes))) * length;
+      const body = fields.map(({ bytes, count }) => `[${count} x i${bytes * 8}]`).join(", ");
+      const type = `%"class.a<b, c>" = type ${isPacked ? `<{ ${body} }>` : `{ ${body} }`}\n`;
+      const module = `${type}@a = hidden global [${length} x %"class.a<b, c>"] zeroinitializer, align 16\n`;
+      const rewritten = withoutLargeZeros(module);
+      if (size < 2 ** 20) expect(rewritten).toBe(module);
+      else expect(rewritten.split(".p2align 16").length - 2).toBe(Math.ceil(size / 65_536));
+    },
+  );
+  fc.assert(property, seeded);
+  for (const type of ["%a", "<4 x i32>", "{ i8", "%unknown"]) {
+    const module = `%a = type { %a, %a }\n@a = global [9999999 x ${type}] zeroinitializer, align 4\n`;
+    expect(withoutLargeZeros(module)).toBe(module);
+  }
 });

@@ -6,10 +6,10 @@ import type { OpenFile } from "../../worker/open-file.ts";
 import type { Process } from "../../worker/process.ts";
 import { done, type Task } from "../../worker/task.ts";
 import { type Outcome, type Product, Recording, recall } from "./build-cache.ts";
+import { compileSource } from "./compile-source.ts";
 import { driverArguments } from "./flags.ts";
 import { finishProgram, hostedLink, isHosted } from "./link.ts";
 import { type Plan, parsePlan } from "./plan.ts";
-import { precompiledFlags } from "./precompiled.ts";
 import { environmentOf, Session } from "./session.ts";
 import { stream } from "./streams.ts";
 import { SCRATCH, type Toolchain } from "./toolchain.ts";
@@ -96,21 +96,26 @@ class Build {
   }
 
   *#step(step: readonly string[]): Task<number> {
-    const [process, session] = [this.#process, this.#session];
-    const isProgram = step[0] === "wasm-ld";
-    let argv = [...step];
-    if (isHosted(step)) argv = yield* hostedLink(process, this.#toolchain, session, step);
-    else if (step[1] === "-cc1")
-      argv.splice(2, 0, ...(yield* precompiledFlags(process, this.#toolchain, session, step)));
-    const at = argv.lastIndexOf("-o") + 1;
-    const path = argv[at] as string;
-    if (at === 0 || path === "-" || path.startsWith(`${SCRATCH}/`)) return yield* session.run(argv, this.#streams);
+    const at = step.lastIndexOf("-o") + 1;
+    const path = step[at] as string;
+    if (at === 0 || path === "-" || path.startsWith(`${SCRATCH}/`)) return yield* this.#perform(step);
     const draft = `${SCRATCH}/product`;
-    const exitCode = yield* session.run(argv.with(at, draft), this.#streams);
-    const content = exitCode === 0 && attempt(() => session.mounts.own.contentOf(draft));
-    if (content)
-      this.#products.push({ path, content: isHosted(step) ? yield* finishProgram(content) : content, isProgram });
+    const exitCode = yield* this.#perform(step.with(at, draft));
+    const made = exitCode === 0 && attempt(() => this.#session.mounts.own.contentOf(draft));
+    if (made) {
+      const content = isHosted(step) ? yield* finishProgram(made) : made;
+      this.#products.push({ path, content, isProgram: step[0] === "wasm-ld" });
+    }
     return exitCode;
+  }
+
+  *#perform(step: readonly string[]): Task<number> {
+    const [process, toolchain, session] = [this.#process, this.#toolchain, this.#session];
+    if (step[1] === "-cc1") return yield* compileSource(process, toolchain, session, step, this.#streams);
+    return yield* session.run(
+      isHosted(step) ? yield* hostedLink(process, toolchain, session, step) : step,
+      this.#streams,
+    );
   }
 }
 
