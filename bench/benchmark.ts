@@ -8,6 +8,10 @@ export interface Benchmark {
   readonly peerName: string;
   /** Each sample gets a new page with an empty cache. Otherwise all share one, and the first is thrown away. */
   readonly isCold?: boolean;
+  /** Each sample gets a new page, and gives a size. */
+  readonly isSize?: boolean;
+  /** The page is cross-origin isolated, as the peer needs. */
+  readonly isIsolated?: boolean;
   readonly rounds: number;
   readonly ours: Sample;
   readonly peer: Sample;

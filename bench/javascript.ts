@@ -16,24 +16,40 @@ const KERNELS: Readonly<Record<string, string>> = {
     return JSON.parse(text).filter(({ mail }) => /^[a-z]+\\d*7@\\w+\\.com$/.test(mail)).length;`,
 };
 
+const PEER_NAMES = {
+  quickjs: "quickjs-emscripten",
+  sebastianwessel: "@sebastianwessel/quickjs",
+  v8: "V8, with no sandbox",
+};
+
 /** What V8 prints is the right answer. */
-function against(code: string, count = 1): Pick<Benchmark, "peerName" | "ours" | "peer"> {
+function against(
+  code: string,
+  count = 1,
+  peer: keyof typeof PEER_NAMES = "quickjs",
+): Pick<Benchmark, "peerName" | "ours" | "peer"> {
   const lines: unknown[] = [];
   runInNewContext(code, { console: { log: (value: unknown): number => lines.push(value) } });
   const expected = `${lines.join("\n")}\n`;
   return {
-    peerName: "quickjs-emscripten",
+    peerName: PEER_NAMES[peer],
     ours: oursRunning("javascript", code, expected, count),
-    peer: peerRunning("quickjs", code, expected, count),
+    peer: peerRunning(peer, code, expected, count),
   };
 }
 
 export const javascriptBenchmarks: Benchmark[] = [
   { name: "JavaScript: fresh hello world", rounds: 15, ...against(HELLO, 100) },
+  { name: "JavaScript: fresh hello world", rounds: 7, ...against(HELLO, 50, "sebastianwessel") },
   { name: "JavaScript: cold start to first output", isCold: true, rounds: 7, ...against(HELLO) },
   ...Object.entries(KERNELS).map(([name, body]) => ({
     name: `JavaScript compute: ${name}`,
     rounds: 7,
     ...against(`console.log((() => { ${body} })())`),
+  })),
+  ...Object.entries(KERNELS).map(([name, body]) => ({
+    name: `Native, JavaScript: ${name}`,
+    rounds: 3,
+    ...against(`console.log((() => { ${body} })())`, 1, "v8"),
   })),
 ];

@@ -1,22 +1,28 @@
 // Times the built package beside its peers, in one Chromium, taking turns, and prints the medians and their ratio.
 //
-//   npm run bench -- [part of a name]
+//   npm run bench -- [pattern for names]
 import { readdirSync } from "node:fs";
 import { build } from "vite";
 import { launchChromium } from "../scripts/chromium.ts";
 import { openPackagePage, servePackage } from "../scripts/package-page.ts";
 import { type Benchmark, PEERS, type Sample } from "./benchmark.ts";
 import { evalBenchmarks } from "./eval.ts";
+import { footprintBenchmarks } from "./footprint.ts";
 import { javascriptBenchmarks } from "./javascript.ts";
 import { pythonBenchmarks } from "./python.ts";
+import { scalingBenchmarks } from "./scaling.ts";
 import { shellBenchmarks } from "./shell.ts";
 import { storeBenchmarks } from "./store.ts";
+import { wasiBenchmarks } from "./wasi.ts";
 
 const BENCHMARKS: readonly Benchmark[] = [
   ...javascriptBenchmarks,
   ...pythonBenchmarks,
   ...shellBenchmarks,
   ...storeBenchmarks,
+  ...wasiBenchmarks,
+  ...scalingBenchmarks,
+  ...footprintBenchmarks,
   ...evalBenchmarks,
 ];
 
@@ -26,6 +32,14 @@ await build({
   configFile: false,
   logLevel: "error",
   base: "./",
+  // @sebastianwessel/quickjs is written for Node.
+  resolve: {
+    alias: [
+      { find: /^(node:)?path$/, replacement: "pathe" },
+      { find: /^(node:)?stream$/, replacement: "readable-stream" },
+      { find: /^node:(buffer|events)$/, replacement: "$1" },
+    ],
+  },
   build: {
     outDir: `.${PEERS}`,
     modulePreload: false,
@@ -36,15 +50,29 @@ await build({
   },
 });
 
-const [browser, server] = await Promise.all([launchChromium(), servePackage()]);
+const ISOLATION = {
+  "cross-origin-opener-policy": "same-origin",
+  "cross-origin-embedder-policy": "require-corp",
+  // No peer may reach its vendor.
+  "content-security-policy": "connect-src 'self' blob: data:",
+};
+const [browser, plain, isolated] = await Promise.all([launchChromium(), servePackage(), servePackage(ISOLATION)]);
 
-async function measure({ isCold, rounds, ours, peer }: Benchmark): Promise<[ours: number, peer: number]> {
-  const shared = isCold ? undefined : await openPackagePage(browser, server);
+async function measure({
+  isCold,
+  isSize,
+  isIsolated,
+  rounds,
+  ours,
+  peer,
+}: Benchmark): Promise<[ours: number, peer: number]> {
+  const server = isIsolated ? isolated : plain;
+  const shared = isCold || isSize ? undefined : await openPackagePage(browser, server);
   const take = async (sample: Sample): Promise<number> => {
     if (shared) return sample(shared);
     const page = await openPackagePage(browser, server);
     // The page has imported the package already, and a cold start pays for that.
-    const importMs = sample === ours ? await page.evaluate(() => sandglassImportMs) : 0;
+    const importMs = sample === ours && isCold ? await page.evaluate(() => sandglassImportMs) : 0;
     return importMs + (await sample(page).finally(() => page.close()));
   };
   const pairs: [number, number][] = [];
@@ -58,7 +86,7 @@ try {
   console.log(
     `Chromium ${browser.version()}\n${"".padEnd(44)}${"ours, ms".padStart(10)}${"peer, ms".padStart(10)}${"ratio".padStart(9)}  peer`,
   );
-  for (const benchmark of BENCHMARKS.filter(({ name }) => name.includes(process.argv[2] ?? ""))) {
+  for (const benchmark of BENCHMARKS.filter(({ name }) => new RegExp(process.argv[2] ?? "").test(name))) {
     const [ours, peer] = await measure(benchmark);
     const times = [ours, peer].map((ms) => ms.toFixed(2).padStart(10)).join("");
     console.log(
@@ -66,5 +94,5 @@ try {
     );
   }
 } finally {
-  await Promise.all([browser.close(), server.close()]);
+  await Promise.all([browser.close(), plain.close(), isolated.close()]);
 }

@@ -56,6 +56,12 @@ function newPeer(code: string): Sample {
   };
 }
 
+/** Timed from inside, which leaves out the start of the process. */
+function natively(code: string): Sample {
+  const timed = `import sys, time\nstart = time.perf_counter()\n${code}\nprint((time.perf_counter() - start) * 1000, file=sys.stderr)`;
+  return async () => Number(spawnSync("python3", ["-c", timed], { encoding: "utf8" }).stderr);
+}
+
 export const pythonBenchmarks: Benchmark[] = [
   {
     name: "Python: fresh hello world",
@@ -85,5 +91,12 @@ export const pythonBenchmarks: Benchmark[] = [
     rounds: 5,
     ours: ours(code),
     peer: peer(code),
+  })),
+  ...Object.entries(KERNELS).map(([name, code]) => ({
+    name: `Native, Python: ${name}`,
+    peerName: "CPython, with no sandbox",
+    rounds: 3,
+    ours: ours(code),
+    peer: natively(code),
   })),
 ];

@@ -15,8 +15,8 @@ const PAGE = `<!doctype html><title>Sandglass</title>
   globalThis.sandglassImportMs = performance.now() - start;
 </script>`;
 
-export function servePackage(): Promise<StaticServer> {
-  return serve(".", { "/": PAGE });
+export function servePackage(headers?: Readonly<Record<string, string>>): Promise<StaticServer> {
+  return serve(".", { "/": PAGE }, headers);
 }
 
 /** A new page, with nothing cached, that has the built package as the global `sandglass`. */

@@ -53,7 +53,7 @@ export async function buildAssets(): Promise<Record<AssetName | "kernel" | "kern
       output: { format: "cjs" },
     }),
     quickjs: engine,
-    "node-library": buildGuestLibrary(engine),
+    ...(await buildGuestLibrary(engine)),
     crypto: bundleScript(`${JAVASCRIPT}/services/crypto.ts`),
     zlib: bundleScript(`${JAVASCRIPT}/services/zlib.ts`),
     "for-await": bundleScript(`${JAVASCRIPT}/for-await.ts`),

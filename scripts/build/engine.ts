@@ -19,6 +19,7 @@ const FUNCTIONS: Readonly<Record<string, number>> = {
   engineFree: 1041,
   engineRealloc: 1040,
   interpret: 202,
+  poll: 108,
   freeValue: 0,
   evaluate: 537,
   evaluateFunction: 758,
@@ -59,6 +60,8 @@ const EXPORTED = [
 const IMPORTS: Readonly<Record<string, string>> = { k: "growHeap", p: "now", m: "localTime" };
 /** These report nothing, successfully: an empty environment, a time zone, a freed reference. */
 const SILENT_IMPORTS = ["e", "f", "n", "t"];
+/** The download grows by a tenth at 45. */
+const MOST_INLINED_NODES = 30;
 
 function replaceOnce(text: string, find: string | RegExp, replacement: string): string {
   const count = text.split(find).length - 1;
@@ -110,7 +113,7 @@ function patch(stockText: string, additions: string): string {
     `(if (i32.lt_u (global.get $global$0) (global.get $newStackBelow))
        (then (return (call $host.interpretOnNewStack ${operands})))) ${firstStatement}`,
   );
-  for (const name of ["buildBacktrace", "stringifyValue", "createFunction"]) copy(name, `stock.${name}`);
+  for (const name of ["buildBacktrace", "stringifyValue", "createFunction", "poll"]) copy(name, `stock.${name}`);
   // The same serializers with `allow_bytecode` set, for the guest library alone.
   copy("QTS_bjson_decode", "readBytecode");
   const readerFlags = "(i64.store offset=40 align=4 (local.get $2) (i64.const";
@@ -138,7 +141,13 @@ async function assemble(stock: Uint8Array, additions: string): Promise<Uint8Arra
   const module = binaryen.parseText(patch(binaryen.readBinary(stock).emitText(), additions));
   module.setFeatures(MutableGlobals | SignExt | NontrappingFPToInt | BulkMemory | BulkMemoryOpt);
   if (!module.validate()) throw new Error("The patched engine is not valid.");
-  module.runPasses(["remove-unused-module-elements", "reorder-functions"]);
+  // The stock build is made for size, and calls a function to free each value.
+  binaryen.setOptimizeLevel(3);
+  binaryen.setShrinkLevel(0);
+  binaryen.setAlwaysInlineMaxSize(MOST_INLINED_NODES);
+  binaryen.setFlexibleInlineMaxSize(MOST_INLINED_NODES);
+  binaryen.setOneCallerInlineMaxSize(0);
+  module.runPasses(["inlining-optimizing", "remove-unused-module-elements", "reorder-functions"]);
   return module.emitBinary();
 }
 

@@ -15,6 +15,8 @@ import { guestAliases } from "./guest-aliases.ts";
 const GUEST = "src/runtimes/javascript/guest";
 /** No source text and no line numbers: the library is smaller, and its frames stay out of traces. */
 const STRIP_ALL = 3;
+/** Most short programs need no more than these. */
+const FIRST_FILES = ["boot", "main", "node:assert", "node:fs", "node:path", "node:util"];
 
 function entriesIn(folder: string, prefix: string): [name: string, path: string][] {
   const files = readdirSync(`${GUEST}/${folder}`, { recursive: true, encoding: "utf8" });
@@ -74,15 +76,27 @@ function wrap(name: string, code: string): string {
   return `(function (module, exports, require, __natives) {${code}\n})`;
 }
 
-/** The guest library as bytecode, which loads about ten times as fast as source. */
-export async function buildGuestLibrary(engine: Uint8Array<ArrayBuffer>): Promise<Uint8Array> {
+/** The first files, and all that they require. */
+function coreOf(files: ReadonlyMap<string, string>): Set<string> {
+  const core = new Set(FIRST_FILES);
+  for (const name of core) {
+    for (const [, needed = ""] of files.get(name)?.matchAll(/require\(["`]([^"`]+)["`]\)/g) ?? []) core.add(needed);
+  }
+  return core;
+}
+
+/** The guest library as bytecode, which loads about ten times as fast as source, in two assets. */
+export async function buildGuestLibrary(
+  engine: Uint8Array<ArrayBuffer>,
+): Promise<Record<"node-core" | "node-library", Uint8Array>> {
   const machine = new Machine(await WebAssembly.compile(engine), false);
   const driver = new BootDriver(machine, new Map());
   const { realm } = driver;
   const { heap, runtime, context } = realm;
   heap.bytes[runtime + Runtime.strip] = STRIP_ALL;
   const library = new Map<string, Uint8Array>();
-  for (const [name, code] of await bundleGuest()) {
+  const files = await bundleGuest();
+  for (const [name, code] of files) {
     const compiled = driver.run(
       realm.evaluate(wrap(name, insertAll(code, mendForAwait(code, false))), name, EvalFlag.compileOnly),
     );
@@ -93,5 +107,11 @@ export async function buildGuestLibrary(engine: Uint8Array<ArrayBuffer>): Promis
     const start = heap.word(data + JsArrayBuffer.bytes);
     library.set(name, heap.bytes.slice(start, start + heap.word(data + JsArrayBuffer.length)));
   }
-  return packLibrary(library);
+  const core = coreOf(files);
+  return {
+    "node-core": packLibrary(
+      new Map([...library].map(([name, code]) => [name, core.has(name) ? code : new Uint8Array(0)])),
+    ),
+    "node-library": packLibrary(new Map([...library].filter(([name]) => !core.has(name)))),
+  };
 }

@@ -1,4 +1,3 @@
-import { type Remote, wrap } from "comlink";
 import { host } from "#host";
 import type { SandboxError } from "../errors.ts";
 import type { Thread } from "../host/host.ts";
@@ -14,7 +13,7 @@ export interface LinkListener {
 
 /** A thread and its two ports. Calls can be made at once: they wait in the port until the thread is up. */
 export class KernelLink {
-  readonly #kernel: Remote<KernelCalls>;
+  readonly #calls: MessagePort;
   readonly #ports: readonly MessagePort[];
   readonly #listener: LinkListener;
   #thread: Thread | undefined;
@@ -25,7 +24,7 @@ export class KernelLink {
     const calls = new MessageChannel();
     const events = new MessageChannel();
     this.#listener = listener;
-    this.#kernel = wrap<KernelCalls>(calls.port1);
+    this.#calls = calls.port1;
     this.#ports = [calls.port1, events.port1];
     events.port1.onmessage = ({ data }: MessageEvent<KernelEvent>): void => {
       try {
@@ -55,11 +54,23 @@ export class KernelLink {
     return this.#thread?.isGone() ?? false;
   }
 
-  /** Never awaited: a comlink call hangs when its worker dies, so answers come as events. */
+  /** No call has a reply: answers come as events. */
   call<Name extends keyof KernelCalls>(name: Name, ...args: Parameters<KernelCalls[Name]>): void {
+    this.handOver([], name, ...args);
+  }
+
+  /** A call whose buffers are moved to the worker. */
+  handOver<Name extends keyof KernelCalls>(
+    buffers: Transferable[],
+    name: Name,
+    ...args: Parameters<KernelCalls[Name]>
+  ): void {
     if (this.#isClosed) return;
-    const method = this.#kernel[name] as (...args: unknown[]) => Promise<void>;
-    method(...args).catch(() => this.#listener.onDeath());
+    try {
+      this.#calls.postMessage([name, ...args], buffers);
+    } catch {
+      queueMicrotask(() => this.#listener.onDeath());
+    }
     this.#thread?.ring();
   }
 

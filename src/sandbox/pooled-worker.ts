@@ -1,4 +1,3 @@
-import { transfer } from "comlink";
 import { assetFiles } from "#generated";
 import { SandboxError } from "../errors.ts";
 import type { FileOperation } from "../fs/operations.ts";
@@ -17,6 +16,7 @@ import type { ActiveRun } from "./active-run.ts";
 import { loadAsset } from "./asset-loader.ts";
 import { checkedExit, checkedOutput, checkedUsage } from "./check-event.ts";
 import type { Disk, Family, Sequencer } from "./disk.ts";
+import { firstAssetsOf } from "./first-assets.ts";
 import { KernelLink } from "./kernel-link.ts";
 import { Replicas } from "./replicas.ts";
 import { knownRuntimes } from "./runtimes.ts";
@@ -44,6 +44,7 @@ export class PooledWorker implements Sequencer {
   readonly replicas = new Replicas();
   readonly #placements = new Map<number, Placement>();
   readonly #requests = new Map<number, Request>();
+  readonly #unpacked = new Map<LoadableName, Promise<Uint8Array<ArrayBuffer>>>();
   readonly #link: KernelLink;
   readonly #watchdog: Watchdog;
   readonly #blocking: Blocking;
@@ -108,7 +109,8 @@ export class PooledWorker implements Sequencer {
     run.onStop = (): void => this.#stop(run);
     run.call = (name, ...args): void => this.#link.call(name, ...args);
     const request = { run: run.id, spec: run.spec, ...this.replicas.open(run.disk) };
-    this.#link.call("start", request.update ? transfer(request, buffersOf(request.update.patch)) : request);
+    this.#link.handOver(request.update ? buffersOf(request.update.patch) : [], "start", request);
+    if (!this.#hasSpoken) this.#unpackAhead(run);
     this.#updateBusy();
   }
 
@@ -185,6 +187,7 @@ export class PooledWorker implements Sequencer {
     this.#hasSpoken = true;
     this.#watchdog.heard(event.type === "alive" ? Number(event.quietMs) || 0 : 0);
     if (event.type === "alive") return;
+    if (event.type === "fault") throw new Error(event.message);
     if (event.type === "wants-asset") this.#provide(event.asset);
     else if (event.type === "done") this.#answer(event);
     else {
@@ -201,14 +204,25 @@ export class PooledWorker implements Sequencer {
     }
   }
 
+  /** The page has nothing else to do while its worker starts. */
+  #unpackAhead({ spec }: ActiveRun): void {
+    for (const asset of firstAssetsOf(spec.argv).filter((name) => !this.#unpacked.has(name))) {
+      const loading = loadAsset(asset);
+      loading.catch(() => this.#unpacked.delete(asset));
+      this.#unpacked.set(asset, loading);
+    }
+  }
+
   #provide(asset: LoadableName): void {
     const cut = asset.lastIndexOf("#");
     const loading = Object.hasOwn(assetFiles, asset)
-      ? loadAsset(asset as AssetName)
+      ? (this.#unpacked.get(asset) ?? loadAsset(asset as AssetName))
       : expected(knownRuntimes.get(asset.slice(0, cut))).load(asset.slice(cut + 1));
-    loading
-      .then((bytes) => transfer(bytes, [bytes.buffer]), toWire)
-      .then((content) => this.#link.call("provide", asset, content));
+    this.#unpacked.delete(asset);
+    loading.then(
+      (bytes) => this.#link.handOver([bytes.buffer], "provide", asset, bytes),
+      (error: unknown) => this.#link.call("provide", asset, toWire(error)),
+    );
   }
 
   #catchUp(run: ActiveRun): void {

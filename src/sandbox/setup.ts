@@ -2,11 +2,11 @@ import { SandboxError } from "../errors.ts";
 import type { RuntimeLanguage } from "../worker/protocol.ts";
 import { invalid, isRecord } from "./arguments.ts";
 import { downloadAll } from "./asset-loader.ts";
+import { ASSETS_OF } from "./first-assets.ts";
 import { pool } from "./pool.ts";
 import { compilerAmong, isCompiled, languageOf } from "./run-spec.ts";
 import { checkRuntimes, knownRuntimes } from "./runtimes.ts";
 import { settings, settingsWith } from "./settings.ts";
-import { FIRST_ASSETS } from "./start-run.ts";
 import type { Configuration, Language, Runtime } from "./types.ts";
 
 /** Optional, before the first run. Later calls are allowed while nothing is running. */
@@ -40,7 +40,7 @@ export async function preload(
     runtimes.push(compilerAmong([...runtimes, ...known], language, "clang() in the list"));
   }
   const wanted = named.filter((language) => !isCompiled(language)) as RuntimeLanguage[];
-  const assets = new Set(["kernel" as const, ...wanted.flatMap((language) => FIRST_ASSETS[language])]);
+  const assets = new Set(["kernel" as const, ...wanted.flatMap((language) => ASSETS_OF[language])]);
   const downloads: Download[] = [
     (report): Promise<void> => downloadAll([...assets], report),
     ...[...new Set(runtimes)].flatMap(({ id }) => knownRuntimes.get(id)?.download ?? []),

@@ -12,6 +12,7 @@ export type Blocking = "suspend" | "atomics" | "none";
 
 export type AssetName =
   | "quickjs"
+  | "node-core"
   | "node-library"
   | "crypto"
   | "zlib"
@@ -197,6 +198,7 @@ export type KernelEvent =
   | { type: "resting"; run: number; resting: boolean }
   /** The answer to `operate` or `warm`. */
   | { type: "done"; id: number; patch?: Patch; error?: WireError }
+  | { type: "fault"; message: string }
   | { type: "wants-asset"; asset: LoadableName }
   | { type: "mail"; run: number; runtime: string; message: unknown }
   /** `quietMs` warns of trusted work during which the worker cannot answer. */

@@ -131,7 +131,7 @@ test("a page loads only the assets that its runs need", async () => {
   await page.evaluate(() => sandglass.createSandbox({ files: { a: "" } }));
   expect([assets(), page.frames().length]).toEqual([[], 1]);
   await attempt(page);
-  expect(assets()).toEqual(["kernel", "node-library", "quickjs"]);
+  expect(assets()).toEqual(["kernel", "node-core", "quickjs"]);
 });
 
 describe("a page's own policy", () => {

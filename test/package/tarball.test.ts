@@ -133,7 +133,7 @@ test("it passes publint, has no dependencies, and carries the licences of what i
   expect((await publint({ pkgDir: at("node_modules/sandglass"), pack: false })).messages).toEqual([]);
   expect(readdirSync(at("node_modules")).filter((name) => !name.startsWith("."))).toEqual(["sandglass"]);
   const notices = readFileSync(at("node_modules/sandglass/dist/THIRD_PARTY_NOTICES.txt"), "utf8");
-  for (const name of ["Fabrice Bellard", "comlink", "sucrase", "typescript", "readable-stream", "@noble/hashes"])
+  for (const name of ["Fabrice Bellard", "zod", "sucrase", "typescript", "readable-stream", "@noble/hashes"])
     expect(notices).toContain(name);
 });
 

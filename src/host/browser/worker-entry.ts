@@ -23,5 +23,6 @@ function evaluateScript(source: Uint8Array<ArrayBuffer>): void {
 self.onmessage = ({ data: { calls, events, blocking } }: MessageEvent<Greeting>): void => {
   self.onmessage = null;
   const host = { blocking, hasDeepStack: false, nextTask: createTaskQueue(), receive(): void {}, evaluateScript };
-  serveKernel(host, calls, events);
+  const deliver = serveKernel(host, events);
+  calls.onmessage = ({ data }): void => deliver(data);
 };

@@ -4,7 +4,7 @@ import type { RuntimeLanguage } from "../../worker/protocol.ts";
 import type { Task } from "../../worker/task.ts";
 import { compileCell } from "./cells.ts";
 import { type Invocation, parseCommandLine } from "./command-line.ts";
-import { engineOf } from "./engine/engine.ts";
+import { type Engine, engineOf } from "./engine/engine.ts";
 import { EngineExhausted, OutOfMemory } from "./engine/failures.ts";
 import type { EngineTask, Machine } from "./engine/machine.ts";
 import { EXCEPTION } from "./engine/value.ts";
@@ -16,9 +16,10 @@ import { waitFor } from "./services/process.ts";
 import { preloadCompilers } from "./typescript/compile.ts";
 
 /** Without a way to wait in the middle of a call, all that a guest may need has to be here before it starts. */
-function* loadAhead(process: Process): Task<void> {
+function* loadAhead(process: Process, engine: Engine): Task<void> {
   const names = [...LAZY_SERVICES, "for-await" as const];
   for (const name of names) process.system.assets.request(name);
+  yield* engine.loadRest(process);
   for (const name of names) yield* process.script(name);
   yield* preloadCompilers(process);
 }
@@ -55,7 +56,7 @@ function* runGuest(process: Process, invocation: Invocation): Task<number> {
   const { job, system } = process;
   const loading = engineOf(system);
   const engine = yield* loading.isDone ? loading.result() : process.load(loading.result());
-  if (system.host.blocking === "none") yield* loadAhead(process);
+  if (system.host.blocking === "none") yield* loadAhead(process, engine);
   const realm = yield* engine.acquire(process);
   // Resetting takes longer than a short run does, so the result goes out first.
   process.cleanUps.push(() => engine.release(realm.machine));

@@ -6,7 +6,7 @@ import { GuestDriver } from "./guest-driver.ts";
 export default function* loadPython(system: System): Task<Program> {
   const engine = yield* Engine.load(system);
   return function* (process: Process): Task<never> {
-    const machine = engine.takeIdle() ?? (yield* process.load(engine.create(system)));
+    const machine = engine.takeIdle(process.memory.available) ?? (yield* process.load(engine.create(system)));
     // Resetting takes longer than a short run does, so the result goes out first.
     process.cleanUps.push(() => engine.release(machine));
     return yield* new GuestDriver(machine, engine.library, process).run();

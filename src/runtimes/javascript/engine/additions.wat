@@ -92,6 +92,13 @@
 (func $onLoadModule (param $context i32) (param $name i32) (param $opaque i32) (result i32)
   (i32.wrap_i64 (call $serve (call $host.loadModule (local.get $name)))))
 
+;; The usual case of the interpreter's poll, small enough for the build to inline. 232 is the context's countdown.
+(func $poll (param $context i32) (result i32)
+  (local $left i32)
+  (if (result i32) (i32.gt_s (local.tee $left (i32.load offset=232 (local.get $context))) (i32.const 1))
+    (then (i32.store offset=232 (local.get $context) (i32.sub (local.get $left) (i32.const 1))) (i32.const 0))
+    (else (call $stock.poll (local.get $context)))))
+
 ;; The interpreter polls only at calls and jumps, so the host must hear of code that can run long between two.
 (func $createFunction (param $context i32) (param $definition i32) (result i64)
   (local $function i64) (local $length i32)
@@ -131,14 +138,40 @@
   (if (i32.lt_u (local.get $soonest) (i32.load offset=92 (local.get $state)))
     (then (i32.store offset=92 (local.get $state) (local.get $soonest)))))
 
+;; Small chunks that were freed wait in a list for their size, since dlmalloc merges and splits them again at some cost.
+;; A list's head is at 90304 plus that size. Each chunk holds the next, and the list's length, which is bounded.
 (func $engineMalloc (export "engineMalloc") (param $state i32) (param $size i32) (result i32)
-  (local $pointer i32)
+  (local $pointer i32) (local $usable i32)
+  (if (i32.le_u (local.get $size) (i32.const 252))
+    (then
+      (local.set $usable (i32.or (i32.add (local.get $size) (i32.const 3)) (i32.const 7)))
+      (local.set $usable (select (i32.const 12) (i32.sub (local.get $usable) (i32.const 3)) (i32.lt_u (local.get $size) (i32.const 12))))
+      (if (local.tee $pointer (i32.load offset=90304 (local.get $usable)))
+        (then
+          (i32.store offset=90304 (local.get $usable) (i32.load (local.get $pointer)))
+          (i32.store offset=4 (local.get $state) (i32.add (i32.load offset=4 (local.get $state)) (local.get $usable)))
+          (return (local.get $pointer))))))
   (local.set $pointer (call $malloc (local.get $size)))
   (call $account (local.get $state) (call $usableSize (local.get $pointer)))
   (local.get $pointer))
 
 (func $engineFree (param $state i32) (param $pointer i32)
-  (call $account (local.get $state) (i32.sub (i32.const 0) (call $usableSize (local.get $pointer))))
+  (local $usable i32) (local $next i32) (local $length i32)
+  (if (i32.eqz (local.get $pointer)) (then (return)))
+  (local.set $usable (call $usableSize (local.get $pointer)))
+  (local.set $length (i32.const 32))
+  (if (i32.le_u (local.get $usable) (i32.const 252))
+    (then
+      (local.set $next (i32.load offset=90304 (local.get $usable)))
+      (local.set $length (select (i32.load offset=4 (local.get $next)) (i32.const 0) (local.get $next)))))
+  (if (i32.lt_u (local.get $length) (i32.const 32))
+    (then
+      (i32.store (local.get $pointer) (local.get $next))
+      (i32.store offset=4 (local.get $pointer) (i32.add (local.get $length) (i32.const 1)))
+      (i32.store offset=90304 (local.get $usable) (local.get $pointer))
+      (i32.store offset=4 (local.get $state) (i32.sub (i32.load offset=4 (local.get $state)) (local.get $usable)))
+      (return)))
+  (call $account (local.get $state) (i32.sub (i32.const 0) (local.get $usable)))
   (call $free (local.get $pointer)))
 
 (func $engineRealloc (param $state i32) (param $pointer i32) (param $size i32) (result i32)

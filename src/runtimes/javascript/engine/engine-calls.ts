@@ -10,7 +10,7 @@ export function callEngine(realm: Realm, library: Library, name: string, argumen
   if (name !== "library.compile") return INTROSPECTION.get(name)?.(realm, argument);
   const file = String(new ValueReader(realm.heap, realm.runtime, 1024).read(argument));
   const bytecode = library.get(file);
-  if (!bytecode) throw new Error(`The guest library has no file ${file}`);
+  if (!bytecode?.length) throw new Error(`The guest library has no file ${file}`);
   const compiled = realm.decode([bytecode], "readBytecode");
   return compiled === EXCEPTION ? compiled : realm.machine.exports.evaluateFunction(realm.context, compiled);
 }

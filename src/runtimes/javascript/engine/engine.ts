@@ -1,6 +1,7 @@
-import { abandonInstance, compileEngine, withRoom } from "../../../worker/instances.ts";
+import { compileEngine, withRoom } from "../../../worker/instances.ts";
 import { Loading } from "../../../worker/loading.ts";
 import type { Process, System } from "../../../worker/process.ts";
+import { Spares } from "../../../worker/spares.ts";
 import type { Task } from "../../../worker/task.ts";
 import { BootDriver } from "./boot-driver.ts";
 import { callEngine } from "./engine-calls.ts";
@@ -20,8 +21,7 @@ interface Image {
   readonly dispatch: Value;
 }
 
-/** Clearing more than this takes longer than making a new instance. */
-const LARGEST_REUSED_BYTES = 12 * 1024 * 1024;
+const USUAL_BYTES = 12 * 1024 * 1024;
 const MOST_IDLE = 4;
 
 function boot(machine: Machine, library: Library): Image {
@@ -41,10 +41,11 @@ function boot(machine: Machine, library: Library): Image {
 
 /** This worker's QuickJS: compiled and booted once, and then copied for each process. */
 export class Engine {
-  readonly library: Library;
+  library: Library;
   readonly image: Image;
   readonly #create: () => Machine;
-  readonly #idle: Machine[] = [];
+  readonly #idle = new Spares<Machine>(USUAL_BYTES, MOST_IDLE);
+  #isWhole = false;
 
   private constructor(library: Library, image: Image, create: () => Machine) {
     this.library = library;
@@ -54,9 +55,9 @@ export class Engine {
 
   static *load(system: System): Task<Engine> {
     const { assets, host } = system;
-    assets.request("node-library");
+    assets.request("node-core");
     const module = yield* compileEngine(system, "quickjs");
-    const library = unpackLibrary(yield* assets.load("node-library"));
+    const library = unpackLibrary(yield* assets.load("node-core"));
     const create = (): Machine => new Machine(module, host.blocking === "suspend");
     const machine = yield* withRoom(system, create);
     const engine = new Engine(library, boot(machine, library), create);
@@ -64,22 +65,28 @@ export class Engine {
     return engine;
   }
 
+  /** Fetches the part of the library that a hello world does without. */
+  *loadRest(process: Process): Task<void> {
+    if (this.#isWhole) return;
+    const rest = unpackLibrary(yield* process.load(process.system.assets.load("node-library")));
+    [this.library, this.#isWhole] = [new Map([...this.library, ...rest]), true];
+  }
+
   /** A realm in the state of the image. */
   *acquire(process: Process): Task<Realm> {
     const create = (): Machine => this.#reset(this.#create());
-    const machine = this.#idle.pop() ?? (yield* process.load(withRoom(process.system, create)));
+    const machine =
+      this.#idle.take(process.memory.available) ?? (yield* process.load(withRoom(process.system, create)));
     return new Realm(machine, this.image.runtime, this.image.context);
   }
 
   release(machine: Machine): void {
     machine.detach();
-    if (machine.heap.bytes.length > LARGEST_REUSED_BYTES || this.#idle.length >= MOST_IDLE) {
-      abandonInstance();
-      return;
-    }
+    const { heap } = machine;
+    if (!this.#idle.keep(machine, heap.bytes.length, heap.word(HEAP_END_POINTER))) return;
     // All of it, not just what was allocated: a guest that broke the engine could have written anywhere.
-    machine.heap.bytes.fill(0, STATIC_END, HEAP_BASE).fill(0, HEAP_BASE + this.image.heap.length);
-    this.#idle.push(this.#reset(machine));
+    heap.bytes.fill(0, STATIC_END, HEAP_BASE).fill(0, HEAP_BASE + this.image.heap.length);
+    this.#reset(machine);
   }
 
   #reset(machine: Machine): Machine {

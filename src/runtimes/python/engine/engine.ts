@@ -1,12 +1,12 @@
-import { abandonInstance, compileEngine, withRoom } from "../../../worker/instances.ts";
+import { compileEngine, withRoom } from "../../../worker/instances.ts";
 import type { System } from "../../../worker/process.ts";
+import { Spares } from "../../../worker/spares.ts";
 import type { Task } from "../../../worker/task.ts";
 import { Library } from "../library/library.ts";
 import { Address } from "./layout.ts";
 import { Machine } from "./machine.ts";
 
-/** Clearing more than this takes longer than making a new instance. */
-const LARGEST_REUSED_BYTES = 44 * 1024 * 1024;
+const USUAL_BYTES = 44 * 1024 * 1024;
 const MOST_IDLE = 2;
 
 /** This worker's CPython: compiled once, and copied from its image for each process. */
@@ -16,7 +16,7 @@ export class Engine {
   /** Memory as the build left it, without the stack. */
   readonly #image: Uint8Array;
   readonly #canSuspend: boolean;
-  readonly #idle: Machine[] = [];
+  readonly #idle = new Spares<Machine>(USUAL_BYTES, MOST_IDLE);
 
   private constructor(module: WebAssembly.Module, image: Uint8Array, library: Library, canSuspend: boolean) {
     this.#module = module;
@@ -31,13 +31,13 @@ export class Engine {
     const image = yield* assets.load("python-image");
     const library = new Library(yield* assets.load("python-library"));
     const engine = new Engine(module, image, library, host.blocking === "suspend");
-    engine.#idle.push(yield* engine.create(system));
+    engine.#idle.keep(yield* engine.create(system), 0, 0);
     return engine;
   }
 
   /** Each of these two gives a machine in the state of the image. */
-  takeIdle(): Machine | undefined {
-    return this.#idle.pop();
+  takeIdle(memoryBytes: number): Machine | undefined {
+    return this.#idle.take(memoryBytes);
   }
 
   create(system: System): Task<Machine> {
@@ -54,14 +54,10 @@ export class Engine {
   release(machine: Machine): void {
     const { bytes } = machine.memory;
     machine.driver = undefined;
-    if (bytes.length > LARGEST_REUSED_BYTES || this.#idle.length >= MOST_IDLE) {
-      abandonInstance();
-      return;
-    }
+    if (!this.#idle.keep(machine, bytes.length, machine.memory.word(Address.heapEnd))) return;
     // All of it, not just what was allocated: with ctypes a guest can write anywhere.
     bytes.fill(0, Address.stackBottom, Address.heapBase).fill(0, this.#imageEnd);
     this.#restore(machine);
-    this.#idle.push(machine);
   }
 
   get #imageEnd(): number {
