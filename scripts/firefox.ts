@@ -18,6 +18,28 @@ const LONGEST_MS = 300_000;
 
 export const firefoxPath = (): string | undefined => onPath(["firefox-esr", "firefox"]);
 
+export interface Firefox {
+  hasExited(): boolean;
+  close(): Promise<void>;
+}
+
+/** Shows one page in a headless Firefox with a profile of its own. */
+export function openInFirefox(executable: string, url: string): Firefox {
+  const profile = mkdtempSync(join(tmpdir(), "sandglass-firefox-"));
+  const preferences = Object.entries(PREFERENCES).map(([name, value]) => `user_pref("${name}", ${value});\n`);
+  writeFileSync(join(profile, "user.js"), preferences.join(""));
+  const firefox = spawn(executable, ["--headless", "--no-remote", "--profile", profile, url], { stdio: "ignore" });
+  const exited = once(firefox, "exit");
+  return {
+    hasExited: (): boolean => firefox.exitCode !== null,
+    async close(): Promise<void> {
+      firefox.kill();
+      await exited;
+      rmSync(profile, { recursive: true, force: true, maxRetries: 10 });
+    },
+  };
+}
+
 /** Gives the value of an expression, which may await, in a page that has the built package as `sandglass`. */
 export async function evaluateInFirefox<Value>(executable: string, expression: string): Promise<Value> {
   // The answer comes back in pieces, as the paths of requests.
@@ -29,24 +51,16 @@ export async function evaluateInFirefox<Value>(executable: string, expression: s
     "/": '<!doctype html><script type="module" src="/page.js"></script>',
     "/page.js": script,
   });
-  const profile = mkdtempSync(join(tmpdir(), "sandglass-firefox-"));
-  const preferences = Object.entries(PREFERENCES).map(([name, value]) => `user_pref("${name}", ${value});\n`);
-  writeFileSync(join(profile, "user.js"), preferences.join(""));
-  const firefox = spawn(executable, ["--headless", "--no-remote", "--profile", profile, server.url], {
-    stdio: "ignore",
-  });
-  const exited = once(firefox, "exit");
+  const firefox = openInFirefox(executable, server.url);
   try {
     for (const deadline = Date.now() + LONGEST_MS; !server.requests.includes("/end"); await sleep(100)) {
-      if (Date.now() > deadline || firefox.exitCode !== null) throw new Error("Firefox gave no answer.");
+      if (Date.now() > deadline || firefox.hasExited()) throw new Error("Firefox gave no answer.");
     }
     const pieces = server.requests.flatMap((path) => /^\/piece\/-(.*)/.exec(path)?.[1] ?? []);
     const { value, error } = JSON.parse(decodeURIComponent(pieces.join("")));
     if (error) throw new Error(`In Firefox: ${error}`);
     return value;
   } finally {
-    firefox.kill();
-    await Promise.all([exited, server.close()]);
-    rmSync(profile, { recursive: true, force: true, maxRetries: 10 });
+    await Promise.all([firefox.close(), server.close()]);
   }
 }

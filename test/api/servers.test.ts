@@ -166,8 +166,9 @@ describe("secrets", () => {
     await vi.waitFor(() => expect(screen).toMatch(/<\*\*\*>\r\n.*\$ s$/), 5000);
     await box.snapshot();
     await box.close();
+    // The audit log has the commands, which name the variable.
     expect(
-      Object.values(await records()).filter((bytes) => /s3cr|TOKEN/.test(new TextDecoder().decode(bytes))),
+      Object.values(await records()).filter((bytes) => /s3cr|(?<![$.])TOKEN/.test(new TextDecoder().decode(bytes))),
     ).toEqual([]);
   });
 });

@@ -132,18 +132,16 @@ export function exchange(launch: Launch, port: number, request: Outgoing): Promi
 
 async function outgoingOf(url: URL, init: RequestInit): Promise<Outgoing> {
   try {
-    const request = new Request(url, { method: init.method, body: init.body, duplex: "half" } as RequestInit);
+    const stream = init.body instanceof ReadableStream ? init.body : undefined;
+    if (stream?.locked) throw new TypeError("its body is being read.");
+    // Firefox's Request would turn a stream into the text "[object ReadableStream]".
+    const request = new Request(url, { method: init.method, body: stream ? new Uint8Array(0) : init.body });
     // A Request would drop the headers that a page may not set, such as Cookie.
     const headers = new Headers(init.headers);
     const type = request.headers.get("content-type");
     if (type && !headers.has("content-type")) headers.set("content-type", type);
     const hasBody = init.body !== undefined && init.body !== null;
-    const body =
-      init.body instanceof ReadableStream
-        ? (request.body ?? undefined)
-        : hasBody
-          ? new Uint8Array(await request.arrayBuffer())
-          : undefined;
+    const body = stream ?? (hasBody ? new Uint8Array(await request.arrayBuffer()) : undefined);
     return { method: request.method, url, headers: [...headers], body, signal: init.signal ?? undefined };
   } catch (cause) {
     throw new SandboxError("invalid_argument", `That is no valid request: ${(cause as Error).message}`, {
