@@ -1,7 +1,7 @@
 export { SandboxError } from "./errors.ts";
 export type { Limits } from "./limits/limits.ts";
 export { createSandbox, run } from "./sandbox/create.ts";
-export type { FileInfo, FileMap, Files, Match } from "./sandbox/files-types.ts";
+export type { Changes, FileEvent, FileInfo, FileMap, Files, Match } from "./sandbox/files-types.ts";
 export { listSandboxes, reapSandboxes } from "./sandbox/lifecycle/listing.ts";
 export { configure, preload } from "./sandbox/setup.ts";
 export { localStore, memoryStore } from "./sandbox/store.ts";
@@ -9,6 +9,7 @@ export type {
   AuditEvent,
   Capability,
   CellResult,
+  CellRun,
   Command,
   Interpreter,
   Language,

@@ -2,4 +2,15 @@ export { evaluate } from "./evaluate.ts";
 export { toJUnit } from "./junit.ts";
 export { readCases } from "./read-cases.ts";
 export { summarize } from "./summary.ts";
-export type { CaseFile, CaseResult, EvalCase, EvalOptions, Progress, Report, Summary, Verdict } from "./types.ts";
+export type {
+  CaseFile,
+  CaseLimits,
+  CaseResult,
+  EvalCase,
+  EvalOptions,
+  Expectation,
+  Progress,
+  Report,
+  Summary,
+  Verdict,
+} from "./types.ts";

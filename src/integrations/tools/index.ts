@@ -1,6 +1,7 @@
 export { codeExecuteTool } from "./code-execute.ts";
 export { sandboxTools } from "./sandbox-tools.ts";
 export type {
+  Artifact,
   CodeOutput,
   CodeToolOptions,
   SandboxToolName,
