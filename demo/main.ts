@@ -1,10 +1,10 @@
 import { BookOpen, ChevronsUpDown, Share2 } from "lucide";
+import { h, onRunKey } from "../src/integrations/widgets/dom.ts";
 import { EvaluatePage } from "./evaluate/page.ts";
 import { keepForOffline } from "./offline/register.ts";
 import { pickProject } from "./projects/picker.ts";
 import { Session } from "./projects/session.ts";
 import { share } from "./projects/share.ts";
-import { h, onRunKey } from "./shared.ts";
 import { button, icon, visible } from "./ui/controls.ts";
 import { reporting } from "./ui/notices.ts";
 import { Tabs } from "./ui/tabs.ts";

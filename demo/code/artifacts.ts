@@ -1,6 +1,7 @@
 import { Download, Image } from "lucide";
 import type { Sandbox } from "sandglass";
-import { counted, fill, formatBytes, h } from "../shared.ts";
+import { counted, formatBytes } from "../../src/integrations/widgets/describe.ts";
+import { fill, h } from "../../src/integrations/widgets/dom.ts";
 import { emptyState, iconButton, visible } from "../ui/controls.ts";
 import { download } from "../ui/transfer.ts";
 import { fileView, isPicture, isWorthShowing } from "./file-view.ts";

@@ -1,6 +1,6 @@
 import { downloadZip } from "client-zip";
 import type { Sandbox } from "sandglass";
-import { counted, formatBytes } from "../shared.ts";
+import { counted, formatBytes } from "../../src/integrations/widgets/describe.ts";
 import { visible } from "../ui/controls.ts";
 import { ask } from "../ui/dialogs.ts";
 import { notify } from "../ui/notices.ts";

@@ -1,6 +1,7 @@
 import { ChevronDown, ChevronRight, Download, File, FileSymlink, Pencil, Trash2 } from "lucide";
 import type { FileInfo, Sandbox } from "sandglass";
-import { counted, fill, h } from "../shared.ts";
+import { counted } from "../../src/integrations/widgets/describe.ts";
+import { fill, h } from "../../src/integrations/widgets/dom.ts";
 import { button, icon, iconButton, keepingFocus, visible } from "../ui/controls.ts";
 import type { FileActions } from "./file-actions.ts";
 import { isWithin, nameOf, relative } from "./paths.ts";

@@ -1,5 +1,6 @@
 import Papa from "papaparse";
-import { counted, formatBytes, h } from "../shared.ts";
+import { counted, formatBytes } from "../../src/integrations/widgets/describe.ts";
+import { h } from "../../src/integrations/widgets/dom.ts";
 import { textBlock, visible } from "../ui/controls.ts";
 import { asText, toBase64 } from "../ui/text.ts";
 import { extensionOf } from "./paths.ts";

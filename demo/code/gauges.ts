@@ -1,4 +1,5 @@
-import { formatBytes, formatFuel, formatTime, h, type RunLimits } from "../shared.ts";
+import { formatBytes, formatFuel, formatTime, type RunLimits } from "../../src/integrations/widgets/describe.ts";
+import { h } from "../../src/integrations/widgets/dom.ts";
 
 const [KIB, MIB, NONE] = [2 ** 10, 2 ** 20, Number.POSITIVE_INFINITY];
 

@@ -1,5 +1,5 @@
 import type { FileInfo, Sandbox } from "sandglass";
-import { type Language, languageNamed } from "../shared.ts";
+import { type Language, languageNamed } from "../../src/integrations/widgets/language.ts";
 
 export const WORKSPACE = "/workspace";
 

@@ -1,6 +1,6 @@
 import { Globe, RotateCw } from "lucide";
 import type { Sandbox } from "sandglass";
-import { fill, h } from "../shared.ts";
+import { fill, h } from "../../src/integrations/widgets/dom.ts";
 import { emptyState, iconButton } from "../ui/controls.ts";
 import { reporting } from "../ui/notices.ts";
 

@@ -1,5 +1,5 @@
 import type { Sandbox } from "sandglass";
-import { fill, h } from "../shared.ts";
+import { fill, h } from "../../src/integrations/widgets/dom.ts";
 import { visible } from "../ui/controls.ts";
 import { isProgram, nameOf } from "./paths.ts";
 

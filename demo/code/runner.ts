@@ -1,6 +1,9 @@
 import { Play, Square } from "lucide";
 import type { RunResult, Sandbox } from "sandglass";
-import { describeEnding, errorPlace, fill, follow, h, messageOf, type Place, typedLines } from "../shared.ts";
+import { describeEnding, messageOf } from "../../src/integrations/widgets/describe.ts";
+import { fill, h } from "../../src/integrations/widgets/dom.ts";
+import { errorPlace, type Place } from "../../src/integrations/widgets/error-places.ts";
+import { follow, typedLines } from "../../src/integrations/widgets/running.ts";
 import type { RunConsole } from "../terminal/console.ts";
 import { button, icon, visible } from "../ui/controls.ts";
 import type { Gauges, LimitName } from "./gauges.ts";

@@ -1,6 +1,7 @@
 import { Download, History, Tag, Trash2, Upload } from "lucide";
 import type { Sandbox, SnapshotInfo, Store } from "sandglass";
-import { counted, fill, formatBytes, h } from "../shared.ts";
+import { counted, formatBytes } from "../../src/integrations/widgets/describe.ts";
+import { fill, h } from "../../src/integrations/widgets/dom.ts";
 import { button, emptyState, icon, iconButton, keepingFocus, visible } from "../ui/controls.ts";
 import { ask, openDialog } from "../ui/dialogs.ts";
 import { diffBlock } from "../ui/diff.ts";

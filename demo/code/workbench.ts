@@ -1,8 +1,9 @@
 import { Download, FilePlus, FolderPlus, PanelLeft, Upload } from "lucide";
 import type { RunResult, Sandbox } from "sandglass";
+import { h } from "../../src/integrations/widgets/dom.ts";
+import type { Place } from "../../src/integrations/widgets/error-places.ts";
 import { updateSettings } from "../projects/catalog.ts";
 import type { OpenProject } from "../projects/open.ts";
-import { h, type Place } from "../shared.ts";
 import { RunConsole } from "../terminal/console.ts";
 import { ShellPane } from "../terminal/shell.ts";
 import { iconButton } from "../ui/controls.ts";

@@ -1,7 +1,8 @@
 import type { CaseResult, EvalCase } from "sandglass/eval";
+import { h } from "../../src/integrations/widgets/dom.ts";
+import { LANGUAGES, languageNamed } from "../../src/integrations/widgets/language.ts";
 import { isPlainPath } from "../code/paths.ts";
 import type { Seed } from "../projects/open.ts";
-import { h, LANGUAGES, languageNamed } from "../shared.ts";
 import { button, textBlock, visible } from "../ui/controls.ts";
 import { openDialog } from "../ui/dialogs.ts";
 import { diffBlock } from "../ui/diff.ts";

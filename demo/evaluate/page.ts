@@ -1,8 +1,10 @@
 import { Download, ListChecks } from "lucide";
 import { type CaseFile, type CaseResult, type EvalCase, evaluate, readCases, toJUnit } from "sandglass/eval";
+import { counted, formatTime, messageOf } from "../../src/integrations/widgets/describe.ts";
+import { type Child, fill, h } from "../../src/integrations/widgets/dom.ts";
+import { languageNamed } from "../../src/integrations/widgets/language.ts";
 import { Status } from "../code/status.ts";
 import type { Seed } from "../projects/open.ts";
-import { type Child, counted, fill, formatTime, h, languageNamed, messageOf } from "../shared.ts";
 import { button, emptyState, icon, visible } from "../ui/controls.ts";
 import { bytesOf, chooseFiles, download, type Incoming, onDrop } from "../ui/transfer.ts";
 import { showCase } from "./case-dialog.ts";

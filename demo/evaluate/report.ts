@@ -1,5 +1,6 @@
 import { type CaseResult, summarize, type Verdict } from "sandglass/eval";
-import { counted, fill, formatFuel, formatTime, h } from "../shared.ts";
+import { counted, formatFuel, formatTime } from "../../src/integrations/widgets/describe.ts";
+import { fill, h } from "../../src/integrations/widgets/dom.ts";
 import { button, keepingFocus, visible } from "../ui/controls.ts";
 import { VERDICTS, verdictLabel } from "./verdicts.ts";
 

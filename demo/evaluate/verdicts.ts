@@ -1,5 +1,5 @@
 import type { Verdict } from "sandglass/eval";
-import { h } from "../shared.ts";
+import { h } from "../../src/integrations/widgets/dom.ts";
 
 export const VERDICTS: Readonly<Record<Verdict, string>> = {
   passed: "Passed",

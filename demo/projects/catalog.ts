@@ -1,5 +1,5 @@
+import { readSaved, writeSaved } from "../../src/integrations/widgets/saved.ts";
 import type { ChosenLimits } from "../code/gauges.ts";
-import { readSaved, writeSaved } from "../shared.ts";
 
 /** What the playground remembers about a project, beside its files. */
 export interface Settings {

@@ -1,5 +1,5 @@
 import { Plus } from "lucide";
-import { h } from "../shared.ts";
+import { h } from "../../src/integrations/widgets/dom.ts";
 import { button, icon, visible } from "../ui/controls.ts";
 import { ask, openDialog } from "../ui/dialogs.ts";
 import { allSettings } from "./catalog.ts";

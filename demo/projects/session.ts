@@ -1,6 +1,7 @@
 import { AppWindow, TriangleAlert, X } from "lucide";
+import { messageOf } from "../../src/integrations/widgets/describe.ts";
+import { fill, h } from "../../src/integrations/widgets/dom.ts";
 import { Workbench } from "../code/workbench.ts";
-import { fill, h, messageOf } from "../shared.ts";
 import { button, emptyState, iconButton } from "../ui/controls.ts";
 import { notify, reporting } from "../ui/notices.ts";
 import { lastProject, rememberProject, updateSettings } from "./catalog.ts";

@@ -1,7 +1,8 @@
 import { Copy } from "lucide";
+import { counted, formatBytes } from "../../src/integrations/widgets/describe.ts";
+import { h } from "../../src/integrations/widgets/dom.ts";
 import { filesUnder } from "../code/paths.ts";
 import type { Workbench } from "../code/workbench.ts";
-import { counted, formatBytes, h } from "../shared.ts";
 import { button, icon } from "../ui/controls.ts";
 import { openDialog } from "../ui/dialogs.ts";
 import { MOST_SHARED_BYTES, toFragment } from "./link.ts";

@@ -1,5 +1,6 @@
 import type { OutputChunk } from "sandglass";
-import { h, type Place } from "../shared.ts";
+import { h } from "../../src/integrations/widgets/dom.ts";
+import type { Place } from "../../src/integrations/widgets/error-places.ts";
 import { visible } from "../ui/controls.ts";
 import { LineReader } from "./line-reader.ts";
 import { Screen } from "./screen.ts";

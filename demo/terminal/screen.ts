@@ -1,6 +1,7 @@
 import { FitAddon } from "@xterm/addon-fit";
 import { type ILink, type ITheme, Terminal } from "@xterm/xterm";
-import { h, type Place, placesIn, withoutPiledMarks } from "../shared.ts";
+import { h, withoutPiledMarks } from "../../src/integrations/widgets/dom.ts";
+import { type Place, placesIn } from "../../src/integrations/widgets/error-places.ts";
 import { currentColor, onThemeChange } from "../ui/theme.ts";
 
 /** In characters. What is further behind than this would have scrolled out of reach before it was seen. */

@@ -1,5 +1,6 @@
 import type { Sandbox, Terminal } from "sandglass";
-import { h, type Place, watchTabUse } from "../shared.ts";
+import { h, watchTabUse } from "../../src/integrations/widgets/dom.ts";
+import type { Place } from "../../src/integrations/widgets/error-places.ts";
 import { reporting } from "../ui/notices.ts";
 import { Screen } from "./screen.ts";
 

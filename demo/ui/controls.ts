@@ -1,5 +1,5 @@
 import { createElement, type IconNode } from "lucide";
-import { type Attributes, type Child, h } from "../shared.ts";
+import { type Attributes, type Child, h } from "../../src/integrations/widgets/dom.ts";
 import { reporting } from "./notices.ts";
 
 export const icon = (shape: IconNode): SVGElement => createElement(shape, { "aria-hidden": "true" });

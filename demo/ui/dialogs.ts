@@ -1,5 +1,6 @@
 import { X } from "lucide";
-import { type Child, h, messageOf } from "../shared.ts";
+import { messageOf } from "../../src/integrations/widgets/describe.ts";
+import { type Child, h } from "../../src/integrations/widgets/dom.ts";
 import { button, iconButton } from "./controls.ts";
 
 export function openDialog(title: string, width: "narrow" | "wide", ...content: Child[]): HTMLDialogElement {

@@ -1,4 +1,5 @@
-import { counted, h } from "../shared.ts";
+import { counted } from "../../src/integrations/widgets/describe.ts";
+import { h } from "../../src/integrations/widgets/dom.ts";
 import { textBlock } from "./controls.ts";
 
 const MOST_LINES = 2000;

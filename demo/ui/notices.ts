@@ -1,5 +1,6 @@
 import { createElement, X } from "lucide";
-import { h, messageOf } from "../shared.ts";
+import { messageOf } from "../../src/integrations/widgets/describe.ts";
+import { h } from "../../src/integrations/widgets/dom.ts";
 
 const SHOWN_MS = 6000;
 const area = document.getElementById("notices") as HTMLElement;

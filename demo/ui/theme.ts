@@ -1,5 +1,6 @@
 import { Moon, Sun } from "lucide";
-import { COLORS, type ColorName, color, readSaved, writeSaved } from "../shared.ts";
+import { COLORS, type ColorName, color } from "../../src/integrations/widgets/colors.ts";
+import { readSaved, writeSaved } from "../../src/integrations/widgets/saved.ts";
 import { icon, iconButton } from "./controls.ts";
 
 const KEY = "sandglass-playground:theme";

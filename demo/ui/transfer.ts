@@ -1,4 +1,4 @@
-import { h } from "../shared.ts";
+import { h } from "../../src/integrations/widgets/dom.ts";
 import { reporting } from "./notices.ts";
 
 export interface Incoming {

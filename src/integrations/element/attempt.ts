@@ -1,10 +1,10 @@
 import { type RunResult, run } from "sandglass";
+import { counted, describeEnding } from "../widgets/describe.ts";
+import { errorPlace } from "../widgets/error-places.ts";
+import { LANGUAGES } from "../widgets/language.ts";
+import { follow, loadRuntime, typedLines } from "../widgets/running.ts";
 import { optionsOf, runTest } from "./checks.ts";
 import type { Exercise } from "./exercise.ts";
-import { counted, describeEnding } from "./shared/describe.ts";
-import { errorPlace } from "./shared/error-places.ts";
-import { LANGUAGES } from "./shared/language.ts";
-import { follow, loadRuntime, typedLines } from "./shared/running.ts";
 import type { SnippetEvents, TestResult } from "./types.ts";
 import type { View } from "./view.ts";
 

@@ -1,7 +1,7 @@
 import { type RunOptions, type RunResult, run, type Workspace } from "sandglass";
+import { describeEnding } from "../widgets/describe.ts";
+import type { Language } from "../widgets/language.ts";
 import type { Exercise, Test } from "./exercise.ts";
-import { describeEnding } from "./shared/describe.ts";
-import type { Language } from "./shared/language.ts";
 import { dedent } from "./source-text.ts";
 import type { TestResult } from "./types.ts";
 

@@ -1,6 +1,6 @@
+import { h } from "../widgets/dom.ts";
+import { LANGUAGES, type Language } from "../widgets/language.ts";
 import type { RichEditor } from "./rich-editor.ts";
-import { h } from "./shared/dom.ts";
-import { LANGUAGES, type Language } from "./shared/language.ts";
 
 /** A text area, which becomes a full editor once it is about to be seen. A long page so starts light. */
 export class CodeField {

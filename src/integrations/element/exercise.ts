@@ -1,5 +1,5 @@
-import type { RunLimits } from "./shared/describe.ts";
-import { type Language, languageNamed } from "./shared/language.ts";
+import type { RunLimits } from "../widgets/describe.ts";
+import { type Language, languageNamed } from "../widgets/language.ts";
 import { codeIn, dedent } from "./source-text.ts";
 
 export interface Test {

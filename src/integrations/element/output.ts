@@ -1,5 +1,5 @@
 import ansiRegex from "ansi-regex";
-import { fill, h, withoutPiledMarks } from "./shared/dom.ts";
+import { fill, h, withoutPiledMarks } from "../widgets/dom.ts";
 
 type Kind = "stdout" | "stderr" | "typed";
 

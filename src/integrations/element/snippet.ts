@@ -1,7 +1,7 @@
 import type { RunResult } from "sandglass";
+import { messageOf } from "../widgets/describe.ts";
+import { readSaved, writeSaved } from "../widgets/saved.ts";
 import { ATTRIBUTES, type Exercise, readExercise } from "./exercise.ts";
-import { messageOf } from "./shared/describe.ts";
-import { readSaved, writeSaved } from "./shared/saved.ts";
 import type { SnippetElement, SnippetEvents } from "./types.ts";
 import { View } from "./view.ts";
 

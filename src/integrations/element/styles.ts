@@ -1,4 +1,4 @@
-import { color, tint } from "./shared/colors.ts";
+import { color, tint } from "../widgets/colors.ts";
 
 const border = `1px solid ${color("border")}`;
 

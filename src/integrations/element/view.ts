@@ -1,8 +1,8 @@
+import { fill, h, onRunKey } from "../widgets/dom.ts";
+import { LANGUAGES } from "../widgets/language.ts";
 import { CodeField } from "./code-field.ts";
 import type { Exercise, Test } from "./exercise.ts";
 import { Output } from "./output.ts";
-import { fill, h, onRunKey } from "./shared/dom.ts";
-import { LANGUAGES } from "./shared/language.ts";
 import { styleSheet } from "./styles.ts";
 import type { TestResult } from "./types.ts";
 
