@@ -2,6 +2,7 @@ import { inflate } from "pako";
 import { createSandbox, listSandboxes, memoryStore, reapSandboxes, run } from "sandglass";
 import { describe, expect, test, vi } from "vitest";
 import sample from "../samples/store-1.json";
+import auditSample from "../samples/store-1-audit.json";
 import { isBrowser, sleep } from "../support/guests.ts";
 import { fromBase64, noise, rawStore } from "../support/raw-store.ts";
 
@@ -283,6 +284,30 @@ describe("what a local store keeps", () => {
     expect((await box.run(`${line}; stat -c %Y later`)).stdout).toBe(`${expected}1000\n`);
     expect((await box.files.changes()).modified).toEqual(["later"]);
     expect(await listSandboxes({ store })).toMatchObject([{ key: "student", labels: { course: "a" } }]);
+    await box.close();
+  });
+
+  test("in version 1 gives back an audit log that has pages, and goes on with it", async () => {
+    const raw = await rawStore();
+    for (const [key, text] of Object.entries(auditSample)) await raw.put(key, inflate(fromBase64(text)));
+    expect(Object.keys(auditSample).filter((key) => key.startsWith("audit/"))).toHaveLength(2);
+    const box = await createSandbox({ store: raw.store, key: "audited" });
+    await box.files.write("last", "");
+    const events = await box.audit();
+    const lines = Array.from({ length: 20 }, (_, n) => `: ${n} ${"x".repeat(2000)}`);
+    expect(events.map(({ detail }) => detail.command ?? detail.action)).toEqual([
+      "create",
+      ...lines,
+      "close",
+      "open",
+      "write",
+    ]);
+    expect(events[1]).toMatchObject({
+      sandboxId: box.id,
+      labels: { course: "a" },
+      type: "run",
+      detail: { exitCode: 0 },
+    });
     await box.close();
   });
 
