@@ -8,10 +8,22 @@ import type { Launch } from "./background.ts";
 const LARGEST_SIZE = 65_535;
 /** Of what the screen shows before anyone listens, this much is kept. */
 const MOST_UNHEARD = 2 ** 20;
+const [LINE_FEED, CARRIAGE_RETURN] = [10, 13];
 
 function checkSize({ cols, rows }: TerminalSize): TerminalSize {
   const check = (name: string, value: number): number => Math.min(checkInteger(name, value, 1), LARGEST_SIZE);
   return { cols: check("cols", cols), rows: check("rows", rows) };
+}
+
+/** On bytes, since `replaceAll` makes a string for each line, and a flood of short lines then stalls the page. */
+function withCarriageReturns(bytes: Uint8Array): Uint8Array {
+  const longer = new Uint8Array(2 * bytes.length);
+  let length = 0;
+  for (let at = 0; at < bytes.length; at++) {
+    if (bytes[at] === LINE_FEED) longer[length++] = CARRIAGE_RETURN;
+    longer[length++] = bytes[at] as number;
+  }
+  return longer.subarray(0, length);
 }
 
 /** What the terminal's programs write, on its way to the listeners. */
@@ -28,7 +40,7 @@ class Screen {
   }
 
   append({ bytes }: OutputBatch): void {
-    this.show(this.#decoder.decode(bytes, { stream: true }).replaceAll("\n", "\r\n"));
+    this.show(this.#decoder.decode(withCarriageReturns(bytes), { stream: true }));
   }
 
   show(more: string): void {
