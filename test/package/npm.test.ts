@@ -70,6 +70,25 @@ test("installs ranges, tags and aliases, and saves them as npm does", async () =
   );
 });
 
+test("picks versions by their engines and deprecation, and renames .gitignore, as npm does", async () => {
+  const [future, deprecated] = [{ engines: { node: ">=99" } }, { deprecated: "no" }];
+  for (const [id, fields] of Object.entries({
+    "modern@1.0.0": {},
+    "modern@1.1.0": deprecated,
+    "modern@1.2.0": future,
+    "aged@1.0.0": deprecated,
+    "aged@1.1.0": future,
+    "retired@2.0.0-rc.1": {},
+    "retired@1.1.0": deprecated,
+    "retired@1.0.0": deprecated,
+  }))
+    publish(id, fields, { "package/.gitignore": "dist" });
+  const { ok } = await project({ dependencies: { modern: "1", aged: "1", retired: "*" } });
+  expect(
+    await ok(`npm -s i; node -p '["modern", "aged", "retired"].map(require).join()'; ls -A node_modules/aged`),
+  ).toBe("modern@1.0.0,aged@1.0.0,retired@1.1.0\n.npmignore\nindex.js\npackage.json\n");
+});
+
 test("lays out the tree that real npm does, and each reads the other's lockfile", async () => {
   const folder = mkdtempSync(`${tmpdir()}/sandglass-npm-`);
   onTestFinished(() => rmSync(folder, { recursive: true }));

@@ -13,7 +13,7 @@ const files: Record<string, Uint8Array> = {};
 
 async function publish(name: string, version: string, needs: string[] = [], more = {}, tag = "py3-none-any") {
   const info = `${name}-${version}.dist-info`;
-  const zip = new ZipWriter(new Uint8ArrayWriter(), { useWebWorkers: false });
+  const zip = new ZipWriter(new Uint8ArrayWriter(), { useWebWorkers: false, level: name === "flipped" ? 0 : 6 });
   const contents = {
     [`${name}.py`]: `def main(): print("${name} ${version}")`,
     [`${info}/METADATA`]: `Name: ${name}\nVersion: ${version}\n${needs.map((need) => `Requires-Dist: ${need}\n`).join("")}`,
@@ -37,6 +37,9 @@ table.set("/plus/", {
 });
 await publish("fast", "1.0", [], {}, "cp314-cp314-linux_x86_64");
 await publish("climber", "1.0", [], { "a/../../outside.py": "" });
+await publish("flipped", "1.0");
+const flipped = files["wheels/flipped-1.0-py3-none-any.whl"];
+flipped[Buffer.from(flipped).indexOf("def main")] ^= 1;
 
 const sh = (code: string) =>
   run({ language: "bash", code }, { files, network: { allow: [index.host] }, env: { PIP_INDEX_URL: index.url } });
@@ -56,6 +59,7 @@ test.each([
   ["leaf climber", "outside its own folder"],
   ["app==2.0 leaf==1.0", "No matching distribution found for leaf==1.0,>=2"],
   ["x-1.0.tar.gz", "x-1.0.tar.gz is source code"],
+  ["wheels/flipped*", "bad CRC-32 for file 'flipped.py'"],
   ["-r r", "does not match its hashes"],
 ])("pip install %s fails, and changes nothing", async (words, message) => {
   const result = await sh(`echo 'leaf==1.0 --hash=sha256:00' >r; pip install ${words}; echo $?; pip freeze`);

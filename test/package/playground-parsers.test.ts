@@ -2,8 +2,8 @@ import { deflateSync } from "node:zlib";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { fromFragment, toFragment } from "../../demo/projects/link.ts";
-import { errorPlace } from "../../src/integrations/element/shared/error-places.ts";
 import { dedent } from "../../src/integrations/element/source-text.ts";
+import { errorPlace } from "../../src/integrations/widgets/error-places.ts";
 
 const seeded = { seed: 10, numRuns: 60 };
 const fragmentOf = (json) => `#files=${deflateSync(json).toString("base64url")}`;

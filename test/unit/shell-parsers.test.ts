@@ -194,7 +194,23 @@ describe("tar headers", () => {
   });
 
   test("are read back", () =>
-    check(member, (written) => void expect(read(encodeHeader(written))).toMatchObject(written)));
+    check(member, (written) => {
+      const size = written.type === "0" ? written.size : 0;
+      expect(read(encodeHeader(written))).toMatchObject({ ...written, size });
+    }));
+
+  const plain = { name: "a", target: "", type: "0", mode: 0o644, size: 0, seconds: 0 };
+
+  test("give a folder no bytes, and take a name that ends in a slash for one", () => {
+    expect(read(encodeHeader({ ...plain, type: "5", size: 4096 }))).toMatchObject({ size: 0 });
+    expect(read(encodeHeader({ ...plain, name: "a/" }))).toMatchObject({ type: "5" });
+  });
+
+  test("are refused for a sparse member", () => {
+    const records = Buffer.from("22 GNU.sparse.major=1\n".padEnd(512, "\0"));
+    const bytes = Buffer.concat([encodeHeader({ ...plain, type: "x", size: 22 }), records, encodeHeader(plain)]);
+    expect(() => read(bytes)).toThrow(/Sparse/);
+  });
 
   test("are refused if a byte has changed", () => {
     check(member, fc.nat(147), (written, at) => {

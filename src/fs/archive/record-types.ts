@@ -5,7 +5,7 @@ const SIZE_AT = 124;
 const TYPE_AT = 156;
 const MAGIC_AT = 257;
 /** Links, devices, folders and pipes, whose size field counts no bytes. */
-const BODYLESS = "123456";
+export const BODYLESS = "123456";
 const GNU_ONLY: Record<string, string> = {
   D: "an incremental backup",
   M: "a file continued from another volume",

@@ -1,5 +1,4 @@
-/** The Node release whose behaviour the library follows. */
-export const NODE_VERSION = "20.20.2";
+import { NODE_VERSION } from "../node-version.ts";
 
 /** What `node` was asked to do. */
 export interface Invocation {

@@ -13,6 +13,7 @@ import {
   zlibInflateReset,
   zlibInflateSetDictionary,
 } from "pako";
+import { crc32 } from "../../../fs/archive/crc32.ts";
 import type { Task } from "../../../worker/task.ts";
 import { Handles } from "./handles.ts";
 import type { ServiceContext } from "./service.ts";
@@ -81,17 +82,8 @@ function run({ stream, settings, dictionary }: Codec, flush: Z_FlushMode): numbe
   return status;
 }
 
-function makeCrcTable(): Int32Array {
-  return new Int32Array(256).map((_, byte): number => {
-    let value = byte;
-    for (let bit = 0; bit < 8; bit++) value = (value >>> 1) ^ (value & 1 ? 0xedb88320 : 0);
-    return value;
-  });
-}
-
 export default function createZlibService(context: ServiceContext): ZlibService {
   const codecs = new Handles<Codec>(context);
-  let crcTable: Int32Array | undefined;
 
   return {
     open(settings, dictionary): number {
@@ -124,15 +116,14 @@ export default function createZlibService(context: ServiceContext): ZlibService 
     close: (id): void => codecs.close(id),
 
     *crc32(data, start): Task<number> {
-      crcTable ??= makeCrcTable();
-      let crc = ~start;
-      for (let at = 0; at < checkBytes(data).length; ) {
+      let crc = start >>> 0;
+      for (let at = 0; at < checkBytes(data).length; at += STEP_BYTES * 4) {
         if (at > 0) yield;
-        const end = Math.min(data.length, at + STEP_BYTES * 4);
-        context.charge(end - at);
-        for (; at < end; at++) crc = (crc >>> 8) ^ (crcTable[(crc ^ (data[at] as number)) & 255] as number);
+        const piece = data.subarray(at, at + STEP_BYTES * 4);
+        context.charge(piece.length);
+        crc = crc32(piece, crc);
       }
-      return ~crc >>> 0;
+      return crc;
     },
   };
 }

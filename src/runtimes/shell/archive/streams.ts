@@ -13,9 +13,9 @@ import {
   zlibInflateInit2,
   zlibInflateReset,
 } from "pako";
+import { joinBytes } from "../../../fs/content.ts";
 import type { Task } from "../../../worker/task.ts";
 import { Failure } from "../kit/messages.ts";
-import { concatBytes } from "../kit/text.ts";
 import type { Tool } from "../kit/tool.ts";
 import { CHUNK_BYTES, type Writer } from "../kit/writer.ts";
 
@@ -57,12 +57,12 @@ export class Input {
       pieces.push(bytes.slice());
       left -= bytes.length;
     }
-    return concatBytes(pieces);
+    return joinBytes(pieces);
   }
 
   *isGzip(): Task<boolean> {
     const head = yield* this.exactly(2);
-    this.#rest = concatBytes([head, this.#rest]);
+    this.#rest = joinBytes([head, this.#rest]);
     return head[0] === 0x1f && head[1] === 0x8b;
   }
 }

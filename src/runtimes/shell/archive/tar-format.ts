@@ -1,7 +1,9 @@
+import { BODYLESS } from "../../../fs/archive/record-types.ts";
+import { joinBytes } from "../../../fs/content.ts";
 import { USER_ID } from "../../../fs/inode.ts";
 import type { Task } from "../../../worker/task.ts";
 import { Failure } from "../kit/messages.ts";
-import { concatBytes, decode, encode } from "../kit/text.ts";
+import { decode, encode } from "../kit/text.ts";
 import { USER_NAME } from "../system/identity.ts";
 import type { Input } from "./streams.ts";
 
@@ -62,7 +64,7 @@ export function encodeHeader(member: Member): Uint8Array {
     });
     return [header, bytes, new Uint8Array(paddingOf(bytes.length))];
   });
-  return concatBytes([...extensions, headerBlock(member)]);
+  return joinBytes([...extensions, headerBlock(member)]);
 }
 
 const textOf = (bytes: Uint8Array): string => decode(bytes).split("\0", 1)[0] as string;
@@ -77,7 +79,7 @@ function decodeHeader(block: Uint8Array): Member {
     throw new Failure("This does not look like a tar archive");
   const prefix = text(257, 6) === "ustar" ? text(345, 155) : "";
   const name = (prefix && `${prefix}/`) + text(0, NAME_BYTES);
-  const type = text(156, 1).replace(/^7?$/, name.endsWith("/") ? "5" : "0");
+  const type = text(156, 1).replace(/^[07]?$/, name.endsWith("/") ? "5" : "0");
   const owner = `${text(265, 32) || number(108, 8)}/${text(297, 32) || number(116, 8)}`;
   return {
     name,
@@ -95,6 +97,8 @@ function readRecords(bytes: Uint8Array, into: Partial<Member>): void {
     const length = Number.parseInt(decode(bytes.subarray(at, at + 8)), 10);
     const [, key, value = ""] = /^\d+ ([^=]+)=(.*)\n$/s.exec(decode(bytes.subarray(at, at + length))) ?? [];
     if (!key || (key === "size" && !/^\d+$/.test(value))) throw new Failure("Malformed extended header");
+    // Its bytes are a map and the parts that are not holes, and would pass for the file itself.
+    if (key.startsWith("GNU.sparse.")) throw new Failure("Sparse members are not supported in this sandbox");
     if (key === "path" || key === "linkpath") into[key === "path" ? "name" : "target"] = value;
     if (key === "size" || key === "mtime") into[key === "size" ? "size" : "seconds"] = Number(value) || 0;
     at += length;
@@ -107,7 +111,8 @@ export function* readHeader(input: Input): Task<Member | undefined> {
     const block = yield* input.exactly(BLOCK);
     if (!block.some(Boolean)) return undefined;
     const member = decodeHeader(block);
-    if (!"LKxg".includes(member.type)) return { ...member, ...changes };
+    if (!"LKxg".includes(member.type))
+      return { ...member, ...changes, ...(BODYLESS.includes(member.type) && { size: 0 }) };
     if (member.size > MOST_EXTENSION_BYTES) throw new Failure("Extended header is too large");
     const bytes = (yield* input.exactly(member.size + paddingOf(member.size))).subarray(0, member.size);
     if (member.type === "x") readRecords(bytes, changes);

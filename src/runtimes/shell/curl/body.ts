@@ -1,8 +1,9 @@
+import { joinBytes } from "../../../fs/content.ts";
 import type { Task } from "../../../worker/task.ts";
 import { Failure, strerror, UsageFailure } from "../kit/messages.ts";
 import type { Options } from "../kit/options.ts";
 import type { Reader } from "../kit/reader.ts";
-import { asBytes, concatBytes, decode, encode } from "../kit/text.ts";
+import { asBytes, decode, encode } from "../kit/text.ts";
 import type { Tool } from "../kit/tool.ts";
 
 const CANNOT_READ = 26;
@@ -83,7 +84,7 @@ function* formOf(tool: Tool, fields: readonly string[]): Task<Body> {
   const boundary = "-".repeat(24) + Array.from(random, (byte) => byte.toString(16).padStart(2, "0")).join("");
   const pieces: Uint8Array[] = [];
   for (const field of fields) pieces.push(encode(`--${boundary}`), ...(yield* formPart(tool, field)));
-  const bytes = concatBytes([...pieces, encode(`--${boundary}--\r\n`)]);
+  const bytes = joinBytes([...pieces, encode(`--${boundary}--\r\n`)]);
   return { bytes, method: "POST", type: `multipart/form-data; boundary=${boundary}` };
 }
 

@@ -1,10 +1,11 @@
+import { joinBytes } from "../../../fs/content.ts";
 import { PipeEnd } from "../../../worker/files/pipe.ts";
 import type { OpenFile } from "../../../worker/open-file.ts";
 import type { Task } from "../../../worker/task.ts";
 import { fork, openPipe, waitFor } from "../executor/processes.ts";
 import type { Shell } from "../executor/shell.ts";
 import { handleSignals, isDoomed } from "../executor/traps.ts";
-import { concatBytes, decode, unfinishedBytes } from "../kit/text.ts";
+import { decode, unfinishedBytes } from "../kit/text.ts";
 import { CHUNK_BYTES } from "../kit/writer.ts";
 import type { Command } from "../syntax/ast.ts";
 
@@ -22,7 +23,7 @@ export function* readAll(shell: Shell, file: OpenFile): Task<string> {
       const count = yield* file.read(buffer, null);
       if (count === 0) return text + decode(rest);
       claimed += shell.claim(2 * count);
-      const bytes = rest.length > 0 ? concatBytes([rest, buffer.subarray(0, count)]) : buffer.subarray(0, count);
+      const bytes = rest.length > 0 ? joinBytes([rest, buffer.subarray(0, count)]) : buffer.subarray(0, count);
       const end = bytes.length - unfinishedBytes(bytes);
       text += decode(bytes.subarray(0, end));
       rest = bytes.slice(end);

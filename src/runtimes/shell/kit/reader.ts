@@ -1,8 +1,9 @@
+import { joinBytes } from "../../../fs/content.ts";
 import { InodeFile } from "../../../worker/files/inode-file.ts";
 import type { OpenFile } from "../../../worker/open-file.ts";
 import type { Task } from "../../../worker/task.ts";
 import { Failure, quoteIfNeeded, strerror } from "./messages.ts";
-import { byteLength, concatBytes, decode, unfinishedBytes } from "./text.ts";
+import { byteLength, decode, unfinishedBytes } from "./text.ts";
 import type { Tool } from "./tool.ts";
 import { CHUNK_BYTES } from "./writer.ts";
 
@@ -69,7 +70,7 @@ export class Reader {
   *text(): Task<string | undefined> {
     for (;;) {
       const chunk = yield* this.bytes();
-      const bytes = this.#unfinished.length > 0 || !chunk ? concatBytes([this.#unfinished, chunk ?? NO_BYTES]) : chunk;
+      const bytes = this.#unfinished.length > 0 || !chunk ? joinBytes([this.#unfinished, chunk ?? NO_BYTES]) : chunk;
       const end = bytes.length - (chunk ? unfinishedBytes(bytes) : 0);
       this.#unfinished = end === bytes.length ? NO_BYTES : bytes.slice(end);
       if (end > 0) return decode(bytes.subarray(0, end));
@@ -134,7 +135,7 @@ export class Reader {
       this.#tool.claim(2 * chunk.length);
       pieces.push(chunk.slice());
     }
-    const whole = concatBytes(pieces);
+    const whole = joinBytes(pieces);
     this.#tool.release(whole.length);
     return whole;
   }

@@ -134,13 +134,3 @@ export function compareText(left: string, right: string): number {
   if (high.test(left) || high.test(right)) return asBytes(left) < asBytes(right) ? -1 : 1;
   return left < right ? -1 : 1;
 }
-
-export function concatBytes(pieces: readonly Uint8Array[]): Uint8Array {
-  const whole = new Uint8Array(pieces.reduce((sum, piece) => sum + piece.length, 0));
-  let used = 0;
-  for (const piece of pieces) {
-    whole.set(piece, used);
-    used += piece.length;
-  }
-  return whole;
-}

@@ -1,5 +1,6 @@
 import { basename } from "../../../fs/paths.ts";
 import type { Task } from "../../../worker/task.ts";
+import { NPM_VERSION } from "../../node-version.ts";
 import { Failure } from "../kit/messages.ts";
 import { describeOptions, parseOptions } from "../kit/options.ts";
 import { type Main, type Tool, utility } from "../kit/tool.ts";
@@ -7,7 +8,7 @@ import { Draft } from "../packages/draft.ts";
 import { cleanInstall, install, uninstall } from "./install.ts";
 import { list } from "./list.ts";
 import { Project } from "./project.ts";
-import { execute, NPM_VERSION, runScript } from "./scripts.ts";
+import { execute, runScript } from "./scripts.ts";
 
 type Command = (project: Project, words: readonly string[]) => ReturnType<Main>;
 

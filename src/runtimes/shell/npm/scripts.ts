@@ -1,14 +1,12 @@
 import { childPath } from "../../../fs/paths.ts";
 import type { Environment } from "../../../worker/process.ts";
 import type { Task } from "../../../worker/task.ts";
+import { NPM_VERSION } from "../../node-version.ts";
 import { Failure, orFail, quoteIfNeeded } from "../kit/messages.ts";
 import { entryOf, type Table, tableOf, unscoped } from "./manifest.ts";
 import { type Project, upwardFrom } from "./project.ts";
 import { isInRange } from "./sources.ts";
 import { splitArgument } from "./spec.ts";
-
-/** The npm whose behaviour this one follows, for tools that check. */
-export const NPM_VERSION = "10.8.2";
 
 const binFolders = (folder: string): string[] => upwardFrom(folder).map((at) => childPath(at, "node_modules/.bin"));
 

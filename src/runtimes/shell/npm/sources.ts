@@ -4,6 +4,7 @@ import maxSatisfying from "semver/ranges/max-satisfying.js";
 import { resolvePath } from "../../../fs/paths.ts";
 import type { Header } from "../../../http/message.ts";
 import type { Task } from "../../../worker/task.ts";
+import { NODE_VERSION, NPM_VERSION } from "../../node-version.ts";
 import { Failure } from "../kit/messages.ts";
 import { decode } from "../kit/text.ts";
 import type { Tool } from "../kit/tool.ts";
@@ -22,13 +23,29 @@ const LOOSE = { loose: true };
 export const isInRange = (version: string | undefined, range: string): boolean =>
   range === "*" || satisfies(version ?? "", range, LOOSE);
 
-/** As npm chooses: `latest` if it fits, or else the highest, and a deprecated version only as a last resort. */
-function pickVersion(versions: JsonObject, latest: string, ranges: readonly string[]): string | null {
-  const fitting = Object.keys(versions).filter((version) => ranges.every((range) => isInRange(version, range)));
-  const current = fitting.filter((version) => !objectOf(versions[version]).deprecated);
-  const pool = current.length > 0 ? current : fitting;
-  if (pool.includes(latest)) return latest;
-  return maxSatisfying(pool, "*", LOOSE) ?? maxSatisfying(pool, "*", { ...LOOSE, includePrerelease: true });
+/** Higher is better: running on our Node and npm counts for more than not being deprecated. */
+function rankOf(manifest: unknown): number {
+  const { deprecated, engines } = objectOf(manifest);
+  const { node, npm } = objectOf(engines);
+  const admits = (range: unknown, version: string): boolean => !range || satisfies(version, String(range));
+  return (admits(node, NODE_VERSION) && admits(npm, NPM_VERSION) ? 2 : 0) + (deprecated ? 0 : 1);
+}
+
+const BEST_RANK = 3;
+
+/** As npm chooses: `latest` if it fits and has nothing against it, or else the highest of the best rank. */
+function* pickVersion(tool: Tool, versions: JsonObject, latest: string, ranges: string[]): Task<string | undefined> {
+  const latestFits = Object.hasOwn(versions, latest) && ranges.every((range) => isInRange(latest, range));
+  if (latestFits && rankOf(versions[latest]) === BEST_RANK) return latest;
+  const ranked: string[][] = [];
+  for (const [version, manifest] of Object.entries(versions)) {
+    if (!ranges.every((range) => satisfies(version, range, LOOSE))) continue;
+    if (tool.spend(3000 + 100 * JSON.stringify(objectOf(manifest).engines ?? "").length)) yield* tool.pause();
+    const rank = rankOf(manifest);
+    ranked[rank] ??= [];
+    ranked[rank].push(version);
+  }
+  return maxSatisfying(ranked.at(-1) ?? [], "*", { ...LOOSE, includePrerelease: true }) ?? undefined;
 }
 
 /** Gets packages from registries, URLs and local tarballs. */
@@ -106,7 +123,8 @@ export class Sources {
     const [versions, tags] = [objectOf(listing.versions), objectOf(listing["dist-tags"])];
     const ranges = [wanted, ...other];
     if (this.#tool.spend(Object.keys(versions).length * (3000 + 100 * ranges.join().length))) yield* this.#tool.pause();
-    const version = kind === "tag" ? textOf(tags[wanted]) : pickVersion(versions, String(tags.latest), ranges);
+    const version =
+      kind === "tag" ? textOf(tags[wanted]) : yield* pickVersion(this.#tool, versions, String(tags.latest), ranges);
     if (!version || !Object.hasOwn(versions, version))
       throw new NotFound(`ETARGET: No matching version found for ${name}@${wanted}`);
     const manifest = objectOf(versions[version]);

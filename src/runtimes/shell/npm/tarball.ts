@@ -23,7 +23,10 @@ export function* checkIntegrity(tool: Tool, bytes: Uint8Array, integrity: string
   if (!given.includes(actual)) throw new Failure(`EINTEGRITY: ${label} should be ${integrity}, but is ${actual}`);
 }
 
-/** The regular files, without their top folder. As in npm, links are left out. Their memory stays claimed. */
+/**
+ * The regular files, without their top folder. As in npm, links are left out, and a .gitignore becomes an
+ * .npmignore. Their memory stays claimed.
+ */
 export function* unpack(tool: Tool, bytes: Uint8Array, label: string): Task<PackageFiles> {
   let at = 0;
   const raw = new Input(() => {
@@ -41,6 +44,11 @@ export function* unpack(tool: Tool, bytes: Uint8Array, label: string): Task<Pack
     if (member.type === "0" && path)
       files.set(path, { content: writeContent(EMPTY_CONTENT, 0, data), mode: member.mode & 0o111 ? 0o755 : 0o644 });
     if (tool.spend(10_000 + member.size)) yield* tool.pause();
+  }
+  for (const [path, file] of [...files].filter(([name]) => /(^|\/)\.gitignore$/.test(name))) {
+    const renamed = path.replace(/gitignore$/, "npmignore");
+    if (!files.has(renamed)) files.set(renamed, file);
+    files.delete(path);
   }
   return files;
 }

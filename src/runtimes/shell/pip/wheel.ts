@@ -1,4 +1,5 @@
 import { Z_NO_FLUSH, Z_OK, Z_STREAM_END, ZStream, zlibInflate, zlibInflateInit2 } from "pako";
+import { crc32 } from "../../../fs/archive/crc32.ts";
 import type { Task } from "../../../worker/task.ts";
 import { Failure } from "../kit/messages.ts";
 import { decode } from "../kit/text.ts";
@@ -23,6 +24,16 @@ function* inflate(tool: Tool, input: Uint8Array, size: number): Task<Uint8Array 
   }
 }
 
+function* crcOf(tool: Tool, bytes: Uint8Array): Task<number> {
+  let crc = 0;
+  for (let at = 0; at < bytes.length; at += CHUNK_BYTES) {
+    const piece = bytes.subarray(at, at + CHUNK_BYTES);
+    crc = crc32(piece, crc);
+    if (tool.spend(4 * piece.length)) yield* tool.pause();
+  }
+  return crc;
+}
+
 /** The files of a wheel, whose memory stays claimed. */
 export function* unzip(tool: Tool, bytes: Uint8Array, label: string): Task<Map<string, Uint8Array>> {
   const damaged = new Failure(`Wheel '${label}' is invalid.`);
@@ -43,6 +54,8 @@ export function* unzip(tool: Tool, bytes: Uint8Array, label: string): Task<Map<s
     tool.claim(2 * size + 200 + name.length);
     const data = read(at + 10, 2) === 0 ? packed : yield* inflate(tool, packed, size);
     if (data?.length !== size) throw damaged;
+    if ((yield* crcOf(tool, data)) !== read(at + 16, 4))
+      throw new Failure(`Wheel '${label}' is invalid: bad CRC-32 for file '${name}'`);
     if (!name.endsWith("/")) files.set(safeSegments(name, label).join("/"), data);
     at += 46 + read(at + 28, 2) + read(at + 30, 2) + read(at + 32, 2);
   }

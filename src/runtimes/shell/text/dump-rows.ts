@@ -1,6 +1,6 @@
+import { joinBytes } from "../../../fs/content.ts";
 import type { Task } from "../../../worker/task.ts";
 import type { Reader } from "../kit/reader.ts";
-import { concatBytes } from "../kit/text.ts";
 import type { Tool } from "../kit/tool.ts";
 
 export interface Rows {
@@ -31,7 +31,7 @@ export function* dumpRows(
     while (position < skip + limit) {
       const bytes = yield* reader.bytes(skip + limit - position);
       if (!bytes) return;
-      pending = concatBytes([pending, bytes.subarray(Math.max(0, skip - position))]);
+      pending = joinBytes([pending, bytes.subarray(Math.max(0, skip - position))]);
       position += bytes.length;
       for (; pending.length >= width; pending = pending.subarray(width)) {
         print(pending.subarray(0, width));

@@ -1,5 +1,6 @@
 import { EventEmitter } from "node:events";
-import { type Invocation, NODE_VERSION } from "../../command-line.ts";
+import { NODE_VERSION } from "../../../node-version.ts";
+import type { Invocation } from "../../command-line.ts";
 import { monotonicMs } from "../core/clock.ts";
 import { missing, notProvided } from "../core/errors.ts";
 import { nextTick } from "../core/event-loop.ts";

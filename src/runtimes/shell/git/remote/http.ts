@@ -1,8 +1,9 @@
+import { joinBytes } from "../../../../fs/content.ts";
 import { FIELD_VALUE, type Header, TOKEN } from "../../../../http/message.ts";
 import { done, type Task } from "../../../../worker/task.ts";
 import { Input } from "../../archive/streams.ts";
 import { HttpExchange, NetworkFailure } from "../../kit/http.ts";
-import { concatBytes, encode } from "../../kit/text.ts";
+import { encode } from "../../kit/text.ts";
 import { fatal, unsupported } from "../failures.ts";
 import { ancestry } from "../history/walk.ts";
 import type { Repository } from "../repository.ts";
@@ -104,7 +105,7 @@ export class HttpTransport implements Transport {
     if (updates.some(({ id }) => id !== NO_ID)) yield* repo.objects.send(objects, keep);
     yield* readBands(
       git,
-      yield* this.#request("git-receive-pack", "git-receive-pack-result", concatBytes(pieces.splice(0))),
+      yield* this.#request("git-receive-pack", "git-receive-pack-result", joinBytes(pieces.splice(0))),
       keep,
     );
     const report = yield* readPacketLines(git, new Input(() => done(pieces.shift())));

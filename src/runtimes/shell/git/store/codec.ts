@@ -13,9 +13,9 @@ import {
   zlibInflateInit,
   zlibInflateReset,
 } from "pako";
-import { type Content, readContent } from "../../../../fs/content.ts";
+import { type Content, joinBytes, readContent } from "../../../../fs/content.ts";
 import type { Task } from "../../../../worker/task.ts";
-import { concatBytes, encode } from "../../kit/text.ts";
+import { encode } from "../../kit/text.ts";
 import { fatal } from "../failures.ts";
 import type { Session } from "../session.ts";
 import type { ObjectType } from "./formats.ts";
@@ -58,7 +58,7 @@ export function* digestOf(git: Session, pieces: Iterable<Uint8Array>): Task<stri
 /** The data, followed by its SHA-1. */
 export function* sealed(git: Session, pieces: readonly Uint8Array[]): Task<Uint8Array> {
   git.hold(pieces.reduce((sum, piece) => sum + piece.length, 0));
-  return concatBytes([...pieces, hexToBytes(yield* digestOf(git, pieces))]);
+  return joinBytes([...pieces, hexToBytes(yield* digestOf(git, pieces))]);
 }
 
 /** The files of the tree never change in place, so a hash of one holds for good. */

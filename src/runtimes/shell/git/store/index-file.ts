@@ -1,6 +1,7 @@
 import { bytesToHex, hexToBytes } from "@noble/hashes/utils.js";
+import { joinBytes } from "../../../../fs/content.ts";
 import type { Task } from "../../../../worker/task.ts";
-import { concatBytes, decode, encode } from "../../kit/text.ts";
+import { decode, encode } from "../../kit/text.ts";
 import { fatal, type GitFailure, unsupported } from "../failures.ts";
 import { checkPath, entryBytes, foldersOf } from "../paths.ts";
 import type { Session } from "../session.ts";
@@ -84,7 +85,7 @@ export function* parseIndex(git: Session, bytes: Uint8Array): Task<Index> {
 
 /** It records no file times, so git compares contents the first time that it looks. */
 export function* encodeIndex(git: Session, index: Index): Task<Uint8Array> {
-  const head = concatBytes([encode("DIRC"), new Uint8Array(8)]);
+  const head = joinBytes([encode("DIRC"), new Uint8Array(8)]);
   const pieces = [head];
   for (const path of yield* git.sorted(index.paths())) {
     checkPath(path);

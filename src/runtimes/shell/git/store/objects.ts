@@ -1,9 +1,10 @@
 import { sha1 } from "@noble/hashes/legacy.js";
 import type { Content } from "../../../../fs/content.ts";
+import { joinBytes } from "../../../../fs/content.ts";
 import { attempt } from "../../../../fs/errno.ts";
 import { O_APPEND } from "../../../../fs/open-flags.ts";
 import type { Task } from "../../../../worker/task.ts";
-import { concatBytes, decode } from "../../kit/text.ts";
+import { decode } from "../../kit/text.ts";
 import { fatal } from "../failures.ts";
 import type { Session } from "../session.ts";
 import { blobIdOf, Codec, digestOf, framed, piecesOf } from "./codec.ts";
@@ -104,7 +105,7 @@ export class ObjectStore {
   }
 
   *#writeLoose(id: string, pieces: Iterable<Uint8Array>): Task<void> {
-    yield* this.#git.replace(this.#pathOf(id), concatBytes(yield* this.#codec.deflate(pieces)));
+    yield* this.#git.replace(this.#pathOf(id), joinBytes(yield* this.#codec.deflate(pieces)));
   }
 
   #pathOf(id: string): string {

@@ -1,7 +1,9 @@
 import { bytesToHex, hexToBytes } from "@noble/hashes/utils.js";
+import { crc32 } from "../../../../fs/archive/crc32.ts";
 import type { Content } from "../../../../fs/content.ts";
+import { joinBytes } from "../../../../fs/content.ts";
 import type { Task } from "../../../../worker/task.ts";
-import { concatBytes, decode, encode } from "../../kit/text.ts";
+import { decode, encode } from "../../kit/text.ts";
 import { fatal, type GitFailure } from "../failures.ts";
 import type { Session } from "../session.ts";
 import { type Codec, digestOf, framed, piecesOf, sealed, sliceOf } from "./codec.ts";
@@ -184,19 +186,13 @@ export class PackIndex {
   }
 }
 
-const CRC_TABLE = Int32Array.from({ length: 256 }, (_, byte) => {
-  let value = byte;
-  for (let bit = 0; bit < 8; bit++) value = (value >>> 1) ^ (value & 1 ? 0xedb88320 : 0);
-  return value;
-});
-
 function* crcOf(git: Session, pieces: Iterable<Uint8Array>): Task<number> {
-  let crc = -1;
+  let crc = 0;
   for (const piece of pieces) {
-    crc = piece.reduce((value, byte) => (value >>> 8) ^ (CRC_TABLE[(value ^ byte) & 255] as number), crc);
+    crc = crc32(piece, crc);
     yield* git.work(8 * piece.length);
   }
-  return ~crc;
+  return crc;
 }
 
 function words(values: readonly number[]): Uint8Array {
@@ -245,7 +241,7 @@ export function* indexPack(git: Session, codec: Codec, content: Content): Task<[
   return [name, yield* sealed(git, [INDEX_MAGIC, words(counts), ...columns, hexToBytes(name)])];
 }
 
-export const packHead = (count: number): Uint8Array => concatBytes([encode("PACK"), words([2, count])]);
+export const packHead = (count: number): Uint8Array => joinBytes([encode("PACK"), words([2, count])]);
 
 export function recordHead({ type, body }: GitObject): Uint8Array {
   const bytes = [((OBJECT_TYPES.indexOf(type) + 1) << 4) | (body.length & 15)];

@@ -1,6 +1,7 @@
 import { hexToBytes } from "@noble/hashes/utils.js";
+import { joinBytes } from "../../../../fs/content.ts";
 import type { Task } from "../../../../worker/task.ts";
-import { concatBytes, encode } from "../../kit/text.ts";
+import { encode } from "../../kit/text.ts";
 import { fatal, refusal } from "../failures.ts";
 import { entryBytes } from "../paths.ts";
 import type { Repository } from "../repository.ts";
@@ -84,7 +85,7 @@ export function* writeTree(repo: Repository, files: Snapshot): Task<string> {
       pieces.push(encode(`${mode.toString(8)} ${own.slice(prefix.length)}\0`), hexToBytes(id));
       yield* repo.git.work(2000);
     }
-    return yield* repo.objects.write("tree", concatBytes(pieces));
+    return yield* repo.objects.write("tree", joinBytes(pieces));
   }
   return yield* writeFolder("", 0);
 }
