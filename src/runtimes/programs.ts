@@ -1,5 +1,6 @@
 import { type Content, readContent } from "../fs/content.ts";
 import { attempt, ErrnoError } from "../fs/errno.ts";
+import { O_RDWR } from "../fs/open-flags.ts";
 import { hasWasmMagic } from "../limits/wasm/module.ts";
 import type { Environment, Process, Program, Programs, RuntimeScript, System } from "../worker/process.ts";
 import type { ProcessFiles } from "../worker/process-files.ts";
@@ -27,9 +28,18 @@ function fromRuntime({ id }: RuntimeSpec, what: string | Content): Program {
   };
 }
 
+/** As Node does for itself: a standard descriptor that is closed becomes /dev/null. */
+function withStandardStreams(program: Program): Program {
+  return (process: Process): Task<number> => {
+    // Each `open` takes the lowest free number.
+    for (const fd of [0, 1, 2]) if (!process.files.find(fd)) process.files.open("/dev/null", O_RDWR);
+    return program(process);
+  };
+}
+
 const BUILT_IN: ReadonlyMap<string, Program> = new Map([
   ["jq", jq],
-  ["node", node],
+  ["node", withStandardStreams(node)],
   ["python", python],
   ["python3", python],
   ...Object.entries(CATALOGUE).flatMap(([asset, names]) =>

@@ -37,7 +37,12 @@ def _open_stream(fd: int, name: str, is_unbuffered: bool, encoding_setting: str)
     encoding, _, given_errors = encoding_setting.partition(":")
     errors = given_errors or ("strict" if encoding else "surrogateescape")
     mode = "w" if fd else "r"
-    raw = _io.FileIO(fd, mode, closefd=False)
+    try:
+        raw = _io.FileIO(fd, mode, closefd=False)
+    except OSError:
+        # As CPython does for a descriptor that is closed.
+        vars(sys).update({name: None, f"__{name}__": None})
+        return
     raw.name = f"<{name}>"
     is_direct = is_unbuffered and fd > 0
     stream = _io.TextIOWrapper(

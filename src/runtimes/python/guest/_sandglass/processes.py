@@ -78,6 +78,16 @@ def system(command: str) -> int:
     return waitpid(_spawn("/bin/sh", ["sh", "-c", "--", command], dict(os.environ), {0: 0, 1: 1, 2: 2}), 0)[1]
 
 
+def execv(path: str, argv: list, /) -> None:
+    """Replace the current process with a program, which the sandbox cannot do."""
+    raise OSError(errno.ENOSYS, "os.exec* is not available in this sandbox. Use subprocess.run() and sys.exit()")
+
+
+def execve(path: str, argv: list, env: dict) -> None:
+    """The same, with an environment."""
+    execv(path, argv)
+
+
 def kill(pid: int, signal: int, /) -> None:
     """Kill a process with a signal."""
     if pid == getpid() and signal and callable(_signal.getsignal(signal)):
@@ -148,6 +158,6 @@ def time_limited(method):
 
 def install() -> None:
     _signal.signal = signal
-    for function in (waitpid, wait, system, kill, killpg, getpid, getppid, getpgid, pidfd_open):
+    for function in (waitpid, wait, system, execv, execve, kill, killpg, getpid, getppid, getpgid, pidfd_open):
         for module in (posix, os):
             setattr(module, function.__name__, function)
