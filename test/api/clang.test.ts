@@ -30,7 +30,10 @@ int main(void) {
   assert(part != 'a');
 }`;
 
-test("preload takes the runtime, and counts its files", async () => {
+// Loading the compiler takes seconds, and the other two hosts between them cover JSPI and its absence.
+const compiles = capabilities.has("deep-stack");
+
+test.runIf(compiles)("preload takes the runtime, and counts its files", async () => {
   const seen = [];
   await preload(["c", ...runtimes], (loaded, total) => seen.push([loaded, total]));
   const [loaded, total] = seen.at(-1);
@@ -38,7 +41,7 @@ test("preload takes the runtime, and counts its files", async () => {
   expect(total).toBeGreaterThan(100e6);
 });
 
-describe("a C snippet", () => {
+describe.runIf(compiles)("a C snippet", () => {
   test("runs, leaves no file, and costs the same fuel when its build is remembered", async () => {
     const options = { stdin: "j 5", deterministic: true, diskBytes: 0 };
     const first = await runC(PARTS, options);
@@ -47,7 +50,7 @@ describe("a C snippet", () => {
     expect(await runC(PARTS, options)).toMatchObject({ output: first.output, fuelUsed, peakMemoryBytes });
   });
 
-  test.runIf(capabilities.has("live-stdin"))("shows its prompt before it waits for input", async () => {
+  test("shows its prompt before it waits for input", async () => {
     const { stdin, type } = keyboard();
     const running = runC(PARTS, { stdin });
     await printed(running, "Which? ");
@@ -55,7 +58,7 @@ describe("a C snippet", () => {
     expect((await running).stdout).toBe("Which? 2\n");
   });
 
-  test.runIf(capabilities.has("deep-stack"))("recurses 200,000 deep, and can exit from there", async () => {
+  test("recurses 200,000 deep, and can exit from there", async () => {
     let sum = 0;
     for (let n = 0; n < 200_000; n++) sum = ((sum * 3) % 1000003) + 2;
     expect((await runC(PARTS, { stdin: "d 200000" })).output).toBe(`Which? ${sum}\n`);
@@ -92,7 +95,7 @@ describe("a C snippet", () => {
   });
 });
 
-test.runIf(capabilities.has("deep-stack"))("the compiler is held to the limits", async () => {
+test.runIf(compiles)("the compiler is held to the limits", async () => {
   const doublings = Array.from({ length: 40 }, (_, n) => `#define M${n + 1} M${n} M${n}\n`).join("");
   const bomb = `#define M0 ;\n${doublings}int main(void) { M40 }`;
   expect(await runC(bomb, { timeoutMs: 300 })).toMatchObject({ stoppedBy: "timeout" });

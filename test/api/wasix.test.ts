@@ -34,6 +34,11 @@ describe.runIf(!isBrowser)("a WASIX program", () => {
     });
   });
 
+  test("is told when it cannot be linked", async () => {
+    const stderr = "./unknown.wasm: cannot run: it imports what WASIX does not have: wasix_32v1.no\n";
+    expect(await runWasix(["./unknown.wasm"])).toMatchObject({ exitCode: 126, stderr });
+  });
+
   test("works on the sandbox's files, under the disk limit and readOnly", async () => {
     expect(new TextDecoder().decode((await runWasix(["./copy.wasm"])).artifacts.out)).toBe(files.in);
     expect(await runWasix(["./copy.wasm"], { diskBytes: 150_000 })).toMatchObject({ ok: false, stoppedBy: "disk" });

@@ -74,5 +74,8 @@ export const WASIX_PROGRAMS = {
     "(loop $again (br_if $again (i32.ne (memory.grow (i32.const 1)) (i32.const -1)))) (call $exit (memory.size))",
   ),
   "large.wasm": program("", "", "1000 1000"),
+  "unknown.wasm": assemble(
+    '(module (import "wasix_32v1" "no" (func)) (memory (export "memory") 1) (func (export "_start")))',
+  ),
   "trap.wasm": program("unreachable"),
 };

@@ -42,6 +42,8 @@ export type Report =
   | { readonly type: "fed" }
   | { readonly type: "exit"; readonly code: number }
   | { readonly type: "too-many-threads" }
+  /** An import that the SDK lacks, for which it would only exit with a code. */
+  | { readonly type: "unlinked"; readonly name: string }
   /** The program cannot start, or the SDK gave way under it. */
   | { readonly type: "failed"; readonly message: string }
   /** The host's fault, and not the program's. */

@@ -24,16 +24,31 @@ export class Remote {
     this.#files = new FileService(process.files);
   }
 
+  /** Whatever this process waits for, the program computes meanwhile, so no wait is off the clock or long. */
   *run(launch: Launch): Task<number> {
+    const { clock } = this.#process.job;
+    const serving = this.#serve();
     this.#send({ type: "launch", launch });
     try {
-      for (;;) {
-        const report = yield* this.#next();
-        const exitCode = report ? yield* this.#handle(report) : yield* this.#feed();
-        if (exitCode !== undefined) return exitCode;
+      for (let step = serving.next(); ; step = serving.next()) {
+        if (step.done) return step.value;
+        const wait = step.value;
+        yield wait && this.#start
+          ? { ready: wait.ready, until: clock.monotonicMs() + BILLING_MS, on: "network" }
+          : wait;
+        this.#bill();
       }
     } finally {
+      serving.return(0);
       this.#send({ type: "stop" });
+    }
+  }
+
+  *#serve(): Task<number> {
+    for (;;) {
+      const report = yield* this.#next();
+      const exitCode = report ? yield* this.#handle(report) : yield* this.#feed();
+      if (exitCode !== undefined) return exitCode;
     }
   }
 
@@ -48,12 +63,8 @@ export class Remote {
     const inbox = job.inbox as Mail<Report>[];
     const place = (): number => inbox.findIndex((report) => report.pid === pid);
     const ready = (): boolean => place() >= 0 || (this.#wantsInput && (files.find(0)?.readable() ?? true));
-    do {
-      yield this.#start
-        ? { ready, until: job.clock.monotonicMs() + BILLING_MS, on: "network" }
-        : { ready, on: "asset" };
-      this.#bill();
-    } while (!ready());
+    do yield { ready, on: "asset" };
+    while (!ready());
     return place() >= 0 ? inbox.splice(place(), 1)[0] : undefined;
   }
 
@@ -94,6 +105,8 @@ export class Remote {
         return report.code;
       case "too-many-threads":
         throw process.job.budget.stop("processes");
+      case "unlinked":
+        throw new CannotStart(`it imports what WASIX does not have: ${report.name}`);
       case "failed":
         if (!this.#start) throw new CannotStart(report.message);
         yield* process.print("stderr", `${process.argv[0]}: trapped: ${report.message}\n`);

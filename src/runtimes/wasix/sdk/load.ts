@@ -22,7 +22,7 @@ function closeNetwork(): void {
 }
 
 /** A program can write another module and run that, so the cap is put on whatever this worker compiles or allocates. */
-function holdToLimit(memoryBytes: number, onInstance: () => void): void {
+function holdToLimit(memoryBytes: number, report: (message: Report) => void): void {
   const capped = (source: BufferSource): BufferSource => {
     const bytes = ArrayBuffer.isView(source)
       ? new Uint8Array(source.buffer, source.byteOffset, source.byteLength)
@@ -41,16 +41,20 @@ function holdToLimit(memoryBytes: number, onInstance: () => void): void {
     Table: new Proxy(Table, { construct: (_, [size]) => new Table(atMost(size, MOST_SLOTS)) }),
     Instance: new Proxy(Instance, {
       construct(_, [module, imports]): WebAssembly.Instance {
-        onInstance();
+        const missing = Module.imports(module).find((entry) => imports?.[entry.module]?.[entry.name] === undefined);
+        report(
+          missing ? { type: "unlinked", name: `${missing.module}.${missing.name}`.slice(0, 100) } : { type: "started" },
+        );
         return new Instance(module, imports);
       },
     }),
   });
 }
 
-function bridgeFiles({ parent }: ThreadHost): void {
+/** The function by which the SDK works on our files. It blocks until the kernel answers. */
+function fileBridge({ parent }: ThreadHost): (mount: number, method: string, args?: unknown[]) => unknown {
   const buffer = createAnswerBuffer();
-  const __wasmerHostFileSystem = (mount: number, method: string, given: unknown[] | undefined): unknown => {
+  return (mount, method, given): unknown => {
     // The SDK spells bytes as an array of numbers.
     const args = (given ?? []).map((arg) => (Array.isArray(arg) ? Uint8Array.from(arg) : arg));
     parent.post({ type: "file-request", call: { mount, method, args }, buffer } satisfies FileRequest);
@@ -58,17 +62,21 @@ function bridgeFiles({ parent }: ThreadHost): void {
     if ("code" in answer) throw Object.assign(new Error(answer.code), answer);
     return answer.value;
   };
-  Object.assign(globalThis, { __wasmerHostFileSystem });
 }
 
 /** Starts the SDK in this worker, with no way to the network or to JavaScript, and with the sandbox's files. */
 export async function loadSdk(host: ThreadHost, setup: Setup, memory: WebAssembly.Memory): Promise<Sdk> {
   closeNetwork();
-  bridgeFiles(host);
+  const callKernel = fileBridge(host);
+  Object.assign(globalThis, { __wasmerHostFileSystem: callKernel });
   const bridge = JSON.stringify(host.urlOf(closedBridge(setup)));
   const glue = setup.glue.replace(JAVASCRIPT_BRIDGE, (_, from) => from + bridge);
   const sdk: Sdk = await import(/* @vite-ignore */ host.urlOf(glue));
   await sdk.default({ module_or_path: setup.core, memory });
-  holdToLimit(setup.memoryBytes, () => host.parent.post({ type: "started" } satisfies Report));
+  holdToLimit(setup.memoryBytes, (report) => {
+    host.parent.post(report);
+    // The program's end reaches the kernel by another way, and must not overtake this.
+    callKernel(0, "sync");
+  });
   return sdk;
 }

@@ -20,7 +20,7 @@ const FIRST_PAGES = 25;
 /** Workers that the SDK starts for its own tasks and timers. */
 const OWN_WORKERS = 3;
 /** A pool worker's messages that are ours, and not for the SDK's scheduler. */
-const PASSED_UP = ["file-request", "started", "failed"];
+const PASSED_UP = ["file-request", "started", "unlinked", "failed"];
 
 /** The SDK starts its workers with this class. They get our script, whatever address it asks for. */
 function workerClass(host: ThreadHost, setup: Setup, mostWorkers: number, fail: (error: unknown) => void): unknown {
