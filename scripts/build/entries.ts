@@ -65,7 +65,14 @@ async function bundleEntry(name: string, entry: string, host: Host, plugin: Plug
     alias: Object.fromEntries(["host", "peers", "wasix"].map((part) => [`#${part}`, `src/host/${host}/${part}.ts`])),
     plugins: [plugin, withoutCodecLoading, ...(entry === CORE ? [] : [workerScripts, coreErrors])],
     external: (specifier) => /^(node:|sandglass(\/|$))/.test(specifier) || isPeer(specifier),
-    output: { format: "es", entryFileNames: "[name].js", chunkFileNames: `${name}-[hash].js`, paths: fileOf },
+    output: {
+      format: "es",
+      entryFileNames: "[name].js",
+      chunkFileNames: `${name}-[hash].js`,
+      paths: fileOf,
+      // Else all that an entry shares with its later parts is a request of its own.
+      codeSplitting: entry === CORE ? { groups: [{ name: "first", tags: ["$initial"] }] } : true,
+    },
   });
   const url = new RegExp(`${BASE}\\(["\`](.+?)["\`]\\)`, "g");
   return [...files].map(([file, code]) => [file, code.replace(url, 'new URL("$1", import.meta.url)')]);
