@@ -14,16 +14,19 @@ const at = (path) => join(project.folder, path);
 const headers = { "Cross-Origin-Opener-Policy": "same-origin", "Cross-Origin-Embedder-Policy": "require-corp" };
 let browser;
 
-const app = (specifier, report) => `import { run } from "${specifier("index")}";
+const app = (specifier, report) => `import { preload, run } from "${specifier("index")}";
   import { clang } from "${specifier("clang")}";
   import { wasix } from "${specifier("wasix")}";
   const files = { "a.wasm": Uint8Array.of(${WASIX_PROGRAMS["threads.wasm"]}) };
-  const outputOf = (command) => run(command, { files, runtimes: [clang(), wasix()] })
-    .then(({ exitCode, output }) => exitCode + " " + output.trim(), (error) => error.code + " " + error.hint.split(" ")[3]);
-  Promise.all([["cc", "-dumpmachine"], ["./a.wasm"]].map(outputOf)).then((texts) => ${report}(texts.join(", ")));`;
+  const threads = () => run(["./a.wasm"], { files, runtimes: [wasix()] }).then(({ exitCode, output }) => exitCode + " " + output);
+  // Finding the compiler is what differs between hosts, and starting it takes seconds.
+  const compiler = () => new Promise((resolve, reject) =>
+    preload([clang()], (loaded, total) => loaded === total && resolve(Math.round(total / 1e6) + " MB")).catch(reject));
+  const explain = (error) => error.code + " " + error.hint.split(" ")[3];
+  threads().catch(explain).then(async (first) => ${report}(await compiler().catch(explain) + ", " + first));`;
 const byName = (name) => (name === "index" ? "sandglass" : `sandglass/${name}`);
 const TO_TITLE = "((text) => { document.title = text; })";
-const WORKS = "0 wasm32-unknown-wasip1, 6 /workspace";
+const WORKS = "104 MB, 6 /workspace";
 const { peerDependencies } = JSON.parse(readFileSync("package.json", "utf8"));
 const MISSING = ["@yowasp/clang", "@wasmer/sdk"]
   .map((name) => `unavailable ${name}@${peerDependencies[name]}.`)
