@@ -1,3 +1,4 @@
+import { FuelTank } from "../../limits/fuel-tank.ts";
 import { withRoom } from "../../worker/instances.ts";
 import type { Process } from "../../worker/process.ts";
 import type { Task } from "../../worker/task.ts";
@@ -15,4 +16,11 @@ export function* instantiate(
     if (!(error instanceof WebAssembly.LinkError || error instanceof WebAssembly.RuntimeError)) throw error;
     throw new CannotStart(error.message.replace(/^WebAssembly\.Instance\(\): /, ""));
   }
+}
+
+/** From here on, the instance's fuel is the process's. */
+export function openTank(process: Process, fuel: WebAssembly.Global<"i32">): FuelTank {
+  const tank = new FuelTank(fuel, process.job.budget);
+  process.settleFuel = (): void => tank.settle();
+  return tank;
 }

@@ -38,3 +38,7 @@ export function systemCall<Signature extends string>(
 ): SystemCall {
   return { signature, run: run as unknown as SystemCall["run"] };
 }
+
+/** WebAssembly hands over an i32 as signed, and addresses and lengths are not. */
+export const asUnsigned = <Value>(values: readonly Value[]): Value[] =>
+  values.map((value) => (typeof value === "number" ? ((value >>> 0) as Value) : value));

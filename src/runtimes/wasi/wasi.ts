@@ -1,5 +1,5 @@
 import type { Content } from "../../fs/content.ts";
-import { FuelTank } from "../../limits/fuel-tank.ts";
+import type { FuelTank } from "../../limits/fuel-tank.ts";
 import { Hook, MeterExport } from "../../limits/meter-exports.ts";
 import { NeedsWasix } from "../../limits/wasm/types.ts";
 import { abandonInstance } from "../../worker/instances.ts";
@@ -14,9 +14,9 @@ import { errnoOf } from "./errno.ts";
 import { loadExecutable } from "./executable-cache.ts";
 import { RESUME } from "./gate.ts";
 import { GuestMemory } from "./guest-memory.ts";
-import { instantiate } from "./instantiate.ts";
+import { instantiate, openTank } from "./instantiate.ts";
 import { preopenFolders } from "./preopens.ts";
-import { CALL_UNITS, type Guest, type SystemCall } from "./system-call.ts";
+import { asUnsigned, CALL_UNITS, type Guest, type SystemCall } from "./system-call.ts";
 import { SYSTEM_CALLS, WASI_MODULE } from "./system-calls.ts";
 
 interface GuestExports {
@@ -47,8 +47,7 @@ export class Execution implements Guest {
   }
 
   *run(preopen: typeof preopenFolders = preopenFolders): Task<void> {
-    const { job, files } = this.process;
-    preopen(files, this.descriptors);
+    preopen(this.process.files, this.descriptors);
     const gate = new WebAssembly.Instance(this.#executable.gate, { host: this.#imports() }).exports;
     const instance = yield* instantiate(this.process, this.#executable.module, { [WASI_MODULE]: gate });
     this.process.cleanUps.push(abandonInstance);
@@ -56,8 +55,7 @@ export class Execution implements Guest {
     for (const [name, slot] of Object.entries(Hook)) exports[MeterExport.hooks].set(slot, gate[name]);
     this.#crossing.lendStacks(instance.exports);
     this.memory = new GuestMemory(exports[MeterExport.memory]);
-    this.#tank = new FuelTank(exports[MeterExport.fuel], job.budget);
-    this.process.settleFuel = (): void => this.#tank.settle();
+    this.#tank = openTank(this.process, exports[MeterExport.fuel]);
     try {
       for (const entry of [exports[MeterExport.start], exports._start]) if (entry) yield* this.#crossing.enter(entry);
     } finally {
@@ -106,7 +104,7 @@ export class Execution implements Guest {
     this.#admit();
     yield;
     try {
-      const task = call.run(this, ...values.map((value) => (typeof value === "number" ? value >>> 0 : value)));
+      const task = call.run(this, ...asUnsigned(values));
       if (task) yield* task;
       return 0;
     } catch (error) {

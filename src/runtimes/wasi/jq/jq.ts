@@ -1,4 +1,3 @@
-import { FuelTank } from "../../../limits/fuel-tank.ts";
 import { Hook, MeterExport } from "../../../limits/meter-exports.ts";
 import { abandonInstance, compileModule } from "../../../worker/instances.ts";
 import { Loading } from "../../../worker/loading.ts";
@@ -11,8 +10,8 @@ import { Descriptors } from "../descriptors.ts";
 import { CannotStart, reportEnding } from "../ending.ts";
 import { buildGate, RESUME } from "../gate.ts";
 import { GuestMemory } from "../guest-memory.ts";
-import { instantiate } from "../instantiate.ts";
-import { CALL_UNITS, type Guest } from "../system-call.ts";
+import { instantiate, openTank } from "../instantiate.ts";
+import { asUnsigned, CALL_UNITS, type Guest } from "../system-call.ts";
 import { BatchedOutput } from "./batched-output.ts";
 import { timeImports } from "./calendar.ts";
 import { CALLS, type Call } from "./calls.ts";
@@ -81,7 +80,7 @@ function* execute(process: Process, executable: Executable): Task<void> {
     process.charge(CALL_UNITS);
     yield* output.flush(guest);
     yield;
-    const answer = call(guest, ...values.map((value) => (typeof value === "number" ? value >>> 0 : value)));
+    const answer = call(guest, ...asUnsigned(values));
     return typeof answer === "number" ? answer : yield* answer;
   };
   const serve = (call: Call["run"]): WebAssembly.ImportValue =>
@@ -115,8 +114,7 @@ function* execute(process: Process, executable: Executable): Task<void> {
   };
   exports[MeterExport.fuel].value = CALL_UNITS;
   pushArguments(guest, exports);
-  const tank = new FuelTank(exports[MeterExport.fuel], process.job.budget);
-  process.settleFuel = (): void => tank.settle();
+  const tank = openTank(process, exports[MeterExport.fuel]);
   try {
     yield* crossing.enter(exports._start);
   } finally {
