@@ -1,12 +1,13 @@
 import { fileURLToPath } from "node:url";
 import type { Alias } from "vite";
+import { builtFileOf, type Host, SUBPATHS } from "./build/subpaths.ts";
 
-const DIST = fileURLToPath(new URL("../dist", import.meta.url));
+const DIST = new URL("../dist/", import.meta.url);
 
 /** Points `sandglass` and its subpaths at the built package, as `exports` does for a user. */
-export function builtAliases(host: "browser" | "node"): Alias[] {
-  return [
-    { find: /^sandglass$/, replacement: `${DIST}/${host === "node" ? "node" : "index"}.js` },
-    { find: /^sandglass\/(.+)$/, replacement: `${DIST}/$1${host === "node" ? ".node" : ""}.js` },
-  ];
+export function builtAliases(host: Host): Alias[] {
+  return ["sandglass", ...Object.keys(SUBPATHS).map((name) => `sandglass/${name}`)].map((specifier) => ({
+    find: new RegExp(`^${specifier}$`),
+    replacement: fileURLToPath(new URL(builtFileOf(specifier, host), DIST)),
+  }));
 }

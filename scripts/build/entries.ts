@@ -1,8 +1,8 @@
-import { resolve } from "node:path";
+import { basename, resolve } from "node:path";
 import type { Plugin } from "vite";
 import type { Asset } from "./assets.ts";
 import { bundle, bundleKernelPart, bundleScript } from "./bundle.ts";
-import { isPeer, SUBPATHS } from "./subpaths.ts";
+import { builtFileOf, type Host, isOwnEntry, isPeer, SUBPATHS } from "./subpaths.ts";
 
 /** Vite would inline the assets if it saw `import.meta.url` here, so that goes in last. */
 const BASE = "__SANDGLASS_BASE__";
@@ -51,25 +51,20 @@ const withoutCodecLoading: Plugin = {
 
 const CORE = "src/index.ts";
 
-type Host = "browser" | "node";
-
 /** One bundle, with the parts that it loads later. Other entries that it imports stay files of their own. */
-async function bundleEntry(name: string, entry: string, host: Host, plugin: Plugin): Promise<[string, string][]> {
-  const suffix = host === "node" ? ".node" : "";
-  const fileOf = (specifier: string): string => {
-    if (specifier === "sandglass") return host === "node" ? "./node.js" : "./index.js";
-    return specifier.replace(/^sandglass\/(.+)/, `./$1${suffix}.js`);
-  };
+async function bundleEntry(specifier: string, entry: string, host: Host, plugin: Plugin): Promise<[string, string][]> {
+  const name = basename(builtFileOf(specifier, host), ".js");
   const files = await bundle({
     input: { [name]: entry },
     alias: Object.fromEntries(["host", "peers", "wasix"].map((part) => [`#${part}`, `src/host/${host}/${part}.ts`])),
     plugins: [plugin, withoutCodecLoading, ...(entry === CORE ? [] : [workerScripts, coreErrors])],
-    external: (specifier) => /^(node:|sandglass(\/|$))/.test(specifier) || isPeer(specifier),
+    external: (imported) => imported.startsWith("node:") || isOwnEntry(imported) || isPeer(imported),
     output: {
       format: "es",
       entryFileNames: "[name].js",
-      chunkFileNames: `${name}-[hash].js`,
-      paths: fileOf,
+      // A part that is the same on both hosts gets one name, and so is shipped once.
+      chunkFileNames: `${entry === CORE ? "core" : basename(name, ".node")}-[hash].js`,
+      paths: (imported) => builtFileOf(imported, host),
       // Else all that an entry shares with its later parts is a request of its own.
       codeSplitting: entry === CORE ? { groups: [{ name: "first", tags: ["$initial"] }] } : true,
     },
@@ -78,7 +73,7 @@ async function bundleEntry(name: string, entry: string, host: Host, plugin: Plug
   return [...files].map(([file, code]) => [file, code.replace(url, 'new URL("$1", import.meta.url)')]);
 }
 
-/** `index.js` for browsers and `node.js` for Node, and each subpath for both. */
+/** `index.js` for browsers and `node.js` for Node, and each subpath for the hosts that package.json tells apart. */
 export async function buildEntries({
   "kernel-node": nodeKernel,
   ...assets
@@ -87,13 +82,11 @@ export async function buildEntries({
   const previewScript = (await bundleScript("src/preview/shell.ts")).trim();
   const browser = generated(assets, { frameScript, previewScript });
   const node = generated({ ...assets, kernel: nodeKernel as Asset }, { frameScript: "", previewScript: "" });
-  const bundles = [
-    bundleEntry("index", CORE, "browser", browser),
-    bundleEntry("node", CORE, "node", node),
-    ...Object.entries(SUBPATHS).flatMap(([name, entry]) => [
-      bundleEntry(name, entry, "browser", browser),
-      bundleEntry(`${name}.node`, entry, "node", node),
-    ]),
-  ];
+  const entries = Object.entries(SUBPATHS).map(([name, entry]) => [`sandglass/${name}`, entry] as const);
+  const bundles = [["sandglass", CORE] as const, ...entries].flatMap(([specifier, entry]) => {
+    const hasTwoFiles = builtFileOf(specifier, "node") !== builtFileOf(specifier, "browser");
+    const forBrowsers = bundleEntry(specifier, entry, "browser", browser);
+    return hasTwoFiles ? [forBrowsers, bundleEntry(specifier, entry, "node", node)] : [forBrowsers];
+  });
   return (await Promise.all(bundles)).flat();
 }
