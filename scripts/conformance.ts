@@ -1,11 +1,13 @@
 // Scores the built package in Chromium, and prints each miss.
 //
 //   npm run conformance -- [--corpus FOLDER] [--wasi-testsuite FOLDER] [name of a suite]...
+
 import { parseArgs } from "node:util";
 import { launchChromium } from "./chromium.ts";
 import { corpusSuites } from "./conformance/corpus.ts";
 import { determinismSuite } from "./conformance/determinism.ts";
 import { durabilitySuites } from "./conformance/durability.ts";
+import { gitInstallSuite } from "./conformance/git-install.ts";
 import { packagesSuite } from "./conformance/packages.ts";
 import { shellRandom } from "./conformance/shell-random.ts";
 import { stressSuites } from "./conformance/stress.ts";
@@ -28,6 +30,7 @@ const suites = [
   ...durabilitySuites,
   determinismSuite,
   shellRandom,
+  gitInstallSuite,
   packagesSuite(values.packages, values.registry),
 ];
 const unknown = positionals.find((name) => !suites.some((suite) => suite.name === name));

@@ -2,7 +2,7 @@ import { cpSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import ts from "typescript";
 import { expect, onTestFinished, test } from "vitest";
-import { createProject, execute } from "../support/packed.ts";
+import { createProject, execute } from "../../scripts/user-project.ts";
 
 // Every name here is promised: one may be added, and none taken away.
 const TOOLS = "codeExecuteTool sandboxTools";

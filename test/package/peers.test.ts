@@ -6,7 +6,7 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vit
 import webpack from "webpack";
 import { launchChromium } from "../../scripts/chromium.ts";
 import { serve } from "../../scripts/static-server.ts";
-import { createProject } from "../support/packed.ts";
+import { createProject } from "../../scripts/user-project.ts";
 import { WASIX_PROGRAMS } from "../wasi/wasix-programs.ts";
 
 const project = createProject();

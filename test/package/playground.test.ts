@@ -3,8 +3,8 @@ import { run } from "sandglass";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
 import { launchChromium } from "../../scripts/chromium.ts";
 import { serve } from "../../scripts/static-server.ts";
+import { createProject, execute } from "../../scripts/user-project.ts";
 import { accessibilityFaults } from "../support/axe.ts";
-import { createProject, execute } from "../support/packed.ts";
 import { drive, eventually, linkTo } from "../support/playground.ts";
 
 const SUB_PATH = "/school/tools/playground/";

@@ -7,7 +7,7 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vit
 import webpack from "webpack";
 import { launchChromium } from "../../scripts/chromium.ts";
 import { serve } from "../../scripts/static-server.ts";
-import { createProject, execute } from "../support/packed.ts";
+import { createProject, execute } from "../../scripts/user-project.ts";
 
 const project = createProject();
 const at = (path) => join(project.folder, path);
@@ -135,6 +135,18 @@ test("it passes publint, has no dependencies, and carries the licences of what i
   const notices = readFileSync(at("node_modules/sandglass/dist/THIRD_PARTY_NOTICES.txt"), "utf8");
   for (const name of ["Fabrice Bellard", "zod", "sucrase", "typescript", "readable-stream", "@noble/hashes"])
     expect(notices).toContain(name);
+});
+
+test("no file has a `new Worker` of Node's, which Turbopack takes for an import of the whole package", () => {
+  const dist = at("node_modules/sandglass/dist");
+  const uses = readdirSync(dist)
+    .filter((name) => name.endsWith(".js"))
+    .flatMap((name) => {
+      const code = readFileSync(join(dist, name), "utf8");
+      const local = /Worker as ([\w$]+)\}from"node:worker_threads"/.exec(code)?.[1];
+      return local ? [code.includes(`Reflect.construct(${local},`)] : [];
+    });
+  expect(uses).toEqual([true, true]);
 });
 
 test.each(["node.js", "index.js"])(

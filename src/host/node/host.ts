@@ -1,22 +1,19 @@
 import { availableParallelism, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { type TransferListItem, Worker } from "node:worker_threads";
+import type { TransferListItem } from "node:worker_threads";
 import type { Greeting } from "../../worker/protocol.ts";
 import type { Host, Thread, ThreadOptions } from "../host.ts";
 import { read, resolveFolder } from "./locations.ts";
+import { startThread } from "./worker-thread.ts";
 
 /** Outlasts the engine's own 4 MiB limit in every kind of recursion, so the guest gets an error that it can catch. */
 const STACK_MB = 64;
 
 async function spawn({ script, blocking, calls, events, onDeath }: ThreadOptions): Promise<Thread> {
   const bell = new Int32Array(new SharedArrayBuffer(4));
-  const worker = new Worker(new TextDecoder().decode(await script), {
-    eval: true,
+  const worker = startThread(new TextDecoder().decode(await script), {
     workerData: { calls, events, blocking, bell } satisfies Greeting,
     transferList: [calls, events] as unknown as TransferListItem[],
-    // Inherited flags such as --input-type or a loader would break the worker.
-    execArgv: [],
-    env: {},
     resourceLimits: { stackSizeMb: STACK_MB },
   });
   worker.on("error", () => onDeath()).on("exit", () => onDeath());

@@ -1,9 +1,8 @@
-import { Worker } from "node:worker_threads";
 import type { Spawn } from "../../runtimes/wasix/protocol.ts";
+import { startThread } from "./worker-thread.ts";
 
 export const spawn: Spawn = (script, onError) => {
-  // Inherited flags such as --input-type or a loader would break the worker.
-  const worker = new Worker(script, { eval: true, execArgv: [], env: {} });
+  const worker = startThread(script);
   worker.on("error", (error) => onError(error.message));
   return {
     post: (message): void => worker.postMessage(message),

@@ -9,13 +9,22 @@ const env = Object.fromEntries(
   Object.entries(process.env).filter(([name]) => !/^npm_(package|lifecycle|config_(local_prefix|include))/i.test(name)),
 );
 
-export const execute = (command, args, cwd, timeout = 50_000) =>
+export const execute = (command: string, args: string[], cwd: string, timeout = 50_000): Promise<{ stdout: string }> =>
   promisify(execFile)(command, args, { cwd, env, timeout });
 
+export interface UserProject {
+  readonly folder: string;
+  write(files: Record<string, string>): void;
+  install(source: string, timeout?: number): Promise<unknown>;
+  /** Gives what it prints. */
+  node(...args: string[]): Promise<string>;
+  remove(): void;
+}
+
 /** An empty project in a temporary folder. */
-export function createProject() {
+export function createProject(): UserProject {
   const folder = mkdtempSync(join(tmpdir(), "sandglass-user-"));
-  const write = (files) => {
+  const write = (files: Record<string, string>): void => {
     for (const [path, text] of Object.entries(files)) {
       mkdirSync(dirname(join(folder, path)), { recursive: true });
       writeFileSync(join(folder, path), text);
