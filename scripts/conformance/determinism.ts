@@ -11,7 +11,7 @@ const FOLDER = "test/programs";
 const DEPENDS_ON_HOST = /\bIntl\b|toLocale|localeCompare|deep-stack/;
 
 /** Without JSPI, engines that start children take their turns in another order. */
-const DEPENDS_ON_JSPI = /^children\//;
+const DEPENDS_ON_JSPI = /^(children|curl)\//;
 
 /** Each program's fuel and a hash of all else about its result. It is sent to other hosts as text. */
 async function fingerprints(

@@ -80,8 +80,8 @@ export class Budget {
   }
 
   /** How much to put in a metered module's counter. It depends on fuel alone, never on timing. */
-  nextTank(): number {
-    return Math.min(TANK_UNITS, this.limits.fuel - this.fuelUsed);
+  nextTank(most: number = TANK_UNITS): number {
+    return Math.min(most, this.limits.fuel - this.fuelUsed);
   }
 
   /** Returns how many of the bytes may be written. */

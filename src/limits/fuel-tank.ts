@@ -4,16 +4,18 @@ import type { Budget } from "./budget.ts";
 export class FuelTank {
   readonly #counter: WebAssembly.Global<"i32">;
   readonly #budget: Budget;
+  readonly #size: number | undefined;
   #level = 0;
 
-  constructor(counter: WebAssembly.Global<"i32">, budget: Budget) {
+  constructor(counter: WebAssembly.Global<"i32">, budget: Budget, size?: number) {
+    this.#size = size;
     this.#counter = counter;
     this.#budget = budget;
     this.#fill();
   }
 
   #fill(): void {
-    this.#level = this.#budget.nextTank();
+    this.#level = this.#budget.nextTank(this.#size);
     this.#counter.value = this.#level;
   }
 

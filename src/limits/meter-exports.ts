@@ -19,5 +19,5 @@ export const Hook = {
   growTable: 2,
 } as const;
 
-/** The most fuel in the counter at once: about a millisecond of work, so that limits are checked that often. */
+/** The usual fuel in the counter: about a millisecond of work, so that limits are checked that often. */
 export const TANK_UNITS = 1_000_000;

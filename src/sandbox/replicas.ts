@@ -38,6 +38,10 @@ export class Replicas {
     this.#mirrors.set(id, { family, tree, seed: known && !update ? known.seed : tree, users: (known?.users ?? 0) + 1 });
     if (disk.isSingleUse) return { replica: id, update, forget: [id] };
     const idle = [...this.#mirrors].filter(([, mirror]) => mirror.users === 0);
+    // One sandbox's many forks must not push out the only copy of another's files.
+    const isLastOfKin = ([own, mirror]: [number, Mirror]): number =>
+      Number(this.#relativeIn(mirror.family)?.[0] === own);
+    if (idle.length > MOST_IDLE) idle.sort((first, second) => isLastOfKin(first) - isLastOfKin(second));
     return { replica: id, update, forget: this.#drop(idle.slice(0, -MOST_IDLE)) };
   }
 

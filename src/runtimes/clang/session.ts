@@ -115,7 +115,7 @@ export class Session {
     const { job } = this.#process;
     let mark = job.budget.spentMs;
     return viewOf(new Budget({ ...job.budget.limits, memoryBytes: SEALED_MEMORY_BYTES }), {
-      nextTank: () => TANK_UNITS,
+      nextTank: (most = TANK_UNITS) => most,
       burn(): void {
         const excused = excusedMs.get(job) ?? 0;
         const ms = Math.max(0, Math.min(job.budget.spentMs - mark, MOST_EXCUSED_MS - excused));

@@ -1,17 +1,23 @@
 import { FuelTank } from "../../limits/fuel-tank.ts";
+import { TANK_UNITS } from "../../limits/meter-exports.ts";
 import { withRoom } from "../../worker/instances.ts";
 import type { Process } from "../../worker/process.ts";
 import type { Task } from "../../worker/task.ts";
+import type { Executable } from "./compile.ts";
 import { CannotStart } from "./ending.ts";
 
-/** Makes an instance of a guest's module, off the clock. */
+/** The cost model is an upper bound, and Go's programs burn the usual tank in some tens of microseconds. */
+const TANK_SIZE = 4 * TANK_UNITS;
+
+/** Makes an instance of a guest's module. Going off the clock costs two messages, which a small one is not worth. */
 export function* instantiate(
   process: Process,
-  module: WebAssembly.Module,
+  { module, isSmall }: Executable,
   imports: WebAssembly.Imports,
 ): Task<WebAssembly.Instance> {
   try {
-    return yield* process.load(withRoom(process.system, () => new WebAssembly.Instance(module, imports)));
+    const making = withRoom(process.system, () => new WebAssembly.Instance(module, imports));
+    return yield* isSmall ? making : process.load(making);
   } catch (error) {
     if (!(error instanceof WebAssembly.LinkError || error instanceof WebAssembly.RuntimeError)) throw error;
     throw new CannotStart(error.message.replace(/^WebAssembly\.Instance\(\): /, ""));
@@ -20,7 +26,7 @@ export function* instantiate(
 
 /** From here on, the instance's fuel is the process's. */
 export function openTank(process: Process, fuel: WebAssembly.Global<"i32">): FuelTank {
-  const tank = new FuelTank(fuel, process.job.budget);
+  const tank = new FuelTank(fuel, process.job.budget, TANK_SIZE);
   process.settleFuel = (): void => tank.settle();
   return tank;
 }

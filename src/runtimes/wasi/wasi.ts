@@ -49,7 +49,7 @@ export class Execution implements Guest {
   *run(preopen: typeof preopenFolders = preopenFolders): Task<void> {
     preopen(this.process.files, this.descriptors);
     const gate = new WebAssembly.Instance(this.#executable.gate, { host: this.#imports() }).exports;
-    const instance = yield* instantiate(this.process, this.#executable.module, { [WASI_MODULE]: gate });
+    const instance = yield* instantiate(this.process, this.#executable, { [WASI_MODULE]: gate });
     this.process.cleanUps.push(abandonInstance);
     const exports = instance.exports as unknown as GuestExports;
     for (const [name, slot] of Object.entries(Hook)) exports[MeterExport.hooks].set(slot, gate[name]);

@@ -41,7 +41,15 @@ function* load(system: System): Task<Executable> {
   const passages = [...CALLS].map(([name, { signature, answers }]) => ({ name, signature, answers }));
   passages.push({ name: "refuel", signature: "", answers: false }, { name: RESIZE, signature: "i", answers: true });
   const memory = { minimum: FIRST_PAGES, maximum: MOST_PAGES };
-  return { module, gate: new WebAssembly.Module(buildGate(passages)), calls: [], memory, tables: [], elementBytes: 0 };
+  return {
+    module,
+    gate: new WebAssembly.Module(buildGate(passages)),
+    calls: [],
+    memory,
+    tables: [],
+    elementBytes: 0,
+    isSmall: false,
+  };
 }
 
 /** Puts argc, then argv, on top of the stack. */
@@ -103,7 +111,7 @@ function* execute(process: Process, executable: Executable): Task<void> {
   };
   const gate = new WebAssembly.Instance(executable.gate, { host }).exports;
   const imports = { ...gate, ...timeImports(process.job.clock, () => guest.memory) };
-  const instance = yield* instantiate(process, executable.module, { [JQ_MODULE]: imports });
+  const instance = yield* instantiate(process, executable, { [JQ_MODULE]: imports });
   process.cleanUps.push(abandonInstance);
   const exports = instance.exports as unknown as JqExports;
   exports[MeterExport.hooks].set(Hook.refuel, gate.refuel);
