@@ -25,14 +25,14 @@ async function natively(path: string, program: string): Promise<number> {
       writeFileSync(join(folder, `case${at}`), JSON.parse(line).code);
       return `case${at}`;
     });
-  const queue = files.values();
-  const lane = async (): Promise<void> => {
-    for (const file of queue) {
-      const { stderr } = await execute(program, [file], { cwd: folder, env: { PATH: process.env.PATH } });
-      if (stderr) throw new Error(`${program} failed on ${file}: ${stderr}`);
-    }
+  // Starting a process costs this one, which is large, several times what it costs xargs.
+  const all = async (): Promise<void> => {
+    const flags = ["-n", "1", "-P", `${availableParallelism()}`, program];
+    const running = execute("xargs", flags, { cwd: folder, env: { PATH: process.env.PATH } });
+    running.child.stdin?.end(files.join("\n"));
+    const { stderr } = await running;
+    if (stderr) throw new Error(`${program} failed: ${stderr}`);
   };
-  const all = (): Promise<unknown> => Promise.all(Array.from({ length: availableParallelism() }, lane));
   return timed(all).finally(() => rmSync(folder, { recursive: true }));
 }
 
