@@ -13,6 +13,8 @@ function inChromium(name: string, groupOrder: number, setupFiles: string[] = [])
     test: {
       include: ["test/api/*.test.ts"],
       setupFiles,
+      // The files share one origin's storage, and one process's room for memories.
+      fileParallelism: false,
       sequence: { groupOrder },
       ...timeouts,
       browser: {
@@ -33,6 +35,7 @@ function onNode(name: string, groupOrder: number, folder: string): TestProjectIn
       name,
       include: [`test/${folder}/*.test.ts`],
       sequence: { groupOrder },
+      maxWorkers: 2,
       server: { deps: { external: [/\/dist\//] } },
       ...timeouts,
     },
@@ -41,8 +44,6 @@ function onNode(name: string, groupOrder: number, folder: string): TestProjectIn
 
 export default defineConfig({
   test: {
-    // Tests of limits share no cores with other tests.
-    fileParallelism: false,
     projects: [
       onNode("unit", 0, "unit"),
       onNode("node", 1, "api"),

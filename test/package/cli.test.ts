@@ -114,7 +114,7 @@ describe("eval", () => {
   const cases = Array.from({ length: 30 }, (_, at) => ({
     id: `c${at}`,
     language: "bash",
-    code: `sleep 0.03; echo ${at % 5}`,
+    code: `sleep 0.1; echo ${at % 5}`,
     expect: { stdout: "0\n" },
   }));
 
@@ -136,7 +136,7 @@ describe("eval", () => {
 
   test("a run that is killed halfway resumes to the same totals", async () => {
     const { cli, read } = cliIn({ cases: jsonLines(cases) });
-    const killed = cli("eval cases --out r");
+    const killed = cli("eval cases --out r --jobs 2");
     await until(() => expect(read("r").split("\n").length).toBeGreaterThan(10));
     killed.child.kill("SIGKILL");
     await killed;
@@ -171,7 +171,9 @@ test("mcp serves the tools to the official client, with progress and cancelling"
   });
   const abort = new AbortController();
   const options = { signal: abort.signal, onprogress: ({ message }) => message === "up\n" && abort.abort() };
-  await expect(call("run", { command: "echo up; sleep 0.5; touch late" }, options)).rejects.toThrow();
-  expect((await call("run", { command: "sleep 0.8; ls" })).structuredContent.stdout).toBe("");
+  await expect(
+    call("run", { command: "echo up; until [ -e go ]; do sleep 0.01; done; touch late" }, options),
+  ).rejects.toThrow();
+  expect((await call("run", { command: "touch go; sleep 0.3; ls" })).structuredContent.stdout).toBe("go\n");
   await client.close();
 });

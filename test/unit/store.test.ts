@@ -9,6 +9,7 @@ import { Repository } from "../../src/store/repository.ts";
 import { describeTree, LIMITS, newProcess, randomSteps, treeAfter, writeFile } from "./file-fixtures.ts";
 
 const KINDS = ["packs", "indexes", "snapshots", "tags", "sandboxes"];
+const EVENTS = { dropped: 0, entries: ['[0,"lifecycle",{"action":"open"}]'] };
 const IDENTITY = { id: "id", key: "k", labels: {}, createdAt: 0 };
 
 function outlineWith(files) {
@@ -39,7 +40,7 @@ test("any tree comes back as it was, and saving step by step gives what saving a
       // Each of these trees is made anew, so that inode numbers are reused for other things.
       for (const count of [steps.length >> 1, steps.length >> 2, steps.length]) {
         outline = outlineOf(treeAfter(steps.slice(0, count)), outline);
-        await claim.save(IDENTITY, outline);
+        await claim.save(IDENTITY, outline, EVENTS);
       }
       expect(await keyed(backend)).toEqual(describeTree(outline.tree));
       const { id } = await new Repository(backend).snapshots.save(outline, "t");
@@ -84,7 +85,7 @@ async function prepared() {
   const old = outlineWith({ same: "s".repeat(300_000), f: "old" });
   await repository.snapshots.save(outlineWith({ same: "s".repeat(300_000), f: "doomed" }), "doomed");
   await repository.snapshots.save(old, "kept");
-  await (await repository.sandboxes.claim("k")).save(IDENTITY, old);
+  await (await repository.sandboxes.claim("k")).save(IDENTITY, old, EVENTS);
   const next = outlineWith({ same: "s".repeat(300_000), f: Array.from({ length: 60_000 }, (_, n) => n).join() });
   return { backend, old: describeTree(old.tree), next };
 }
@@ -103,7 +104,7 @@ test("a crash after any record, in any order within a step, leaves the old state
         }
       };
       const dying = new Repository({ ...backend, write });
-      const work = dying.sandboxes.claim("k").then((claim) => claim.save(IDENTITY, next));
+      const work = dying.sandboxes.claim("k").then((claim) => claim.save(IDENTITY, next, EVENTS));
       hasCrashed = await work
         .then(() => dying.snapshots.delete("doomed"))
         .then(

@@ -67,7 +67,7 @@ def run_cell(source: str, name: str, variables: list[str]) -> None:
     os.environ.update(given)
     exit_code, shown = 0, None
     try:
-        shown = _run(source, name)
+        shown = _run(source.removeprefix("\ufeff"), name)
     except BaseException as error:
         exit_code = _report(error)
     for key, value in before.items():
