@@ -36,6 +36,8 @@ export interface Host {
   /** `assetsUrl` as the address of a folder. */
   resolveFolder(location: string | URL): URL;
   read(url: URL, onBytes: (count: number) => void): Promise<Uint8Array<ArrayBuffer>>;
+  /** The result has a buffer of its own, which may be handed to a worker. */
+  gunzip(bytes: Uint8Array<ArrayBuffer>): Promise<Uint8Array<ArrayBuffer>>;
   canPersist(): boolean;
   /** What `localStore(name)` means here. Equal places are one store. */
   storePlace(name: string | undefined): string;

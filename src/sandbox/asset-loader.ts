@@ -62,10 +62,9 @@ export function download(name: PackageAsset): Download {
 
 /** Assets are gzipped by the build, so they travel small whatever the server does. */
 export async function loadAsset(name: PackageAsset): Promise<Uint8Array<ArrayBuffer>> {
-  const compressed = new Blob([await download(name).bytes]);
+  const compressed = await download(name).bytes;
   try {
-    const stream = compressed.stream().pipeThrough(new DecompressionStream("gzip"));
-    return new Uint8Array(await new Response(stream).arrayBuffer());
+    return await host.gunzip(compressed);
   } catch (cause) {
     downloads.delete(name);
     throw loadFailed(name, "", new Error("it is damaged", { cause }));

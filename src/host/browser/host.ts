@@ -36,6 +36,10 @@ export const host: Host = {
   cores: (): number => navigator.hardwareConcurrency || 2,
   resolveFolder,
   read: fetchBytes,
+  async gunzip(bytes) {
+    const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
+    return new Uint8Array(await new Response(stream).arrayBuffer());
+  },
   // A frame with no origin has both, and may use neither.
   canPersist: (): boolean => "indexedDB" in globalThis && "locks" in navigator && globalThis.origin !== "null",
   storePlace: (name: string | undefined): string => (name === undefined ? "sandglass" : `sandglass:${name}`),

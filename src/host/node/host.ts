@@ -1,6 +1,8 @@
 import { availableParallelism, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
+import { promisify } from "node:util";
 import type { TransferListItem } from "node:worker_threads";
+import { gunzip } from "node:zlib";
 import type { Greeting } from "../../worker/protocol.ts";
 import type { Host, Thread, ThreadOptions } from "../host.ts";
 import { read, resolveFolder } from "./locations.ts";
@@ -39,6 +41,8 @@ export const host: Host = {
   cores: availableParallelism,
   resolveFolder,
   read,
+  // Loading the web streams and `Response` takes Node longer than starting a worker does.
+  gunzip: async (bytes) => new Uint8Array(await promisify(gunzip)(bytes, { chunkSize: 2 ** 20 })),
   canPersist: (): boolean => true,
   storePlace: (name: string | undefined): string => resolve(name ?? join(dataFolder(), "sandglass")),
   openStore: async (place: string) => (await import("../../store/backends/folder.ts")).folderBackend(place),
