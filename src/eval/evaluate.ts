@@ -1,4 +1,5 @@
-import { run, SandboxError } from "sandglass";
+import { run } from "sandglass";
+import { invalid } from "../integrations/option-checks.ts";
 import { checkCase, isObject } from "./check-case.ts";
 import { type CaseOptions, fingerprinter, runCase } from "./run-case.ts";
 import { summarize } from "./summary.ts";
@@ -12,8 +13,7 @@ function cores(): number {
 }
 
 function demand(condition: boolean, name: string, expected: string): void {
-  if (!condition)
-    throw new SandboxError("invalid_argument", `${name} must be ${expected}.`, { hint: `Pass ${expected}.` });
+  if (!condition) throw invalid(name, expected);
 }
 
 const isCount = (value: number): boolean => Number.isInteger(value) && value > 0;

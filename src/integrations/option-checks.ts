@@ -1,6 +1,6 @@
 import { SandboxError } from "sandglass";
 
-// For the adapters that take another SDK's options.
+// For the subpaths, which cannot use the core's own checks.
 
 export function invalid(name: string, expected: string): SandboxError {
   return new SandboxError("invalid_argument", `${name} must be ${expected}.`, { hint: `Pass ${expected}.` });

@@ -12,6 +12,7 @@ import { checkFile, checkFilled, checkFlag, checkPath, checkRawPath } from "./fi
 import { decode, find, globFilter, infoOf, listEntries, readBytes, searchTree } from "./files-queries.ts";
 import type { Changes, FileEvent, FileInfo, FileMap, Files, Match } from "./files-types.ts";
 import { loadPart } from "./load-part.ts";
+import { notify } from "./notify.ts";
 import { WORKSPACE } from "./run-spec.ts";
 
 const DEFAULT_MAX_MATCHES = 10_000;
@@ -41,15 +42,6 @@ const loadTransfer = (): Promise<typeof import("./transfer/transfer.ts")> => loa
 
 const checkGlob = (glob: unknown): string | undefined => (glob === undefined ? undefined : checkFilled("glob", glob));
 
-/** A listener's fault is its own: it must not fail the write or the run that it heard about. */
-async function notify(listener: (event: FileEvent) => unknown, event: FileEvent): Promise<void> {
-  try {
-    await listener(event);
-  } catch (error) {
-    console.error("A files.watch() listener threw:", error);
-  }
-}
-
 function watch(host: FilesHost, given: string, listener: (event: FileEvent) => void): () => void {
   const path = checkPath(given);
   if (typeof listener !== "function") throw invalid("The listener", "a function", listener);
@@ -58,7 +50,7 @@ function watch(host: FilesHost, given: string, listener: (event: FileEvent) => v
   let watching = true;
   const unsubscribe = host.onChange((before, after): void => {
     for (const event of changedPaths(before, after)) {
-      if (watching && isWithin(path, event.path)) void notify(listener, event);
+      if (watching && isWithin(path, event.path)) void notify("A files.watch()", listener, event);
     }
   });
   return (): void => {

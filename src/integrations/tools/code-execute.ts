@@ -1,6 +1,7 @@
 import { run } from "sandglass";
 import * as z from "zod/mini";
-import { badOption, capOf, defineTool, described, text } from "./define.ts";
+import { invalid } from "../option-checks.ts";
+import { capOf, defineTool, described, text } from "./define.ts";
 import { asText, fitting, follow, outputOf } from "./output.ts";
 import type { Artifact, CodeOutput, CodeToolOptions, Tool } from "./types.ts";
 
@@ -39,7 +40,7 @@ export function codeExecuteTool(options: CodeToolOptions = {}): Tool<CodeOutput>
   const { approve: _approve, maxOutputCharacters: _cap, onResult, limits, ...rest } = options;
   const cap = capOf(options);
   const { timeoutMs: mostMs = DEFAULT_MOST_MS, ...runOptions } = { ...limits, ...rest };
-  if (!(mostMs > 0)) throw badOption("timeoutMs", "a number above 0");
+  if (!(mostMs > 0)) throw invalid("timeoutMs", "a number above 0");
   const secrets = Object.values(options.secrets ?? {}).filter(Boolean);
   const hosts = typeof options.network === "object" && options.network.allow.join(", ");
   const description = [

@@ -1,6 +1,6 @@
-import { SandboxError } from "sandglass";
 import * as z from "zod/mini";
 import en from "zod/v4/locales/en.js";
+import { invalid } from "../option-checks.ts";
 import type { Tool, ToolContext, ToolError, ToolOptions } from "./types.ts";
 
 export interface Definition<Shape extends z.core.$ZodShape, Output> {
@@ -18,14 +18,10 @@ export const described = <Schema extends z.ZodMiniType>(schema: Schema, text: st
   schema.check(z.describe(text));
 export const text = (description: string): z.ZodMiniString<string> => described(z.string(), description);
 
-export function badOption(name: string, expected: string): SandboxError {
-  return new SandboxError("invalid_argument", `${name} must be ${expected}.`, { hint: `Pass ${expected}.` });
-}
-
 /** Checks the options that all tools share. */
 export function capOf({ approve, maxOutputCharacters = DEFAULT_CAP }: ToolOptions): number {
-  if (approve !== undefined && typeof approve !== "function") throw badOption("approve", "a function");
-  if (!(maxOutputCharacters >= SMALLEST_CAP)) throw badOption("maxOutputCharacters", `at least ${SMALLEST_CAP}`);
+  if (approve !== undefined && typeof approve !== "function") throw invalid("approve", "a function");
+  if (!(maxOutputCharacters >= SMALLEST_CAP)) throw invalid("maxOutputCharacters", `at least ${SMALLEST_CAP}`);
   return maxOutputCharacters;
 }
 

@@ -1,5 +1,6 @@
 import type { Sandbox } from "sandglass";
-import { badOption, capOf } from "./define.ts";
+import { invalid } from "../option-checks.ts";
+import { capOf } from "./define.ts";
 import { fileTools } from "./file-tools.ts";
 import { processTools, runTool } from "./process-tools.ts";
 import { Root } from "./root.ts";
@@ -7,16 +8,16 @@ import type { SandboxToolName, SandboxToolOptions, Tool } from "./types.ts";
 
 /** Tools that work on one sandbox, whose files last from call to call. */
 export function sandboxTools(box: Sandbox, options: SandboxToolOptions = {}): Tool[] {
-  if (typeof box?.run !== "function") throw badOption("box", "a sandbox, as `await createSandbox()` gives");
+  if (typeof box?.run !== "function") throw invalid("box", "a sandbox, as `await createSandbox()` gives");
   const { allow, root, approve: _approve, maxOutputCharacters: _cap, ...rest } = options;
   const [unknown] = Object.keys(rest);
-  if (unknown !== undefined) throw badOption(`The option ${unknown}`, "allow, root, approve or maxOutputCharacters");
-  if (root !== undefined && typeof root !== "string") throw badOption("root", "a path");
+  if (unknown !== undefined) throw invalid(`The option ${unknown}`, "allow, root, approve or maxOutputCharacters");
+  if (root !== undefined && typeof root !== "string") throw invalid("root", "a path");
   const kit = { box, root: new Root(box, root), cap: capOf(options), options };
   const tools = [runTool(kit), ...fileTools(kit), ...processTools(kit)];
   if (allow === undefined) return tools;
   const names = tools.map(({ name }) => name);
   if (!Array.isArray(allow) || !allow.every((name) => names.includes(name)))
-    throw badOption("allow", `a list from ${names.join(", ")}`);
+    throw invalid("allow", `a list from ${names.join(", ")}`);
   return tools.filter(({ name }) => allow.includes(name as SandboxToolName));
 }

@@ -5,21 +5,13 @@ import {
   MOST_AUDIT_EVENTS,
 } from "../../store/audit-format.ts";
 import type { Identity } from "../../store/sandboxes.ts";
+import { notify } from "../notify.ts";
 import { maskText } from "../secrets.ts";
 import type { AuditEvent } from "../types.ts";
 
 const LONGEST_TEXT = 4096;
 
 type Listener = (event: AuditEvent) => unknown;
-
-/** A listener's fault is its own. */
-async function tell(listener: Listener, event: AuditEvent): Promise<void> {
-  try {
-    await listener(event);
-  } catch (error) {
-    console.error("An onAudit listener threw:", error);
-  }
-}
 
 /** One sandbox's events. Listeners get them all, and it keeps the newest of those that no store has. */
 export class AuditLog {
@@ -58,7 +50,8 @@ export class AuditLog {
     );
     this.#keep(entry);
     // Each in a task of its own, so that a listener cannot run in the middle of the work that it hears of.
-    for (const { listener } of this.#listeners) queueMicrotask(() => tell(listener, this.#eventOf(entry)));
+    for (const { listener } of this.#listeners)
+      queueMicrotask(() => notify("An onAudit", listener, this.#eventOf(entry)));
     this.onRecord?.();
   }
 
