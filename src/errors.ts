@@ -1,3 +1,5 @@
+import type { RunResult } from "./sandbox/types.ts";
+
 export type SandboxErrorCode =
   | "invalid_argument"
   | "unsupported"
@@ -23,10 +25,13 @@ export class SandboxError extends Error {
   readonly code: SandboxErrorCode;
   /** What to do next. */
   readonly hint: string;
+  /** Set if a run ended as it should, and only saving its files failed. */
+  declare readonly result?: RunResult;
 
-  constructor(code: SandboxErrorCode, message: string, options: { hint: string; cause?: unknown }) {
+  constructor(code: SandboxErrorCode, message: string, options: { hint: string; cause?: unknown; result?: RunResult }) {
     super(message, "cause" in options ? { cause: options.cause } : undefined);
     this.code = code;
     this.hint = options.hint;
+    if (options.result) this.result = options.result;
   }
 }

@@ -1,7 +1,16 @@
 export { SandboxError } from "./errors.ts";
 export type { Limits } from "./limits/limits.ts";
 export { createSandbox, run } from "./sandbox/create.ts";
-export type { Changes, FileEvent, FileInfo, FileMap, Files, Match } from "./sandbox/files-types.ts";
+export type {
+  Changes,
+  ChangesOptions,
+  FileEvent,
+  FileInfo,
+  FileMap,
+  Files,
+  Match,
+  SearchOptions,
+} from "./sandbox/files-types.ts";
 export { listSandboxes, reapSandboxes } from "./sandbox/lifecycle/listing.ts";
 export { configure, preload } from "./sandbox/setup.ts";
 export { localStore, memoryStore } from "./sandbox/store.ts";

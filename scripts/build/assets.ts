@@ -1,7 +1,6 @@
 import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { CATALOGUE } from "../../src/runtimes/shell/catalogue.ts";
-import type { AssetName } from "../../src/worker/protocol.ts";
 import { bundledFiles, bundleKernelPart, bundleScript } from "./bundle.ts";
 import { cached, digest } from "./cache.ts";
 import { buildEngine, ENGINE_PACKAGE } from "./engine.ts";
@@ -39,7 +38,7 @@ async function buildFullCompiler(): Promise<Uint8Array> {
   );
 }
 
-export async function buildAssets(): Promise<Record<AssetName | "kernel" | "kernel-node", Asset>> {
+export async function buildAssets(): Promise<Record<string, Asset>> {
   const engine = await buildEngine();
   const python = await buildPython();
   bundledFiles.add(`node_modules/${ENGINE_PACKAGE}/package.json`);
@@ -49,6 +48,11 @@ export async function buildAssets(): Promise<Record<AssetName | "kernel" | "kern
     kernel: bundleScript("src/host/browser/worker-entry.ts", { alias }),
     "kernel-node": bundleScript("src/host/node/worker-entry.ts", {
       alias,
+      external: /^node:/,
+      output: { format: "cjs" },
+    }),
+    "side-worker": bundleScript("src/host/browser/side-worker-entry.ts"),
+    "side-worker-node": bundleScript("src/host/node/side-worker-entry.ts", {
       external: /^node:/,
       output: { format: "cjs" },
     }),

@@ -76,12 +76,16 @@ async function bundleEntry(specifier: string, entry: string, host: Host, plugin:
 /** `index.js` for browsers and `node.js` for Node, and each subpath for the hosts that package.json tells apart. */
 export async function buildEntries({
   "kernel-node": nodeKernel,
+  "side-worker-node": nodeSideWorker,
   ...assets
 }: Record<string, Asset>): Promise<[string, string][]> {
   const frameScript = (await bundleScript("src/host/browser/frame-entry.ts")).trim();
   const previewScript = (await bundleScript("src/preview/shell.ts")).trim();
   const browser = generated(assets, { frameScript, previewScript });
-  const node = generated({ ...assets, kernel: nodeKernel as Asset }, { frameScript: "", previewScript: "" });
+  const node = generated(
+    { ...assets, kernel: nodeKernel as Asset, "side-worker": nodeSideWorker as Asset },
+    { frameScript: "", previewScript: "" },
+  );
   const entries = Object.entries(SUBPATHS).map(([name, entry]) => [`sandglass/${name}`, entry] as const);
   const bundles = [["sandglass", CORE] as const, ...entries].flatMap(([specifier, entry]) => {
     const hasTwoFiles = builtFileOf(specifier, "node") !== builtFileOf(specifier, "browser");

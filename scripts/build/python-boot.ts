@@ -42,6 +42,11 @@ const PYBUF_WRITE = 0x200;
 
 function buildProcess(): Process {
   const spec: RunSpec = {
+    kind: "command",
+    isBackground: false,
+    allowed: [],
+    secretNames: [],
+    runtimes: [],
     argv: ["python3"],
     cwd: "/workspace",
     env: {},

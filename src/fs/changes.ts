@@ -1,11 +1,51 @@
-import { copyContent, equalContent } from "./content.ts";
-import { type Inode, sameLink } from "./inode.ts";
-import { differences } from "./ordered-map.ts";
-import { descendants, inodeFinder, pathOf, type Tree } from "./tree.ts";
+import type { Steps } from "../pacing.ts";
+import { equalContent } from "./content.ts";
+import type { DirectoryInode, Inode, Link } from "./inode.ts";
+import { type Difference, differences, entries } from "./ordered-map.ts";
+import { childOf, inodeAt, inodeFinder, type Tree } from "./tree.ts";
 
-export interface PathChange {
-  type: "added" | "modified" | "removed";
-  path: string;
+export interface Change {
+  readonly type: "added" | "modified" | "removed";
+  readonly path: string;
+  /** What is at the path in each tree. The two may be of different kinds. */
+  readonly before: Inode | undefined;
+  readonly after: Inode | undefined;
+}
+
+export interface ChangeScope {
+  /** A resolved path, which need not exist. Only it and what is below it are compared. */
+  readonly under: string;
+  /** What reported paths start with in place of `under`. With "", they are relative to it. */
+  readonly label?: string;
+  /** Names that are passed over, with all that is below them. */
+  readonly skips?: RegExp;
+  /** Reports a moved folder alone, without the untouched files that went with it. */
+  readonly foldsMoves?: boolean;
+}
+
+/** One path to compare: either the entry itself, or what is inside it. */
+interface Stop {
+  readonly path: string;
+  readonly before: Inode | undefined;
+  readonly after: Inode | undefined;
+  readonly isInside: boolean;
+}
+
+/** For each folder, the names in it that are changed inodes or lead to one. `tree` is the newer of the two. */
+export function namesLeadingTo(changed: readonly Difference<number, Inode>[], tree: Tree): Map<number, Set<string>> {
+  const names = new Map<number, Set<string>>();
+  const climb = (first: Link): void => {
+    for (let link: Link | undefined = first; link; ) {
+      const known = names.get(link.parent);
+      names.set(link.parent, (known ?? new Set<string>()).add(link.name));
+      link = known ? undefined : inodeAt(tree, link.parent)?.links[0];
+    }
+  };
+  for (const { before, after } of changed) {
+    before?.links.forEach(climb);
+    after?.links.forEach(climb);
+  }
+  return names;
 }
 
 function looksTheSame(before: Inode, after: Inode): boolean {
@@ -15,57 +55,71 @@ function looksTheSame(before: Inode, after: Inode): boolean {
   return true;
 }
 
-function pathCollector(tree: Tree, paths: Set<string>): (inode: Inode, withContents: boolean) => void {
-  const folderPaths = new Map<number, string>();
-  const walked = new Set<number>();
-  return (inode, withContents): void => {
-    for (const link of inode.links) {
-      const path = pathOf(tree, link, folderPaths);
-      paths.add(path);
-      if (!withContents || walked.has(inode.ino)) continue;
-      for (const entry of descendants(tree, { path, inode })) {
-        paths.add(entry.path);
-        walked.add(entry.inode.ino);
-      }
-    }
-  };
-}
+const asFolder = (inode: Inode | undefined): DirectoryInode | undefined =>
+  inode?.kind === "directory" ? inode : undefined;
+
+const namesIn = (folder: DirectoryInode | undefined): string[] => entries(folder?.entries).map(([name]) => name);
 
 /**
- * The files, folders and links that differ, sorted by absolute path. Times do not count.
- * A path that changes kind is removed and then added.
+ * Visits the files, folders and links that differ, in the order of their paths. Times do not count, and a path that
+ * changes kind is removed and then added.
+ *
+ * It enters only the folders that hold a change. Paths are only ever joined, never read, so the engine does not spell
+ * them out, and a deep one costs no more than a shallow one.
  */
-export function changedPaths(first: Tree, second: Tree): PathChange[] {
-  const suspects = new Set<string>();
-  const [addOld, addNew] = [pathCollector(first, suspects), pathCollector(second, suspects)];
-  for (const { before, after } of differences(first.inodes, second.inodes)) {
-    // Moving a folder changes the path of inodes that are themselves untouched.
-    const moved = before?.kind === "directory" && !!after && !sameLink(before.links[0], after.links[0]);
-    if (before) addOld(before, moved);
-    if (after) addNew(after, moved);
-  }
-  const changes: PathChange[] = [];
-  const [findOld, findNew] = [inodeFinder(first), inodeFinder(second)];
-  for (const path of [...suspects].sort()) {
-    const [before, after] = [findOld(path), findNew(path)];
-    if (before && before.kind === after?.kind) {
-      if (!looksTheSame(before, after)) changes.push({ type: "modified", path });
-      continue;
+export function* visitChanges(
+  first: Tree,
+  second: Tree,
+  { under, label = under, skips, foldsMoves }: ChangeScope,
+  visit: (change: Change) => void,
+): Steps<void> {
+  if (first === second) return;
+  const changed = differences(first.inodes, second.inodes);
+  yield;
+  const changedNames = namesLeadingTo(changed, second);
+
+  function stopsInside({ path, before, after }: Stop): Stop[] {
+    let old = asFolder(before);
+    const next = asFolder(after);
+    if (foldsMoves) {
+      // Compare the folder that is here now with itself, wherever it was, and leave alone one that lives on elsewhere.
+      if (old && inodeAt(second, old.ino)) old = undefined;
+      old = asFolder(next && inodeAt(first, next.ino)) ?? old;
     }
-    if (before) changes.push({ type: "removed", path });
-    if (after) changes.push({ type: "added", path });
+    const isOneFolder = old && old.ino === next?.ino;
+    const names = isOneFolder ? changedNames.get(old?.ino ?? 0) : new Set([...namesIn(old), ...namesIn(next)]);
+    const prefix = path === "" || path === "/" ? path : `${path}/`;
+    const stops: [key: string, stop: Stop][] = [];
+    for (const name of names ?? []) {
+      if (skips?.test(name)) continue;
+      const stop = {
+        path: prefix + name,
+        before: old && childOf(first, old, name),
+        after: next && childOf(second, next, name),
+        isInside: false,
+      };
+      stops.push([name, stop]);
+      // "a/b" sorts after "a.txt", so a folder's contents need not follow it directly.
+      if (asFolder(stop.before) || asFolder(stop.after)) stops.push([`${name}/`, { ...stop, isInside: true }]);
+    }
+    return stops.sort(([one], [other]) => (one < other ? 1 : -1)).map(([, stop]) => stop);
   }
-  return changes;
-}
 
-const finders = new WeakMap<Tree, ReturnType<typeof inodeFinder>>();
-
-/** The regular file at a resolved path, following no link. `read` copies. */
-export function fileAt(tree: Tree, path: string): { read(): Uint8Array } | undefined {
-  const find = finders.get(tree) ?? inodeFinder(tree);
-  finders.set(tree, find);
-  const inode = find(path);
-  if (inode?.kind !== "file") return undefined;
-  const { content } = inode;
-  return { read: (): Uint8Array => copyContent(content) };
+  const top = { path: label, before: inodeFinder(first)(under), after: inodeFinder(second)(under) };
+  const pending: Stop[] = [
+    { ...top, isInside: true },
+    { ...top, isInside: false },
+  ];
+  for (let stop = pending.pop(); stop; stop = pending.pop()) {
+    yield;
+    const { path, before, after } = stop;
+    if (stop.isInside) {
+      for (const inner of stopsInside(stop)) pending.push(inner);
+    } else if (before && before.kind === after?.kind) {
+      if (!looksTheSame(before, after)) visit({ type: "modified", path, before, after });
+    } else {
+      if (before) visit({ type: "removed", path, before, after });
+      if (after) visit({ type: "added", path, before, after });
+    }
+  }
 }

@@ -73,6 +73,15 @@ export function copyContent(content: Content): Uint8Array<ArrayBuffer> {
   return bytes;
 }
 
+/** Copies of the bytes from `start` up to `end`, a chunk at a time. */
+export function* piecesOf(content: Content, start = 0, end = content.size): Generator<Uint8Array<ArrayBuffer>, void> {
+  for (let at = start; at < end; at += CHUNK_BYTES) {
+    const piece = new Uint8Array(Math.min(CHUNK_BYTES, end - at));
+    readContent(content, at, piece);
+    yield piece;
+  }
+}
+
 export function joinBytes(pieces: readonly Uint8Array[]): Uint8Array<ArrayBuffer> {
   const bytes = new Uint8Array(pieces.reduce((sum, { length }) => sum + length, 0));
   let at = 0;
@@ -131,6 +140,7 @@ function sharedPrefix(first: Chunk | undefined, second: Chunk | undefined): numb
 }
 
 export function equalContent(first: Content, second: Content): boolean {
+  if (first === second) return true;
   if (first.size !== second.size) return false;
   return differences(first.chunks, second.chunks).every(({ before, after }): boolean => {
     const shared = sharedPrefix(before, after);

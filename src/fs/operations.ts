@@ -6,7 +6,7 @@ import type { FileSystem } from "./file-system.ts";
 import { EMPTY_DIRECTORY, type FileInode, type Inode } from "./inode.ts";
 import { checkedPath, existing, type Location } from "./locate.ts";
 import { dirname, segmentsOf } from "./paths.ts";
-import { descendants, isMountPoint, pathOf } from "./tree.ts";
+import { childrenOf, inodeAt, isMountPoint } from "./tree.ts";
 
 export interface FileToWrite {
   readonly path: string;
@@ -112,12 +112,20 @@ function rename(fs: FileSystem, from: string, to: string): void {
 
 function remove(fs: FileSystem, path: string, recursive: boolean): void {
   const at = fs.locate(path, { follow: false });
-  const top = { path: pathOf(fs.tree, at), inode: existing(at) };
-  if (isMountPoint(top.inode.ino)) throw new ErrnoError("EBUSY");
-  for (const entry of [top, ...(recursive ? descendants(fs.tree, top) : [])].reverse()) {
-    const place = fs.locate(entry.path, { follow: false });
-    if (entry.inode.kind === "directory") fs.rmdir(place);
-    else fs.unlink(place);
+  if (isMountPoint(existing(at).ino)) throw new ErrnoError("EBUSY");
+  // By inode, since a path may be thousands of folders deep. Each folder comes before its contents.
+  const places: Location[] = [at];
+  for (const { inode } of recursive ? places : []) {
+    if (inode?.kind !== "directory") continue;
+    for (const [name, child] of childrenOf(fs.tree, inode)) {
+      places.push({ parent: inode.ino, name, inode: child, trailingSlash: false });
+    }
+  }
+  for (const place of places.reverse()) {
+    // Removing its contents, or another of its names, has changed it.
+    const current = { ...place, inode: inodeAt(fs.tree, existing(place).ino) };
+    if (current.inode?.kind === "directory") fs.rmdir(current);
+    else fs.unlink(current);
   }
 }
 

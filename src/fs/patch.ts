@@ -136,6 +136,22 @@ function replaceInode(tree: Tree, ino: number, change?: InodePatch, adopts = fal
   return withInode(tree, ino, change && rebuild(old, change, adopts));
 }
 
+function ensurePathsFit(base: Tree, tree: Tree, placed: readonly InodePatch[]): void {
+  const folderPaths = new Map<number, string>();
+  for (const { ino, links, kind } of placed) {
+    const old = inodeAt(base, ino);
+    for (const link of links) {
+      const path = pathOf(tree, link, folderPaths);
+      ensure(utf8Length(path) <= MAX_PATH_BYTES, "a path is too long or has a cycle");
+      // The contents of a new folder are all new or moved, and so are checked for themselves.
+      if (kind !== "directory" || old?.kind !== "directory") continue;
+      // A move that made no path longer cost the guest nothing, so it must not cost a walk here.
+      const hasGrown = utf8Length(path) > utf8Length(pathOf(base, old.links[0]));
+      ensure(!hasGrown || fitsAt(tree, { path, inode: directoryAt(tree, ino) }), "a path is too long");
+    }
+  }
+}
+
 /**
  * Throws on a patch that is malformed or that would give anything but a proper tree. With `adopts` the tree keeps the
  * patch's buffers, each for as long as any file in it: that is for a whole tree at once, and never for a guest's changes.
@@ -163,16 +179,7 @@ export function applyPatch(base: Tree, patch: Patch, adopts = false): Tree {
     tree,
     placed.map(({ ino }): Inode => inodeAt(tree, ino) as Inode),
   );
-  const folderPaths = new Map<number, string>();
-  for (const { ino, links, kind } of placed) {
-    // The contents of a new folder are all new or moved, and so are checked for themselves.
-    const movedFolder = kind === "directory" && inodeAt(base, ino)?.kind === "directory" && inodeAt(tree, ino);
-    for (const link of links) {
-      const path = pathOf(tree, link, folderPaths);
-      const fits = movedFolder ? fitsAt(tree, { path, inode: movedFolder }) : utf8Length(path) <= MAX_PATH_BYTES;
-      ensure(fits, "a path is too long or has a cycle");
-    }
-  }
+  ensurePathsFit(base, tree, placed);
   ensure(patch.nextIno >= FIRST_FREE_INO && patch.nextIno > (lastKey(tree.inodes) ?? 0), "a number would be reused");
   return { ...tree, nextIno: patch.nextIno };
 }

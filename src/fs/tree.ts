@@ -125,7 +125,15 @@ export function* descendants(tree: Tree, top: Entry): Generator<Entry, void, voi
 
 /** Every entry must stay reachable by its absolute path, which also bounds the depth of the tree. */
 export function fitsAt(tree: Tree, entry: Entry): boolean {
-  if (utf8Length(entry.path) > MAX_PATH_BYTES) return false;
-  for (const { path } of descendants(tree, entry)) if (utf8Length(path) > MAX_PATH_BYTES) return false;
+  const pending = [{ inode: entry.inode, length: utf8Length(entry.path) }];
+  for (let at = pending.pop(); at; at = pending.pop()) {
+    if (at.length > MAX_PATH_BYTES) return false;
+    if (at.inode.kind !== "directory") continue;
+    for (const [name, ino] of entries(at.inode.entries)) {
+      const length = at.length + 1 + utf8Length(name);
+      if (length > MAX_PATH_BYTES) return false;
+      if (at.inode.subfolders > 0) pending.push({ inode: inodeAt(tree, ino) as Inode, length });
+    }
+  }
   return true;
 }

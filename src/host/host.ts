@@ -22,8 +22,8 @@ export interface ThreadOptions {
   readonly blocking: Blocking;
   readonly calls: MessagePort;
   readonly events: MessagePort;
-  /** With an error if the thread could never have worked here. */
-  onDeath(error?: SandboxError): void;
+  /** With the cause as text, or with an error if the thread could never have worked here. */
+  onDeath(cause: string | SandboxError): void;
 }
 
 /** All that differs between a browser and Node, on the page's side. The build chooses one as `#host`. */

@@ -10,6 +10,13 @@ export class Stopped {
   }
 }
 
+/**
+ * A guest looks at the clock about once a millisecond. If this long has gone by since the last look, the whole process
+ * was frozen, as when a laptop sleeps, and the guest had no time at all. A guest cannot hide behind that: while the
+ * page is awake, it ends a worker that is silent for a second after a deadline.
+ */
+const FROZEN_MS = 1500;
+
 /** What one run may spend, and has spent. */
 export class Budget {
   limits: Readonly<Required<Limits>>;
@@ -27,7 +34,12 @@ export class Budget {
   }
 
   get spentMs(): number {
-    return this.#spentMs + (this.#runningSince === undefined ? 0 : performance.now() - this.#runningSince);
+    if (this.#runningSince !== undefined) {
+      const now = performance.now();
+      if (now - this.#runningSince < FROZEN_MS) this.#spentMs += now - this.#runningSince;
+      this.#runningSince = now;
+    }
+    return this.#spentMs;
   }
 
   get remainingMs(): number {
@@ -44,8 +56,20 @@ export class Budget {
     this.#runningSince = undefined;
   }
 
-  addSleep(ms: number): void {
+  addTime(ms: number): void {
     this.#spentMs += ms;
+  }
+
+  /** Bills all the time of work that is known not to look at the clock, however long it takes. */
+  timeWhole<Result>(work: () => Result): Result {
+    this.pauseTimer();
+    const since = performance.now();
+    try {
+      return work();
+    } finally {
+      this.addTime(performance.now() - since);
+      this.startTimer();
+    }
   }
 
   /** Marks the run as over. The first reason stands. */

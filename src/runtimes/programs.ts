@@ -1,6 +1,7 @@
 import { type Content, readContent } from "../fs/content.ts";
 import { attempt, ErrnoError } from "../fs/errno.ts";
 import { O_RDWR } from "../fs/open-flags.ts";
+import { inodeAt } from "../fs/tree.ts";
 import { hasWasmMagic } from "../limits/wasm/module.ts";
 import type { Environment, Process, Program, Programs, RuntimeScript, System } from "../worker/process.ts";
 import type { ProcessFiles } from "../worker/process-files.ts";
@@ -131,7 +132,13 @@ class Catalogue implements Programs {
     if (hasWasmMagic(head)) {
       const content = files.contentOf(path);
       const taker = this.#runtimes.find(({ takesModules }) => takesModules);
-      return [(process): Task<number> => runWasi(process, content, taker && fromRuntime(taker, content)), argv];
+      const { ino } = files.stat(path);
+      const program = (process: Process): Task<number> => {
+        const given = inodeAt(process.job.firstTree, ino);
+        const isGiven = given?.kind === "file" && given.content === content;
+        return runWasi(process, content, isGiven, taker && fromRuntime(taker, content));
+      };
+      return [program, argv];
     }
     files.access(path, EXECUTABLE);
     if (depth > MOST_INTERPRETERS) throw new ErrnoError("ELOOP");

@@ -79,8 +79,7 @@ export async function downloadAll(
   const total = names.reduce((sum, name) => sum + fileOf(name).bytes, 0);
   const report = (): void => {
     const loaded = started.reduce((sum, { received }) => sum + received, 0);
-    // A callback that throws must not fail a download that others share.
-    queueMicrotask(() => onProgress(loaded, total));
+    onProgress(loaded, total);
   };
   report();
   for (const { watchers } of started) watchers.add(report);

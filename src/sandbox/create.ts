@@ -1,14 +1,18 @@
-import { ActiveRun, publicRun } from "./active-run.ts";
+import { WORKSPACE_OPTION_NAMES } from "../option-names.ts";
 import { checkOptions, invalid } from "./arguments.ts";
 import { AuditLog } from "./audit/log.ts";
 import type { Disk } from "./disk.ts";
 import { checkFilled } from "./files-arguments.ts";
-import { openSandbox } from "./lifecycle/open.ts";
-import { checkDuration, checkLabels, checkListener, defaultsOf, rulesOf, WORKSPACE_OPTION_NAMES } from "./policy.ts";
+import { openSandbox, type Plan } from "./lifecycle/open.ts";
+import { checkDuration, checkLabels, checkListener, defaultsOf, rulesOf } from "./policy.ts";
+import { pool } from "./pool.ts";
 import { randomId } from "./random-id.ts";
-import { RUN_OPTION_NAMES, runSpec } from "./run-spec.ts";
+import { CommandJob } from "./run/command-job.ts";
+import { publicRun } from "./run/public-run.ts";
+import { commandSpec, RUN_OPTION_NAMES } from "./run-spec.ts";
 import { SandboxHandle } from "./sandbox.ts";
-import { startRun } from "./start-run.ts";
+import { loadMasker } from "./secrets/load.ts";
+import type { Masker } from "./secrets/masker.ts";
 import { diskMaker } from "./starting-point.ts";
 import { localStore } from "./store.ts";
 import { checkStore } from "./store-access.ts";
@@ -30,7 +34,7 @@ export async function createSandbox(options: SandboxOptions = {}): Promise<Sandb
   const defaults = defaultsOf(options);
   const rules = rulesOf(options);
   const onAudit = checkListener(options);
-  return openSandbox({
+  const plan: Omit<Plan, "masker"> = {
     key: key === undefined ? undefined : checkFilled("key", key),
     labels: checkLabels(options.labels),
     lifetimeMs: checkDuration("lifetimeMs", options.lifetimeMs),
@@ -45,7 +49,8 @@ export async function createSandbox(options: SandboxOptions = {}): Promise<Sandb
     setup,
     makeDisk: diskMaker(options, store, rules),
     handleFor: (core, created) => new SandboxHandle(core, defaults, created, onAudit),
-  });
+  };
+  return openSandbox({ ...plan, masker: await loadMasker(defaults.secrets) });
 }
 
 /** One call: makes a sandbox, runs the command, cleans up. */
@@ -56,20 +61,23 @@ export function run(command: Command, options: RunOptions & Workspace = {}): Run
       ...WORKSPACE_OPTION_NAMES,
     ]);
     const { network, secrets, runtimes } = options;
-    const spec = runSpec(command, options, defaultsOf({ network, secrets, runtimes }));
-    const [checkedLabels, onAudit] = [checkLabels(labels), checkListener(options)];
-    const start = (disk: Disk): ActiveRun => {
+    const spec = commandSpec(command, options, defaultsOf({ network, secrets, runtimes }));
+    const identity = { id: randomId(), labels: checkLabels(labels) };
+    const onAudit = checkListener(options);
+    const start = ([disk, masker]: [Disk, Masker?]): CommandJob => {
       // A worker keeps a template's files, since the next run is likely to want them too.
       disk.isSingleUse = !disk.family.template;
       disk.family.members--;
-      const audit = onAudit && new AuditLog({ id: randomId(), labels: checkedLabels }, secrets);
-      disk.audit = audit;
+      const audit = onAudit && new AuditLog(identity, masker);
       if (onAudit) audit?.listen(onAudit);
       audit?.record("lifecycle", { action: "create" });
-      const beforeResult = (): undefined => void audit?.record("lifecycle", { action: "destroy" });
-      return startRun(new ActiveRun(spec, disk, { stdin: options.stdin, signal: options.signal, beforeResult }));
+      const save = (): undefined => void audit?.record("lifecycle", { action: "destroy" });
+      const job = new CommandJob(spec, { disk, masker, audit, save }, { stdin: options.stdin, signal: options.signal });
+      pool.submit(job);
+      return job;
     };
     const disk = diskMaker(options, checkStore(store), rulesOf(options))();
-    return disk instanceof Promise ? disk.then(start) : start(disk);
+    const masker = loadMasker(secrets);
+    return disk instanceof Promise || masker ? Promise.all([disk, masker]).then(start) : start([disk]);
   });
 }

@@ -3,7 +3,6 @@ import { applyOperation, type FileOperation } from "../fs/operations.ts";
 import type { Tree } from "../fs/tree.ts";
 import type { DiskRules } from "../limits/limits.ts";
 import type { Outline } from "../store/objects/outline.ts";
-import type { AuditLog } from "./audit/log.ts";
 
 /** A sandbox and its forks. Their trees share nodes, so a worker that has one needs little to get another. */
 export interface Family {
@@ -17,7 +16,7 @@ export interface Sequencer {
   operate(disk: Disk, operation: FileOperation): Promise<void>;
 }
 
-type Listener = (before: Tree, after: Tree) => void;
+type Listener = () => void;
 
 let lastId = 0;
 
@@ -32,8 +31,6 @@ export class Disk {
   sequencer: Sequencer | undefined;
   /** The last tree that was stored, from which the next save costs only what has changed. */
   outline: Outline | undefined;
-  /** Unset where nobody could read it. */
-  audit: AuditLog | undefined;
   #tree: Tree;
   #listeners: Set<Listener> | undefined;
 
@@ -51,7 +48,7 @@ export class Disk {
   set tree(after: Tree) {
     const before = this.#tree;
     this.#tree = after;
-    if (before !== after) for (const listener of [...(this.#listeners ?? [])]) listener(before, after);
+    if (before !== after) for (const listener of [...(this.#listeners ?? [])]) listener();
   }
 
   onChange(listener: Listener): () => void {
@@ -60,14 +57,15 @@ export class Disk {
     return (): void => void this.#listeners?.delete(listener);
   }
 
-  stopWatchers(): void {
-    this.#listeners = undefined;
+  /** The tree that the operation would give. The same tree, operation and time give the same one on a worker. */
+  treeAfter(operation: FileOperation, now: number): Tree {
+    const fs = new FileSystem(this.#tree, { ...this.rules, now: () => now });
+    applyOperation(fs, operation);
+    return fs.tree;
   }
 
   applyHere(operation: FileOperation): void {
-    const fs = new FileSystem(this.#tree, { ...this.rules, now: Date.now });
-    applyOperation(fs, operation);
-    this.tree = fs.tree;
+    this.tree = this.treeAfter(operation, Date.now());
   }
 
   async mutate(operation: FileOperation): Promise<void> {

@@ -1,4 +1,4 @@
-import { copyContent } from "../fs/content.ts";
+import { type Content, piecesOf } from "../fs/content.ts";
 import { ErrnoError } from "../fs/errno.ts";
 import { explained, quote } from "../fs/explain.ts";
 import { bytesOf, type FileInode, type Inode } from "../fs/inode.ts";
@@ -6,8 +6,9 @@ import { existing, locate } from "../fs/locate.ts";
 import { regularFile } from "../fs/operations.ts";
 import { basename, childPath } from "../fs/paths.ts";
 import { childrenOf, descendants, type Entry, type Tree } from "../fs/tree.ts";
+import { pacer, type Steps } from "../pacing.ts";
 import { invalid } from "./arguments.ts";
-import type { FileInfo, Match } from "./files-types.ts";
+import type { FileInfo } from "./files-types.ts";
 import { loadPart } from "./load-part.ts";
 
 export type PathFilter = (path: string) => boolean;
@@ -26,9 +27,22 @@ export function infoOf({ path, inode }: Entry): FileInfo {
   return { path, type, size: bytesOf(inode), mode: inode.mode, modifiedAt: inode.times.mtimeMs };
 }
 
-export function readBytes(tree: Tree, path: string): Uint8Array {
-  const file = explained(`read ${quote(path)}`, (): FileInode => regularFile(find(tree, path, true)));
-  return copyContent(file.content);
+export function contentAt(tree: Tree, path: string): Content {
+  return explained(`read ${quote(path)}`, (): FileInode => regularFile(find(tree, path, true))).content;
+}
+
+/** Copies a piece only when it is read, and lets the page rest between pieces. */
+export function streamOf(content: Content): ReadableStream<Uint8Array<ArrayBuffer>> {
+  const pieces = piecesOf(content);
+  const pause = pacer();
+  return new ReadableStream({
+    async pull(controller): Promise<void> {
+      await pause();
+      const { value } = pieces.next();
+      if (value) controller.enqueue(value);
+      else controller.close();
+    },
+  });
 }
 
 export async function globFilter(folder: string, glob: string | undefined): Promise<PathFilter> {
@@ -44,43 +58,17 @@ export async function globFilter(folder: string, glob: string | undefined): Prom
   }
 }
 
-export function listEntries(tree: Tree, path: string, recursive: boolean): Entry[] {
-  return explained(`list ${quote(path)}`, (): Entry[] => {
+export function* listEntries(tree: Tree, path: string, recursive: boolean, wanted: PathFilter): Steps<FileInfo[]> {
+  const entries = explained(`list ${quote(path)}`, (): Iterable<Entry> => {
     const folder = find(tree, path, true);
     if (folder.kind !== "directory") throw new ErrnoError("ENOTDIR");
-    if (recursive) return [...descendants(tree, { path, inode: folder })];
+    if (recursive) return descendants(tree, { path, inode: folder });
     return childrenOf(tree, folder).map(([name, inode]): Entry => ({ path: childPath(path, name), inode }));
   });
-}
-
-function* matchesIn(path: string, text: string, query: string): Generator<Match, void, void> {
-  let line = 1;
-  let start = 0;
-  const endOfLine = (): number => {
-    const newline = text.indexOf("\n", start);
-    return newline < 0 ? text.length : newline;
-  };
-  for (let found = text.indexOf(query); found >= 0; found = text.indexOf(query, start)) {
-    let end = endOfLine();
-    for (; end < found; end = endOfLine()) {
-      start = end + 1;
-      line++;
-    }
-    yield { path, line: line++, text: text.slice(start, text[end - 1] === "\r" ? end - 1 : end) };
-    start = end + 1;
-  }
-}
-
-export function searchTree(tree: Tree, root: string, query: string, wanted: PathFilter, maxMatches: number): Match[] {
-  const top = { path: root, inode: explained(`search ${quote(root)}`, (): Inode => find(tree, root, true)) };
-  const found: Match[] = [];
-  for (const { path, inode } of top.inode.kind === "directory" ? descendants(tree, top) : [top]) {
-    if (inode.kind !== "file" || !wanted(path)) continue;
-    const bytes = copyContent(inode.content);
-    if (bytes.includes(0)) continue;
-    for (const match of matchesIn(path, new TextDecoder().decode(bytes), query)) {
-      if (found.push(match) === maxMatches) return found;
-    }
+  const found: FileInfo[] = [];
+  for (const entry of entries) {
+    if (wanted(entry.path)) found.push(infoOf(entry));
+    yield;
   }
   return found;
 }

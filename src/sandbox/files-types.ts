@@ -18,7 +18,7 @@ export interface Match {
   path: string;
   /** Counted from 1. */
   line: number;
-  /** The whole line, without its ending. */
+  /** The line without its ending. Of a longer one than `maxLineLength`, that much around the first match. */
   text: string;
 }
 
@@ -37,6 +37,8 @@ export interface FileEvent {
 export interface Files {
   read(path: string): Promise<string>;
   read(path: string, options: { as: "bytes" }): Promise<Uint8Array>;
+  /** The file as it is now, a piece at a time, for one that may be large. */
+  read(path: string, options: { as: "stream" }): Promise<ReadableStream<Uint8Array<ArrayBuffer>>>;
   /** Makes the parents. A map is written whole or not at all. */
   write(path: string, data: string | Uint8Array, options?: { mode?: number }): Promise<void>;
   write(files: FileMap): Promise<void>;
@@ -59,14 +61,31 @@ export interface Files {
   /** A folder in or out: a path on Node, a directory handle in a browser. `ignore` takes globs. */
   upload(source: string | FileSystemDirectoryHandle, target: string, options?: { ignore?: string[] }): Promise<void>;
   download(source: string, target: string | FileSystemDirectoryHandle): Promise<void>;
-  /** The lines that contain `query` literally, up to `maxMatches` (10 000). Binary files are passed over. */
-  search(query: string, options?: { path?: string; glob?: string; maxMatches?: number }): Promise<Match[]>;
+  /** The lines that contain `query` literally. Binary files are passed over. */
+  search(query: string, options?: SearchOptions): Promise<Match[]>;
   /** Reports changes at or below `path`, which need not exist yet. Returns the function that stops watching. */
   watch(path: string, listener: (event: FileEvent) => void): () => void;
   /** A checkpoint for `changes`, in constant time. */
   mark(): Promise<string>;
-  /** Since a mark or a snapshot, else since creation. `path` narrows it to a file or a folder. */
-  changes(options?: { since?: string; path?: string }): Promise<Changes>;
+  changes(options?: ChangesOptions): Promise<Changes>;
+}
+
+export interface SearchOptions {
+  path?: string;
+  glob?: string;
+  /** 10 000. */
+  maxMatches?: number;
+  /** 65 536. */
+  maxLineLength?: number;
+}
+
+export interface ChangesOptions {
+  /** A mark or a snapshot. By default, the sandbox's creation. */
+  since?: string;
+  /** Only this file or folder. */
+  path?: string;
+  /** Makes the patch an excerpt to show: cut at this length, and without binary content. */
+  maxPatchLength?: number;
 }
 
 /** Files and links, by their paths from `/workspace`, less those in `.git`. `git apply` takes the patch. */
@@ -74,5 +93,8 @@ export interface Changes {
   added: string[];
   modified: string[];
   removed: string[];
+  /** Without `maxPatchLength`, it is worked out in one go when it is first read. */
   patch: string;
+  /** With `maxPatchLength`: whether the patch was cut. */
+  truncated?: boolean;
 }

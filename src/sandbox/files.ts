@@ -1,34 +1,34 @@
-import { changedPaths } from "../fs/changes.ts";
+import { copyContent } from "../fs/content.ts";
 import { attempt } from "../fs/errno.ts";
 import { explained, quote } from "../fs/explain.ts";
 import type { Inode } from "../fs/inode.ts";
 import type { FileOperation, FileToWrite } from "../fs/operations.ts";
-import { isWithin } from "../fs/paths.ts";
 import type { Tree } from "../fs/tree.ts";
 import type { DiskLimits } from "../limits/limits.ts";
+import { atOnce, inSlices } from "../pacing.ts";
 import { checkInteger, checkOptions, invalid, isRecord } from "./arguments.ts";
-import { defineLazily } from "./artifacts.ts";
+import { defineLazily } from "./define-lazily.ts";
 import { checkFile, checkFilled, checkFlag, checkPath, checkRawPath } from "./files-arguments.ts";
-import { decode, find, globFilter, infoOf, listEntries, readBytes, searchTree } from "./files-queries.ts";
+import { contentAt, decode, find, globFilter, infoOf, listEntries, streamOf } from "./files-queries.ts";
 import type { Changes, FileEvent, FileInfo, FileMap, Files, Match } from "./files-types.ts";
+import type { Turn } from "./lifecycle/call-order.ts";
 import { loadPart } from "./load-part.ts";
-import { notify } from "./notify.ts";
 import { WORKSPACE } from "./run-spec.ts";
 
 const DEFAULT_MAX_MATCHES = 10_000;
+const DEFAULT_MAX_LINE_LENGTH = 65_536;
 
+/** Its calls take their turn among the sandbox's, and throw `closed` once it is closed. */
 export interface FilesHost {
-  /** Throws `closed` once the sandbox is closed. */
-  tree(): Tree;
-  mutate(operation: FileOperation): Promise<void>;
   readonly limits: DiskLimits;
-  /** Keeps the sandbox from going idle meanwhile. */
-  during<Result>(work: Promise<Result>): Promise<Result>;
+  /** Gives the work the files as all earlier calls have left them. */
+  query<Result>(work: (tree: Tree) => Result | Promise<Result>, turn?: Turn): Promise<Result>;
+  /** A function is called once the turn has come, and later calls wait for it. */
+  mutate(operation: FileOperation | (() => Promise<FileOperation>)): Promise<void>;
+  watch(path: string, listener: (event: FileEvent) => void): () => void;
   noteRead(action: "read" | "search" | "download" | "changes", path: string): void;
   mark(tree: Tree): string;
   baseline(since: string | undefined): Promise<Tree>;
-  /** Returns the function that stops listening. */
-  onChange(listener: (before: Tree, after: Tree) => void): () => void;
 }
 
 /** Checks the map and copies its bytes. */
@@ -42,36 +42,22 @@ const loadTransfer = (): Promise<typeof import("./transfer/transfer.ts")> => loa
 
 const checkGlob = (glob: unknown): string | undefined => (glob === undefined ? undefined : checkFilled("glob", glob));
 
-function watch(host: FilesHost, given: string, listener: (event: FileEvent) => void): () => void {
-  const path = checkPath(given);
-  if (typeof listener !== "function") throw invalid("The listener", "a function", listener);
-  // Throws if the sandbox is closed.
-  host.tree();
-  let watching = true;
-  const unsubscribe = host.onChange((before, after): void => {
-    for (const event of changedPaths(before, after)) {
-      if (watching && isWithin(path, event.path)) void notify("A files.watch()", listener, event);
-    }
-  });
-  return (): void => {
-    watching = false;
-    unsubscribe();
-  };
-}
-
 export function createFiles(host: FilesHost): Files {
-  function read(path: string): Promise<string>;
-  function read(path: string, options: { as: "bytes" }): Promise<Uint8Array>;
-  async function read(path: string, options: { as?: "bytes" } = {}): Promise<string | Uint8Array> {
+  async function read(given: string, options: { as?: "bytes" | "stream" } = {}): Promise<unknown> {
     const { as } = checkOptions("files.read", options, ["as"]);
-    if (as !== undefined && as !== "bytes") throw invalid("as", '"bytes", or left out for text', as);
-    const bytes = readBytes(host.tree(), checkPath(path));
-    host.noteRead("read", checkPath(path));
-    return as ? bytes : decode(bytes);
+    if (as !== undefined && as !== "bytes" && as !== "stream")
+      throw invalid("as", '"bytes" or "stream", or left out for text', as);
+    const path = checkPath(given);
+    return host.query((tree) => {
+      const content = contentAt(tree, path);
+      host.noteRead("read", path);
+      if (as === "stream") return streamOf(content);
+      return as === "bytes" ? copyContent(content) : decode(copyContent(content));
+    });
   }
 
   return {
-    read,
+    read: read as Files["read"],
 
     async write(target: string | FileMap, data?: string | Uint8Array, options: { mode?: number } = {}): Promise<void> {
       if (typeof target === "object" && data === undefined) return host.mutate(writeOperation(target));
@@ -91,18 +77,19 @@ export function createFiles(host: FilesHost): Files {
       const given = checkOptions("files.list", options, ["recursive", "glob"]);
       const [folder, glob] = [checkPath(path), checkGlob(given.glob)];
       const recursive = checkFlag("recursive", given.recursive) ?? /\/|\*\*/.test(glob ?? "");
-      const entries = listEntries(host.tree(), folder, recursive);
-      const wanted = await globFilter(folder, glob);
-      return entries.filter((entry): boolean => wanted(entry.path)).map(infoOf);
+      return host.query(async (tree) => inSlices(listEntries(tree, folder, recursive, await globFilter(folder, glob))));
     },
 
     async stat(given: string): Promise<FileInfo> {
       const path = checkPath(given);
-      return infoOf({ path, inode: explained(`stat ${quote(path)}`, (): Inode => find(host.tree(), path, false)) });
+      return host.query((tree) =>
+        infoOf({ path, inode: explained(`stat ${quote(path)}`, () => find(tree, path, false)) }),
+      );
     },
 
-    async exists(path: string): Promise<boolean> {
-      return attempt((): Inode => find(host.tree(), checkPath(path), false)) !== undefined;
+    async exists(given: string): Promise<boolean> {
+      const path = checkPath(given);
+      return host.query((tree) => attempt((): Inode => find(tree, path, false)) !== undefined);
     },
 
     async mkdir(path: string): Promise<void> {
@@ -122,45 +109,69 @@ export function createFiles(host: FilesHost): Files {
       return host.mutate({ type: "remove", path: checkPath(path), recursive });
     },
 
-    async search(query: string, options: { path?: string; glob?: string; maxMatches?: number } = {}): Promise<Match[]> {
-      checkFilled("The query", query);
-      const given = checkOptions("files.search", options, ["path", "glob", "maxMatches"]);
-      const [tree, root] = [host.tree(), checkPath(given.path ?? ".")];
-      const limit = checkInteger("maxMatches", given.maxMatches ?? DEFAULT_MAX_MATCHES, 1);
-      host.noteRead("search", root);
-      return searchTree(tree, root, query, await globFilter(root, checkGlob(given.glob)), limit);
+    async search(query, options = {}): Promise<Match[]> {
+      if (checkFilled("The query", query).includes("\n")) throw invalid("The query", "text within one line", query);
+      const given = checkOptions("files.search", options, ["path", "glob", "maxMatches", "maxLineLength"]);
+      const root = checkPath(given.path ?? ".");
+      const glob = checkGlob(given.glob);
+      const limits = {
+        maxMatches: checkInteger("maxMatches", given.maxMatches ?? DEFAULT_MAX_MATCHES, 1),
+        maxLineLength: checkInteger("maxLineLength", given.maxLineLength ?? DEFAULT_MAX_LINE_LENGTH, 1),
+      };
+      return host.query(async (tree) => {
+        host.noteRead("search", root);
+        const { searchTree } = await loadPart(import("./search.ts"));
+        return inSlices(searchTree(tree, root, query, await globFilter(root, glob), limits));
+      });
     },
 
     async upload(source, target, options = {}): Promise<void> {
       const { ignore = [] } = checkOptions("files.upload", options, ["ignore"]);
       if (!Array.isArray(ignore)) throw invalid("ignore", "an array of globs", ignore);
-      const [path, globs] = [checkPath(target), ignore.map((glob) => checkFilled("Each glob in ignore", glob))];
-      host.tree();
-      await host.mutate(
-        await host.during(loadTransfer().then(({ upload }) => upload(source, path, globs, host.limits))),
-      );
+      const path = checkPath(target);
+      const globs = ignore.map((glob) => checkFilled("Each glob in ignore", glob));
+      await host.mutate(async () => (await loadTransfer()).upload(source, path, globs, host.limits));
     },
 
     async download(source, target): Promise<void> {
-      const [tree, path] = [host.tree(), checkPath(source)];
-      await host.during(loadTransfer().then(({ download }) => download(tree, path, target)));
-      host.noteRead("download", path);
+      const path = checkPath(source);
+      // Later calls wait, since one of them may upload the same folder.
+      await host.query(async (tree) => {
+        await (await loadTransfer()).download(tree, path, target);
+        host.noteRead("download", path);
+      }, "exclusive");
     },
 
-    mark: async (): Promise<string> => host.mark(host.tree()),
+    mark: async (): Promise<string> => host.query(host.mark),
 
     async changes(options = {}): Promise<Changes> {
-      const { since, path = "." } = checkOptions("files.changes", options, ["since", "path"]);
-      const [after, part] = [host.tree(), checkPath(path)];
-      host.noteRead("changes", part);
-      const before = await host.baseline(since === undefined ? undefined : checkFilled("since", since));
-      const { review } = await loadPart(import("../fs/review/review.ts"));
-      const { makePatch, ...lists } = review(before, after, WORKSPACE, part);
-      // Many callers want only the lists.
-      defineLazily(lists, "patch", makePatch);
-      return lists as Changes;
+      const {
+        since,
+        path = ".",
+        maxPatchLength,
+      } = checkOptions("files.changes", options, ["since", "path", "maxPatchLength"]);
+      const part = checkPath(path);
+      if (since !== undefined) checkFilled("since", since);
+      if (maxPatchLength !== undefined) checkInteger("maxPatchLength", maxPatchLength, 0);
+      // Later calls wait for the baseline, since one of them may move the tag that names it.
+      const baseline = host.query(() => host.baseline(since), "exclusive");
+      // It is awaited below, but may fail before that.
+      baseline.catch(() => {});
+      return host.query(async (after) => {
+        host.noteRead("changes", part);
+        const before = await baseline;
+        const { review } = await loadPart(import("../fs/review/review.ts"));
+        const { makePatch, ...lists } = await inSlices(review(before, after, WORKSPACE, part));
+        if (maxPatchLength !== undefined) return { ...lists, ...(await inSlices(makePatch(maxPatchLength))) };
+        // Many callers want only the lists.
+        defineLazily(lists, "patch", () => atOnce(makePatch()).patch);
+        return lists as Changes;
+      });
     },
 
-    watch: (path, listener): (() => void) => watch(host, path, listener),
+    watch(path, listener): () => void {
+      if (typeof listener !== "function") throw invalid("The listener", "a function", listener);
+      return host.watch(checkPath(path), listener);
+    },
   };
 }

@@ -1,14 +1,13 @@
 import { host } from "#host";
-import type { SandboxError } from "../errors.ts";
-import type { Thread } from "../host/host.ts";
+import type { Thread, ThreadOptions } from "../host/host.ts";
+import { nextTask, SLICE_MS } from "../pacing.ts";
 import type { Blocking, KernelCalls, KernelEvent } from "../worker/protocol.ts";
 import { loadAsset } from "./asset-loader.ts";
 import { settings } from "./settings.ts";
 
 export interface LinkListener {
   onEvent(event: KernelEvent): void;
-  /** With an error if the worker never started. */
-  onDeath(error?: SandboxError): void;
+  readonly onDeath: ThreadOptions["onDeath"];
 }
 
 /** A thread and its two ports. Calls can be made at once: they wait in the port until the thread is up. */
@@ -16,6 +15,10 @@ export class KernelLink {
   readonly #calls: MessagePort;
   readonly #ports: readonly MessagePort[];
   readonly #listener: LinkListener;
+  /** Events that wait while the page rests. */
+  readonly #inbox: KernelEvent[] = [];
+  /** The time spent on events since the last rest. */
+  #workedMs = 0;
   #thread: Thread | undefined;
   #isNeeded = false;
   #isClosed = false;
@@ -27,15 +30,11 @@ export class KernelLink {
     this.#calls = calls.port1;
     this.#ports = [calls.port1, events.port1];
     events.port1.onmessage = ({ data }: MessageEvent<KernelEvent>): void => {
-      try {
-        if (!this.#isClosed) listener.onEvent(data);
-      } catch {
-        listener.onDeath();
-      }
+      if (this.#inbox.push(data) === 1) void this.#deliver();
     };
     // On Node, only a busy thread may keep the process alive.
     for (const port of this.#ports) (port as { unref?: () => void }).unref?.();
-    const onDeath = (error?: SandboxError): void => listener.onDeath(error);
+    const { onDeath } = listener;
     const script = loadAsset("kernel");
     host
       .spawn({ script, isolation: settings.isolation, blocking, calls: calls.port2, events: events.port2, onDeath })
@@ -68,8 +67,8 @@ export class KernelLink {
     if (this.#isClosed) return;
     try {
       this.#calls.postMessage([name, ...args], buffers);
-    } catch {
-      queueMicrotask(() => this.#listener.onDeath());
+    } catch (error) {
+      queueMicrotask(() => this.#listener.onDeath(`A call could not be sent to the worker: ${error}`));
     }
     this.#thread?.ring();
   }
@@ -83,5 +82,23 @@ export class KernelLink {
     this.#isClosed = true;
     this.#thread?.terminate();
     for (const port of this.#ports) port.close();
+  }
+
+  /** Node reads a port for as long as messages come, so without these rests a flood would starve its timers. */
+  async #deliver(): Promise<void> {
+    for (let event = this.#inbox[0]; event && !this.#isClosed; event = this.#inbox[0]) {
+      const since = performance.now();
+      try {
+        this.#listener.onEvent(event);
+      } catch (error) {
+        this.#listener.onDeath(`The page refused what the worker sent: ${error}`);
+      }
+      this.#workedMs += performance.now() - since;
+      if (this.#workedMs > SLICE_MS) {
+        await nextTask();
+        this.#workedMs = 0;
+      }
+      this.#inbox.shift();
+    }
   }
 }

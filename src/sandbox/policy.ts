@@ -6,20 +6,6 @@ import { envWith, LIMIT_NAMES, limitsWith, type RunDefaults } from "./run-spec.t
 import { checkRuntimes } from "./runtimes.ts";
 import type { SandboxOptions, Workspace } from "./types.ts";
 
-export const WORKSPACE_OPTION_NAMES = [
-  "from",
-  "files",
-  "readOnly",
-  "diskBytes",
-  "maxFiles",
-  "network",
-  "secrets",
-  "labels",
-  "runtimes",
-  "store",
-  "onAudit",
-] as const;
-
 const DEFAULTS: RunDefaults = {
   env: { HOME: "/home/user", LANG: "C.UTF-8", PATH: "/usr/local/bin:/usr/bin:/bin", USER: "user" },
   limits: DEFAULT_LIMITS,

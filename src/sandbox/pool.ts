@@ -1,40 +1,60 @@
 import { host } from "#host";
+import { SandboxError } from "../errors.ts";
 import type { RuntimeLanguage, RuntimeSpec } from "../worker/protocol.ts";
-import type { ActiveRun } from "./active-run.ts";
+import { download } from "./asset-loader.ts";
 import type { Disk, Family } from "./disk.ts";
+import { firstAssetsOf, startsWithTypeScript } from "./first-assets.ts";
 import { PooledWorker } from "./pooled-worker.ts";
+import { ABORTED, type JobHolder, type RemoteJob } from "./run/remote-job.ts";
 import { blocking, settings } from "./settings.ts";
+import { warmSideWorker } from "./side-workers/load.ts";
 
 /** A browser process holds only about 125 WebAssembly memories, and each run needs one. */
-const MOST_RUNS = 64;
-const MOST_RUNS_PER_WORKER = 16;
-const MOST_DEFAULT_WORKERS = 16;
+const MAX_RUNS = 64;
+const MAX_RUNS_PER_WORKER = 16;
+const MAX_DEFAULT_WORKERS = 16;
 /** Without JSPI a waiting run ties up its worker, so by default the pool may grow this far. */
-const MOST_RESTING_WORKERS = 16;
+const MAX_RESTING_WORKERS = 16;
+/** Without JSPI each sandbox with a background process keeps a worker to itself, beside those of `workers`. */
+const MAX_HELD_WORKERS = 64;
 
-const ABORTED = { exitCode: null, stoppedBy: "abort" } as const;
+function tooManyHeldWorkers(): SandboxError {
+  const message = `${MAX_HELD_WORKERS} sandboxes have background processes, and on this host each needs a worker of its own.`;
+  return new SandboxError("unavailable", message, {
+    hint: "Pause or close some of them, or give them an idleTimeoutMs.",
+  });
+}
 
-/** Queues runs and shares them out among workers, which start when first needed. */
+/** Queues jobs and shares them out among workers, which start when first needed. */
 class Pool {
   #workers: PooledWorker[] = [];
-  readonly #queue = new Set<ActiveRun>();
+  readonly #queue = new Set<RemoteJob>();
   #isDispatching = false;
+  readonly #asHolder: JobHolder = {
+    stop: (job): void => {
+      this.#queue.delete(job);
+      job.end(ABORTED);
+    },
+    // Nobody can reach a terminal or an interpreter's process until it has started.
+    call(): void {},
+    wake(): void {},
+  };
 
   get isBusy(): boolean {
     return this.#workers.some((worker) => !worker.isIdle);
   }
 
-  submit(run: ActiveRun): void {
-    if (run.isStopping) {
-      run.end(ABORTED);
+  submit(job: RemoteJob): void {
+    if (job.isStopping) {
+      job.end(ABORTED);
       return;
     }
-    run.onStop = (): void => {
-      this.#queue.delete(run);
-      run.end(ABORTED);
-    };
-    this.#queue.add(run);
+    job.moveTo(this.#asHolder);
+    this.#queue.add(job);
     this.#dispatch();
+    firstAssetsOf(job.spec).forEach(download);
+    // Should it fail, the job's own call will say so.
+    if (startsWithTypeScript(job.spec)) warmSideWorker("sucrase").catch(() => {});
   }
 
   async warm(languages: readonly RuntimeLanguage[], runtimes: readonly RuntimeSpec[]): Promise<void> {
@@ -42,7 +62,7 @@ class Pool {
     if (this.#workers.length === 0) this.#spawn();
     // A busy worker may be unable to answer until its run ends, and that run has loaded what it needs.
     await Promise.all(
-      this.#workers.filter(({ runCount }) => runCount === 0).map((worker) => worker.warm(languages, runtimes)),
+      this.#workers.filter(({ jobCount }) => jobCount === 0).map((worker) => worker.warm(languages, runtimes)),
     );
   }
 
@@ -53,11 +73,11 @@ class Pool {
 
   /** Ends every worker, so that the next run starts one under new settings. */
   reset(): void {
-    for (const worker of this.#workers) worker.kill();
+    for (const worker of this.#workers) worker.kill("The workers were configured anew");
   }
 
   #size(): number {
-    return settings.workers ?? Math.max(2, Math.min(host.cores(), MOST_DEFAULT_WORKERS));
+    return settings.workers ?? Math.max(2, Math.min(host.cores(), MAX_DEFAULT_WORKERS));
   }
 
   #spawn(): PooledWorker {
@@ -71,53 +91,59 @@ class Pool {
     if (this.#isDispatching) return;
     this.#isDispatching = true;
     try {
-      for (const worker of this.#workers) if (worker.isGone) worker.kill();
+      for (const worker of this.#workers) worker.killIfGone();
       this.#workers = this.#workers.filter((worker) => !worker.isDead);
       this.#startQueued();
-      for (const surplus of this.#workers.filter((worker) => worker.isIdle).slice(this.#size())) surplus.kill();
+      const surplus = this.#workers.filter((worker) => worker.isIdle).slice(this.#size());
+      for (const worker of surplus) worker.kill("The worker was not needed");
     } finally {
       this.#isDispatching = false;
     }
   }
 
   #startQueued(): void {
-    let running = this.#workers.reduce((sum, worker) => sum + worker.foregroundCount, 0);
+    let running = this.#workers.reduce((sum, worker) => sum + worker.runCount(), 0);
     let isFull = false;
-    for (const run of this.#queue) {
-      if (running >= MOST_RUNS) return;
-      const { sequencer } = run.disk;
-      // With no room for another sandbox, a later run may still join its own sandbox's worker.
-      if (isFull && !sequencer) continue;
-      const worker: PooledWorker | undefined = sequencer ? this.#homeOf(run.disk) : this.#placeFor(run.disk);
-      isFull ||= !worker && !sequencer;
+    for (const job of this.#queue) {
+      const home = job.disk.sequencer && this.#workers.find((worker) => worker === job.disk.sequencer);
+      let worker: PooledWorker | SandboxError | undefined;
+      // A relay starts no engine, and the runs ahead of it may be waiting for the very request that it carries.
+      if (home && job.spec.kind === "relay") worker = home;
+      else if (running >= MAX_RUNS) continue;
+      else if (home) worker = this.#hasRoom(home, job.disk) ? home : undefined;
+      else if (!isFull) worker = this.#placeFor(job.disk);
+      // With no room for another sandbox, a later job may still join its own sandbox's worker.
+      isFull ||= !worker && !home;
       if (!worker) continue;
-      this.#queue.delete(run);
-      worker.start(run);
+      this.#queue.delete(job);
+      if (worker instanceof SandboxError) job.end(worker);
+      else worker.start(job);
       running++;
     }
   }
 
-  /** A sandbox stays on one worker while it has live processes. */
-  #homeOf(disk: Disk): PooledWorker | undefined {
+  /** A sandbox stays on one worker while it has live processes, so other sandboxes' runs there must not keep it out. */
+  #hasRoom(home: PooledWorker, disk: Disk): boolean {
     // In a browser without JSPI, stopping one run can end its worker, so runs do not share one.
-    const room = blocking() === "none" ? 1 : MOST_RUNS_PER_WORKER;
-    return this.#workers.find((worker) => worker === disk.sequencer && worker.foregroundCount < room);
+    return home.runCount(disk) < (blocking() === "none" ? 1 : MAX_RUNS_PER_WORKER);
   }
 
-  #placeFor(disk: Disk): PooledWorker | undefined {
-    const workers = this.#workers;
-    const working = workers.filter((worker) => worker.runCount > 0 && !worker.isResting).length;
+  #placeFor(disk: Disk): PooledWorker | SandboxError | undefined {
+    const canShare = blocking() === "suspend";
+    // Without JSPI a guest that blocks freezes all below it on the stack, so sandboxes never share a worker. Background
+    // processes may never end, so nothing waits for their workers either.
+    const workers = this.#workers.filter((worker) => canShare || worker.jobCount === 0 || worker.runCount() > 0);
+    const working = workers.filter((worker) => worker.jobCount > 0 && !worker.isResting).length;
     if (working < this.#size()) {
-      const free = workers.filter((worker) => worker.runCount === 0);
+      const free = workers.filter((worker) => worker.jobCount === 0);
       const best = free.find((worker) => worker.replicas.knows(disk.family)) ?? free[0];
       if (best) return best;
-      if (workers.length < (settings.workers ?? MOST_RESTING_WORKERS)) return this.#spawn();
+      if (this.#workers.length - workers.length >= MAX_HELD_WORKERS) return tooManyHeldWorkers();
+      if (workers.length < (settings.workers ?? MAX_RESTING_WORKERS)) return this.#spawn();
     }
-    // Background processes may never end, so a run does not wait for them.
-    if (blocking() !== "suspend")
-      return workers.some(({ foregroundCount }) => foregroundCount > 0) ? undefined : workers[0];
-    const leastBusy = workers.reduce((best, worker) => (worker.runCount < best.runCount ? worker : best));
-    return leastBusy.foregroundCount < MOST_RUNS_PER_WORKER ? leastBusy : undefined;
+    if (!canShare) return undefined;
+    const leastBusy = workers.reduce((best, worker) => (worker.jobCount < best.jobCount ? worker : best));
+    return leastBusy.runCount() < MAX_RUNS_PER_WORKER ? leastBusy : undefined;
   }
 }
 

@@ -20,7 +20,7 @@ export function markOf({ marks }: Core, tree: Tree): string {
 /** The files at a mark or a snapshot, or else when the sandbox had just been made. */
 export async function baselineOf(core: Core, since: string | undefined): Promise<Tree> {
   if (since === undefined) {
-    core.origin ??= await core.keeper?.claim.load("origin", NO_DISK_LIMITS);
+    core.origin ??= await core.autosaver?.claim.load("origin", NO_DISK_LIMITS);
     return core.origin as Tree;
   }
   const marked = core.marks.get(since);

@@ -1,7 +1,7 @@
 import { resolvePath } from "../fs/paths.ts";
 import type { Allowed } from "../http/allow-list.ts";
 import type { Limits } from "../limits/limits.ts";
-import type { RunSpec, RuntimeSpec } from "../worker/protocol.ts";
+import type { CommandLine, CommandSpec, JobSettings, RuntimeSpec, Stdin } from "../worker/protocol.ts";
 import {
   checkInteger,
   checkLimit,
@@ -92,7 +92,7 @@ export function envWith(defaults: Readonly<Record<string, string>>, given: unkno
   return { ...defaults, ...(given as Record<string, string>) };
 }
 
-function commandSpec(command: Command, runtimes: readonly RuntimeSpec[] = []): Pick<RunSpec, "argv" | "snippet"> {
+export function commandLine(command: Command, runtimes: readonly RuntimeSpec[] = []): CommandLine {
   if (typeof command === "string") {
     return {
       argv: PLAIN_LINE.test(command) ? command.trim().split(/ +/) : ["bash", "-c", "--", checkText("command", command)],
@@ -111,14 +111,14 @@ function commandSpec(command: Command, runtimes: readonly RuntimeSpec[] = []): P
   return { argv, snippet: { name: argv.at(-1) as string, code } };
 }
 
-function stdinSpec(stdin: RunOptions["stdin"] = ""): RunSpec["stdin"] {
+export function stdinSpec(stdin: RunOptions["stdin"] = ""): Stdin {
   const bytes = copyBytes(stdin);
   if (bytes) return bytes;
   if (typeof (stdin as AsyncIterable<unknown> | null)?.[Symbol.asyncIterator] === "function") return "live";
   throw invalid("stdin", "a string, a Uint8Array or an async iterable of those", stdin);
 }
 
-function deterministicSpec(deterministic: RunOptions["deterministic"] = false): RunSpec["deterministic"] {
+function deterministicSpec(deterministic: RunOptions["deterministic"] = false): JobSettings["deterministic"] {
   if (deterministic === false) return undefined;
   const given = deterministic === true ? {} : checkOptions("deterministic", deterministic, ["seed", "now"]);
   const { seed = 0, now = VIRTUAL_NOW } = given;
@@ -128,25 +128,33 @@ function deterministicSpec(deterministic: RunOptions["deterministic"] = false): 
   };
 }
 
-/** Checks a run's arguments, and copies them into the form that a worker takes. */
-export function runSpec(command: Command, options: RunOptions, defaults: RunDefaults): RunSpec {
+/** Checks the options that every kind of job has, and copies them into the form that a worker takes. */
+export function jobSettings(options: RunOptions, defaults: RunDefaults): JobSettings {
   const { signal, cwd: given = WORKSPACE } = options;
   if (signal !== undefined && typeof signal?.addEventListener !== "function")
     throw invalid("signal", "an AbortSignal", signal);
   const cwd = resolvePath(WORKSPACE, checkText("cwd", given));
-  const { secrets = {}, allowed, runtimes } = defaults;
+  const { secrets = {}, allowed = [], runtimes = [] } = defaults;
   const env = envWith({ PWD: cwd, ...defaults.env }, options.env);
   const clash = Object.keys(options.env ?? {}).find((name) => Object.hasOwn(secrets, name));
   if (clash !== undefined) throw invalid("A name in env", "other than those in secrets", clash);
   return {
-    ...commandSpec(command, runtimes),
     cwd,
     env: { ...env, ...secrets },
     secretNames: Object.keys(secrets),
     allowed,
     runtimes,
-    stdin: stdinSpec(options.stdin),
     limits: limitsWith(defaults.limits, options),
     deterministic: deterministicSpec(options.deterministic),
+  };
+}
+
+export function commandSpec(command: Command, options: RunOptions, defaults: RunDefaults): CommandSpec {
+  return {
+    kind: "command",
+    ...jobSettings(options, defaults),
+    ...commandLine(command, defaults.runtimes),
+    stdin: stdinSpec(options.stdin),
+    isBackground: false,
   };
 }

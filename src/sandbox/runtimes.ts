@@ -3,9 +3,9 @@ import { invalid } from "./arguments.ts";
 import type { Runtime } from "./types.ts";
 
 /** The page's end of what a runtime's processes in one run say. */
-export interface Correspondent {
+export interface RuntimeConnection {
   /** Throws on anything that a sound worker would not say. */
-  hear(message: unknown): void;
+  receive(message: unknown): void;
   close(): void;
 }
 
@@ -15,7 +15,7 @@ export interface RuntimeParts {
   /** One of its files, for a worker to keep. "script" is its side in the worker. */
   load(file: string): Promise<Uint8Array<ArrayBuffer>>;
   download?(onProgress: (loadedBytes: number, totalBytes: number) => void): Promise<void>;
-  connect?(reply: (message: unknown) => void): Correspondent;
+  connect?(reply: (message: unknown) => void): RuntimeConnection;
 }
 
 /** Each subpath is a bundle of its own, so they share no module with the core, only this key. */

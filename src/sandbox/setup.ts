@@ -3,10 +3,12 @@ import type { RuntimeLanguage } from "../worker/protocol.ts";
 import { invalid, isRecord } from "./arguments.ts";
 import { downloadAll } from "./asset-loader.ts";
 import { ASSETS_OF } from "./first-assets.ts";
+import { notify } from "./notify.ts";
 import { pool } from "./pool.ts";
 import { compilerAmong, isCompiled, languageOf } from "./run-spec.ts";
 import { checkRuntimes, knownRuntimes } from "./runtimes.ts";
 import { settings, settingsWith } from "./settings.ts";
+import { warmSideWorker } from "./side-workers/load.ts";
 import type { Configuration, Language, Runtime } from "./types.ts";
 
 /** Optional, before the first run. Later calls are allowed while nothing is running. */
@@ -50,8 +52,10 @@ export async function preload(
   const started = downloads.map((download, index) =>
     download((...figures) => {
       progress[index] = figures;
-      if (progress.every(([, total]) => total > 0)) onProgress(sum(0), sum(1));
+      if (progress.some(([, total]) => total === 0)) return;
+      void notify("A preload() progress", (figures) => onProgress(...figures), [sum(0), sum(1)] as const);
     }),
   );
-  await Promise.all([...started, pool.warm(wanted, runtimes)]);
+  const compiler = wanted.includes("typescript") && warmSideWorker("sucrase");
+  await Promise.all([...started, pool.warm(wanted, runtimes), compiler]);
 }

@@ -42,6 +42,8 @@ export interface RunResult {
   /** Why it was stopped; else, beside a failing exit code, the limit that last refused a request. */
   stoppedBy: StopReason | null;
   timedOut: boolean;
+  /** With "crash": what went wrong. */
+  cause?: string;
   stdout: string;
   stderr: string;
   /** Both streams, in the order written. */
@@ -189,6 +191,11 @@ export interface Sandbox extends AsyncDisposable {
   pause(): Promise<void>;
   resume(): Promise<void>;
 
+  /**
+   * The text with this sandbox's secrets masked, as they are in output. Use it on what you read from its files. Mask
+   * before you cut, or pass `isCut`, which also drops an ending that may be the start of a secret.
+   */
+  mask(text: string, options?: { isCut?: boolean }): string;
   /** Oldest first. If any have been dropped, the first event says how many. */
   audit(): Promise<AuditEvent[]>;
   /** Disposing calls `close()` when there is a key, else `destroy()`. */

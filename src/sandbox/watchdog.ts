@@ -7,7 +7,7 @@ export interface Watched {
   ping(): void;
   /** Whether a run is past its deadline, or every run is being stopped. */
   isOverdue(): boolean;
-  isGone(): boolean;
+  onTick(): void;
   kill(): void;
 }
 
@@ -42,9 +42,10 @@ export class Watchdog {
   }
 
   #tick(): void {
+    this.#worker.onTick();
     this.#silentMs += TICK_MS;
     const allowedMs = this.#worker.isOverdue() ? URGENT_SILENCE_MS : LONGEST_SILENCE_MS;
-    if (this.#silentMs > allowedMs || this.#worker.isGone()) this.#worker.kill();
+    if (this.#silentMs > allowedMs) this.#worker.kill();
     else if (this.#silentMs > TICK_MS) this.#worker.ping();
   }
 }

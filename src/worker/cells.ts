@@ -1,5 +1,7 @@
 import { SandboxError } from "../errors.ts";
 import { attempt } from "../fs/errno.ts";
+import { utf8Length } from "../fs/paths.ts";
+import type { Budget } from "../limits/budget.ts";
 import { explainCwd } from "./cwd-error.ts";
 import type { Job } from "./job.ts";
 import type { Process } from "./process.ts";
@@ -11,6 +13,12 @@ import { toWire } from "./wire-error.ts";
 export interface CellOutcome {
   readonly exitCode: number;
   readonly value: string | null;
+}
+
+/** As much of the text as the output limit has bytes left for, in whole characters. */
+function takeAsOutput(budget: Budget, text: string): string {
+  const room = new Uint8Array(budget.takeOutput(utf8Length(text)));
+  return text.slice(0, new TextEncoder().encodeInto(text, room).read);
 }
 
 /** An interpreter's job: one process that runs cell after cell, each on a budget of its own. */
@@ -71,7 +79,7 @@ export class Cells {
     const { budget } = this.#job;
     process.settleFuel();
     process.check();
-    const kept = value?.slice(0, budget.takeOutput(value.length)) ?? null;
+    const kept = value === null ? null : takeAsOutput(budget, value);
     const exit = { exitCode: exitCode & 0xff, stoppedBy: exitCode & 0xff ? budget.refusedBy : null };
     return { exit, value: kept, isValueCut: kept !== value };
   }

@@ -34,9 +34,10 @@ function crash(process: Process, error: unknown): Ending {
   const { budget, output } = process.job;
   // An engine that was refused memory may fail in any way.
   const end = budget.refusedBy === "memory" ? process.outOfMemory() : budget.stop("crash");
-  const message = `${process.argv[0]}: crashed: ${error instanceof Error ? error.message : error}\n`;
+  const message = `${process.argv[0]}: crashed: ${error instanceof Error ? error.message : error}`;
+  process.job.crashCause ??= message;
   try {
-    output.write("stderr", new TextEncoder().encode(message));
+    output.write("stderr", new TextEncoder().encode(`${message}\n`));
   } catch {
     // The output limit is reached, and the run has its reason already.
   }

@@ -25,7 +25,10 @@ function* execOrExplain(process: Process, argv: readonly string[], env: Environm
   return yield* running;
 }
 
-export function startFirstProcess(job: Job, { argv, env, cwd, snippet, relayPort }: RunSpec): Process {
+export function startFirstProcess(job: Job, spec: RunSpec): Process {
+  const { env, cwd } = spec;
+  const argv = spec.kind === "relay" ? ["relay"] : spec.argv;
+  const snippet = "snippet" in spec ? spec.snippet : undefined;
   const { tty, input, output } = job;
   const stdio = tty ? [tty, tty, tty] : [input, output.open("stdout"), output.open("stderr")];
   const privateFile = snippet && {
@@ -35,7 +38,7 @@ export function startFirstProcess(job: Job, { argv, env, cwd, snippet, relayPort
   try {
     const descriptors = new Map<number, OpenFile>(stdio.entries());
     const program = (process: Process): Task<number> =>
-      relayPort === undefined ? execOrExplain(process, argv, env) : job.system.programs.relay(process, relayPort);
+      spec.kind === "relay" ? job.system.programs.relay(process, spec.port) : execOrExplain(process, argv, env);
     const process = new Process(job, undefined, { argv, env, cwd, descriptors, program }, privateFile);
     if (tty) tty.foreground = process.group;
     return process;

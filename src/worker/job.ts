@@ -1,6 +1,7 @@
 import type { SandboxError } from "../errors.ts";
 import { ErrnoError } from "../fs/errno.ts";
 import { editsIn, type Patch } from "../fs/patch.ts";
+import type { Tree } from "../fs/tree.ts";
 import { Budget } from "../limits/budget.ts";
 import { MemoryAccount } from "../limits/memory-account.ts";
 import { Cells } from "./cells.ts";
@@ -8,9 +9,10 @@ import { type Clock, realClock, virtualClock } from "./clock.ts";
 import { Pipe, type PipeHost } from "./files/pipe.ts";
 import { Network } from "./net/network.ts";
 import { Notes } from "./notes.ts";
+import { Offloads } from "./offloads.ts";
 import type { OpenFile } from "./open-file.ts";
 import type { Process, System } from "./process.ts";
-import type { End, Exit, Post, RunSpec } from "./protocol.ts";
+import { type End, type Exit, isBackground, type Post, type RunSpec, type Stdin } from "./protocol.ts";
 import { type FillRandom, fillSecurely, seededRandom } from "./random.ts";
 import type { Replica } from "./replica.ts";
 import { Signal } from "./signals.ts";
@@ -21,18 +23,23 @@ import { toWire } from "./wire-error.ts";
 
 const BYTES_PER_MARKER = 8 * 1024 * 1024;
 const MOST_MARKERS = 2;
-/** Applying a changed inode takes the page about as long as copying this much. */
-const BYTES_PER_INODE = 4096;
+/** Applying and logging a changed name takes the page about as long as copying this much. */
+const BYTES_PER_NAME = 4096;
 /** A wait at least this long is worth telling the pool about. */
 const REST_MS = 100;
+/** More than an ordinary command line has programs. Past it, a guest could spend hours compiling what an earlier run left. */
+const MAX_FREE_COMPILES = 4;
 /** 1 stands for the run itself, as the parent of its first process. */
 const FIRST_PID = 2;
 
 function weightOf({ changed, removed }: Patch): number {
-  return editsIn(changed).reduce(
-    (sum, { bytes }) => sum + bytes.length,
-    (changed.length + removed.length) * BYTES_PER_INODE,
-  );
+  const names = changed.reduce((sum, { links }) => sum + links.length, removed.length);
+  return editsIn(changed).reduce((sum, { bytes }) => sum + bytes.length, names * BYTES_PER_NAME);
+}
+
+function stdinOf(spec: RunSpec): Stdin {
+  if (spec.kind === "command") return spec.stdin;
+  return spec.kind === "relay" ? "live" : new Uint8Array(0);
 }
 
 /** The kernel's side of a run: all that its processes share. */
@@ -47,6 +54,11 @@ export class Job {
   readonly output: OutputBuffer;
   readonly tty: Tty | undefined;
   readonly network: Network;
+  readonly offloads: Offloads;
+  /** The files as the job found them. */
+  readonly firstTree: Tree;
+  /** How many more of those it may compile off the clock. */
+  freeCompiles: number = MAX_FREE_COMPILES;
   /** The names of the variables whose values must not be written to a file. */
   readonly secretNames: readonly string[];
   /** What is held for no one process, such as pipes. */
@@ -65,6 +77,8 @@ export class Job {
   /** Markers that the page has not yet answered. */
   markers = 0;
   onEnd: () => void = () => {};
+  /** Set if a fault of an engine or of the kernel has stopped it. */
+  crashCause: string | undefined;
   #lastPid = FIRST_PID - 1;
   #sentSinceMarker = 0;
   #isResting = false;
@@ -74,7 +88,7 @@ export class Job {
   readonly #post: Post;
 
   constructor(id: number, spec: RunSpec, replica: Replica, system: System, post: Post) {
-    const { deterministic, terminal } = spec;
+    const { deterministic } = spec;
     const { engines } = system.scheduler;
     const budget = new Budget(spec.limits);
     this.id = id;
@@ -82,28 +96,30 @@ export class Job {
     this.replica = replica;
     this.#post = post;
     this.budget = budget;
-    this.isOpenEnded = spec.isBackground || spec.limits.timeoutMs === Number.POSITIVE_INFINITY;
+    this.isOpenEnded = isBackground(spec) || spec.limits.timeoutMs === Number.POSITIVE_INFINITY;
     this.turns = new Turns(this, engines);
-    this.cells = spec.cell && new Cells(this, spec.cell);
+    this.cells = spec.kind === "interpreter" ? new Cells(this, spec.firstCell) : undefined;
     const settleFuel = (): void => this.running?.settleFuel();
     this.clock = deterministic ? virtualClock(deterministic.now, budget, settleFuel) : realClock();
     this.fillRandom = deterministic ? seededRandom(deterministic.seed) : fillSecurely;
     this.output = new OutputBuffer(budget);
-    this.tty =
-      terminal &&
-      new Tty(terminal, this.output, {
+    if (spec.kind === "terminal") {
+      this.tty = new Tty(spec.size, this.output, {
         raise: (group, signal) => this.#signalGroup(group, signal),
         callerGroup: () => this.running?.group,
       });
-    this.input = new Input(spec.stdin, () => {
+    }
+    this.input = new Input(stdinOf(spec), () => {
       // Input that was asked for early would arrive at a moment that differs from run to run.
       if (deterministic && !this.turns.isBlocked) return false;
       system.scheduler.report();
       post({ type: "wants-input", run: id });
       return true;
     });
-    this.network = new Network(this, spec.allowed ?? [], post);
-    this.secretNames = spec.secretNames ?? [];
+    this.network = new Network(this, spec.allowed, post);
+    this.offloads = new Offloads(id, post);
+    this.firstTree = replica.fs.tree;
+    this.secretNames = spec.secretNames;
     this.sharedMemory = new MemoryAccount(budget);
     this.#pipeHost = {
       memory: this.sharedMemory,
@@ -200,7 +216,8 @@ export class Job {
     if (!process.parent) {
       const exitCode = process.ending?.isStopped ? null : (process.ending?.code ?? null);
       const refusal = exitCode === 0 ? null : budget.refusedBy;
-      this.#exit = { exitCode, stoppedBy: exitCode === null ? budget.stoppedBy : refusal };
+      const stoppedBy = exitCode === null ? budget.stoppedBy : refusal;
+      this.#exit = { exitCode, stoppedBy, cause: stoppedBy === "crash" ? this.crashCause : undefined };
       for (const other of processes) other.signal(Signal.KILL);
     }
     if (processes.length > 0 || !this.#exit) return;
@@ -215,13 +232,17 @@ export class Job {
   /** Sends new output and file changes. A job does so whenever it gives up the thread, so the changes are its own. */
   report(end?: End): void {
     const patch = this.replica.takePatch();
-    const output = this.output.take();
+    const batches = this.output.take();
     const notes = this.notes.take();
-    if (!patch && !output && !notes && !end) return;
+    if (!patch && batches.length === 0 && !notes && !end) return;
     const { spentMs: durationMs, fuelUsed, peakMemoryBytes } = this.budget;
-    const usage = { durationMs, fuelUsed, peakMemoryBytes };
-    this.#post({ type: "progress", run: this.id, usage, patch, output, notes, ...end });
-    this.#sentSinceMarker += (patch ? weightOf(patch) : 0) + (output?.bytes.length ?? 0);
+    const progress = { type: "progress", run: this.id, usage: { durationMs, fuelUsed, peakMemoryBytes } } as const;
+    // The changes go with the first batch and the end with the last, which are most often the same.
+    const last = Math.max(0, batches.length - 1);
+    for (let at = 0; at <= last; at++) {
+      this.#post({ ...progress, output: batches[at], ...(at === 0 && { patch, notes }), ...(at === last && end) });
+    }
+    this.#sentSinceMarker += batches.reduce((sum, { bytes }) => sum + bytes.length, patch ? weightOf(patch) : 0);
     if (end || this.#sentSinceMarker < BYTES_PER_MARKER) return;
     this.#sentSinceMarker = 0;
     this.markers++;

@@ -1,5 +1,5 @@
 import { initialTree } from "../fs/initial-tree.ts";
-import { applyOperation, type FileOperation } from "../fs/operations.ts";
+import type { FileOperation } from "../fs/operations.ts";
 import { Assets } from "./assets.ts";
 import { startFirstProcess } from "./first-process.ts";
 import { Job } from "./job.ts";
@@ -8,6 +8,7 @@ import type {
   CellSpec,
   KernelCalls,
   LoadableName,
+  OffloadAnswer,
   Post,
   ResponsePart,
   RuntimeLanguage,
@@ -16,6 +17,7 @@ import type {
   TerminalSize,
   WireError,
 } from "./protocol.ts";
+import { isBackground } from "./protocol.ts";
 import { Replica } from "./replica.ts";
 import { Scheduler } from "./scheduler.ts";
 import type { Task } from "./task.ts";
@@ -48,7 +50,7 @@ export class Kernel implements KernelCalls {
       if (!this.#replicas.has(id)) this.#replicas.set(id, new Replica(relative?.seed ?? initialTree(), update.rules));
       this.#replica(id).update(update.patch);
     }
-    const system = { ...this.#system, programs: this.#programsWith(spec.runtimes ?? []) };
+    const system = { ...this.#system, programs: this.#programsWith(spec.runtimes) };
     const job = new Job(run, spec, this.#replica(id), system, this.#post);
     this.forget(forget);
     try {
@@ -57,7 +59,7 @@ export class Kernel implements KernelCalls {
       job.report({ error: toWire(error) });
       return;
     }
-    if (spec.isBackground) this.#post({ type: "started", run });
+    if (isBackground(spec)) this.#post({ type: "started", run });
     this.#jobs.set(run, job);
     job.onEnd = (): void => void this.#jobs.delete(run);
     this.#system.scheduler.add(job);
@@ -83,6 +85,11 @@ export class Kernel implements KernelCalls {
     this.#system.scheduler.notify();
   }
 
+  offloaded(run: number, id: number, answer: OffloadAnswer): void {
+    this.#jobs.get(run)?.offloads.answer(id, answer);
+    this.#system.scheduler.notify();
+  }
+
   type(run: number, keys: Uint8Array): void {
     this.#jobs.get(run)?.tty?.type(keys);
     this.#system.scheduler.notify();
@@ -99,12 +106,13 @@ export class Kernel implements KernelCalls {
     this.#system.scheduler.notify();
   }
 
-  operate(replicaId: number, id: number, operation: FileOperation): void {
+  operate(replicaId: number, id: number, operation: FileOperation, now: number): void {
     const replica = this.#replica(replicaId);
-    replica.now = Date.now;
+    // The page must have the tree that the operation is applied to.
+    this.#system.scheduler.report();
     try {
-      applyOperation(replica.fs, operation);
-      this.#post({ type: "done", id, patch: replica.takePatch() });
+      replica.operate(operation, now);
+      this.#post({ type: "done", id });
     } catch (error) {
       this.#post({ type: "done", id, error: toWire(error) });
     }

@@ -10,7 +10,7 @@ import type { Job } from "./job.ts";
 import { shortened } from "./notes.ts";
 import type { OpenFile } from "./open-file.ts";
 import { ProcessFiles, type ProcessFilesOptions } from "./process-files.ts";
-import type { LoadableName, RuntimeLanguage } from "./protocol.ts";
+import type { AssetName, LoadableName, RuntimeLanguage } from "./protocol.ts";
 import type { Scheduler } from "./scheduler.ts";
 import { Killed, Signal, Signals } from "./signals.ts";
 import { never, type Task, type Wait } from "./task.ts";
@@ -201,7 +201,27 @@ export class Process {
     this.charge(units);
     const release = this.memory.hold(bytes);
     try {
-      return this.system.scheduler.goQuiet(this.job.budget.remainingMs, work);
+      const { budget } = this.job;
+      return budget.timeWhole(() => this.system.scheduler.goQuiet(budget.remainingMs, work));
+    } finally {
+      release();
+    }
+  }
+
+  /**
+   * As `work`, for a library that a guest's input can keep busy for ever. It runs on a worker of its own, which can be
+   * ended at no cost to any other run. The script's export gets the arguments, and both they and its result are copied.
+   */
+  *offload<Result>(units: number, bytes: number, script: AssetName, args: readonly unknown[]): Task<Result> {
+    if (this.system.host.blocking === "none") {
+      // The answer could not be heard. On such a host no other sandbox shares this worker.
+      const call = yield* this.script<(...args: unknown[]) => Result>(script);
+      return this.work(units, bytes, () => call(...args));
+    }
+    this.charge(units);
+    const release = this.memory.hold(bytes);
+    try {
+      return (yield* this.job.offloads.call(script, args)) as Result;
     } finally {
       release();
     }
@@ -302,6 +322,15 @@ export class Process {
       }
       if (step.done) return step.value;
       yield step.value;
+    }
+  }
+
+  /** As `load`, but on the clock, for something that the guest chose to load. */
+  *loadBilled<Result>(task: Task<Result>): Task<Result> {
+    for (;;) {
+      const step = this.work(0, 0, () => task.next());
+      if (step.done) return step.value;
+      yield step.value && { ...step.value, isBilled: true };
     }
   }
 

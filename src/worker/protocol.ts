@@ -22,6 +22,7 @@ export type AssetName =
   | "typescript"
   | "gateway"
   | "preview"
+  | "side-worker"
   | "python"
   | "python-host"
   | "python-image"
@@ -79,32 +80,60 @@ export interface CellSpec {
   readonly isTypeScript: boolean;
   readonly cwd: string | undefined;
   readonly env: Readonly<Record<string, string>>;
-  readonly stdin: RunSpec["stdin"];
+  readonly stdin: Stdin;
   readonly limits: Required<Limits>;
 }
 
-export interface RunSpec {
-  readonly argv: readonly string[];
-  /** A file in `cwd` that only this process can open. */
-  readonly snippet?: { readonly name: string; readonly code: string };
+/** All of it, or "live" if the page gives it a piece at a time. */
+export type Stdin = Uint8Array | "live";
+
+/** What every kind of job has. */
+export interface JobSettings {
   readonly cwd: string;
   readonly env: Readonly<Record<string, string>>;
-  readonly stdin: Uint8Array | "live";
-  /** Nobody waits for its end, so the worker says when it has started. */
-  readonly isBackground?: boolean;
-  /** Makes the three standard streams one terminal, in place of `stdin` and the two outputs. */
-  readonly terminal?: TerminalSize;
-  /** Makes the program an interpreter, of which this is the first cell. */
-  readonly cell?: CellSpec;
-  /** In place of a program: joins stdin and stdout to this port of the sandbox. */
-  readonly relayPort?: number;
-  readonly allowed?: readonly Allowed[];
+  readonly allowed: readonly Allowed[];
   /** Of variables in `env`. */
-  readonly secretNames?: readonly string[];
-  readonly runtimes?: readonly RuntimeSpec[];
+  readonly secretNames: readonly string[];
+  readonly runtimes: readonly RuntimeSpec[];
   readonly limits: Required<Limits>;
   readonly deterministic?: { readonly seed: number; readonly now: number };
 }
+
+export interface CommandLine {
+  readonly argv: readonly string[];
+  /** A file in `cwd` that only this run can open. */
+  readonly snippet?: { readonly name: string; readonly code: string };
+}
+
+export interface CommandSpec extends JobSettings, CommandLine {
+  readonly kind: "command";
+  readonly stdin: Stdin;
+  readonly isBackground: boolean;
+}
+
+/** The three standard streams are one terminal. */
+export interface TerminalSpec extends JobSettings, CommandLine {
+  readonly kind: "terminal";
+  readonly size: TerminalSize;
+}
+
+/** One process that runs cell after cell. */
+export interface InterpreterSpec extends JobSettings {
+  readonly kind: "interpreter";
+  readonly argv: readonly string[];
+  readonly firstCell: CellSpec;
+}
+
+/** No guest: it joins live stdin and stdout to a port of the sandbox. */
+export interface RelaySpec extends JobSettings {
+  readonly kind: "relay";
+  readonly port: number;
+}
+
+export type RunSpec = CommandSpec | TerminalSpec | InterpreterSpec | RelaySpec;
+
+/** Nobody waits for such a job's end, and it may have none. The worker says when it has started. */
+export const isBackground = (spec: RunSpec): boolean => spec.kind !== "command" || spec.isBackground;
 
 export interface OutboundRequest {
   readonly url: string;
@@ -118,6 +147,16 @@ export type ResponsePart =
   | { readonly status: number; readonly statusText: string; readonly headers: readonly Header[] }
   | { readonly data: Uint8Array }
   | { readonly failure: string };
+
+/** How much of a response's body the page sends ahead of the guest's reading. */
+export const RESPONSE_WINDOW_BYTES: number = 2 ** 20;
+
+/** "running" comes first, once a side worker has taken the call. Only the time from then on is the guest's. */
+export type OffloadAnswer =
+  | { readonly state: "running" }
+  | { readonly state: "returned"; readonly value: unknown }
+  | { readonly state: "threw"; readonly name: string; readonly message: string }
+  | { readonly state: "unavailable"; readonly error: WireError };
 
 export interface StartRequest {
   readonly run: number;
@@ -135,14 +174,16 @@ export interface KernelCalls {
   cell(run: number, cell: CellSpec): void;
   /** Null is the end of the input. */
   feed(run: number, bytes: Uint8Array | null): void;
-  /** The answer to a "pull" event. */
+  /** Parts come unasked, until `RESPONSE_WINDOW_BYTES` of them are unread. */
   respond(run: number, id: number, part: ResponsePart): void;
+  offloaded(run: number, id: number, answer: OffloadAnswer): void;
   /** Keys typed at a run's terminal. */
   type(run: number, keys: Uint8Array): void;
   resize(run: number, size: TerminalSize): void;
   /** The answer to a "marker" event: the page has dealt with all that came before it. */
   caughtUp(run: number): void;
-  operate(replica: number, id: number, operation: FileOperation): void;
+  /** If it succeeds, the page makes the same change at the same `now`, so no bytes need come back. */
+  operate(replica: number, id: number, operation: FileOperation, now: number): void;
   forget(replicas: readonly number[]): void;
   provide(asset: LoadableName, content: Uint8Array | WireError): void;
   /** From the page's side of an optional runtime. */
@@ -166,6 +207,8 @@ export interface Usage {
 export interface Exit {
   readonly exitCode: number | null;
   readonly stoppedBy: StopReason | null;
+  /** With "crash": what went wrong. */
+  readonly cause?: string;
 }
 
 /** For the audit log. A fleeting file was made and removed between two patches. */
@@ -191,13 +234,17 @@ export type KernelEvent =
   | { type: "wants-input"; run: number }
   | { type: "port"; run: number; port: number; open: boolean }
   | { type: "request"; run: number; id: number; request: OutboundRequest }
-  | { type: "pull"; run: number; id: number }
+  /** The guest has read this much more of a response. */
+  | { type: "read"; run: number; id: number; bytes: number }
   | { type: "cancel"; run: number; id: number }
+  /** Asks for a script asset's export to be called on a side worker. */
+  | { type: "offload"; run: number; id: number; script: AssetName; args: readonly unknown[] }
+  | { type: "cancel-offload"; run: number; id: number }
   | { type: "marker"; run: number }
   /** Without JSPI: the run is in a long wait, so its worker is using no core. */
   | { type: "resting"; run: number; resting: boolean }
   /** The answer to `operate` or `warm`. */
-  | { type: "done"; id: number; patch?: Patch; error?: WireError }
+  | { type: "done"; id: number; error?: WireError }
   | { type: "fault"; message: string }
   | { type: "wants-asset"; asset: LoadableName }
   | { type: "mail"; run: number; runtime: string; message: unknown }

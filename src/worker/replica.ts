@@ -1,5 +1,6 @@
 import { FileSystem } from "../fs/file-system.ts";
 import { initialTree } from "../fs/initial-tree.ts";
+import { applyOperation, type FileOperation } from "../fs/operations.ts";
 import { applyPatch, diffTrees, type Patch } from "../fs/patch.ts";
 import { inodeAt, type Tree } from "../fs/tree.ts";
 import type { DiskLimits } from "../limits/limits.ts";
@@ -25,6 +26,19 @@ export class Replica {
     this.seed = applyPatch(this.#known, patch, this.#known === initialTree());
     this.#known = this.seed;
     this.fs.tree = this.seed;
+  }
+
+  /** A change that the page will make to its own copy too, so no patch tells of it. */
+  operate(operation: FileOperation, now: number): void {
+    if (this.#known !== this.fs.tree) throw new Error("A job has changes that it has not reported.");
+    const writersClock = this.now;
+    this.now = (): number => now;
+    try {
+      applyOperation(this.fs, operation);
+      this.#known = this.fs.tree;
+    } finally {
+      this.now = writersClock;
+    }
   }
 
   /** Whether the page has heard of this inode. */

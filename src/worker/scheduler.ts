@@ -46,8 +46,8 @@ export class Scheduler {
     this.notify();
     if (this.#isLooping) return;
     this.#isLooping = true;
-    // A fault here is the kernel's own: left unhandled, it ends the worker.
-    queueMicrotask(() => this.#loop());
+    // A fault here is the kernel's own, and the page ends the worker for it.
+    queueMicrotask(() => this.#loop().catch((fault) => this.#post({ type: "fault", message: String(fault) })));
   }
 
   remove(job: Job): void {

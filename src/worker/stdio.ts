@@ -5,6 +5,8 @@ import type { OutputBatch } from "./protocol.ts";
 import { done, type Task } from "./task.ts";
 
 const NOTHING = new Uint8Array(0);
+/** The page decodes and masks a batch in one go, which must not take it long. */
+const MAX_BATCH_BYTES = 256 * 1024;
 
 /** A run's standard input: given whole, or asked of the page a piece at a time. */
 export class Input implements OpenFile {
@@ -100,12 +102,23 @@ export class OutputBuffer {
     this.#lengths.push((continues ? (this.#lengths.pop() ?? 0) : 0) + sign * bytes.length);
   }
 
-  take(): OutputBatch | undefined {
-    if (this.#used === 0) return undefined;
-    const batch = { bytes: this.#bytes.slice(0, this.#used), lengths: this.#lengths };
+  take(): OutputBatch[] {
+    const batches: { bytes: Uint8Array; lengths: number[] }[] = [];
+    let at = 0;
+    for (const length of this.#lengths) {
+      for (const end = at + Math.abs(length); at < end; ) {
+        const filled = at % MAX_BATCH_BYTES;
+        if (filled === 0) {
+          batches.push({ bytes: this.#bytes.slice(at, Math.min(at + MAX_BATCH_BYTES, this.#used)), lengths: [] });
+        }
+        const count = Math.min(end - at, MAX_BATCH_BYTES - filled);
+        batches.at(-1)?.lengths.push(count * Math.sign(length));
+        at += count;
+      }
+    }
     this.#used = 0;
     this.#lengths = [];
-    return batch;
+    return batches;
   }
 
   open(stream: "stdout" | "stderr"): OpenFile {

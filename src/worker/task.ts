@@ -6,6 +6,8 @@ export interface Wait {
   readonly until?: number;
   /** A plain sleep is "clock". The last three are delays that the guest did not choose, so the run's timer pauses. */
   readonly on?: "clock" | "network" | "input" | "asset" | "turn";
+  /** Keeps the timer running all the same, for work on an "asset" that the guest did choose, such as its own code. */
+  readonly isBilled?: boolean;
   /** No wait at all: the process is running on a stack of its own, and keeps the thread until this settles. */
   readonly busy?: Promise<void>;
 }
@@ -25,4 +27,4 @@ export function* done<Result>(result: Result): Task<Result> {
 export const never = (): boolean => false;
 
 export const isOffTheClock = (wait: Wait | undefined): boolean =>
-  wait?.on === "input" || wait?.on === "asset" || wait?.on === "turn";
+  !wait?.isBilled && (wait?.on === "input" || wait?.on === "asset" || wait?.on === "turn");

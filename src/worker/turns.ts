@@ -6,6 +6,8 @@ import { isOffTheClock } from "./task.ts";
 /** A turn is measured in fuel, not time, so that a deterministic run's processes always interleave in one way. */
 const TURN_UNITS = 4_000_000;
 const FOREVER = Number.POSITIVE_INFINITY;
+/** A sleep is billed a nap at a time, and no nap for more than its length, so a frozen process is billed for one. */
+const MAX_BILLED_NAP_MS = 250;
 
 interface Sleep {
   readonly since: number;
@@ -36,7 +38,10 @@ export class Turns {
   /** How long the job sleeps if nothing happens, as of the last `next` that found nobody. */
   get sleepMs(): number {
     const sleep = this.#sleep;
-    return sleep ? Math.min(sleep.longestMs, sleep.isBilled ? this.#job.budget.remainingMs : FOREVER) : 0;
+    if (!sleep) return 0;
+    return sleep.isBilled
+      ? Math.min(sleep.longestMs, this.#job.budget.remainingMs, MAX_BILLED_NAP_MS)
+      : sleep.longestMs;
   }
 
   get hasTimer(): boolean {
@@ -116,8 +121,7 @@ export class Turns {
 
   #billSleep(): void {
     const sleep = this.#sleep;
-    if (sleep?.isBilled)
-      this.#job.budget.addSleep(Math.max(0, Math.min(performance.now() - sleep.since, this.sleepMs)));
+    if (sleep?.isBilled) this.#job.budget.addTime(Math.max(0, Math.min(performance.now() - sleep.since, this.sleepMs)));
     this.#sleep = undefined;
   }
 }

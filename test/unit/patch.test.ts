@@ -1,10 +1,11 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { changedPaths, fileAt } from "../../src/fs/changes.ts";
+import { visitChanges } from "../../src/fs/changes.ts";
 import { initialTree } from "../../src/fs/initial-tree.ts";
 import { O_APPEND } from "../../src/fs/open-flags.ts";
 import { applyPatch, buffersOf, diffTrees, type Patch } from "../../src/fs/patch.ts";
 import type { Tree } from "../../src/fs/tree.ts";
+import { atOnce } from "../../src/pacing.ts";
 import { describeTree, newProcess, randomSteps, treeAfter, writeFile } from "./file-fixtures.ts";
 
 const treePairs = fc.tuple(randomSteps, randomSteps, fc.boolean()).map(([first, second, related]) => {
@@ -24,7 +25,13 @@ test("a patch turns a replica of one tree into the other, forwards and back", ()
   fc.assert(property, { seed: 4, numRuns: 200 });
 }, 60_000);
 
-test("changedPaths agrees with comparing every path", () => {
+function changedPaths(before, after, scope = {}) {
+  const found = [];
+  atOnce(visitChanges(before, after, { under: "/", ...scope }, ({ type, path }) => found.push({ type, path })));
+  return found;
+}
+
+test("visitChanges agrees with comparing every path", () => {
   const property = fc.property(treePairs, (pair) => {
     const [before, after] = pair.map(describeTree);
     const withoutLinkCount = (entry: string) => entry.replace(/^(\w+ \d+) \d+/, "$1");
@@ -57,7 +64,14 @@ test("moving a folder sends the folder and its parents, not its contents", () =>
   const before = files.fs.tree;
   files.rename("d", "/tmp/e");
   expect(diffTrees(before, files.fs.tree).changed).toHaveLength(3);
-  expect(fileAt(files.fs.tree, "/tmp/e/7")?.read()).toEqual(Uint8Array.of(120));
+  expect(files.readFile("/tmp/e/7")).toEqual(Uint8Array.of(120));
+  writeFile(files, "/tmp/e/7", "y");
+  expect(changedPaths(before, files.fs.tree)).toHaveLength(202);
+  expect(changedPaths(before, files.fs.tree, { foldsMoves: true })).toEqual([
+    { type: "added", path: "/tmp/e" },
+    { type: "modified", path: "/tmp/e/7" },
+    { type: "removed", path: "/workspace/d" },
+  ]);
 });
 
 const times = { atimeMs: 0, mtimeMs: 0, ctimeMs: 0, birthtimeMs: 0 };

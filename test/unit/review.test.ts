@@ -7,6 +7,7 @@ import { expect, test } from "vitest";
 import { attempt } from "../../src/fs/errno.ts";
 import { O_CREAT, O_EXCL, O_WRONLY } from "../../src/fs/open-flags.ts";
 import { review } from "../../src/fs/review/review.ts";
+import { atOnce } from "../../src/pacing.ts";
 import { newProcess } from "./file-fixtures.ts";
 
 const path = fc.constantFrom("a", "b", "d", "d/e", "with space", 'q"\\\t\n', "é😀", "-x", "d/ b/c ");
@@ -66,13 +67,16 @@ function expectGitToApply(before, after) {
   const apply = (from, to, ...flags) =>
     execFileSync("git", ["apply", "--allow-empty", "--whitespace=nowarn", ...flags], {
       cwd: folder,
-      input: review(treeOf(from), treeOf(to), "/workspace").makePatch(),
+      input: atOnce(atOnce(review(treeOf(from), treeOf(to), "/workspace")).makePatch()).patch,
     });
   try {
+    // As text, since comparing large buffers byte by byte takes the matcher many seconds.
+    const readable = (entries) =>
+      entries.map(([name, { bytes, ...rest }]) => [name, bytes?.toString("latin1"), rest]).sort();
     apply([], before);
-    expect(onDisk(folder)).toEqual(Object.fromEntries(before));
+    expect(readable(Object.entries(onDisk(folder)))).toEqual(readable(before));
     apply(before, after);
-    expect(onDisk(folder)).toEqual(Object.fromEntries(after));
+    expect(readable(Object.entries(onDisk(folder)))).toEqual(readable(after));
   } finally {
     fs.rmSync(folder, { recursive: true });
   }
@@ -83,14 +87,15 @@ test("git applies the patch between any two projects", () => {
 });
 
 test("and the one for a file that has changed all over", () => {
-  const file = (step) => [
+  const file = (step, length = 3000) => [
     [
       "f",
       {
-        bytes: Buffer.from(`top\n${Array.from({ length: 3000 }, (_, n) => `${n * step}\n`).join("")}end`),
+        bytes: Buffer.from(`top\n${Array.from({ length }, (_, n) => `${n * step}\n`).join("")}end`),
         isExecutable: false,
       },
     ],
   ];
   expectGitToApply(file(1), file(-1));
+  expectGitToApply(file(1, 250_000), file(-1, 250_001));
 });

@@ -38,13 +38,3 @@ export class Allowance {
     if (this.entries > maxFiles + FIRST_FREE_INO) throw refuse(`${maxFiles} files`, "maxFiles");
   }
 }
-
-/** Returns a function to await between steps, which now and then lets the page draw and answer. */
-export function pacer(): () => Promise<void> {
-  let restedAt = performance.now();
-  return async (): Promise<void> => {
-    if (performance.now() - restedAt < 50) return;
-    await new Promise((resume): unknown => setTimeout(resume));
-    restedAt = performance.now();
-  };
-}

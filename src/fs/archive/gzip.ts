@@ -11,7 +11,8 @@ import {
   zlibInflateInit2,
   zlibInflateReset,
 } from "pako";
-import { corrupt, pacer } from "./format.ts";
+import { pacer } from "../../pacing.ts";
+import { corrupt } from "./format.ts";
 
 /** zlib's code for a 32 KiB window with a gzip wrapper. */
 const GZIP_WINDOW = 31;

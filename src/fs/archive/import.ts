@@ -1,10 +1,11 @@
 import { createTarDecoder, type ParsedTarEntry, type TarHeader } from "modern-tar";
 import { SandboxError } from "../../errors.ts";
+import { pacer } from "../../pacing.ts";
 import { EMPTY_CONTENT, readContent, writeContent } from "../content.ts";
 import { quote } from "../explain.ts";
 import type { FileSystemOptions } from "../file-system.ts";
 import type { Tree } from "../tree.ts";
-import { Allowance, corrupt, FORMAT_VERSION, MARKER, pacer } from "./format.ts";
+import { Allowance, corrupt, FORMAT_VERSION, MARKER } from "./format.ts";
 import { gunzip, PIECE_BYTES } from "./gzip.ts";
 import { recordTypeGuard } from "./record-types.ts";
 import { type ArchiveEntry, Unpacker } from "./unpacker.ts";
@@ -35,7 +36,10 @@ function tarPieces(bytes: Uint8Array): Iterator<Uint8Array, void> {
     if (start.startsWith(magic))
       throw unsupported(`Cannot open ${format} archives.`, "Use a .tar, a .tar.gz or a .zip.");
   }
-  return start.startsWith("\x1f\x8b") ? gunzip(bytes) : slices(bytes);
+  if (start.startsWith("\x1f\x8b")) return gunzip(bytes);
+  // Zeros are also how a tar ends, but far more often a buffer that was never filled. No checksum could tell which.
+  if (bytes[0] === 0) throw corrupt("it starts with zeros");
+  return slices(bytes);
 }
 
 function rootFor(first: TarHeader): "/" | "/workspace" {

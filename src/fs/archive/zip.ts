@@ -1,10 +1,11 @@
 import { type Entry, type FileEntry, Uint8ArrayReader, ZipReader } from "@zip.js/zip.js/lib/zip-core-custom.js";
 import { SandboxError } from "../../errors.ts";
+import { pacer } from "../../pacing.ts";
 import { type Content, copyContent, EMPTY_CONTENT, writeContent } from "../content.ts";
 import { quote } from "../explain.ts";
 import type { FileSystemOptions } from "../file-system.ts";
 import type { Tree } from "../tree.ts";
-import { Allowance, corrupt, pacer } from "./format.ts";
+import { Allowance, corrupt } from "./format.ts";
 import { type ArchiveEntry, Unpacker } from "./unpacker.ts";
 
 const [STORED, DEFLATED] = [0, 8];

@@ -1,18 +1,24 @@
 import { sha1 } from "@noble/hashes/legacy.js";
 import { bytesToHex } from "@noble/hashes/utils.js";
-import { structuredPatch } from "diff";
 import { deflate } from "pako";
+import type { Steps } from "../../pacing.ts";
+import { type Content, copyContent, EMPTY_CONTENT, equalContent, piecesOf } from "../content.ts";
+import { type Write, writeHunks } from "./hunks.ts";
+import { isText } from "./text.ts";
 
-/** One side of a change. A link's bytes are its target. */
+/** One side of a change. A link's content is its target. */
 export interface Version {
   readonly mode: "100644" | "100755" | "120000";
-  readonly bytes: Uint8Array;
+  readonly content: Content;
+}
+
+export interface PatchWriter {
+  readonly write: Write;
+  /** For a reader, not for `git apply`: leaves out binary content and the hashes that only it needs. */
+  readonly isExcerpt: boolean;
 }
 
 const NO_BLOB = "0".repeat(40);
-/** The search for a short patch costs the square of this. Past it, one hunk replaces all that differs. */
-const MOST_EDITS = 2000;
-const CONTEXT_LINES = 3;
 const BASE_85 = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;<=>?@^_`{|}~";
 const LINE_BYTES = 52;
 const ESCAPES: Readonly<Record<string, string>> = { '"': '\\"', "\\": "\\\\", "\t": "\\t", "\n": "\\n" };
@@ -28,31 +34,15 @@ function quoted(path: string): string {
 }
 
 function blobId(version: Version | undefined): string {
-  return version
-    ? bytesToHex(
-        sha1
-          .create()
-          .update(encoder.encode(`blob ${version.bytes.length}\0`))
-          .update(version.bytes)
-          .digest(),
-      )
-    : NO_BLOB;
+  if (!version) return NO_BLOB;
+  const hash = sha1.create().update(encoder.encode(`blob ${version.content.size}\0`));
+  for (const piece of piecesOf(version.content)) hash.update(piece);
+  return bytesToHex(hash.digest());
 }
 
-/** The patch is a string, so bytes that are not UTF-8 count as binary too. */
-function textOf(version: Version | undefined): string | undefined {
-  try {
-    return version?.bytes.includes(0)
-      ? undefined
-      : new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(version?.bytes);
-  } catch {
-    return undefined;
-  }
-}
-
-function binaryHunk(bytes: Uint8Array = new Uint8Array(0)): string {
-  const packed = deflate(bytes, { level: 1 });
-  const lines = [`literal ${bytes.length}`];
+function binaryHunk(content: Content): string {
+  const packed = deflate(copyContent(content), { level: 1 });
+  const lines = [`literal ${content.size}`];
   for (let start = 0; start < packed.length; start += LINE_BYTES) {
     const count = Math.min(LINE_BYTES, packed.length - start);
     const codes = [count <= 26 ? 64 + count : 70 + count];
@@ -66,63 +56,39 @@ function binaryHunk(bytes: Uint8Array = new Uint8Array(0)): string {
   return `${lines.join("\n")}\n\n`;
 }
 
-const range = (start: number, count: number): string =>
-  count === 1 ? `${start}` : `${count === 0 ? start - 1 : start},${count}`;
-
-function oneHunk(before: string, after: string): string {
-  const linesOf = (text: string): string[] => text.match(/[^\n]*\n|[^\n]+/g) ?? [];
-  const [old, next] = [linesOf(before), linesOf(after)];
-  let [head, tail] = [0, 0];
-  const shortest = Math.min(old.length, next.length);
-  while (head < shortest && old[head] === next[head]) head++;
-  while (head + tail < shortest && old.at(-1 - tail) === next.at(-1 - tail)) tail++;
-  const marked = (sign: string, lines: string[]): string =>
-    lines
-      .map((line) => (line.endsWith("\n") ? sign + line : `${sign}${line}\n\\ No newline at end of file\n`))
-      .join("");
-  const [above, below] = [
-    old.slice(Math.max(0, head - CONTEXT_LINES), head),
-    old.slice(old.length - tail).slice(0, CONTEXT_LINES),
-  ];
-  const [removed, added] = [old.slice(head, old.length - tail), next.slice(head, next.length - tail)];
-  const span = (lines: string[]): string => range(head - above.length + 1, above.length + lines.length + below.length);
-  return `@@ -${span(removed)} +${span(added)} @@\n${marked(" ", above)}${marked("-", removed)}${marked("+", added)}${marked(" ", below)}`;
-}
-
-function textHunks(before: string, after: string): string {
-  const patch =
-    before &&
-    after &&
-    structuredPatch("", "", before, after, "", "", { context: CONTEXT_LINES, maxEditLength: MOST_EDITS });
-  if (!patch) return oneHunk(before, after);
-  return patch.hunks
-    .map(
-      (hunk) =>
-        `@@ -${range(hunk.oldStart, hunk.oldLines)} +${range(hunk.newStart, hunk.newLines)} @@\n${hunk.lines.join("\n")}\n`,
-    )
-    .join("");
-}
-
-/** One file's part of a patch in git's format, with binary content included. Empty if git would see no change. */
-export function filePatch(path: string, before: Version | undefined, after: Version | undefined): string {
+/** Writes one file's part of a patch in git's format. Nothing if git would see no change. */
+export function* writeFilePatch(
+  writer: PatchWriter,
+  path: string,
+  before: Version | undefined,
+  after: Version | undefined,
+): Steps<void> {
   if (before && after && (before.mode === "120000") !== (after.mode === "120000")) {
-    return filePatch(path, before, undefined) + filePatch(path, undefined, after);
+    yield* writeFilePatch(writer, path, before, undefined);
+    yield* writeFilePatch(writer, path, undefined, after);
+    return;
   }
-  const [oldName, newName] = [quoted(`a/${path}`), quoted(`b/${path}`)];
-  const [oldId, newId] = [blobId(before), blobId(after)];
+  const { write, isExcerpt } = writer;
+  const old = before?.content ?? EMPTY_CONTENT;
+  const next = after?.content ?? EMPTY_CONTENT;
   const keepsMode = before?.mode === after?.mode;
-  if (keepsMode && oldId === newId) return "";
-  let patch = `diff --git ${oldName} ${newName}\n`;
-  if (!before) patch += `new file mode ${after?.mode}\n`;
-  else if (!after) patch += `deleted file mode ${before.mode}\n`;
-  else if (!keepsMode) patch += `old mode ${before.mode}\nnew mode ${after.mode}\n`;
-  if (oldId === newId) return patch;
-  patch += `index ${oldId}..${newId}${keepsMode ? ` ${after?.mode}` : ""}\n`;
-  const [oldText, newText] = [textOf(before), textOf(after)];
-  if (oldText === undefined || newText === undefined)
-    return `${patch}GIT binary patch\n${binaryHunk(after?.bytes)}${binaryHunk(before?.bytes)}`;
-  if (oldText === newText) return patch;
-  const label = (version: Version | undefined, name: string): string =>
-    version ? name + (name.includes(" ") ? "\t" : "") : "/dev/null";
-  return `${patch}--- ${label(before, oldName)}\n+++ ${label(after, newName)}\n${textHunks(oldText, newText)}`;
+  const keepsBytes = equalContent(old, next);
+  if (keepsMode && keepsBytes) return;
+  const oldName = quoted(`a/${path}`);
+  const newName = quoted(`b/${path}`);
+  write(`diff --git ${oldName} ${newName}\n`);
+  if (!before) write(`new file mode ${after?.mode}\n`);
+  else if (!after) write(`deleted file mode ${before.mode}\n`);
+  else if (!keepsMode) write(`old mode ${before.mode}\nnew mode ${after.mode}\n`);
+  if (before && after && keepsBytes) return;
+  if (!isExcerpt) write(`index ${blobId(before)}..${blobId(after)}${keepsMode ? ` ${after?.mode}` : ""}\n`);
+  if (keepsBytes) return;
+  const oldLabel = before ? oldName : "/dev/null";
+  const newLabel = after ? newName : "/dev/null";
+  if ((yield* isText(old)) && (yield* isText(next))) {
+    const ended = (label: string): string => (label.includes(" ") ? `${label}\t` : label);
+    write(`--- ${ended(oldLabel)}\n+++ ${ended(newLabel)}\n`);
+    yield* writeHunks(write, old, next);
+  } else if (isExcerpt) write(`Binary files ${oldLabel} and ${newLabel} differ\n`);
+  else write(`GIT binary patch\n${binaryHunk(next)}${binaryHunk(old)}`);
 }

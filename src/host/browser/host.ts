@@ -16,8 +16,8 @@ function workerBlocked(isFramed: boolean): SandboxError {
 async function spawn({ script, isolation, blocking, calls, events, onDeath }: ThreadOptions): Promise<Thread> {
   const [frame, source] = await Promise.all([isolation === "worker" ? undefined : openFrame(), script]);
   const { port1: control, port2 } = new MessageChannel();
-  control.onmessage = ({ data }: MessageEvent): void =>
-    onDeath(data === "blocked" ? workerBlocked(!!frame) : undefined);
+  control.onmessage = ({ data: fault }: MessageEvent<string | null>): void =>
+    onDeath(fault ? `The worker failed: ${fault}` : workerBlocked(!!frame));
   const order = { script: source, greeting: { calls, events, blocking }, control: port2 };
   if (frame) frame.port.postMessage(order, [calls, events, port2]);
   else startWorker(order);

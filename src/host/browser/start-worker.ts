@@ -3,7 +3,7 @@ import type { Greeting } from "../../worker/protocol.ts";
 export interface WorkerOrder {
   readonly script: Uint8Array<ArrayBuffer>;
   readonly greeting: Greeting;
-  /** Carries the worker's fault one way, and the order to terminate the other. */
+  /** Carries the worker's fault (null if it was blocked) one way, and the order to terminate the other. */
   readonly control: MessagePort;
 }
 
@@ -14,7 +14,7 @@ export function startWorker({ script, greeting, control }: WorkerOrder): void {
   try {
     const worker = new Worker(url, { name: "sandglass" });
     // A worker that a policy blocks gives a bare event, with no message.
-    worker.onerror = (event: ErrorEvent): void => control.postMessage(event.message ? "crashed" : "blocked");
+    worker.onerror = (event: ErrorEvent): void => control.postMessage(event.message || null);
     worker.postMessage(greeting, [greeting.calls, greeting.events]);
     control.onmessage = (): void => {
       worker.terminate();
@@ -22,6 +22,6 @@ export function startWorker({ script, greeting, control }: WorkerOrder): void {
       control.close();
     };
   } catch {
-    control.postMessage("blocked");
+    control.postMessage(null);
   }
 }

@@ -1,7 +1,6 @@
 import type { Greeting } from "../../worker/protocol.ts";
 import { serveKernel } from "../serve-kernel.ts";
-
-declare function importScripts(url: string): void;
+import { evaluateScript } from "./evaluate-script.ts";
 
 function createTaskQueue(): () => Promise<void> {
   const { port1, port2 } = new MessageChannel();
@@ -12,12 +11,6 @@ function createTaskQueue(): () => Promise<void> {
       waiting.push(resolve);
       port2.postMessage(null);
     });
-}
-
-function evaluateScript(source: Uint8Array<ArrayBuffer>): void {
-  const url = URL.createObjectURL(new Blob([source], { type: "text/javascript" }));
-  importScripts(url);
-  URL.revokeObjectURL(url);
 }
 
 self.onmessage = ({ data: { calls, events, blocking } }: MessageEvent<Greeting>): void => {

@@ -18,7 +18,8 @@ async function spawn({ script, blocking, calls, events, onDeath }: ThreadOptions
     transferList: [calls, events] as unknown as TransferListItem[],
     resourceLimits: { stackSizeMb: STACK_MB },
   });
-  worker.on("error", () => onDeath()).on("exit", () => onDeath());
+  worker.on("error", (error) => onDeath(`The worker failed: ${error}`));
+  worker.on("exit", (code) => onDeath(`The worker exited with code ${code}`));
   return {
     ring(): void {
       Atomics.add(bell, 0, 1);

@@ -1,8 +1,8 @@
-import { runInThisContext } from "node:vm";
 import { type MessagePort as NodePort, receiveMessageOnPort, workerData } from "node:worker_threads";
 import type { Greeting } from "../../worker/protocol.ts";
 import type { WorkerHost } from "../../worker/worker-host.ts";
 import { serveKernel } from "../serve-kernel.ts";
+import { evaluateScript } from "./evaluate-script.ts";
 
 const { calls, events, blocking, bell } = workerData as Required<Greeting>;
 const port = calls as unknown as NodePort;
@@ -18,7 +18,7 @@ const host: WorkerHost = {
     ringsHeard = Atomics.load(bell, 0);
     for (let next = receiveMessageOnPort(port); next; next = receiveMessageOnPort(port)) deliver(next.message);
   },
-  evaluateScript: (source: Uint8Array): void => runInThisContext(new TextDecoder().decode(source)),
+  evaluateScript,
 };
 
 const deliver = serveKernel(host, events);

@@ -1,5 +1,6 @@
-import { run } from "sandglass";
+import { createSandbox, type Sandbox } from "sandglass";
 import * as z from "zod/mini";
+import { WORKSPACE_OPTION_NAMES } from "../../option-names.ts";
 import { invalid } from "../option-checks.ts";
 import { capOf, defineTool, described, text } from "./define.ts";
 import { asText, fitting, follow, outputOf } from "./output.ts";
@@ -9,39 +10,45 @@ const DEFAULT_SECONDS = 30;
 const DEFAULT_MOST_MS = 120_000;
 const LANGUAGES = { python: "python", node: "javascript", bash: "bash" } as const;
 
-function contentOf(bytes: Uint8Array, secrets: readonly string[]): Omit<Artifact, "size"> {
+function contentOf(box: Sandbox, bytes: Uint8Array): Omit<Artifact, "size"> {
   const plain = asText(bytes);
-  if (plain === undefined) return { base64: btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join("")) };
-  return { text: secrets.reduce((masked, secret) => masked.replaceAll(secret, "***"), plain) };
+  if (plain !== undefined) return { text: box.mask(plain) };
+  // A mask would only break a binary file, so one with a secret in it goes without its content.
+  const decoded = new TextDecoder().decode(bytes);
+  if (box.mask(decoded) !== decoded) return {};
+  return { base64: btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join("")) };
 }
 
-function artifactsOf(
-  files: Record<string, Uint8Array>,
-  cap: number,
-  secrets: readonly string[],
-): Pick<CodeOutput, "artifacts" | "artifactsLeftOut"> {
-  const paths = Object.keys(files);
-  const named = fitting(paths, cap / 8);
+/** Reads only the files that fit, however many and however large the rest are. */
+async function artifactsOf(box: Sandbox, cap: number): Promise<Pick<CodeOutput, "artifacts" | "artifactsLeftOut">> {
+  const { added, modified } = await box.files.changes({ maxPatchLength: 0 });
+  const paths = [...added, ...modified];
+  const named = fitting(paths, cap / 8, String).sort();
+  const artifacts = new Map<string, Artifact>();
   let room = cap;
-  const entries = named.map((path): [string, Artifact] => {
-    const bytes = files[path] as Uint8Array;
-    const content = bytes.length <= room ? contentOf(bytes, secrets) : {};
-    const length = (content.text ?? content.base64 ?? "").length;
-    if (length > room) return [path, { size: bytes.length }];
-    room -= length;
-    return [path, { size: bytes.length, ...content }];
-  });
+  for (const path of named) {
+    const { type, size } = await box.files.stat(path);
+    if (type !== "file") continue;
+    const content = size <= room ? contentOf(box, await box.files.read(path, { as: "bytes" })) : {};
+    const { length } = content.text ?? content.base64 ?? "";
+    artifacts.set(box.mask(path), length > room ? { size } : { size, ...content });
+    if (length <= room) room -= length;
+  }
   const artifactsLeftOut = paths.length - named.length;
-  return { artifacts: Object.fromEntries(entries), ...(artifactsLeftOut > 0 && { artifactsLeftOut }) };
+  return { artifacts: Object.fromEntries(artifacts), ...(artifactsLeftOut > 0 && { artifactsLeftOut }) };
 }
 
 /** `code_execute_sandbox`: runs a snippet in a fresh sandbox, made with these options. */
 export function codeExecuteTool(options: CodeToolOptions = {}): Tool<CodeOutput> {
   const { approve: _approve, maxOutputCharacters: _cap, onResult, limits, ...rest } = options;
   const cap = capOf(options);
-  const { timeoutMs: mostMs = DEFAULT_MOST_MS, ...runOptions } = { ...limits, ...rest };
+  const { timeoutMs: mostMs = DEFAULT_MOST_MS, ...all } = { ...limits, ...rest };
+  const entries = Object.entries(all);
+  const runOptions = Object.fromEntries(
+    entries.filter(([name]) => !WORKSPACE_OPTION_NAMES.some((own) => own === name)),
+  );
+  const workspace = Object.fromEntries(entries.filter(([name]) => !(name in runOptions)));
   if (!(mostMs > 0)) throw invalid("timeoutMs", "a number above 0");
-  const secrets = Object.values(options.secrets ?? {}).filter(Boolean);
   const hosts = typeof options.network === "object" && options.network.allow.join(", ");
   const description = [
     "Runs a program in a fresh sandbox, and returns its output, its exit code and the files that it wrote in /workspace.",
@@ -65,10 +72,15 @@ export function codeExecuteTool(options: CodeToolOptions = {}): Tool<CodeOutput>
       async perform({ code, language, timeout_seconds, stdin }, context): Promise<CodeOutput> {
         const timeoutMs = Math.min(timeout_seconds * 1000, mostMs, Number.MAX_SAFE_INTEGER);
         const { signal } = context;
-        const running = run({ language: LANGUAGES[language], code }, { ...runOptions, timeoutMs, stdin, signal });
-        const result = await follow(running, context, cap);
-        onResult?.(result);
-        return { ...outputOf(result, cap), ...artifactsOf(result.artifacts, cap, secrets) };
+        const box = await createSandbox(workspace);
+        try {
+          const running = box.run({ language: LANGUAGES[language], code }, { ...runOptions, timeoutMs, stdin, signal });
+          const result = await follow(running, context, cap);
+          onResult?.(result);
+          return { ...outputOf(result, cap), ...(await artifactsOf(box, cap)) };
+        } finally {
+          await box.destroy();
+        }
       },
     },
     options,

@@ -1,12 +1,16 @@
 import * as z from "zod/mini";
-import { clip } from "../clip.ts";
 import { described, refusal, text } from "./define.ts";
 import { type Kit, sandboxTool } from "./kit.ts";
-import { asText, fitting } from "./output.ts";
+import { fitting } from "./output.ts";
+import { readLines } from "./read-lines.ts";
 import type { Tool } from "./types.ts";
 
 const MOST_MATCHES = 1000;
 const MOST_MATCH_CHARACTERS = 200;
+/** Far more than is shown, so that a secret beside a match is whole when it is masked. */
+const SEARCHED_LINE_CHARACTERS = 16_384;
+/** An edit rewrites the whole file on the page's thread. */
+const MAX_EDITED_BYTES = 8 * 2 ** 20;
 
 const count = (description: string): z.ZodMiniOptional<z.ZodMiniNumber> =>
   z.optional(described(z.int().check(z.positive()), description));
@@ -23,16 +27,15 @@ function readFile(kit: Kit): Tool {
       line_count: count("At most this many lines."),
     },
     async perform({ path, start_line = 1, line_count = Number.POSITIVE_INFINITY }) {
-      const bytes = await box.files.read(await root.resolve(path), { as: "bytes" });
-      const lines = asText(bytes)?.match(/[^\n]*\n|[^\n]+|^$/g);
-      if (!lines)
-        return refusal(`${path} has ${bytes.length} bytes, and is not UTF-8 text. Inspect it with a program.`);
-      const total_lines = bytes.length > 0 ? lines.length : 0;
-      if (start_line > lines.length) return refusal(`${path} has only ${total_lines} lines. Use a smaller start_line.`);
-      const wanted = lines.slice(start_line - 1, start_line - 1 + line_count);
-      const shown = wanted.slice(0, Math.max(1, fitting(wanted, cap).length));
-      const next_line = start_line + shown.length;
-      return { content: clip(shown.join(""), cap), total_lines, ...(next_line <= total_lines && { next_line }) };
+      const stream = await box.files.read(await root.resolve(path), { as: "stream" });
+      const part = await readLines(stream, { first: start_line, count: line_count, cap, box });
+      if ("size" in part) {
+        return refusal(`${path} has ${part.size} bytes, and is not UTF-8 text. Inspect it with a program.`);
+      }
+      const { content, totalLines: total_lines, nextLine: next_line } = part;
+      if (start_line > Math.max(1, total_lines))
+        return refusal(`${path} has only ${total_lines} lines. Use a smaller start_line.`);
+      return { content, total_lines, ...(next_line <= total_lines && { next_line }) };
     },
   });
 }
@@ -50,6 +53,17 @@ function writeFile(kit: Kit): Tool {
   });
 }
 
+/** By reading, since `stat` describes a link and not its file. */
+async function isLarger(stream: ReadableStream<Uint8Array>, bytes: number): Promise<boolean> {
+  const reader = stream.getReader();
+  for (let size = 0; size <= bytes; ) {
+    const { value } = await reader.read();
+    if (!value) return false;
+    size += value.length;
+  }
+  return true;
+}
+
 function editFile(kit: Kit): Tool {
   return sandboxTool(kit, {
     name: "edit_file",
@@ -60,7 +74,10 @@ function editFile(kit: Kit): Tool {
       replace: text("The new text."),
     },
     async perform({ path, find, replace }) {
-      await kit.box.files.edit(await kit.root.resolve(path), { find, replace });
+      const file = await kit.root.resolve(path);
+      if (await isLarger(await kit.box.files.read(file, { as: "stream" }), MAX_EDITED_BYTES))
+        return refusal(`${path} has over ${MAX_EDITED_BYTES} bytes. Change it with a program, such as sed.`);
+      await kit.box.files.edit(file, { find, replace });
       return { path, edited: true };
     },
   });
@@ -74,8 +91,7 @@ function listFiles(kit: Kit): Tool {
     input: { path: z.optional(text(`The folder: ${root.path} by default.`)), recursive: z.optional(z.boolean()), glob },
     async perform({ path, ...options }) {
       const found = await box.files.list(await root.resolve(path), options);
-      const entries = found.map(({ path: each, type, size }) => ({ path: root.relative(each), type, size }));
-      const files = fitting(entries, cap);
+      const files = fitting(found, cap, ({ path: each, type, size }) => ({ path: root.relative(each), type, size }));
       return { files, truncated: files.length < found.length };
     },
   });
@@ -88,17 +104,14 @@ function search(kit: Kit): Tool {
     description: "Finds the lines that contain some text, in a file or in all files below a folder.",
     input: { query: text("Exact text, not a pattern."), path: z.optional(text(`${root.path} by default.`)), glob },
     async perform({ query, path, glob }) {
-      const found = await box.files.search(query, { path: await root.resolve(path), glob, maxMatches: MOST_MATCHES });
-      const shortened = found.map((match) => {
-        const isLong = match.text.length > MOST_MATCH_CHARACTERS;
-        const start = isLong ? Math.max(0, match.text.indexOf(query) - MOST_MATCH_CHARACTERS / 4) : 0;
-        return {
-          ...match,
-          path: root.relative(match.path),
-          text: match.text.slice(start, start + MOST_MATCH_CHARACTERS),
-        };
+      const limits = { maxMatches: MOST_MATCHES, maxLineLength: SEARCHED_LINE_CHARACTERS };
+      const found = await box.files.search(query, { path: await root.resolve(path), glob, ...limits });
+      const matches = fitting(found, cap, (match) => {
+        const line = box.mask(match.text);
+        const isLong = line.length > MOST_MATCH_CHARACTERS;
+        const start = isLong ? Math.max(0, line.indexOf(query) - MOST_MATCH_CHARACTERS / 4) : 0;
+        return { ...match, path: root.relative(match.path), text: line.slice(start, start + MOST_MATCH_CHARACTERS) };
       });
-      const matches = fitting(shortened, cap);
       return { matches, truncated: matches.length < found.length || found.length === MOST_MATCHES };
     },
   });
@@ -111,11 +124,15 @@ function changes(kit: Kit): Tool {
     description: "Shows the files that were added, modified and removed since the sandbox was made, and a git patch.",
     input: { path: z.optional(text(`Only this file or folder: ${root.path} by default.`)) },
     async perform({ path }) {
-      const { patch, ...lists } = await box.files.changes({ path: await root.resolve(path) });
-      const shown = Object.entries(lists).map(([name, paths]) => [name, fitting(paths, cap / 8)] as const);
-      const truncated =
-        patch.length > cap || shown.some(([name, paths]) => paths.length < lists[name as "added"].length);
-      return { ...Object.fromEntries(shown), patch: clip(patch, cap), truncated };
+      const maxPatchLength = Math.floor(Math.min(cap, Number.MAX_SAFE_INTEGER));
+      const found = await box.files.changes({ path: await root.resolve(path), maxPatchLength });
+      const kinds = ["added", "modified", "removed"] as const;
+      const shown = kinds.map((kind) => [kind, fitting(found[kind], cap / 8, String)] as const);
+      return {
+        ...Object.fromEntries(shown),
+        patch: box.mask(found.patch, { isCut: found.truncated }),
+        truncated: found.truncated || shown.some(([kind, paths]) => paths.length < found[kind].length),
+      };
     },
   });
 }

@@ -25,14 +25,17 @@ export function outputOf({ stdout, stderr, exitCode, stoppedBy }: RunResult, cap
   return { stdout: clip(stdout, share(stderr)), stderr: clip(stderr, share(stdout)), exitCode, stoppedBy };
 }
 
-/** As many of the first items as fit. */
-export function fitting<Item>(items: readonly Item[], cap: number): Item[] {
+/** As many of the first items as fit, each as `show` makes it. The rest are never looked at. */
+export function fitting<Item, Shown>(items: readonly Item[], cap: number, show: (item: Item) => Shown): Shown[] {
+  const shown: Shown[] = [];
   let room = cap;
-  const end = items.findIndex((item) => {
-    room -= JSON.stringify(item).length + 1;
-    return room < 0;
-  });
-  return items.slice(0, end < 0 ? undefined : end);
+  for (const item of items) {
+    const next = show(item);
+    room -= JSON.stringify(next).length + 1;
+    if (room < 0) break;
+    shown.push(next);
+  }
+  return shown;
 }
 
 /** Nothing for a binary file. */

@@ -117,7 +117,7 @@ function preview(kit: Kit): Tool {
       return {
         status: response.status,
         contentType: response.headers.get("content-type"),
-        body: body.slice(0, cap),
+        body: box.mask(body.slice(0, cap), { isCut: body.length > cap || stop.aborted }),
         truncated: body.length > cap || stop.aborted,
         ...(box.capabilities.has("preview") && (await box.preview(port, { path }))),
       };

@@ -12,7 +12,7 @@ import type {
   Thread,
   WasixHost,
 } from "../../runtimes/wasix/protocol.ts";
-import type { Correspondent } from "../../sandbox/runtimes.ts";
+import type { RuntimeConnection } from "../../sandbox/runtimes.ts";
 import { toWire } from "../../worker/wire-error.ts";
 
 export type LoadSdk = () => Promise<Pick<Setup, "glue" | "core">>;
@@ -46,7 +46,7 @@ class Program {
       const fail = (message: string): void => this.#report({ type: "failed", message });
       this.#startTimer = setTimeout(fail, LONGEST_START_MS, "it did not start within a minute");
       this.#thread = host.spawn(host.script, fail);
-      this.#thread.listen((message: Report | FileRequest) => this.#hear(message));
+      this.#thread.listen((message: Report | FileRequest) => this.#receive(message));
       this.#thread.post({ setup, launch } satisfies Greeting);
     } catch (error) {
       this.#report({ type: "error", error: toWire(error) });
@@ -68,7 +68,7 @@ class Program {
     this.#thread?.terminate();
   }
 
-  #hear(message: Report | FileRequest): void {
+  #receive(message: Report | FileRequest): void {
     if (message.type === "started") clearTimeout(this.#startTimer);
     if (message.type !== "file-request") this.#report(message);
     else {
@@ -79,10 +79,10 @@ class Program {
 }
 
 /** The workers of one run's WASIX programs. None outlives the run. */
-export function connect(reply: (report: Mail<Report>) => void, loadSdk: LoadSdk): Correspondent {
+export function connect(reply: (report: Mail<Report>) => void, loadSdk: LoadSdk): RuntimeConnection {
   const programs = new Map<number, Program>();
   return {
-    hear(message): void {
+    receive(message): void {
       const { pid, ...order } = message as Mail<Order>;
       if (order.type === "launch" || order.type === "stop") {
         programs.get(pid)?.stop();

@@ -23,7 +23,7 @@ function* run(process: Process, id: string, command: string | Content): Task<num
   const end = args.findIndex((arg) => SOURCE.test(arg)) + 1 || args.length;
   const { exitCode, program } = yield* build(process, toolchain, [tool, ...RUN_FLAGS, ...args.slice(1, end)], true);
   const name = (args[end - 1] as string).replace(/\.[^.]*$/, "");
-  return program ? yield* runWasi(viewOf(process, { argv: [name, ...args.slice(end)] }), program) : exitCode;
+  return program ? yield* runWasi(viewOf(process, { argv: [name, ...args.slice(end)] }), program, false) : exitCode;
 }
 
 function* warm(system: System, id: string): Task<void> {

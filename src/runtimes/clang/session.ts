@@ -120,7 +120,7 @@ export class Session {
         const excused = excusedMs.get(job) ?? 0;
         const ms = Math.max(0, Math.min(job.budget.spentMs - mark, MOST_EXCUSED_MS - excused));
         excusedMs.set(job, excused + ms);
-        job.budget.addSleep(-ms);
+        job.budget.addTime(-ms);
         mark = job.budget.spentMs;
       },
     });

@@ -3,7 +3,7 @@ import type { CellSpec } from "../../worker/protocol.ts";
 import type { Task } from "../../worker/task.ts";
 import type cellSource from "./cell-source.ts";
 import type { CellSource } from "./cell-source.ts";
-import { parsing } from "./prepare-source.ts";
+import { parseWith } from "./prepare-source.ts";
 import type { Scripts } from "./scripts.ts";
 import { excerpt } from "./services/trace/excerpt.ts";
 import { compileTypeScript } from "./typescript/compile.ts";
@@ -22,6 +22,5 @@ export function* compileCell(process: Process, scripts: Scripts, spec: CellSpec)
     return `${place}SyntaxError: ${compiled.message}\n`;
   }
   scripts.add(name, { text, toOriginal: compiled.toOriginal });
-  const rewrite = yield* process.script<typeof cellSource>("cells");
-  return { ...parsing(process, compiled.code, () => rewrite(compiled.code)), name, env };
+  return { ...(yield* parseWith<typeof cellSource>(process, "cells", compiled.code)), name, env };
 }

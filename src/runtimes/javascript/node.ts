@@ -87,5 +87,5 @@ export function* node(process: Process): Task<number> {
 
 export function* warmNode(system: System, languages: readonly RuntimeLanguage[]): Task<void> {
   yield* engineOf(system).result();
-  if (languages.includes("typescript")) yield* system.assets.script("sucrase");
+  if (languages.includes("typescript") && system.host.blocking === "none") yield* system.assets.script("sucrase");
 }

@@ -1,4 +1,5 @@
 import type { Process } from "../../worker/process.ts";
+import type { AssetName } from "../../worker/protocol.ts";
 import type { Task } from "../../worker/task.ts";
 import type mendForAwait from "./for-await.ts";
 import { type Insertion, insertAll } from "./insertions.ts";
@@ -17,14 +18,26 @@ export interface Source {
 const PARSER_UNITS = 200;
 const PARSER_BYTES = 40;
 
-export function parsing<Result>(process: Process, code: string, parse: () => Result): Result {
-  return process.work(code.length * PARSER_UNITS, code.length * PARSER_BYTES, parse);
+/** The parser's worst case is the square of the length, which for this much is still a few milliseconds. */
+const MAX_INLINE_CHARACTERS = 20_000;
+
+/** Calls a script that parses its first argument. */
+export function* parseWith<Parse extends (code: string, ...rest: never[]) => unknown>(
+  process: Process,
+  script: AssetName,
+  ...args: Parameters<Parse>
+): Task<ReturnType<Parse>> {
+  const { length } = args[0];
+  const units = length * PARSER_UNITS;
+  const bytes = length * PARSER_BYTES;
+  if (length > MAX_INLINE_CHARACTERS) return yield* process.offload<ReturnType<Parse>>(units, bytes, script, args);
+  const parse = yield* process.script<(...args: Parameters<Parse>) => ReturnType<Parse>>(script);
+  return process.work(units, bytes, () => parse(...args));
 }
 
 function* mendLoops(process: Process, { code, isModule }: Source): Task<Insertion[]> {
   if (!/\bfor\s+await\b/.test(code)) return [];
-  const mend = yield* process.script<typeof mendForAwait>("for-await");
-  return parsing(process, code, () => mend(code, isModule));
+  return yield* parseWith<typeof mendForAwait>(process, "for-await", code, isModule);
 }
 
 /** The text to give the engine. It is noted in `scripts`, so that traces can point into the code as it was written. */

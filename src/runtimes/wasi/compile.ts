@@ -19,11 +19,9 @@ export interface Executable {
   readonly tables: readonly Size[];
   /** The size of its element section, which bounds the references that an instance keeps for `table.init`. */
   readonly elementBytes: number;
-  readonly isSmall: boolean;
 }
 
 const LARGEST_MODULE_MIB = 128;
-const SMALL_BYTES = 256 * 1024;
 const MOST_NAMED = 10;
 const LONGEST_NAME = 100;
 
@@ -64,6 +62,5 @@ export function* compileBytes(system: System, bytes: Uint8Array<ArrayBuffer>): T
   }
   const gate = new WebAssembly.Module(buildGate([...HOOK_PASSAGES, ...calls.map(passageFor)]));
   const { memories, tables } = sections;
-  const isSmall = bytes.length < SMALL_BYTES && tables.every(({ minimum }) => minimum < SMALL_BYTES);
-  return { module, gate, isSmall, calls, memory: memories[0], tables, elementBytes: sections.sizeOf(Section.element) };
+  return { module, gate, calls, memory: memories[0], tables, elementBytes: sections.sizeOf(Section.element) };
 }

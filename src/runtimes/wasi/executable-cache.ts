@@ -54,10 +54,14 @@ function use(entry: Entry): void {
   while (entries.length > MOST_ENTRIES || bytes > MOST_BYTES) bytes -= entries.shift()?.content.size ?? 0;
 }
 
-/** Meters and compiles a file once for each worker, off the clock. */
-export function* loadExecutable(process: Process, content: Content): Task<Executable> {
+/**
+ * Meters and compiles a file once for each worker. For the first few programs that the run was given, that is off the
+ * clock, as loading a runtime is. For any others it is the guest's own doing.
+ */
+export function* loadExecutable(process: Process, content: Content, isGiven: boolean): Task<Executable> {
   const { job, system } = process;
-  job.budget.pauseTimer();
+  const isFree = isGiven && job.freeCompiles > 0;
+  if (isFree) job.budget.pauseTimer();
   const entry =
     entries.find(({ twins }) => twins.has(content)) ??
     entries.find((other) => equalContent(other.content, content)) ??
@@ -67,7 +71,10 @@ export function* loadExecutable(process: Process, content: Content): Task<Execut
   use(entry);
   const { executable } = entry;
   try {
-    return yield* executable.isDone ? executable.result() : process.load(executable.result());
+    if (executable.isDone) return yield* executable.result();
+    if (!isFree) return yield* process.loadBilled(executable.result());
+    job.freeCompiles--;
+    return yield* process.load(executable.result());
   } catch (error) {
     if (error instanceof Error) drop(entry);
     throw error;

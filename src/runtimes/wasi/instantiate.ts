@@ -9,15 +9,14 @@ import { CannotStart } from "./ending.ts";
 /** The cost model is an upper bound, and Go's programs burn the usual tank in some tens of microseconds. */
 const TANK_SIZE = 4 * TANK_UNITS;
 
-/** Makes an instance of a guest's module. Going off the clock costs two messages, which a small one is not worth. */
+/** Makes an instance of a guest's module. That is on the clock, since a guest can start a large one again and again. */
 export function* instantiate(
   process: Process,
-  { module, isSmall }: Executable,
+  { module }: Executable,
   imports: WebAssembly.Imports,
 ): Task<WebAssembly.Instance> {
   try {
-    const making = withRoom(process.system, () => new WebAssembly.Instance(module, imports));
-    return yield* isSmall ? making : process.load(making);
+    return yield* withRoom(process.system, () => new WebAssembly.Instance(module, imports));
   } catch (error) {
     if (!(error instanceof WebAssembly.LinkError || error instanceof WebAssembly.RuntimeError)) throw error;
     throw new CannotStart(error.message.replace(/^WebAssembly\.Instance\(\): /, ""));

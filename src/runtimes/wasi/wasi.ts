@@ -113,10 +113,13 @@ export class Execution implements Guest {
   }
 }
 
-/** Runs a file that holds a WASI preview 1 command, and returns its exit code. `wasix` runs one that needs more. */
-export function* runWasi(process: Process, content: Content, wasix?: Program): Task<number> {
+/**
+ * Runs a file that holds a WASI preview 1 command, and returns its exit code. It `isGiven` if the run did not make it.
+ * `wasix` runs one that needs more.
+ */
+export function* runWasi(process: Process, content: Content, isGiven: boolean, wasix?: Program): Task<number> {
   try {
-    yield* new Execution(process, yield* loadExecutable(process, content)).run();
+    yield* new Execution(process, yield* loadExecutable(process, content, isGiven)).run();
     return 0;
   } catch (error) {
     if (wasix && error instanceof NeedsWasix) return yield* wasix(process);

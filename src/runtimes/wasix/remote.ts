@@ -72,7 +72,7 @@ export class Remote {
   #bill(): void {
     if (!this.#start) return;
     const { budget } = this.#process.job;
-    budget.addSleep(Math.max(0, this.#start.spentMs + performance.now() - this.#start.at - budget.spentMs));
+    budget.addTime(Math.max(0, this.#start.spentMs + performance.now() - this.#start.at - budget.spentMs));
     this.#start = { at: performance.now(), spentMs: budget.spentMs };
     this.#process.check();
   }

@@ -6,7 +6,7 @@ import {
 } from "../../store/audit-format.ts";
 import type { Identity } from "../../store/sandboxes.ts";
 import { notify } from "../notify.ts";
-import { maskText } from "../secrets.ts";
+import type { Masker } from "../secrets/masker.ts";
 import type { AuditEvent } from "../types.ts";
 
 const LONGEST_TEXT = 4096;
@@ -18,7 +18,7 @@ export class AuditLog {
   /** Called after each event. */
   onRecord: (() => void) | undefined;
   readonly #identity: Pick<Identity, "id" | "labels">;
-  readonly #secrets: readonly string[];
+  readonly #masker: Masker | undefined;
   #listeners: readonly { listener: Listener }[] = [];
   #entries: AuditEntry[] = [];
   /** Where the kept entries start. Taking them off one at a time would cost as much as the whole array. */
@@ -26,9 +26,9 @@ export class AuditLog {
   #characters = 0;
   #dropped = 0;
 
-  constructor(identity: Pick<Identity, "id" | "labels">, secrets: Readonly<Record<string, string>> = {}) {
+  constructor(identity: Pick<Identity, "id" | "labels">, masker?: Masker) {
     this.#identity = identity;
-    this.#secrets = Object.values(secrets);
+    this.#masker = masker;
   }
 
   get kept(): AuditEntries {
@@ -58,7 +58,10 @@ export class AuditLog {
   /** Hands what it has kept to a store. `giveBack` is for when that fails. */
   take(): [kept: AuditEntries, giveBack: () => void] {
     const taken = this.kept;
-    [this.#entries, this.#first, this.#characters, this.#dropped] = [[], 0, 0, 0];
+    this.#entries = [];
+    this.#first = 0;
+    this.#characters = 0;
+    this.#dropped = 0;
     const giveBack = (): void => {
       const [newer] = this.take();
       this.#dropped = taken.dropped + newer.dropped;
@@ -89,8 +92,9 @@ export class AuditLog {
   }
 
   #cleaned(text: string): string {
-    const masked = this.#secrets.length > 0 ? maskText(text, this.#secrets) : text;
-    return masked.length > LONGEST_TEXT ? `${masked.slice(0, LONGEST_TEXT)}…` : masked;
+    const isCut = text.length > LONGEST_TEXT;
+    const kept = text.slice(0, LONGEST_TEXT);
+    return (this.#masker?.text(kept, isCut) ?? kept) + (isCut ? "…" : "");
   }
 
   #eventOf(entry: AuditEntry): AuditEvent {

@@ -1,8 +1,9 @@
 import { SandboxError } from "../../errors.ts";
-import { changedPaths } from "../../fs/changes.ts";
+import { visitChanges } from "../../fs/changes.ts";
 import type { Tree } from "../../fs/tree.ts";
+import { atOnce } from "../../pacing.ts";
 import { shortened } from "../../worker/notes.ts";
-import type { Exit, Note, RunSpec, Usage } from "../../worker/protocol.ts";
+import type { Exit, Note, Usage } from "../../worker/protocol.ts";
 import { randomId } from "../random-id.ts";
 import type { AuditLog } from "./log.ts";
 
@@ -10,34 +11,46 @@ import type { AuditLog } from "./log.ts";
 const SAME_WRITE_MS = 60_000;
 const MOST_REMEMBERED = 10_000;
 
-function commandOf({ argv, snippet, cell, cwd }: RunSpec): Record<string, unknown> {
+/** What the log says of a run or a cell. */
+export interface AuditedRun {
+  readonly action: "run" | "cell";
+  readonly argv: readonly string[];
+  readonly code: string | undefined;
+  readonly cwd: string;
+  /** For one whose end may never come. */
+  readonly logsStart: boolean;
+}
+
+function commandOf({ argv, code, cwd }: AuditedRun): Record<string, unknown> {
   const isLine = argv.length === 4 && argv[0] === "bash" && argv[1] === "-c" && argv[2] === "--";
   const words = shortened(argv);
-  return { command: isLine ? argv[3] : words.join(" "), argv: words, code: (snippet ?? cell)?.code, cwd };
+  return { command: isLine ? argv[3] : words.join(" "), argv: words, code, cwd };
 }
 
 /** Writes what one run does to its sandbox's log. Its events share `detail.run`. */
 export class RunTrail {
   readonly #log: AuditLog;
-  readonly #spec: RunSpec;
+  readonly #run: AuditedRun;
   readonly #id = randomId();
   readonly #writtenAt = new Map<string, number>();
 
-  constructor(log: AuditLog, spec: RunSpec) {
+  constructor(log: AuditLog, run: AuditedRun) {
     this.#log = log;
-    this.#spec = spec;
-    if (spec.isBackground) this.#record("run", { action: "start", ...commandOf(spec) });
+    this.#run = run;
+    if (run.logsStart) this.#record("run", { action: "start", ...commandOf(run) });
   }
 
+  /** A moved folder is logged without its contents, so this costs what the guest's own change did. */
   changed(before: Tree, after: Tree): void {
     const now = performance.now();
     if (this.#writtenAt.size > MOST_REMEMBERED) this.#writtenAt.clear();
-    for (const { type, path } of changedPaths(before, after)) {
+    const steps = visitChanges(before, after, { under: "/", foldsMoves: true }, ({ type, path }) => {
       if (type === "removed") this.#writtenAt.delete(path);
-      else if (now - (this.#writtenAt.get(path) ?? -SAME_WRITE_MS) < SAME_WRITE_MS) continue;
+      else if (now - (this.#writtenAt.get(path) ?? -SAME_WRITE_MS) < SAME_WRITE_MS) return;
       else this.#writtenAt.set(path, now);
       this.#record("file", { action: type === "removed" ? "remove" : "write", path });
-    }
+    });
+    atOnce(steps);
   }
 
   /** Only what is named here is taken from the worker. */
@@ -63,7 +76,7 @@ export class RunTrail {
   ended(end: Exit | SandboxError, { durationMs, fuelUsed }: Usage): void {
     const outcome = end instanceof SandboxError ? { exitCode: null, stoppedBy: null, error: end.message } : end;
     const usage = { durationMs: Math.round(durationMs), fuelUsed };
-    this.#record("run", { action: this.#spec.cell ? "cell" : "run", ...commandOf(this.#spec), ...outcome, ...usage });
+    this.#record("run", { action: this.#run.action, ...commandOf(this.#run), ...outcome, ...usage });
   }
 
   #record(type: Parameters<AuditLog["record"]>[0], detail: Record<string, unknown>): void {

@@ -1,8 +1,12 @@
-import type { ActiveRun } from "../active-run.ts";
+export interface Work {
+  stop?(): void;
+  /** True if no caller is waiting for its end. */
+  readonly isBackground?: boolean;
+}
 
 /** Runs and other work that have not ended. */
 export class Activity {
-  readonly #pending = new Map<Promise<unknown>, ActiveRun | undefined>();
+  readonly #pending = new Map<Promise<unknown>, Work>();
   readonly #onEnd: () => void;
 
   constructor(onEnd: () => void = (): void => {}) {
@@ -11,23 +15,27 @@ export class Activity {
 
   /** True if a caller is waiting for any of it. */
   get isAwaited(): boolean {
-    return [...this.#pending.values()].some((run) => !run?.spec.isBackground);
+    return [...this.#pending.values()].some(({ isBackground }) => !isBackground);
   }
 
-  track<Result>(work: Promise<Result>, run?: ActiveRun): Promise<Result> {
+  track<Result>(work: Promise<Result>, about: Work = {}): Promise<Result> {
     const forget = (): void => {
       this.#pending.delete(work);
-      if (!run?.spec.isBackground) this.#onEnd();
+      if (!about.isBackground) this.#onEnd();
     };
-    this.#pending.set(work, run);
+    this.#pending.set(work, about);
     work.then(forget, forget);
     return work;
+  }
+
+  stopAll(): void {
+    for (const work of this.#pending.values()) work.stop?.();
   }
 
   /** Stops the runs and waits for the rest. `then` is called at a moment when nothing is under way. */
   async drain(then?: () => void): Promise<void> {
     while (this.#pending.size > 0) {
-      for (const run of this.#pending.values()) run?.stop();
+      this.stopAll();
       await Promise.allSettled(this.#pending.keys());
     }
     then?.();

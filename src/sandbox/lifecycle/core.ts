@@ -3,8 +3,7 @@ import { initialTree } from "../../fs/initial-tree.ts";
 import type { FileOperation } from "../../fs/operations.ts";
 import type { Tree } from "../../fs/tree.ts";
 import type { Identity } from "../../store/sandboxes.ts";
-import type { RunSpec } from "../../worker/protocol.ts";
-import { ActiveRun, type RunWiring } from "../active-run.ts";
+import { isBackground } from "../../worker/protocol.ts";
 import { AuditLog } from "../audit/log.ts";
 import { detailsOf } from "../audit/operations.ts";
 import type { Disk } from "../disk.ts";
@@ -12,11 +11,15 @@ import { OpenPorts } from "../network/ports.ts";
 import type { Policy } from "../policy.ts";
 import { pool } from "../pool.ts";
 import { ProcessTable } from "../processes/table.ts";
-import { startRun } from "../start-run.ts";
+import type { JobHost } from "../run/job-host.ts";
+import type { RemoteJob } from "../run/remote-job.ts";
+import type { RunContext } from "../run/run-record.ts";
+import type { Masker } from "../secrets/masker.ts";
 import type { Sandbox, Store } from "../types.ts";
 import { Activity } from "./activity.ts";
 import { Alarm } from "./alarm.ts";
-import type { Keeper } from "./keeper.ts";
+import type { Autosaver } from "./autosaver.ts";
+import { CallOrder, type Turn } from "./call-order.ts";
 
 export function closedError(): SandboxError {
   return new SandboxError("closed", "This sandbox is closed.", {
@@ -24,41 +27,56 @@ export function closedError(): SandboxError {
   });
 }
 
+/** What a sandbox is made with, and passes on to its forks. */
+export interface CoreOptions {
+  readonly policy: Policy;
+  readonly store: Store;
+  readonly masker: Masker | undefined;
+}
+
 /** A sandbox itself. Each open of a key gives a handle of its own, and they all share one of these. */
-export class Core {
+export class Core implements JobHost, CoreOptions {
   readonly identity: Identity;
   readonly disk: Disk;
   readonly policy: Policy;
   readonly store: Store;
+  readonly masker: Masker | undefined;
   readonly audit: AuditLog;
-  readonly processes: ProcessTable = new ProcessTable((spec, wiring) => this.launch(spec, wiring));
+  readonly context: RunContext;
+  readonly order = new CallOrder();
+  readonly activity: Activity = new Activity(() => this.noteUse());
+  readonly processes: ProcessTable = new ProcessTable(this);
   readonly ports = new OpenPorts();
   /** The checkpoints of `files.mark`. */
   readonly marks = new Map<string, Tree>();
   /** Its files when it had just been made. For one that was found in the store, they are read when they are needed. */
   origin: Tree | undefined;
   /** Set for a keyed sandbox, once its setup has ended. */
-  keeper: Keeper | undefined;
-  /** For when it ends. */
+  autosaver: Autosaver | undefined;
+  /** For when it has ended. */
   readonly cleanUps: (() => void)[] = [];
-  handles = 0;
+  /** One for each handle that is open. */
+  readonly leases = new Set<{ readonly isClosed: boolean; release(): void }>();
   usedAt: number = Date.now();
-  /** Set from the moment that it starts to close or be destroyed. */
+  /** Set from the call that closes or destroys it. Earlier calls still get their turn. */
   ending: Promise<void> | undefined;
-  onEnd: () => void = () => {};
-  readonly #activity = new Activity(() => this.noteUse());
-  readonly #idleAlarm = new Alarm(() => this.#activity.isAwaited || this.pause().catch(() => {}));
+  readonly #idleAlarm = new Alarm(() => this.activity.isAwaited || this.pause().catch(() => {}));
   readonly #lifeAlarm = new Alarm(() => this.end("destroy").catch(() => {}));
+  /** As the calls made so far will leave it. */
   #isPaused = false;
-  /** A pause or a resume that is under way, and that calls must wait for. */
-  #change: Promise<void> | undefined;
+  /** Set while its named processes are starting again. */
+  #resuming: Promise<void> | undefined;
+  /** True once the turn of the call that ends it has come. */
+  #isOver = false;
 
-  constructor(identity: Identity, disk: Disk, policy: Policy, store: Store) {
+  constructor(identity: Identity, disk: Disk, { policy, store, masker }: CoreOptions) {
     this.identity = identity;
     this.disk = disk;
     this.policy = policy;
     this.store = store;
-    this.audit = disk.audit = new AuditLog(identity, policy.secrets);
+    this.masker = masker;
+    this.audit = new AuditLog(identity, masker);
+    this.context = { disk, masker, audit: this.audit, onPort: this.ports.note, save: () => this.save() };
     this.noteUse();
     if (identity.lifetimeMs) this.#lifeAlarm.set(identity.createdAt + identity.lifetimeMs - Date.now());
   }
@@ -67,113 +85,118 @@ export class Core {
     return this.ending ? "closed" : this.#isPaused ? "paused" : "running";
   }
 
-  /** For the start of every call. If it gives a promise, the sandbox is resuming, and the call must wait for that. */
-  use(): Promise<void> | undefined {
+  /** For the start of every call. Resumes the sandbox if it is paused. */
+  use(): void {
     if (this.ending) throw closedError();
     this.noteUse();
-    if (this.#isPaused) this.#changeTo(false, () => this.#activity.track(this.processes.wake()));
-    return this.#change;
-  }
-
-  launch(spec: RunSpec, wiring: RunWiring): ActiveRun {
-    return startRun(this.track(spec, wiring));
-  }
-
-  /** A run of this sandbox's that has not gone to a worker. */
-  track(spec: RunSpec, wiring: RunWiring): ActiveRun {
-    if (this.ending) throw closedError();
-    const run = new ActiveRun(spec, this.disk, {
-      ...wiring,
-      onPort: (event) => {
-        this.ports.note(event);
-        wiring.onPort?.(event);
-      },
-      beforeResult: this.keeper && spec.relayPort === undefined ? () => this.keeper?.flush() : undefined,
+    if (!this.#isPaused) return;
+    this.#isPaused = false;
+    const resuming = this.call("instant", () => {
+      this.audit.record("lifecycle", { action: "resume" });
+      return this.processes.wake();
+    }).finally(() => {
+      if (this.#resuming === resuming) this.#resuming = undefined;
     });
-    this.#activity.track(run.result, run);
-    return run;
+    this.#resuming = resuming;
   }
 
-  mutate(operation: FileOperation): Promise<void> {
-    if (this.ending) throw closedError();
+  /** Makes later calls wait until the named processes are ready again. */
+  awaitResume(): void {
+    const resuming = this.#resuming;
+    if (resuming) void this.order.enter("exclusive", () => resuming);
+  }
+
+  /** Does the work in its turn. It counts as a call for as long as it takes. */
+  call<Result>(turn: Turn, work: () => Result | Promise<Result>): Promise<Result> {
+    return this.order.enter(turn, () => this.activity.track(Promise.resolve(work())));
+  }
+
+  launch<Job extends RemoteJob>(create: (context: RunContext) => Job): Job {
+    if (this.#isOver) throw closedError();
+    const job = create(this.context);
+    this.activity.track(job.ended, { stop: () => job.stop(), isBackground: isBackground(job.spec) });
+    pool.submit(job);
+    return job;
+  }
+
+  /** Only for a call whose turn it is. */
+  async mutate(operation: FileOperation): Promise<void> {
     const before = this.disk.tree;
-    const done = this.disk.mutate(operation).then(() => {
-      for (const detail of detailsOf(operation, before)) this.audit.record("file", detail);
-      return this.keeper?.flush();
-    });
-    return this.#activity.track(done);
+    await this.disk.mutate(operation);
+    for (const detail of detailsOf(operation, before)) this.audit.record("file", detail);
   }
 
-  /** Counts as a call for as long as it takes. */
-  during<Result>(work: Promise<Result>): Promise<Result> {
-    return this.#activity.track(work);
+  /** Resolves once a keyed sandbox's files, as they are now, are stored. */
+  save(): Promise<void> | undefined {
+    return this.autosaver?.flush();
   }
 
-  async replaceFiles(tree: Tree, from: string): Promise<void> {
-    await this.#activity.drain(() => {
-      if (this.ending) throw closedError();
-      this.disk.tree = tree;
-      this.audit.record("snapshot", { action: "restore", from });
+  async restore(load: () => Promise<Tree>, from: string): Promise<void> {
+    // Not by `call`, which `drain` would wait for.
+    await this.order.enter("exclusive", async () => {
+      const tree = await this.activity.track(load());
+      await this.activity.drain(() => {
+        this.disk.tree = tree;
+        this.audit.record("snapshot", { action: "restore", from });
+      });
     });
-    await this.keeper?.flush();
+    await this.save();
   }
 
   async pause(): Promise<void> {
     if (this.ending) throw closedError();
     this.#idleAlarm.set(undefined);
-    if (!this.#isPaused) {
-      this.#changeTo(true, () => {
-        this.processes.noteSleepers();
-        return this.#activity.drain(() => pool.forget(this.disk));
-      });
-    }
-    await this.#change;
-    await this.keeper?.flush();
+    const wasPaused = this.#isPaused;
+    this.#isPaused = true;
+    this.awaitResume();
+    await this.order.enter("exclusive", async () => {
+      if (wasPaused) return;
+      this.audit.record("lifecycle", { action: "pause" });
+      this.processes.noteSleepers();
+      await this.activity.drain(() => pool.forget(this.disk));
+    });
+    await this.save();
   }
 
   /** A close whose last save fails leaves the sandbox open, so that its files are not lost. */
   end(how: "close" | "destroy"): Promise<void> {
-    this.ending ??= this.#end(how);
+    // Now, since an earlier write may be waiting for a worker that a spinning guest has made deaf.
+    this.activity.stopAll();
+    this.ending ??= this.order.enter("exclusive", () => this.#end(how));
     return this.ending;
-  }
-
-  async #end(how: "close" | "destroy"): Promise<void> {
-    const { keeper, disk } = this;
-    await this.#activity.drain();
-    this.audit.record("lifecycle", { action: how });
-    try {
-      if (how === "close") await keeper?.flush();
-    } catch (error) {
-      this.ending = undefined;
-      throw error;
-    }
-    for (const alarm of [this.#idleAlarm, this.#lifeAlarm]) alarm.set(undefined);
-    disk.stopWatchers();
-    for (const cleanUp of this.cleanUps.splice(0)) cleanUp();
-    try {
-      await keeper?.stop();
-      if (how === "destroy") await keeper?.claim.erase();
-    } finally {
-      [disk.tree, disk.outline, this.origin] = [initialTree(), undefined, undefined];
-      this.marks.clear();
-      this.audit.take();
-      if (--disk.family.members === 0) pool.forget(disk.family);
-      await keeper?.claim.release();
-      this.onEnd();
-    }
-  }
-
-  #changeTo(isPaused: boolean, work: () => Promise<void>): void {
-    this.#isPaused = isPaused;
-    this.audit.record("lifecycle", { action: isPaused ? "pause" : "resume" });
-    const change = (this.#change?.then(work) ?? work()).finally(() => {
-      if (this.#change === change) this.#change = undefined;
-    });
-    this.#change = change;
   }
 
   noteUse(): void {
     this.usedAt = Date.now();
     if (!this.ending) this.#idleAlarm.set(this.policy.idleTimeoutMs);
+  }
+
+  async #end(how: "close" | "destroy"): Promise<void> {
+    const { autosaver, disk } = this;
+    this.#isOver = true;
+    await this.activity.drain();
+    this.audit.record("lifecycle", { action: how });
+    try {
+      if (how === "close") await this.save();
+    } catch (error) {
+      this.ending = undefined;
+      this.#isOver = false;
+      throw error;
+    }
+    for (const alarm of [this.#idleAlarm, this.#lifeAlarm]) alarm.set(undefined);
+    for (const lease of this.leases) lease.release();
+    try {
+      await autosaver?.stop();
+      if (how === "destroy") await autosaver?.claim.erase();
+    } finally {
+      disk.tree = initialTree();
+      disk.outline = undefined;
+      this.origin = undefined;
+      this.marks.clear();
+      this.audit.take();
+      if (--disk.family.members === 0) pool.forget(disk.family);
+      await autosaver?.claim.release();
+      for (const cleanUp of this.cleanUps.splice(0)) cleanUp();
+    }
   }
 }

@@ -2,18 +2,16 @@ import { SandboxError } from "../../errors.ts";
 import { quote } from "../../fs/explain.ts";
 import type { Identity } from "../../store/sandboxes.ts";
 import { Disk } from "../disk.ts";
-import { differenceBetween, type Policy } from "../policy.ts";
+import { differenceBetween } from "../policy.ts";
 import { randomId } from "../random-id.ts";
 import { repositoryOf } from "../store-access.ts";
 import type { Sandbox, Store } from "../types.ts";
-import { Core } from "./core.ts";
-import { Keeper } from "./keeper.ts";
+import { Autosaver } from "./autosaver.ts";
+import { Core, type CoreOptions } from "./core.ts";
 import { register } from "./registry.ts";
 
 /** The options of `createSandbox`, checked. */
-export interface Plan extends Pick<Identity, "key" | "labels" | "lifetimeMs"> {
-  readonly policy: Policy;
-  readonly store: Store;
+export interface Plan extends Pick<Identity, "key" | "labels" | "lifetimeMs">, CoreOptions {
   readonly setup: ((box: Sandbox) => Promise<unknown>) | undefined;
   makeDisk(): Disk | Promise<Disk>;
   handleFor(core: Core, created: boolean): Sandbox;
@@ -23,16 +21,18 @@ export interface Plan extends Pick<Identity, "key" | "labels" | "lifetimeMs"> {
 const openKeys = new WeakMap<Store, Map<string, Promise<Core | undefined>>>();
 
 async function make(plan: Plan, onEnd?: () => void): Promise<[Core, Sandbox]> {
-  const { key, labels, lifetimeMs, policy, store } = plan;
+  const { key, labels, lifetimeMs } = plan;
   const disk = await plan.makeDisk();
   const core = register(
-    new Core({ id: randomId(), key, labels, lifetimeMs, createdAt: Date.now() }, disk, policy, store),
+    new Core({ id: randomId(), key, labels, lifetimeMs, createdAt: Date.now() }, disk, plan),
     onEnd,
   );
   const box = plan.handleFor(core, true);
   core.origin = disk.tree;
   try {
     await plan.setup?.(box);
+    // Calls that it did not await are part of it too.
+    await core.order.enter("instant", () => {});
   } catch (error) {
     await core.end("destroy");
     throw error;
@@ -50,16 +50,16 @@ async function makeOrLoad(plan: Plan, key: string, onEnd: () => void): Promise<[
     if (claim.record) {
       const { id, labels, createdAt, lifetimeMs } = claim.record;
       const disk = new Disk(await claim.load("root", plan.policy.rules), plan.policy.rules);
-      core = register(new Core({ id, key, labels, createdAt, lifetimeMs }, disk, plan.policy, plan.store), onEnd);
+      core = register(new Core({ id, key, labels, createdAt, lifetimeMs }, disk, plan), onEnd);
       box = plan.handleFor(core, false);
     } else [core, box] = await make(plan, onEnd);
     if (core.ending)
       throw new SandboxError("closed", "The sandbox ended during its setup.", {
         hint: "Leave it open there, and check lifetimeMs.",
       });
-    const keeper = new Keeper(repository, claim, core);
-    await keeper.flush();
-    core.keeper = keeper;
+    const autosaver = new Autosaver(repository, claim, core);
+    await autosaver.flush();
+    core.autosaver = autosaver;
     return [core, box];
   } catch (error) {
     await core?.end("destroy");

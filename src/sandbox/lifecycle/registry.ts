@@ -9,10 +9,10 @@ export function register(core: Core, onEnd?: () => void): Core {
   const reference = new WeakRef(core);
   open.add(reference);
   dropped.register(core, reference);
-  core.onEnd = (): void => {
+  core.cleanUps.push(() => {
     open.delete(reference);
     onEnd?.();
-  };
+  });
   return core;
 }
 

@@ -10,9 +10,10 @@ import {
 } from "../../http/message.ts";
 import { MOST_REDIRECTS, redirectOf } from "../../http/redirect.ts";
 import { DEFAULT_LIMITS } from "../../limits/limits.ts";
-import type { RunSpec } from "../../worker/protocol.ts";
+import type { RelaySpec } from "../../worker/protocol.ts";
 import { invalid } from "../arguments.ts";
-import type { Launch } from "../processes/background.ts";
+import { CommandJob, type JobWiring } from "../run/command-job.ts";
+import type { JobHost } from "../run/job-host.ts";
 
 const UNLIMITED = Number.POSITIVE_INFINITY;
 /** The relay waits once this much of a body has not been read. */
@@ -55,16 +56,17 @@ async function* requestBytes({ method, url, headers, body }: Outgoing): AsyncGen
 }
 
 /** One request and its response, through a relay in the sandbox's worker. */
-export function exchange(launch: Launch, port: number, request: Outgoing): Promise<Incoming> {
+export function exchange(host: JobHost, port: number, request: Outgoing): Promise<Incoming> {
   const limits = { ...DEFAULT_LIMITS, timeoutMs: UNLIMITED, maxOutputBytes: UNLIMITED };
-  const spec: RunSpec = {
-    argv: ["relay"],
-    relayPort: port,
+  const spec: RelaySpec = {
+    kind: "relay",
+    port,
     cwd: "/",
     env: {},
-    stdin: "live",
     limits,
-    isBackground: true,
+    allowed: [],
+    secretNames: [],
+    runtimes: [],
   };
   const reader = new MessageReader("response");
   reader.expectsNoBody = request.method === "HEAD";
@@ -112,7 +114,7 @@ export function exchange(launch: Launch, port: number, request: Outgoing): Promi
         finish(broken((error as Error).message.toLowerCase()));
       }
     };
-    const run = launch(spec, {
+    const wiring: JobWiring = {
       stdin: requestBytes(request),
       signal: request.signal,
       output: {
@@ -122,7 +124,9 @@ export function exchange(launch: Launch, port: number, request: Outgoing): Promi
         close(): void {},
         summary: () => ({ stdout: "", stderr: "", output: "", truncated: false }),
       },
-    });
+    };
+    // With the disk alone: a response is neither masked nor logged, and waits for no save.
+    const run = host.launch(({ disk }) => new CommandJob(spec, { disk }, wiring));
     run.result.then(({ exitCode }) => {
       if (exitCode === 0) take(new Uint8Array(0));
       finish(request.signal?.aborted ? request.signal.reason : broken("the connection was closed"));
@@ -191,9 +195,9 @@ export async function follow(
   }
 }
 
-export async function fetchPort(launch: Launch, port: number, path: unknown, init: RequestInit): Promise<Response> {
+export async function fetchPort(host: JobHost, port: number, path: unknown, init: RequestInit): Promise<Response> {
   const first = await outgoingOf(urlOf(port, path), init);
-  const [last, incoming] = await follow(first, init.redirect, (request) => exchange(launch, port, request));
+  const [last, incoming] = await follow(first, init.redirect, (request) => exchange(host, port, request));
   const [[, code, statusText], headers] = [incoming.head.start, incoming.head.headers as [string, string][]];
   const status = Number(code);
   const isEmpty = hasNoBody(status) || status === 205 || last.method === "HEAD";

@@ -1,4 +1,5 @@
 import { invalid } from "../arguments.ts";
+import { notify } from "../notify.ts";
 import type { PortListener } from "./run-network.ts";
 
 /** The ports that a sandbox's guests listen on. */
@@ -9,9 +10,10 @@ export class OpenPorts {
   readonly note: PortListener = (event) => {
     if (event.open) this.#open.add(event.port);
     else this.#open.delete(event.port);
-    // Each in a task of its own, so that one that throws is not taken for a fault of the worker.
-    for (const listener of this.#listeners)
-      queueMicrotask(() => this.#listeners.has(listener) && listener({ ...event }));
+    // Later, so that a listener cannot run in the middle of the worker's event.
+    for (const listener of this.#listeners) {
+      queueMicrotask(() => this.#listeners.has(listener) && notify("An onPort", listener, { ...event }));
+    }
   };
 
   has(port: number): boolean {

@@ -3,8 +3,8 @@ import { type Header, valuesOf } from "../../http/message.ts";
 import type { Call, Hello, Reply, Welcome } from "../../preview/protocol.ts";
 import { isBytes } from "../arguments.ts";
 import { loadAsset } from "../asset-loader.ts";
-import type { Launch } from "../processes/background.ts";
 import { randomId } from "../random-id.ts";
+import type { JobHost } from "../run/job-host.ts";
 import { CookieJar } from "./cookie-jar.ts";
 import { decoded, exchange, follow, type Incoming, type Outgoing, urlOf } from "./fetch-port.ts";
 
@@ -16,7 +16,7 @@ const STYLE = "html, body, iframe { display: block; width: 100%; height: 100%; m
 const MOST_AT_ONCE = 6;
 
 /** Runs a request as a call of the sandbox, which resumes it if it is paused. */
-type AsCall = (send: (launch: Launch) => Promise<Incoming>) => Promise<Incoming>;
+type AsCall = (send: (host: JobHost) => Promise<Incoming>) => Promise<Incoming>;
 
 /** Answers one preview's pages. They run hostile code, and can reach this one port and nothing else. */
 class PreviewServer {
@@ -88,7 +88,7 @@ class PreviewServer {
     try {
       const cookie = this.#jar.get(request.url);
       const headers: Header[] = cookie ? [...request.headers, ["cookie", cookie]] : [...request.headers];
-      const incoming = await this.#asCall((launch) => exchange(launch, this.#port, { ...request, headers }));
+      const incoming = await this.#asCall((host) => exchange(host, this.#port, { ...request, headers }));
       for (const header of valuesOf(incoming.head.headers, "set-cookie")) this.#jar.set(header, request.url);
       return incoming;
     } finally {

@@ -1,14 +1,17 @@
 import type { Allowed } from "../../http/allow-list.ts";
-import type { KernelEvent, ResponsePart } from "../../worker/protocol.ts";
+import { type KernelEvent, RESPONSE_WINDOW_BYTES, type ResponsePart } from "../../worker/protocol.ts";
 import type { RunTrail } from "../audit/run-trail.ts";
 import { fetchFor } from "./broker.ts";
 
-export type NetworkEvent = Extract<KernelEvent, { type: "port" | "request" | "pull" | "cancel" }>;
+export type NetworkEvent = Extract<KernelEvent, { type: "port" | "request" | "read" | "cancel" }>;
 export type PortListener = (event: { port: number; open: boolean }) => void;
 
 interface Request {
-  readonly parts: AsyncGenerator<ResponsePart>;
   readonly abort: AbortController;
+  /** Sent to the worker, and not yet read by the guest. */
+  unreadBytes: number;
+  /** Set while the response waits for the guest to read. */
+  resume?: () => void;
   /** Logs the request, once. */
   log: ((outcome: { status: number } | { error: string }) => void) | undefined;
 }
@@ -17,6 +20,24 @@ function logOutcome(request: Request, part: ResponsePart): void {
   if ("data" in part) return;
   request.log?.("status" in part ? { status: part.status } : { error: part.failure });
   request.log = undefined;
+}
+
+async function stream(
+  request: Request,
+  parts: AsyncIterable<ResponsePart>,
+  send: (part: ResponsePart) => void,
+): Promise<void> {
+  for await (const part of parts) {
+    if (request.abort.signal.aborted) return;
+    logOutcome(request, part);
+    if ("data" in part) request.unreadBytes += part.data.length;
+    send(part);
+    while (request.unreadBytes >= RESPONSE_WINDOW_BYTES && !request.abort.signal.aborted) {
+      await new Promise<void>((resolve) => {
+        request.resume = resolve;
+      });
+    }
+  }
 }
 
 /** A sound worker makes fewer at once. */
@@ -47,14 +68,14 @@ export class RunNetwork {
       const abort = new AbortController();
       const [{ method, url }, trail] = [event.request, this.#trail()];
       const log: Request["log"] = (outcome) => trail?.requested(String(method), String(url), outcome);
-      this.#requests.set(event.id, { parts: fetchFor(event.request, this.#allowed, abort.signal), abort, log });
-    } else if (event.type === "pull") {
+      const request = { abort, log, unreadBytes: 0 };
+      this.#requests.set(event.id, request);
+      void stream(request, fetchFor(event.request, this.#allowed, abort.signal), (part) => respond(event.id, part));
+    } else if (event.type === "read") {
       const request = this.#requests.get(event.id);
-      void request?.parts.next().then(({ value }) => {
-        if (!value) return;
-        logOutcome(request, value);
-        respond(event.id, value);
-      });
+      if (!request) return;
+      request.unreadBytes -= Number(event.bytes);
+      request.resume?.();
     } else this.#cancel(event.id);
   }
 
@@ -63,6 +84,7 @@ export class RunNetwork {
     if (!request) return;
     logOutcome(request, { failure: "it was cancelled before an answer came" });
     request.abort.abort();
+    request.resume?.();
     this.#requests.delete(id);
   }
 

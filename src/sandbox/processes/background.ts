@@ -1,19 +1,17 @@
 import { SandboxError } from "../../errors.ts";
-import type { RunSpec } from "../../worker/protocol.ts";
-import type { ActiveRun, RunWiring } from "../active-run.ts";
+import type { CommandSpec } from "../../worker/protocol.ts";
+import { afterAwake } from "../awake-timer.ts";
+import { CommandJob, type JobWiring } from "../run/command-job.ts";
+import type { JobHost } from "../run/job-host.ts";
 import type { ProcessInfo, RunResult, StartOptions } from "../types.ts";
 import { ProcessLog } from "./log.ts";
 import { lineMatcher } from "./readiness.ts";
 
 const LAST_WORDS = 1000;
-/** `setTimeout` takes 32 bits. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
-
-export type Launch = (spec: RunSpec, wiring: RunWiring) => ActiveRun;
 
 export interface Recipe {
   readonly name: string;
-  readonly spec: RunSpec;
+  readonly spec: CommandSpec;
   readonly options: Pick<StartOptions, "stdin" | "signal">;
   readonly readyBy: number | RegExp | undefined;
   readonly readyTimeoutMs: number;
@@ -23,15 +21,15 @@ export interface Recipe {
 export class BackgroundProcess {
   readonly log: ProcessLog;
   readonly #recipe: Recipe;
-  readonly #launch: Launch;
-  #run!: ActiveRun;
+  readonly #host: JobHost;
+  #run!: CommandJob;
   #status: ProcessInfo["status"] = "starting";
   #exitCode: number | null = null;
   #restarting: Promise<void> | undefined;
 
-  constructor(recipe: Recipe, launch: Launch) {
+  constructor(recipe: Recipe, host: JobHost) {
     this.#recipe = recipe;
-    this.#launch = launch;
+    this.#host = host;
     this.log = new ProcessLog(recipe.spec.limits.maxOutputBytes);
   }
 
@@ -52,7 +50,6 @@ export class BackgroundProcess {
   async start(): Promise<void> {
     const { spec, options, readyBy, readyTimeoutMs } = this.#recipe;
     const matches = typeof readyBy === "object" ? lineMatcher(readyBy) : undefined;
-    let timer: ReturnType<typeof setTimeout> | undefined;
     let isLate = false;
     let announce = (): void => {};
     const ready = new Promise<undefined>((resolve) => {
@@ -61,22 +58,23 @@ export class BackgroundProcess {
         resolve(undefined);
       };
     });
-    const run = this.#launch(
-      { ...spec, limits: { ...spec.limits, maxOutputBytes: Number.POSITIVE_INFINITY }, isBackground: true },
-      {
-        ...options,
-        output: this.log.open((chunk) => this.#status === "starting" && matches?.(chunk) && announce()),
-        onStart: () => readyBy === undefined && announce(),
-        onPort: ({ port, open }) => open && port === readyBy && announce(),
-      },
+    const limits = { ...spec.limits, maxOutputBytes: Number.POSITIVE_INFINITY };
+    const wiring: JobWiring = {
+      ...options,
+      output: this.log.open((chunk) => this.#status === "starting" && matches?.(chunk) && announce()),
+      onStart: () => readyBy === undefined && announce(),
+      onPort: ({ port, open }) => open && port === readyBy && announce(),
+    };
+    const run = this.#host.launch(
+      (context) => new CommandJob({ ...spec, limits, isBackground: true }, context, wiring),
     );
-    [this.#run, this.#status, this.#exitCode] = [run, "starting", null];
-    if (readyTimeoutMs < LONGEST_TIMER_MS) {
-      timer = setTimeout(() => {
-        isLate = true;
-        run.stop();
-      }, readyTimeoutMs);
-    }
+    this.#run = run;
+    this.#status = "starting";
+    this.#exitCode = null;
+    const cancelTimer = afterAwake(readyTimeoutMs, () => {
+      isLate = true;
+      run.stop();
+    });
     const ended = run.result.then(
       (result) => this.#end(result, !isLate && (result.ok || result.stoppedBy === "abort")),
       (error: unknown) => {
@@ -84,7 +82,7 @@ export class BackgroundProcess {
         throw error;
       },
     );
-    const result = await Promise.race([ready, ended]).finally(() => clearTimeout(timer));
+    const result = await Promise.race([ready, ended]).finally(cancelTimer);
     if (result) throw this.#neverReady(result, isLate);
   }
 

@@ -1,31 +1,96 @@
 import { SandboxError } from "../../errors.ts";
-import type { CellSpec, RunSpec } from "../../worker/protocol.ts";
-import { type ActiveRun, publicRun, type RunWiring } from "../active-run.ts";
+import type { CellSpec, JobSettings } from "../../worker/protocol.ts";
 import { checkOptions, invalid, unsupported } from "../arguments.ts";
 import { ASYNC_DISPOSE } from "../dispose.ts";
-import { languageOf, RUN_OPTION_NAMES, type RunDefaults, runSpec } from "../run-spec.ts";
+import { InterpreterJob } from "../run/interpreter-job.ts";
+import type { JobHost } from "../run/job-host.ts";
+import { publicRun, type Started } from "../run/public-run.ts";
+import { ABORTED } from "../run/remote-job.ts";
+import { RunRecord } from "../run/run-record.ts";
+import { jobSettings, languageOf, RUN_OPTION_NAMES, type RunDefaults, stdinSpec } from "../run-spec.ts";
 import type { CellRun, Interpreter, RunOptions } from "../types.ts";
-import type { Launch } from "./background.ts";
 
-export interface InterpreterHost {
+export interface InterpreterHost extends JobHost {
   readonly defaults: RunDefaults;
-  /** Resolves once the sandbox is awake. Throws if it is closed. */
-  wake(): Promise<void>;
-  /** Makes a run that is the sandbox's, but goes to no worker. */
-  track: Launch;
-  launch: Launch;
+  /** Starts a cell in its turn among the sandbox's calls, and stops it as the sandbox's runs are stopped. */
+  startInTurn(start: () => Started): Promise<Started>;
 }
 
-const ABORTED = { exitCode: null, stoppedBy: "abort" } as const;
+/** A cell's arguments, checked and copied. */
+interface CellRequest extends Pick<RunOptions, "stdin" | "signal"> {
+  readonly spec: CellSpec;
+  readonly settings: JobSettings;
+  readonly setsClock: boolean;
+}
 
 /** Cells take turns in one process. It starts with the first cell, and again after anything has ended it. */
+class CellQueue {
+  readonly #host: InterpreterHost;
+  readonly #argv: readonly string[];
+  readonly #cells = new Set<Started>();
+  #job: InterpreterJob | undefined;
+  #previous: Promise<unknown> = Promise.resolve();
+
+  constructor(host: InterpreterHost, argv: readonly string[]) {
+    this.#host = host;
+    this.#argv = argv;
+  }
+
+  add(request: CellRequest): Started {
+    const { spec, settings, stdin, signal } = request;
+    const stop = (): void => {
+      if (this.#job?.record === record) this.#job.stop();
+      // It has not begun, so the variables stay.
+      else record.end(ABORTED, { value: null, stateLost: false });
+    };
+    const record: RunRecord = new RunRecord(this.#host.context, {
+      stdin,
+      signal,
+      isLive: spec.stdin === "live",
+      maxOutputBytes: spec.limits.maxOutputBytes,
+      audited: { action: "cell", argv: this.#argv, code: spec.code, cwd: settings.cwd, logsStart: false },
+      onAbort: stop,
+    });
+    const cell = { log: record.log, result: record.result, stop };
+    if (signal?.aborted) stop();
+    this.#cells.add(cell);
+    this.#previous = this.#previous
+      .then(() => this.#begin(request, record))
+      .catch((error: SandboxError) => record.end(error))
+      .then(() => Promise.allSettled([record.result]))
+      .then(() => this.#cells.delete(cell));
+    return cell;
+  }
+
+  async close(): Promise<void> {
+    for (const cell of this.#cells) cell.stop();
+    this.#job?.stop();
+    await Promise.all([this.#job?.ended, this.#previous]);
+  }
+
+  async #begin({ spec, settings, setsClock }: CellRequest, record: RunRecord): Promise<void> {
+    const last = this.#job;
+    if (last?.isStopping) await last.ended;
+    if (record.hasEnded) return;
+    if (last && !last.hasEnded) {
+      if (setsClock && JSON.stringify(settings.deterministic) !== JSON.stringify(last.spec.deterministic)) {
+        throw unsupported("A cell cannot change `deterministic`.", "Give it to an interpreter's first cell.");
+      }
+      last.runCell({ spec, record, followsLoss: false });
+      return;
+    }
+    const { cwd, env } = jobSettings({}, this.#host.defaults);
+    const jobSpec = { ...settings, kind: "interpreter", argv: this.#argv, cwd, env } as const;
+    const first = { spec, record, followsLoss: last !== undefined && !last.isLossTold };
+    this.#job = this.#host.launch((context) => new InterpreterJob(jobSpec, context, first));
+  }
+}
+
 export function openInterpreter(name: unknown, host: InterpreterHost): Interpreter {
   const language = languageOf(name);
   if (language !== "python" && language !== "javascript" && language !== "typescript")
     throw invalid("An interpreter's language", '"javascript", "typescript" or "python"', name);
-  const argv = [language === "python" ? "python3" : "node"];
-  let process: ActiveRun | undefined;
-  let previous: Promise<unknown> = Promise.resolve();
+  const queue = new CellQueue(host, [language === "python" ? "python3" : "node"]);
   let count = 0;
   let isClosed = false;
 
@@ -34,64 +99,30 @@ export function openInterpreter(name: unknown, host: InterpreterHost): Interpret
       throw new SandboxError("closed", "This interpreter is closed.", { hint: "Open another with box.interpreter()." });
   }
 
-  function demandSameClock({ deterministic }: RunSpec, given: RunOptions["deterministic"]): void {
-    if (given === undefined || !process || process.hasEnded) return;
-    if (JSON.stringify(deterministic) === JSON.stringify(process.spec.deterministic)) return;
-    throw unsupported("A cell cannot change `deterministic`.", "Give it to an interpreter's first cell.");
-  }
-
-  function start(spec: RunSpec & { cell: CellSpec }, wiring: RunWiring): ActiveRun {
-    const cell = host.track(spec, wiring);
-    // A loss between cells, as by a pause, is told by the next one.
-    const wasLost = process?.hasEnded ?? false;
-    if (wasLost) process = undefined;
-    cell.extras = { value: null, stateLost: wasLost };
-    if (cell.isStopping) {
-      cell.end(ABORTED);
-      return cell;
-    }
-    if (process) process.runCell(cell);
-    else {
-      const { cwd, env } = runSpec(argv, {}, host.defaults);
-      process = host.launch({ ...spec, cwd, env, stdin: new Uint8Array(0), isBackground: true }, { cell });
-      process.result.catch(() => {});
-    }
-    const own = process;
-    const forgetIfEnded = (): void => {
-      if (cell.extras?.stateLost && own.hasEnded && process === own) process = undefined;
-    };
-    cell.result.then(forgetIfEnded, () => {});
-    return cell;
-  }
-
-  async function close(): Promise<void> {
+  function close(): Promise<void> {
     isClosed = true;
-    process?.stop();
-    await Promise.allSettled([process?.result, previous]);
+    return queue.close();
   }
 
   function run(code: string, options: RunOptions = {}): CellRun {
     return publicRun(() => {
       demandOpen();
       if (typeof code !== "string") throw invalid("code", "a string", code);
-      const spec = runSpec(argv, checkOptions("interpreter.run", options, RUN_OPTION_NAMES), host.defaults);
+      const settings = jobSettings(checkOptions("interpreter.run", options, RUN_OPTION_NAMES), host.defaults);
       const { stdin, signal, deterministic } = options;
-      const cell: CellSpec = {
+      const spec: CellSpec = {
         code,
         name: `<cell ${++count}>`,
         isTypeScript: language === "typescript",
-        cwd: options.cwd === undefined ? undefined : spec.cwd,
+        cwd: options.cwd === undefined ? undefined : settings.cwd,
         env: { ...options.env },
-        stdin: spec.stdin,
-        limits: spec.limits,
+        stdin: stdinSpec(stdin),
+        limits: settings.limits,
       };
-      const started = previous.then(host.wake).then(() => {
+      return host.startInTurn(() => {
         demandOpen();
-        demandSameClock(spec, deterministic);
-        return start({ ...spec, cell }, { stdin, signal });
+        return queue.add({ spec, settings, stdin, signal, setsClock: deterministic !== undefined });
       });
-      previous = started.then(({ result }) => result).catch(() => {});
-      return started;
     }) as CellRun;
   }
 

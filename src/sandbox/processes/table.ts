@@ -1,41 +1,55 @@
 import { SandboxError } from "../../errors.ts";
 import { checkLimit, checkOptions, checkText, invalid } from "../arguments.ts";
-import { RUN_OPTION_NAMES, type RunDefaults, runSpec, withoutTimeLimit } from "../run-spec.ts";
+import type { JobHost } from "../run/job-host.ts";
+import { commandSpec, RUN_OPTION_NAMES, type RunDefaults, withoutTimeLimit } from "../run-spec.ts";
 import type { Command, ProcessInfo, StartOptions } from "../types.ts";
-import { BackgroundProcess, type Launch } from "./background.ts";
+import { BackgroundProcess, type Recipe } from "./background.ts";
 import { checkReady } from "./readiness.ts";
 
 const READY_TIMEOUT_MS = 30_000;
 /** Each keeps its log, so those that have ended are forgotten from here on, oldest first. */
 const MOST_ENDED = 100;
 
+type ProcessRequest = Omit<Recipe, "name"> & { readonly name: string | undefined };
+
+/** Checks and copies the arguments of `box.start`. */
+export function processRequest(command: Command, options: StartOptions, defaults: RunDefaults): ProcessRequest {
+  const { name, stdin, signal } = checkOptions("box.start", options, [
+    ...RUN_OPTION_NAMES,
+    "name",
+    "ready",
+    "readyTimeoutMs",
+  ]);
+  if (name !== undefined && checkText("name", name) === "") throw invalid("name", "some text", name);
+  return {
+    name,
+    spec: commandSpec(command, options, withoutTimeLimit(defaults)),
+    options: { stdin, signal },
+    readyBy: checkReady(options.ready),
+    readyTimeoutMs: checkLimit("readyTimeoutMs", options.readyTimeoutMs ?? READY_TIMEOUT_MS, 1),
+  };
+}
+
 /** A sandbox's background processes, by name. */
 export class ProcessTable {
   readonly #processes = new Map<string, BackgroundProcess>();
-  readonly #launch: Launch;
+  readonly #host: JobHost;
   /** Those that the caller named, and those of them that a pause has stopped. */
   readonly #named = new WeakSet<BackgroundProcess>();
   readonly #sleepers = new Set<BackgroundProcess>();
   #lastNumber = 0;
 
-  constructor(launch: Launch) {
-    this.#launch = launch;
+  constructor(host: JobHost) {
+    this.#host = host;
   }
 
-  async start(command: Command, options: StartOptions, defaults: RunDefaults): Promise<BackgroundProcess> {
-    checkOptions("box.start", options, [...RUN_OPTION_NAMES, "name", "ready", "readyTimeoutMs"]);
-    const recipe = {
-      spec: runSpec(command, options, withoutTimeLimit(defaults)),
-      options: { stdin: options.stdin, signal: options.signal },
-      readyBy: checkReady(options.ready),
-      readyTimeoutMs: checkLimit("readyTimeoutMs", options.readyTimeoutMs ?? READY_TIMEOUT_MS, 1),
-      name: this.#freeName(options.name),
-    };
-    const process = new BackgroundProcess(recipe, this.#launch);
+  async start(request: ProcessRequest): Promise<BackgroundProcess> {
+    const recipe = { ...request, name: this.#freeName(request.name) };
+    const process = new BackgroundProcess(recipe, this.#host);
     const ended = [...this.#processes].filter(([, { isLive }]) => !isLive).map(([name]) => name);
     for (const name of [recipe.name, ...ended.slice(0, -MOST_ENDED)]) this.#processes.delete(name);
     this.#processes.set(recipe.name, process);
-    if (options.name !== undefined) this.#named.add(process);
+    if (request.name !== undefined) this.#named.add(process);
     await process.start();
     return process;
   }
@@ -70,13 +84,11 @@ export class ProcessTable {
     }
   }
 
-  #freeName(given: unknown): string {
-    if (given === undefined) {
+  #freeName(name: string | undefined): string {
+    if (name === undefined) {
       while (this.#processes.has(`process-${++this.#lastNumber}`));
       return `process-${this.#lastNumber}`;
     }
-    const name = checkText("name", given);
-    if (name === "") throw invalid("name", "some text", name);
     if (!this.#processes.get(name)?.isLive) return name;
     throw new SandboxError("invalid_argument", `A process named ${JSON.stringify(name)} is already running.`, {
       hint: "Stop or restart it through box.process(name), or choose another name.",

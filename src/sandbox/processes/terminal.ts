@@ -1,9 +1,11 @@
 import { SandboxError } from "../../errors.ts";
-import type { OutputBatch, TerminalSize } from "../../worker/protocol.ts";
+import type { OutputBatch, TerminalSize, TerminalSpec } from "../../worker/protocol.ts";
 import { checkInteger, checkOptions, invalid } from "../arguments.ts";
-import { type RunDefaults, runSpec } from "../run-spec.ts";
+import { notify } from "../notify.ts";
+import type { JobHost } from "../run/job-host.ts";
+import { TerminalJob } from "../run/terminal-job.ts";
+import { commandLine, jobSettings, type RunDefaults, withoutTimeLimit } from "../run-spec.ts";
 import type { Terminal, TerminalOptions } from "../types.ts";
-import type { Launch } from "./background.ts";
 
 const LARGEST_SIZE = 65_535;
 /** Of what the screen shows before anyone listens, this much is kept. */
@@ -46,29 +48,34 @@ class Screen {
   show(more: string): void {
     const text = this.#unheard + more;
     this.#unheard = this.#listeners.size > 0 ? "" : text.slice(-MOST_UNHEARD);
-    // Each in a task of its own, so that one that throws is not taken for a fault of the worker.
-    if (text)
-      for (const listener of this.#listeners) queueMicrotask(() => this.#listeners.has(listener) && listener(text));
+    // Later, so that a listener cannot run in the middle of the worker's event.
+    for (const listener of text ? this.#listeners : []) {
+      queueMicrotask(() => this.#listeners.has(listener) && notify("An onData", listener, text));
+    }
   }
 }
 
-/** `onUse` is called for each key, and throws if the sandbox is closed. */
-export async function openTerminal(
-  options: TerminalOptions,
-  defaults: RunDefaults,
-  launch: Launch,
-  onUse: () => void,
-): Promise<Terminal> {
+export interface TerminalHost extends JobHost {
+  /** Delivers keys in their turn among the sandbox's calls, so that a command sees the files written before it. */
+  sendInTurn(send: () => void): void;
+}
+
+/** Checks and copies the arguments of `box.terminal`. */
+export function terminalSpec(options: TerminalOptions, given: RunDefaults): TerminalSpec {
   const { command, cwd, env } = checkOptions("box.terminal", options, ["cols", "rows", "command", "cwd", "env"]);
-  const terminal = checkSize(options);
-  const isShell = command === undefined;
+  const defaults = given.hasOwnTimeLimit ? given : withoutTimeLimit(given);
   // Only the shell starts its limits anew for each line, and nothing of a terminal's output is kept.
-  const maxOutputBytes = isShell ? undefined : Number.POSITIVE_INFINITY;
-  const spec = runSpec(
-    command ?? ["bash", "-i"],
-    { cwd, env, maxOutputBytes },
-    { ...defaults, env: { TERM: "xterm-256color", ...defaults.env } },
-  );
+  const maxOutputBytes = command === undefined ? undefined : Number.POSITIVE_INFINITY;
+  return {
+    kind: "terminal",
+    size: checkSize(options),
+    ...jobSettings({ cwd, env, maxOutputBytes }, { ...defaults, env: { TERM: "xterm-256color", ...defaults.env } }),
+    ...commandLine(command ?? ["bash", "-i"], defaults.runtimes),
+  };
+}
+
+/** The shell counts as started once it shows its prompt. */
+export async function openTerminal(spec: TerminalSpec, isShell: boolean, host: TerminalHost): Promise<Terminal> {
   const screen = new Screen();
   let onStart = (): void => {};
   const started = new Promise<void>((resolve) => {
@@ -84,7 +91,9 @@ export async function openTerminal(
     close(): void {},
     summary: () => ({ stdout: "", stderr: "", output: "", truncated: false }),
   };
-  const run = launch({ ...spec, terminal, isBackground: true }, { output, onStart: isShell ? undefined : onStart });
+  const run = host.launch(
+    (context) => new TerminalJob(spec, context, { output, onStart: isShell ? undefined : onStart }),
+  );
   await Promise.race([started, run.result]);
   let isClosed = false;
   const exited = run.result.then(
@@ -98,23 +107,21 @@ export async function openTerminal(
       return null;
     },
   );
-  const use = (): void => {
+  const send = (deliver: () => void): void => {
     if (isClosed)
       throw new SandboxError("closed", "This terminal is closed.", { hint: "Open another with box.terminal()." });
-    onUse();
+    host.sendInTurn(deliver);
   };
   return {
     exited,
     write(keys: string): void {
       if (typeof keys !== "string") throw invalid("keys", "a string", keys);
-      use();
-      run.call("type", run.id, new TextEncoder().encode(keys));
+      send(() => run.type(new TextEncoder().encode(keys)));
     },
     onData: (listener) => screen.listen(listener),
     resize(cols: number, rows: number): void {
       const next = checkSize({ cols, rows });
-      use();
-      run.call("resize", run.id, next);
+      send(() => run.resize(next));
     },
     async close(): Promise<void> {
       isClosed = true;

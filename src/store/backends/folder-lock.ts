@@ -1,10 +1,11 @@
 import { createHash, randomBytes } from "node:crypto";
 import { readFileSync, readlinkSync } from "node:fs";
-import { mkdir, readdir, rm, stat, utimes, writeFile } from "node:fs/promises";
+import { mkdir, readdir, stat, utimes, writeFile } from "node:fs/promises";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Release } from "./backend.ts";
+import { removeFile, whenFree } from "./busy-files.ts";
 
 // Node has no file locks. Each contender makes an empty file whose name says who it is, and then looks for others: of
 // two that race, at least one sees the other and steps back. A dead holder's file is simply removed, never taken over.
@@ -61,7 +62,7 @@ async function hasRival(folder: string, name: string, own: string): Promise<bool
   for (const file of await readdir(folder)) {
     if (file === own || !file.startsWith(`${name}.`)) continue;
     if (await isAlive(folder, file)) return true;
-    await rm(join(folder, file), { force: true });
+    await removeFile(join(folder, file));
   }
   return false;
 }
@@ -72,15 +73,15 @@ export async function lockFolder(folder: string, name: string, waitMs: number): 
   const endsAt = performance.now() + waitMs;
   await mkdir(folder, { recursive: true, mode: 0o700 });
   for (;;) {
-    await writeFile(path, "");
+    await whenFree(() => writeFile(path, ""));
     if (!(await hasRival(folder, name, own))) break;
-    await rm(path, { force: true });
+    await removeFile(path);
     if (performance.now() >= endsAt) return undefined;
     await sleep(Math.random() * RETRY_MS);
   }
   const heartbeat = setInterval(() => utimes(path, new Date(), new Date()).catch(() => {}), HEARTBEAT_MS).unref();
   return (): Promise<void> => {
     clearInterval(heartbeat);
-    return rm(path, { force: true });
+    return removeFile(path);
   };
 }

@@ -1,7 +1,8 @@
-import { mkdir, open, readdir, readFile, rename, rm } from "node:fs/promises";
+import { mkdir, open, readdir, readFile, rename } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { SandboxError } from "../../errors.ts";
 import { type Backend, type Bytes, storeIsFull } from "./backend.ts";
+import { removeFile, whenFree } from "./busy-files.ts";
 import { lockFolder } from "./folder-lock.ts";
 
 const MOST_OPEN_FILES = 32;
@@ -57,11 +58,11 @@ export function folderBackend(folder: string): Backend {
   async function put(name: string, bytes: Bytes, draft: string): Promise<void> {
     const path = join(folder, name);
     try {
-      await flush(draft, bytes);
+      await whenFree(() => flush(draft, bytes));
       await mkdir(dirname(path), { recursive: true });
-      await rename(draft, path);
+      await whenFree(() => rename(draft, path));
     } catch (error) {
-      await rm(draft, { force: true });
+      await removeFile(draft).catch(() => {});
       throw error;
     }
   }
@@ -70,7 +71,7 @@ export function folderBackend(folder: string): Backend {
     await mkdir(drafts, { recursive: true });
     for (const step of steps) {
       await inBatches([...[...step].entries()], ([number, [name, bytes]]) =>
-        bytes ? put(name, bytes, join(drafts, String(number))) : rm(join(folder, name), { force: true }),
+        bytes ? put(name, bytes, join(drafts, String(number))) : removeFile(join(folder, name)),
       );
       const parents = new Set(Array.from(step.keys(), (name) => dirname(join(folder, name))));
       // Windows cannot open a folder.
@@ -79,7 +80,7 @@ export function folderBackend(folder: string): Backend {
   }
 
   return {
-    get: (names) => inBatches(names, (name) => ifPresent(readFile(join(folder, name)))).catch(explain),
+    get: (names) => inBatches(names, (name) => ifPresent(whenFree(() => readFile(join(folder, name))))).catch(explain),
     async list(kind): Promise<string[]> {
       const names = (await ifPresent(readdir(join(folder, kind))).catch(explain)) ?? [];
       // Whatever else is in the folder is not ours to read or collect.

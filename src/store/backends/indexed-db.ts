@@ -4,6 +4,7 @@ import { type Backend, type Bytes, type Release, storeIsFull, storeIsNewer } fro
 
 const TABLE = "records";
 const DATABASE_VERSION = 1;
+const MAX_RETRIES = 2;
 
 function explain(error: unknown): SandboxError {
   if (error instanceof SandboxError) return error;
@@ -42,7 +43,14 @@ export function indexedDbBackend(databaseName: string): Backend {
     opening = undefined;
   };
 
-  async function using<Result>(use: (database: IDBPDatabase) => Promise<Result>): Promise<Result> {
+  /**
+   * Browsers drop a connection under memory pressure, or after a tab has been in the background, and a new one then
+   * works. A transaction is all or nothing, and running one twice changes nothing, so any of them can be tried again.
+   */
+  async function using<Result>(
+    use: (database: IDBPDatabase) => Promise<Result>,
+    retries = MAX_RETRIES,
+  ): Promise<Result> {
     try {
       opening ??= openDB(databaseName, DATABASE_VERSION, {
         upgrade: (database): void => void database.createObjectStore(TABLE),
@@ -53,7 +61,9 @@ export function indexedDbBackend(databaseName: string): Backend {
       return await use(await opening);
     } catch (error) {
       forget();
-      throw explain(error);
+      const explained = explain(error);
+      if (retries === 0 || explained.code !== "unavailable") throw explained;
+      return using(use, retries - 1);
     }
   }
 

@@ -1,5 +1,5 @@
-import { pacer } from "../../fs/archive/format.ts";
 import type { Content } from "../../fs/content.ts";
+import { pacer } from "../../pacing.ts";
 import type { Bytes } from "../backends/backend.ts";
 import { type Hash, hashNow } from "../hash.ts";
 import { chunkObject, hashContents, hashesOf } from "./content-hashes.ts";

@@ -1,7 +1,8 @@
 import { isExported } from "../../fs/archive/format.ts";
+import { namesLeadingTo } from "../../fs/changes.ts";
 import type { Inode } from "../../fs/inode.ts";
 import { differences, entries, get, type OrderedMap, put, remove } from "../../fs/ordered-map.ts";
-import { childOf, DEV_INO, directoryAt, inodeAt, pathOf, ROOT_INO, type Tree } from "../../fs/tree.ts";
+import { childOf, DEV_INO, directoryAt, pathOf, ROOT_INO, type Tree } from "../../fs/tree.ts";
 import { EMPTY_FOLDER, type FolderChange, type FolderNode, withChanges } from "./folder-trie.ts";
 
 /** A tree in the shape that it is stored in. Like the tree it never changes, and the next one is made from it. */
@@ -15,19 +16,9 @@ export interface Outline {
 export function outlineOf(tree: Tree, last: Outline | undefined): Outline {
   if (last?.tree === tree) return last;
   let { folders, hardLinked } = last ?? {};
-  const changedNames = new Map<number, Set<string>>();
-  const note = (inode: Inode | undefined): void => {
-    for (const first of inode?.links ?? []) {
-      for (let link: typeof first | undefined = first; link; ) {
-        const known = changedNames.get(link.parent);
-        changedNames.set(link.parent, (known ?? new Set<string>()).add(link.name));
-        link = known ? undefined : inodeAt(tree, link.parent)?.links[0];
-      }
-    }
-  };
-  for (const { key, before, after } of differences(last?.tree.inodes, tree.inodes)) {
-    note(before);
-    note(after);
+  const changed = differences(last?.tree.inodes, tree.inodes);
+  const changedNames = namesLeadingTo(changed, tree);
+  for (const { key, before, after } of changed) {
     if (before?.kind === "directory" && after?.kind !== "directory") folders = remove(folders, key);
     if (after && after.links.length > 1) hardLinked = put(hardLinked, key, after);
     else if (before && before.links.length > 1) hardLinked = remove(hardLinked, key);

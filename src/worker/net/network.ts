@@ -2,7 +2,7 @@ import { ErrnoError } from "../../fs/errno.ts";
 import { type Allowed, canonicalHost, isAllowed, isLoopback, refusalOf } from "../../http/allow-list.ts";
 import type { Job } from "../job.ts";
 import type { Process } from "../process.ts";
-import type { OutboundRequest, Post, ResponsePart } from "../protocol.ts";
+import { type OutboundRequest, type Post, RESPONSE_WINDOW_BYTES, type ResponsePart } from "../protocol.ts";
 import type { Task } from "../task.ts";
 import { Socket } from "./socket.ts";
 
@@ -29,7 +29,7 @@ export class Ports {
 
 /** One request that the page is making for a guest. */
 export interface Exchange {
-  /** Asks for the next part of the response, and waits for it. Undefined if `isUnwanted` comes true first. */
+  /** Waits for the next part of the response. Undefined if `isUnwanted` comes true first. */
   next(isUnwanted: () => boolean): Task<ResponsePart | undefined>;
   close(): void;
 }
@@ -43,7 +43,7 @@ export class Network {
   readonly #job: Job;
   readonly #allowed: readonly Allowed[];
   readonly #post: Post;
-  readonly #answers = new Map<number, ResponsePart | undefined>();
+  readonly #answers = new Map<number, ResponsePart[]>();
   #lastExchange = 0;
 
   constructor(job: Job, allowed: readonly Allowed[], post: Post) {
@@ -122,17 +122,24 @@ export class Network {
     const { id: run, system } = this.#job;
     const answers = this.#answers;
     while (answers.size >= MOST_EXCHANGES) yield { ready: (): boolean => answers.size < MOST_EXCHANGES };
-    const [id, post] = [++this.#lastExchange, this.#post];
-    answers.set(id, undefined);
+    const id = ++this.#lastExchange;
+    const post = this.#post;
+    const parts: ResponsePart[] = [];
+    let unreportedBytes = 0;
+    answers.set(id, parts);
     system.scheduler.report();
     post({ type: "request", run, id, request });
     return {
       *next(isUnwanted): Task<ResponsePart | undefined> {
-        post({ type: "pull", run, id });
-        const ready = (): boolean => answers.get(id) !== undefined || isUnwanted();
+        const ready = (): boolean => parts.length > 0 || isUnwanted();
         while (!ready()) yield { ready, on: "network" };
-        const part = answers.get(id);
-        answers.set(id, undefined);
+        const part = parts.shift();
+        if (part && "data" in part) unreportedBytes += part.data.length;
+        // At half, so that more is on its way while the guest reads the rest.
+        if (unreportedBytes >= RESPONSE_WINDOW_BYTES / 2) {
+          post({ type: "read", run, id, bytes: unreportedBytes });
+          unreportedBytes = 0;
+        }
         return part;
       },
       close(): void {
@@ -143,7 +150,7 @@ export class Network {
   }
 
   answer(id: number, part: ResponsePart): void {
-    if (this.#answers.has(id)) this.#answers.set(id, part);
+    this.#answers.get(id)?.push(part);
   }
 
   /** After the output so far, so that a server's first lines are in its log once its port is known. */

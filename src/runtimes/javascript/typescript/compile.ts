@@ -2,7 +2,15 @@ import { attempt } from "../../../fs/errno.ts";
 import { descendants, directoryAt, ROOT_INO } from "../../../fs/tree.ts";
 import type { Process } from "../../../worker/process.ts";
 import type { Task } from "../../../worker/task.ts";
-import type { Compiler, Outcome, TypeScriptFile } from "./compiler.ts";
+import type { Position } from "../scripts.ts";
+import type { Compiler, CompilerInput, Mistake } from "./compiler.ts";
+
+export interface TypeScriptFile extends Omit<CompilerInput, "config"> {
+  /** The text of the nearest tsconfig.json, which is read only for the compiler that needs it. */
+  config(): string | undefined;
+}
+
+export type Outcome = { readonly code: string; readonly toOriginal: (position: Position) => Position } | Mistake;
 
 type CompilerName = "sucrase" | "typescript";
 
@@ -29,12 +37,28 @@ function compilerFor(text: string): CompilerName {
   return NEEDS_FULL_COMPILER.some((pattern) => pattern.test(text)) ? "typescript" : "sucrase";
 }
 
+/** The place in the source of the last token that starts at or before this position, on its line. */
+function originalOf(positions: Int32Array, position: Position): Position {
+  const at = (token: number, field: number): number => positions[4 * token + field] as number;
+  const line = Math.max(1, position.line);
+  let low = 0;
+  for (let high = positions.length / 4; low < high; ) {
+    const middle = (low + high) >>> 1;
+    if (at(middle, 0) < line || (at(middle, 0) === line && at(middle, 1) <= position.column)) low = middle + 1;
+    else high = middle;
+  }
+  return low > 0 && at(low - 1, 0) === line ? { line: at(low - 1, 2), column: at(low - 1, 3) } : position;
+}
+
 /** Removes the types. They are not checked. */
 export function* compileTypeScript(process: Process, file: TypeScriptFile): Task<Outcome> {
   const name = compilerFor(file.text);
-  const compile = yield* process.script<Compiler>(name);
   const { units, bytes } = COSTS[name];
-  return process.work(file.text.length * units, file.text.length * bytes, () => compile(file));
+  const { length } = file.text;
+  const input: CompilerInput = { ...file, config: name === "typescript" ? file.config() : undefined };
+  const result = yield* process.offload<ReturnType<Compiler>>(length * units, length * bytes, name, [input]);
+  if ("message" in result) return result;
+  return { code: result.code, toOriginal: (position) => originalOf(result.positions, position) };
 }
 
 /** Loads the compilers for each TypeScript file that the process could import, outside node_modules. */

@@ -1,31 +1,35 @@
-import { originalPositionFor, TraceMap } from "@jridgewell/trace-mapping";
+import { decode } from "@jridgewell/sourcemap-codec";
 import type { Position } from "../scripts.ts";
 
-export interface TypeScriptFile {
+// The compilers run on a side worker, so all that goes in and comes out is plain data.
+
+export interface CompilerInput {
   readonly path: string;
   readonly text: string;
   /** For a cell, whose imports later cells may use. */
   readonly keepsImports?: boolean;
   /** The text of the nearest tsconfig.json. */
-  config(): string | undefined;
+  readonly config: string | undefined;
 }
 
-export type Outcome =
-  | { readonly code: string; readonly toOriginal: (position: Position) => Position }
-  | ({ readonly message: string } & Position);
+export type Mistake = { readonly message: string } & Position;
+
+export interface Compiled {
+  readonly code: string;
+  /** Four numbers for each token, in order: its line and column in `code`, and those in the source. All count from 1. */
+  readonly positions: Int32Array;
+}
 
 /** What each compiler's asset exports. */
-export type Compiler = (file: TypeScriptFile) => Outcome;
+export type Compiler = (file: CompilerInput) => Compiled | Mistake;
 
-/** The map is made only when a trace needs it. */
-export function mapBack(makeMap: () => string): (position: Position) => Position {
-  let map: TraceMap | undefined;
-  return (position: Position): Position => {
-    map ??= new TraceMap(makeMap());
-    const { line, column } = originalPositionFor(map, {
-      line: Math.max(1, position.line),
-      column: position.column - 1,
-    });
-    return line === null ? position : { line, column: column + 1 };
-  };
+/** From the `mappings` of a source map. */
+export function positionsOf(mappings: string): Int32Array {
+  const positions: number[] = [];
+  for (const [line, segments] of decode(mappings).entries()) {
+    for (const [column, , sourceLine, sourceColumn = 0] of segments) {
+      if (sourceLine !== undefined) positions.push(line + 1, column + 1, sourceLine + 1, sourceColumn + 1);
+    }
+  }
+  return Int32Array.from(positions);
 }

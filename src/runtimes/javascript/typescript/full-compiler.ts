@@ -1,17 +1,17 @@
 import ts from "typescript";
-import { mapBack, type Outcome, type TypeScriptFile } from "./compiler.ts";
+import { type Compiled, type CompilerInput, type Mistake, positionsOf } from "./compiler.ts";
 
 /** Only the older kind of decorator is handed a property's descriptor or key, or can be put on a parameter. */
 const LEGACY_DECORATOR =
   /\bPropertyDescriptor\b|\b(Method|Property|Parameter|Class)Decorator\b|\bpropertyKey\b|[(,]\s*@\w/;
 
-function usesLegacyDecorators({ text, config }: TypeScriptFile): boolean {
-  const chosen = ts.parseConfigFileTextToJson("tsconfig.json", config() ?? "{}").config?.compilerOptions
+function usesLegacyDecorators({ text, config }: CompilerInput): boolean {
+  const chosen = ts.parseConfigFileTextToJson("tsconfig.json", config ?? "{}").config?.compilerOptions
     ?.experimentalDecorators;
   return typeof chosen === "boolean" ? chosen : LEGACY_DECORATOR.test(text) && !text.includes("DecoratorContext");
 }
 
-export default function compileWithTypeScript(file: TypeScriptFile): Outcome {
+export default function compileWithTypeScript(file: CompilerInput): Compiled | Mistake {
   const experimentalDecorators = usesLegacyDecorators(file);
   const { outputText, sourceMapText, diagnostics } = ts.transpileModule(file.text, {
     fileName: "file.ts",
@@ -28,7 +28,8 @@ export default function compileWithTypeScript(file: TypeScriptFile): Outcome {
     },
   });
   const problem = diagnostics?.find((diagnostic) => diagnostic.file);
-  if (!problem?.file) return { code: outputText, toOriginal: mapBack(() => sourceMapText ?? "") };
+  if (!problem?.file)
+    return { code: outputText, positions: positionsOf(JSON.parse(sourceMapText ?? "{}").mappings ?? "") };
   const { line, character } = problem.file.getLineAndCharacterOfPosition(problem.start ?? 0);
   return { message: ts.flattenDiagnosticMessageText(problem.messageText, "\n"), line: line + 1, column: character + 1 };
 }
@@ -37,5 +38,5 @@ export default function compileWithTypeScript(file: TypeScriptFile): Outcome {
 compileWithTypeScript({
   path: "",
   text: "namespace A { export class B { @c d(e: number) {} } }",
-  config: () => undefined,
+  config: undefined,
 });

@@ -1,17 +1,21 @@
 import { transform } from "sucrase";
-import { mapBack, type Outcome, type TypeScriptFile } from "./compiler.ts";
+import { type Compiled, type CompilerInput, type Mistake, positionsOf } from "./compiler.ts";
 
-const OPTIONS = { transforms: ["typescript" as const], disableESTransforms: true };
-
-export default function compileWithSucrase({ path, text, keepsImports }: TypeScriptFile): Outcome {
-  const options = { ...OPTIONS, keepUnusedImports: keepsImports };
+export default function compileWithSucrase({ path, text, keepsImports }: CompilerInput): Compiled | Mistake {
   try {
-    const { code } = transform(text, options);
-    const withMap = { ...options, filePath: path, sourceMapOptions: { compiledFilename: path } };
-    return { code, toOriginal: mapBack(() => JSON.stringify(transform(text, withMap).sourceMap)) };
+    const { code, sourceMap } = transform(text, {
+      transforms: ["typescript"],
+      disableESTransforms: true,
+      keepUnusedImports: keepsImports,
+      filePath: path,
+      sourceMapOptions: { compiledFilename: path },
+    });
+    return { code, positions: positionsOf(sourceMap?.mappings ?? "") };
   } catch (error) {
     const { message, loc } = error as Error & { loc?: { line: number; column: number } };
     if (!loc) throw error;
-    return { message: message.replace(/ \(\d+:\d+\)$/, ""), line: loc.line, column: loc.column };
+    // Sucrase adds the file and the place, which the caller shows in its own way.
+    const bare = message.replace(`Error transforming ${path}: `, "").replace(/ \(\d+:\d+\)$/, "");
+    return { message: bare, line: loc.line, column: loc.column };
   }
 }

@@ -1,9 +1,9 @@
+import { findChanges } from "../../../diff/changes.ts";
 import type { Task } from "../../../worker/task.ts";
 import { type Options, parseCount } from "../kit/options.ts";
 import { type Reader, STRING_OVERHEAD_BYTES } from "../kit/reader.ts";
 import type { Tool } from "../kit/tool.ts";
 import type { Regex } from "../regex/regex.ts";
-import { findChanges } from "./changes.ts";
 import { addTitles, copied, type Files, type Hunk, hunksOf, normal, sideBySide, unified } from "./layouts.ts";
 
 /** One of the two files. Without a reader it is absent, and taken as empty. */

@@ -1,5 +1,5 @@
+import type { Change, Span } from "../../../diff/changes.ts";
 import { columnsOf } from "../kit/columns.ts";
-import type { Change, Span } from "./changes.ts";
 
 /** Each line has its newline, if it had one. */
 export type Files = readonly [readonly string[], readonly string[]];

@@ -48,7 +48,6 @@ function* load(system: System): Task<Executable> {
     memory,
     tables: [],
     elementBytes: 0,
-    isSmall: false,
   };
 }
 

@@ -1,5 +1,5 @@
+import type { Change } from "../../../../diff/changes.ts";
 import type { Task } from "../../../../worker/task.ts";
-import type { Change } from "../../diff/changes.ts";
 import { diffLines } from "../diff/lines.ts";
 import type { Session } from "../session.ts";
 

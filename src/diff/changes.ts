@@ -1,5 +1,9 @@
-import type { Task } from "../../../worker/task.ts";
-import type { Tool } from "../kit/tool.ts";
+/** How the search pays for its work and lets other work go on. */
+export interface Pace<Pause> {
+  /** Takes about a unit for each nanosecond of work. True when a pause is due. */
+  spend(units: number): boolean;
+  pause(): Generator<Pause, void, void>;
+}
 
 /** Lines `start` up to `end`, counted from 0. */
 export type Span = readonly [start: number, end: number];
@@ -11,16 +15,16 @@ const STEP_UNITS = 10;
 const NOWHERE = 2 ** 31 - 1;
 
 /** Finds a shortest edit by Myers's method in linear space: a search from each end, until the two meet. */
-class Search {
-  readonly #tool: Tool;
+class Search<Pause> {
+  readonly #pace: Pace<Pause>;
   readonly #old: Int32Array;
   readonly #new: Int32Array;
   /** How far each search has got in the old file, on each diagonal. */
   readonly #forward: Int32Array;
   readonly #backward: Int32Array;
 
-  constructor(tool: Tool, oldLines: Int32Array, newLines: Int32Array) {
-    this.#tool = tool;
+  constructor(pace: Pace<Pause>, oldLines: Int32Array, newLines: Int32Array) {
+    this.#pace = pace;
     this.#old = oldLines;
     this.#new = newLines;
     this.#forward = new Int32Array(oldLines.length + newLines.length + 3);
@@ -28,11 +32,11 @@ class Search {
   }
 
   /** Calls `mark` with each line that is not common to both files. */
-  *run(mark: (side: number, line: number) => void): Task<void> {
+  *run(mark: (side: number, line: number) => void): Generator<Pause, void, void> {
     const pending = [[0, this.#old.length, 0, this.#new.length]];
     for (let box = pending.pop(); box; box = pending.pop()) {
       let [left = 0, right = 0, top = 0, bottom = 0] = box;
-      this.#tool.spend(100 + right - left);
+      this.#pace.spend(100 + right - left);
       for (; left < right && top < bottom && this.#old[left] === this.#new[top]; top++) left++;
       for (; left < right && top < bottom && this.#old[right - 1] === this.#new[bottom - 1]; bottom--) right--;
       if (left < right && top < bottom) {
@@ -46,7 +50,7 @@ class Search {
   }
 
   /** A diagonal is x - y, plus an offset that keeps it from being negative. */
-  *#middle(left: number, right: number, top: number, bottom: number): Task<[x: number, y: number]> {
+  *#middle(left: number, right: number, top: number, bottom: number): Generator<Pause, [x: number, y: number], void> {
     const [oldLines, newLines, forward, backward] = [this.#old, this.#new, this.#forward, this.#backward];
     const offset = newLines.length + 1;
     const [lowest, highest] = [left - bottom + offset, right - top + offset];
@@ -68,7 +72,7 @@ class Search {
         let x = from;
         for (let y = x - diagonal + offset; x < right && y < bottom && oldLines[x] === newLines[y]; y++) x++;
         forward[diagonal] = x;
-        this.#tool.spend(STEP_UNITS + x - from);
+        this.#pace.spend(STEP_UNITS + x - from);
         if (isOdd && diagonal >= behind.low && diagonal <= behind.high && (backward[diagonal] as number) <= x)
           return diagonal;
       }
@@ -78,7 +82,7 @@ class Search {
         let x = from;
         for (let y = x - diagonal + offset; x > left && y > top && oldLines[x - 1] === newLines[y - 1]; y--) x--;
         backward[diagonal] = x;
-        this.#tool.spend(STEP_UNITS + from - x);
+        this.#pace.spend(STEP_UNITS + from - x);
         if (!isOdd && diagonal >= ahead.low && diagonal <= ahead.high && x <= (forward[diagonal] as number))
           return diagonal;
       }
@@ -86,7 +90,7 @@ class Search {
     };
     for (;;) {
       const diagonal = advance();
-      if (this.#tool.spend(0)) yield* this.#tool.pause();
+      if (this.#pace.spend(0)) yield* this.#pace.pause();
       if (diagonal === undefined) continue;
       const x = (isOdd ? forward : backward)[diagonal] as number;
       return [x, x - diagonal + offset];
@@ -131,7 +135,12 @@ function slideRuns(lines: Int32Array, changed: Uint8Array, opposite: Uint8Array)
 }
 
 /** Lines are given as numbers, equal for lines that count as equal. A change may slide `margin` lines into the common ends. */
-export function* findChanges(tool: Tool, oldLines: Int32Array, newLines: Int32Array, margin: number): Task<Change[]> {
+export function* findChanges<Pause>(
+  pace: Pace<Pause>,
+  oldLines: Int32Array,
+  newLines: Int32Array,
+  margin: number,
+): Generator<Pause, Change[], void> {
   let [head, tail] = [0, 0];
   const shorter = Math.min(oldLines.length, newLines.length);
   while (head < shorter && oldLines[head] === newLines[head]) head++;
@@ -151,8 +160,8 @@ export function* findChanges(tool: Tool, oldLines: Int32Array, newLines: Int32Ar
     return { changed, places, shared: places.map((at) => lines[at] as number) };
   });
   const [before, after] = sides as [(typeof sides)[number], (typeof sides)[number]];
-  yield* tool.pause();
-  yield* new Search(tool, before.shared, after.shared).run((side, line) => {
+  yield* pace.pause();
+  yield* new Search(pace, before.shared, after.shared).run((side, line) => {
     const { changed, places } = side === 0 ? before : after;
     changed[places[line] as number] = 1;
   });

@@ -12,7 +12,7 @@ const SAVE_DELAY_MS = 250;
 const RETRY_DELAY_MS = 10_000;
 
 /** Keeps a keyed sandbox's files and audit log in its store. */
-export class Keeper {
+export class Autosaver {
   readonly claim: Claim;
   readonly #disk: Disk;
   readonly #audit: AuditLog;

@@ -1,0 +1,8 @@
+import type { Greeting } from "../../worker/protocol.ts";
+import { serveSideWorker } from "../serve-side-worker.ts";
+import { evaluateScript } from "./evaluate-script.ts";
+
+self.onmessage = ({ data }: MessageEvent<Greeting>): void => {
+  self.onmessage = null;
+  serveSideWorker(data.calls, evaluateScript);
+};

@@ -1,0 +1,15 @@
+// Shared by the core, which refuses any other option, and by the subpaths, which pass these on.
+
+export const WORKSPACE_OPTION_NAMES = [
+  "from",
+  "files",
+  "readOnly",
+  "diskBytes",
+  "maxFiles",
+  "network",
+  "secrets",
+  "labels",
+  "runtimes",
+  "store",
+  "onAudit",
+] as const;

@@ -1,0 +1,39 @@
+import type { OutputLog } from "../output-log.ts";
+import type { OutputChunk, Run, RunResult } from "../types.ts";
+
+/** A run or a cell, as far as its caller can reach it. */
+export interface Started {
+  readonly log: OutputLog;
+  readonly result: Promise<RunResult>;
+  stop(): void;
+}
+
+/** The public face of a run. `begin` may throw or take time, and either way the caller gets a promise. */
+export function publicRun(begin: () => Started | Promise<Started>): Run {
+  /** Let go at the end, since it leads to all of the sandbox's files. */
+  let live: Started | undefined;
+  let isStopWanted = false;
+  const started = new Promise<Started>((resolve) => resolve(begin())).then((run) => {
+    live = run;
+    if (isStopWanted) run.stop();
+    return { log: run.log, result: run.result };
+  });
+  const result = started.then((run) => run.result);
+  const letGo = (): void => {
+    live = undefined;
+  };
+  started.then((run) => run.result.then(letGo, letGo), letGo);
+  return Object.assign(result, {
+    stop(): Promise<RunResult> {
+      isStopWanted = true;
+      live?.stop();
+      return result;
+    },
+    async *[Symbol.asyncIterator](): AsyncGenerator<OutputChunk> {
+      // The loop throws the error, so the promise need not also be reported as unhandled.
+      result.catch(() => {});
+      yield* (await started).log.chunks();
+      await result;
+    },
+  });
+}
