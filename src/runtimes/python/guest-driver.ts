@@ -1,4 +1,5 @@
 import { ErrnoError } from "../../fs/errno.ts";
+import { encode } from "../../fs/raw-text.ts";
 import { FuelTank } from "../../limits/fuel-tank.ts";
 import { MeterExport } from "../../limits/meter-exports.ts";
 import type { CellOutcome } from "../../worker/cells.ts";
@@ -23,17 +24,15 @@ import type { Library } from "./library/library.ts";
 /** About what crossing to the host and back costs. */
 const UNITS_PER_CALL = 500;
 
-const encoder = new TextEncoder();
-
 const variablesOf = (env: Environment): string[] => Object.entries(env).map(([name, value]) => `${name}=${value}`);
 
 /** The form that guest/_sandglass/launch.py reads. No argument or variable can hold a NUL. */
 function describeLaunch({ argv, env }: Process): Uint8Array {
-  return encoder.encode([argv.length, ...argv, ...variablesOf(env)].join("\0"));
+  return encode([argv.length, ...argv, ...variablesOf(env)].join("\0"));
 }
 
 function describeCell({ name, env, code }: CellSpec): Uint8Array {
-  return encoder.encode(["cell", name, Object.keys(env).length, ...variablesOf(env), code].join("\0"));
+  return encode(["cell", name, Object.keys(env).length, ...variablesOf(env), code.toWellFormed()].join("\0"));
 }
 
 /** One process on one machine: answers its calls, and holds it to its limits. */

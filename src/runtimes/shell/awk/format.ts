@@ -1,6 +1,6 @@
 import { type Conversion, formatFloat, formatInteger, pad } from "../kit/format-number.ts";
 import { Failure } from "../kit/messages.ts";
-import { characterCount, sliceCharacters } from "../kit/text.ts";
+import { characterCount, rawByte, sliceCharacters } from "../kit/text.ts";
 import { type Heap, toNumber, type Value } from "./value.ts";
 
 /** A width or precision of NaN is taken from the arguments. */
@@ -24,9 +24,11 @@ export const specialText = (number: number): string => (Number.isNaN(number) ? "
 export class Formatter {
   readonly #heap: Heap;
   readonly #toText: (value: Value) => string;
+  readonly #isBytewise: boolean;
   readonly #parsed = new Map<string, Piece[]>();
 
-  constructor(heap: Heap, toText: (value: Value) => string) {
+  constructor(heap: Heap, toText: (value: Value) => string, isBytewise: boolean) {
+    this.#isBytewise = isBytewise;
     this.#heap = heap;
     this.#toText = toText;
   }
@@ -79,6 +81,7 @@ export class Formatter {
       return width > 0 ? pad(conversion, text, characterCount(text)) : text;
     }
     const number = toNumber(value);
+    if (letter === "c" && this.#isBytewise) return pad(conversion, rawByte(number & 0xff), 1);
     if (letter === "c")
       return pad(conversion, String.fromCodePoint(number >>> 0 <= 0x10ffff ? number >>> 0 : 0xfffd), 1);
     if (!Number.isFinite(number)) return pad(conversion, specialText(number));

@@ -38,10 +38,13 @@ export function expandEscapes(text: string): string {
 export class Lexer {
   token: Token = { kind: "\n", text: "", line: 1 };
   readonly #source: string;
+  readonly #characters: (text: string) => string;
   #at = 0;
   #line = 1;
 
-  constructor(source: string) {
+  /** `characters` puts a string in the form that the locale gives it. */
+  constructor(source: string, characters: (text: string) => string) {
+    this.#characters = characters;
     this.#source = source;
     this.next();
   }
@@ -99,7 +102,8 @@ export class Lexer {
     const [text, number, name] = this.#scan(TOKEN) ?? [];
     if (!text) throw syntaxFailure(line, `invalid char '${this.#source[this.#at]}' in expression`);
     if (text === "|&") throw syntaxFailure(line, "coprocesses (|&) are not supported");
-    if (text === '"') return { kind: "string", text: expandEscapes(this.#quoted(STRING_PIECE, '"', "string")), line };
+    if (text === '"')
+      return { kind: "string", text: this.#characters(expandEscapes(this.#quoted(STRING_PIECE, '"', "string"))), line };
     if (number) return { kind: "number", text: /^0[0-7]+$/.test(text) ? `0o${text}` : text, line };
     if (!name || KEYWORDS.has(name)) return { kind: text.replace("**", "^"), text, line };
     return { kind: SIGNATURES.has(name) ? "builtin" : this.#source[this.#at] === "(" ? "call" : "name", text, line };

@@ -8,9 +8,9 @@ import { fromInput, toNumber } from "./value.ts";
 import type { Variables } from "./variables.ts";
 
 /** Performs `name=value`, if the word is that. */
-export function assignFromWord(variables: Variables, word: string): boolean {
+export function assignFromWord(tool: Tool, variables: Variables, word: string): boolean {
   const [, name, value = ""] = /^([A-Za-z_]\w*)=(.*)$/s.exec(word) ?? [];
-  if (name) variables.assign(name, fromInput(expandEscapes(value)));
+  if (name) variables.assign(name, fromInput(tool.characters(expandEscapes(value))));
   return name !== undefined;
 }
 
@@ -38,7 +38,7 @@ export class MainInput {
       if (isPastEnd && this.#hasOpened) return false;
       const name = isPastEnd ? "-" : variables.text(variables.table("ARGV").entries.get(this.#index));
       if (tool.spend(200)) yield* tool.pause();
-      if (name === "" || assignFromWord(variables, name)) continue;
+      if (name === "" || assignFromWord(tool, variables, name)) continue;
       this.#hasOpened = true;
       if (tool.process.files.kindOf(name) === "directory")
         yield* tool.warn(`warning: command line argument \`${name}' is a directory: skipped`);

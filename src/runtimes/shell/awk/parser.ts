@@ -13,7 +13,7 @@ export class ScriptParser {
 
   constructor(tool: Tool, source: string) {
     tool.claim(SOURCE_BYTES * source.length);
-    this.#lexer = new Lexer(source);
+    this.#lexer = new Lexer(source, (text) => tool.characters(text));
     this.#expressions = new ExpressionParser(this.#lexer, tool);
   }
 

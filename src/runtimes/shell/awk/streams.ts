@@ -4,6 +4,7 @@ import type { Task } from "../../../worker/task.ts";
 import { startCommand, startPiped } from "../kit/commands.ts";
 import { Failure, orFail } from "../kit/messages.ts";
 import { Reader } from "../kit/reader.ts";
+import { joinRawBytes } from "../kit/text.ts";
 import type { Tool } from "../kit/tool.ts";
 import type { Writer } from "../kit/writer.ts";
 import { RecordReader } from "./record-reader.ts";
@@ -97,7 +98,7 @@ export class Streams {
   #environment(): Environment {
     const variables = this.#variables;
     return Object.fromEntries(
-      Array.from(variables.table("ENVIRON").entries, ([name, value]) => [name, variables.text(value)]),
+      Array.from(variables.table("ENVIRON").entries, ([name, value]) => [name, joinRawBytes(variables.text(value))]),
     );
   }
 

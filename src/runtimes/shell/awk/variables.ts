@@ -43,7 +43,7 @@ export class Variables {
   constructor(tool: Tool) {
     this.#tool = tool;
     this.heap = new Heap(tool);
-    this.formatter = new Formatter(this.heap, (value) => this.text(value));
+    this.formatter = new Formatter(this.heap, (value) => this.text(value), tool.isBytewise);
     for (const [name, value] of Object.entries(DEFAULTS)) this.store(this.cell(name), value);
     this.special = Object.fromEntries(this.#cells) as Variables["special"];
   }
@@ -132,7 +132,8 @@ export class Variables {
       this.#patterns.clear();
       this.#patternsIgnoreCase = ignoreCase;
     }
-    const regex = new Regex(source, { syntax: "extended", dialect: "awk", ignoreCase }, this.#tool);
+    const { isBytewise } = this.#tool;
+    const regex = new Regex(source, { syntax: "extended", dialect: "awk", ignoreCase, isBytewise }, this.#tool);
     this.#patterns.set(source, regex);
     return regex;
   }

@@ -4,13 +4,15 @@ import type { Process } from "../../../worker/process.ts";
 import type { Task } from "../../../worker/task.ts";
 import { USAGE } from "../builtins/flags.ts";
 import { readScript } from "../builtins/flow.ts";
-import { setLetterOption, setNamedOption } from "../builtins/set.ts";
+import { setLetterOption, setNamedOption, setOption } from "../builtins/set.ts";
 import { call } from "../executor/call.ts";
 import { FatalError, ShellExit } from "../executor/errors.ts";
 import { ExactReader } from "../executor/input.ts";
 import { live } from "../executor/lifetime.ts";
+import { parseDocument } from "../executor/parsing.ts";
 import type { Shell } from "../executor/shell.ts";
 import { awaitedBy, runSource } from "../executor/source.ts";
+import { expandText } from "../expansion/expand.ts";
 import { Failure, strerror } from "../kit/messages.ts";
 import { createShell, initialize, MACHINE, VERSION } from "./create.ts";
 import { Session } from "./session.ts";
@@ -18,7 +20,7 @@ import { Session } from "./session.ts";
 /** Reads and runs an interactive shell's commands. */
 export type Interact = (session: Session) => Task<void>;
 
-/** There are no start-up files to read, so these change nothing. */
+/** No profile or rc file is read, so these change nothing. */
 const START_UP_OPTIONS = /^--(login|noprofile|norc|noediting)$/;
 
 /** Sets the options, and returns the other arguments. `-c`, `-i` and `-s` are kept among the options as they are. */
@@ -33,7 +35,7 @@ function* readOptions(shell: Shell, args: readonly string[]): Task<string[]> {
       throw new ShellExit(0);
     }
     const sign = word.charAt(0);
-    if (word === "--posix" || word === "--verbose") shell.options.add(word.slice(2));
+    if (word === "--posix" || word === "--verbose") setOption(shell, word.slice(2), true);
     else if (word.startsWith("--") && !START_UP_OPTIONS.test(word)) throw new Failure(`${word}: invalid option`);
     for (const letter of word.startsWith("--") ? "" : word.slice(1)) {
       if ("cisl".includes(letter)) shell.options.add(`-${letter}`);
@@ -57,7 +59,7 @@ function* runInput(shell: Shell): Task<void> {
     } catch (error) {
       throw new FatalError(`error reading input file: ${strerror(error)}`, USAGE);
     }
-    const piece = reader.take();
+    const piece = reader.take().replaceAll("\0", "");
     text += hasMore ? `${piece}\n` : piece;
     line++;
     shell.ensureRoom(text.length);
@@ -76,16 +78,37 @@ function* runFile(shell: Shell, path: string): Task<void> {
   try {
     text = yield* readScript(shell, path);
   } catch (error) {
-    yield* shell.printError(`${shell.name}: ${path}: ${strerror(error)}\n`);
-    throw new ShellExit(error instanceof ErrnoError && error.code === "ENOENT" ? 127 : 126);
-  }
-  if (text.slice(0, 80).split("\n", 1)[0]?.includes("\0")) {
-    yield* shell.printError(`${path}: ${path}: cannot execute binary file\n`);
-    throw new ShellExit(126);
+    const code = error instanceof ErrnoError && error.code;
+    const isBinary = code === "ENOEXEC";
+    const reason = isBinary ? "cannot execute binary file" : strerror(error);
+    yield* shell.printError(`${isBinary ? path : shell.name}: ${path}: ${reason}\n`);
+    throw new ShellExit(code === "ENOENT" ? 127 : 126);
   }
   shell.name = path;
   shell.frame = { name: "main", source: path, line: 0, caller: undefined };
   yield* runSource(shell, text, {});
+}
+
+/** Turns on the options that a parent shell has exported. */
+function* inheritOptions(shell: Shell): Task<void> {
+  for (const variable of ["SHELLOPTS", "BASHOPTS"]) {
+    for (const name of shell.process.env[variable]?.match(/[^:]+/g) ?? []) {
+      try {
+        setNamedOption(shell, name, true, variable === "BASHOPTS");
+      } catch (error) {
+        if (!(error instanceof Failure)) throw error;
+        yield* shell.warn(error.message);
+      }
+    }
+  }
+}
+
+/** Runs the file that BASH_ENV names, if there is one. */
+function* runStartUpFile(shell: Shell): Task<void> {
+  const written = shell.process.env.BASH_ENV;
+  if (!written || shell.options.has("posix") || basename(shell.process.argv[0] ?? "") === "sh") return;
+  const path = yield* expandText(shell, parseDocument(shell, written));
+  if (shell.process.files.kindOf(path)) yield* call(shell, [".", path.includes("/") ? path : `./${path}`], false);
 }
 
 function* start(shell: Shell, interact: Interact | undefined): Task<void> {
@@ -101,18 +124,21 @@ function* start(shell: Shell, interact: Interact | undefined): Task<void> {
     yield* shell.printError(`${name}: ${error.message}\n`);
     throw new ShellExit(USAGE);
   }
+  yield* inheritOptions(shell);
   const [first, ...rest] = operands;
+  const readsInput = !options.has("-c") && (first === undefined || options.has("-s"));
+  const isInteractive = interact && readsInput && process.files.find(0)?.tty && process.files.find(2)?.tty;
+  if (!isInteractive) yield* runStartUpFile(shell);
   if (options.has("-c")) {
     [shell.name, shell.positional] = [rest[0] ?? name, rest.slice(1)];
     yield* runSource(shell, first as string, { label: "-c", isLast: true });
-  } else if (first !== undefined && !options.has("-s")) {
+  } else if (!readsInput) {
     shell.positional = rest;
-    yield* runFile(shell, first);
+    yield* runFile(shell, first as string);
   } else {
     shell.positional = operands;
     options.add("-s");
-    const isAtTerminal = process.files.find(0)?.tty && process.files.find(2)?.tty;
-    yield* interact && isAtTerminal ? interact(new Session(shell)) : runInput(shell);
+    yield* isInteractive ? interact(new Session(shell)) : runInput(shell);
   }
 }
 
@@ -127,7 +153,10 @@ export function builtinProgram(process: Process): Task<number> {
   const [path = "", ...args] = process.argv;
   shell.name = "";
   function* run(): Task<void> {
-    if (process.env.TZ) shell.variables.set("TZ", process.env.TZ);
+    for (const name of ["TZ", "LANG", "LC_ALL", "LC_CTYPE"]) {
+      const value = process.env[name];
+      if (value) shell.variables.set(name, value);
+    }
     shell.status = yield* call(shell, [basename(path), ...args], false);
   }
   return live(shell, run());

@@ -8,6 +8,7 @@ import { execute } from "../executor/execute.ts";
 import { parseWith } from "../executor/parsing.ts";
 import { type Interpreter, Shell } from "../executor/shell.ts";
 import { runText } from "../executor/source.ts";
+import { expandAtOnce } from "../expansion/expand.ts";
 import { DEFAULT_IFS } from "../expansion/pieces.ts";
 import { ParseError } from "../syntax/scanner.ts";
 import { HOST_NAME } from "../system/identity.ts";
@@ -15,7 +16,7 @@ import { HOST_NAME } from "../system/identity.ts";
 export const VERSION = "5.2.15(1)-release";
 export const MACHINE = "wasm32-unknown-linux-gnu";
 
-const INTERPRETER: Interpreter = { builtins: BUILTINS, execute, runText };
+const INTERPRETER: Interpreter = { builtins: BUILTINS, execute, runText, expandAtOnce };
 
 /** Nothing but the one definition is taken from the environment, and nothing in it is run. */
 function importFunction(shell: Shell, name: string, text: string): void {
@@ -46,12 +47,14 @@ export function initialize(shell: Shell): void {
     SHELL: "/bin/bash",
     TERM: "dumb",
     HOSTNAME: HOST_NAME,
+    HOSTTYPE: "wasm32",
+    MACHTYPE: MACHINE,
+    OSTYPE: "linux-gnu",
     PS4: "+ ",
   };
   for (const [name, value] of Object.entries(defaults)) if (env[name] === undefined) define(name, value);
   const own = { BASH: "/usr/bin/bash", BASH_VERSION: VERSION, IFS: DEFAULT_IFS, OPTIND: "1", OPTERR: "1" };
-  const host = { HOSTTYPE: "wasm32", MACHTYPE: MACHINE, OSTYPE: "linux-gnu" };
-  for (const [name, value] of Object.entries({ ...own, ...host })) define(name, value);
+  for (const [name, value] of Object.entries(own)) define(name, value);
   for (const name of ["UID", "EUID"]) define(name, String(USER_ID), "ir");
   define("PPID", String(process.parent?.pid ?? 1), "ir");
   define("PWD", shell.cwd, "x");
@@ -59,7 +62,9 @@ export function initialize(shell: Shell): void {
   define("SHLVL", String((Number(env.SHLVL) || 0) + 1), "x");
   define("BASH_VERSINFO", undefined, "");
   variables.setArray("BASH_VERSINFO", ["5", "2", "15", "1", "release", MACHINE]);
-  for (const name of Object.keys(COMPUTED)) variables.defineComputed(name);
+  variables.update("BASH_VERSINFO", (variable) => Object.assign(variable, { flags: "ar" }));
+  for (const name of Object.keys(COMPUTED)) variables.defineComputed(name, "");
+  for (const name of ["SHELLOPTS", "BASHOPTS"]) variables.defineComputed(name, env[name] === undefined ? "r" : "rx");
 }
 
 export const createShell = (process: Process): Shell => new Shell(process, INTERPRETER);

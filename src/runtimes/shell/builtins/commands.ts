@@ -1,6 +1,7 @@
+import { ErrnoError } from "../../../fs/errno.ts";
 import type { Task } from "../../../worker/task.ts";
 import { bytesOfText } from "../executor/array.ts";
-import { call } from "../executor/call.ts";
+import { call, explainStart } from "../executor/call.ts";
 import { descend } from "../executor/descend.ts";
 import type { Shell } from "../executor/shell.ts";
 import { Failure } from "../kit/messages.ts";
@@ -23,7 +24,7 @@ function pathsOf({ process, variables }: Shell, name: string, searchPath = varia
 
 const aliasLine = (name: string, text: string): string => `alias ${name}=${singleQuoted(text)}`;
 
-function meaningsOf(shell: Shell, name: string): Meaning[] {
+function meaningsOf(shell: Shell, name: string, searchPath?: string): Meaning[] {
   const alias = shell.options.has("expand_aliases") ? shell.aliases.get(name) : undefined;
   const body = shell.functions.get(name)?.body;
   const meanings: Meaning[] = [];
@@ -31,7 +32,7 @@ function meaningsOf(shell: Shell, name: string): Meaning[] {
   if (KEYWORDS.includes(name)) meanings.push(["keyword", name, "a shell keyword"]);
   if (body) meanings.push(["function", name, `a function\n${name} ${printDefinition(body)}`]);
   if (shell.interpreter.builtins.has(name)) meanings.push(["builtin", name, "a shell builtin"]);
-  return [...meanings, ...pathsOf(shell, name).map((path): Meaning => ["file", path, path])];
+  return [...meanings, ...pathsOf(shell, name, searchPath).map((path): Meaning => ["file", path, path])];
 }
 
 export function type(shell: Shell, args: readonly string[], builtin: string): Task<number> {
@@ -54,16 +55,23 @@ export function* command(shell: Shell, args: readonly string[], builtin: string)
   const { given, operands } = parseFlags(args, "pvV");
   const [name, ...rest] = operands;
   if (name === undefined) return 0;
-  if (given.has("V")) return yield* type(shell, ["--", ...operands], builtin);
-  if (given.has("v")) {
-    const lines = operands.flatMap((each) => meaningsOf(shell, each)[0]?.[1] ?? []);
-    return lines.length > 0 ? yield* printLines(shell, lines) : 1;
+  const searchPath = given.has("p") ? STANDARD_PATH : undefined;
+  if (given.has("v") || given.has("V")) {
+    let status = 1;
+    for (const each of operands) {
+      const [, short, long] = meaningsOf(shell, each, searchPath)[0] ?? [];
+      if (short !== undefined) status = yield* printLines(shell, [given.has("V") ? `${each} is ${long}` : short]);
+      else if (given.has("V")) yield* shell.warn(`${builtin}: ${each}: not found`);
+    }
+    return status;
   }
-  const path = given.has("p") && !shell.interpreter.builtins.has(name) ? pathsOf(shell, name, STANDARD_PATH)[0] : name;
+  const isSearched = searchPath && !name.includes("/") && !shell.interpreter.builtins.has(name);
+  const path = isSearched ? pathsOf(shell, name, searchPath)[0] : name;
+  if (path === undefined) return yield* explainStart(shell, name, new ErrnoError("ENOENT"));
   const leave = shell.deepen();
   shell.process.charge(10 * rest.length);
   try {
-    return yield* descend(call(shell, [path ?? name, ...rest], false, false));
+    return yield* descend(call(shell, [path, ...rest], false, false));
   } finally {
     leave();
   }

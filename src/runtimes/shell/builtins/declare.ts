@@ -1,7 +1,7 @@
 import type { Task } from "../../../worker/task.ts";
 import { ShellArray } from "../executor/array.ts";
 import { assignList, expandList } from "../executor/assign.ts";
-import { InvalidName } from "../executor/errors.ts";
+import { InvalidName, ShellError } from "../executor/errors.ts";
 import { SET_OPTIONS } from "../executor/options.ts";
 import { parseWith } from "../executor/parsing.ts";
 import type { Variable } from "../executor/scopes.ts";
@@ -20,6 +20,8 @@ interface Request {
   readonly remove: string;
   readonly isLocal: boolean;
   readonly isGlobal: boolean;
+  /** For `export` and `readonly`. */
+  readonly isSpecial: boolean;
   readonly lists: ReadonlyMap<string, Assignment> | undefined;
 }
 
@@ -50,10 +52,13 @@ function* declareOne(shell: Shell, operand: string, request: Request): Task<void
   const { add, remove, isLocal, isGlobal } = request;
   const [head, written, subscript, operator] = /^([A-Za-z_]\w*)(?:\[(.*?)\])?(\+?=|$)/s.exec(operand) ?? [];
   if (head === undefined || written === undefined) throw new InvalidName(operand);
+  if (subscript !== undefined && request.isSpecial) throw new InvalidName(`${written}[${subscript}]`);
+  if (subscript === "") throw new ShellError(`${written}[]: bad array subscript`);
   const value = operator ? operand.slice(head.length) : undefined;
   const isAboutReference = (add + remove).includes("n");
   const isNew = isLocal && !variables.isLocal(written);
   const name = isAboutReference || isNew ? written : splitReference(variables.resolve(written))[0];
+  if (!isLocal && /[rx]/.test(add)) variables.persist(name);
   const old = variables.stored(name, isGlobal);
   const isArray = /[aA]/.test(add + (isNew ? "" : (old?.flags ?? "")));
   const isSpelt = isArray && subscript === undefined && value?.startsWith("(") && value.endsWith(")");
@@ -62,18 +67,34 @@ function* declareOne(shell: Shell, operand: string, request: Request): Task<void
     (isSpelt ? parseWith(shell, value as string, (parser) => parser.readList()) : undefined);
   const list = words && (yield* expandList(shell, words));
   if (old && (!isNew || old.flags.includes("r"))) checkChange(name, old, request, isNew || value !== undefined);
-  if (add.includes("n") && value !== undefined) {
-    if (!isReference(value)) throw new Failure(`\`${value}': invalid variable name for name reference`);
+  if (add.includes("n")) {
+    const kept = isNew || old?.flags.includes("n") ? undefined : old?.value;
+    if (list || kept instanceof ShellArray) throw new Failure(`${name}: reference variable cannot be an array`);
+    const target = value ?? kept;
+    if (target !== undefined && !isReference(target))
+      throw new Failure(`\`${target}': invalid variable name for name reference`);
     if (value === name && !isLocal) throw new Failure(`${name}: nameref variable self references not allowed`);
+    // A function was given the name of a global variable that its own reference has too. Bash uses the global one.
+    if (value === name && isNew && old === variables.stored(name, true))
+      return yield* shell.warn(`warning: ${name}: circular name reference`);
   }
-  if (isNew) variables.bind(name, old?.flags.includes("x") ? "x" : "", true);
+  if (isNew) {
+    // A new local variable is unset, unless the name was assigned in front of a command.
+    const inherited = variables.isTemporary(name) && !isAboutReference && !isArray ? old?.value : undefined;
+    variables.bind(name, old?.flags.includes("x") ? "x" : "", true);
+    if (typeof inherited === "string") variables.set(name, inherited);
+  }
   const implied = subscript !== undefined && !isArray ? "a" : "";
   const change = (variable: Variable): void => {
     changeAttributes(variable, without(add, "r") + implied, remove);
     if (add.includes("n") && value !== undefined) variable.value = value;
   };
-  if (old?.isComputed && !isNew)
-    variables.update(name, (variable) => Object.assign(variable, { value: shell.compute(name) }));
+  if (old?.isComputed && !isNew && value === undefined) {
+    const attributes = { value: undefined, flags: old.flags };
+    changeAttributes(attributes, add, remove);
+    return variables.defineComputed(name, attributes.flags);
+  }
+  if (old?.isComputed && !isNew && !list) return variables.set(name, value as string);
   if (old || isNew || add || value !== undefined || !remove) variables.update(name, change, isGlobal);
   if (list) yield* assignList(shell, name, list, operator === "+=", isGlobal);
   else if (value !== undefined && !add.includes("n")) {
@@ -123,7 +144,15 @@ export function declare(shell: Shell, args: readonly string[], builtin: string):
   let remove = ATTRIBUTES.filter((letter) => given.has(`+${letter}`)).join("");
   if (builtin === "export") [add, remove] = given.has("n") ? ["", "x"] : ["x", ""];
   const isGlobal = given.has("g");
-  const request: Request = { add, remove, lists, isGlobal, isLocal: isInFunction && !isGlobal && !(builtin in SPECS) };
+  const isSpecial = builtin in SPECS;
+  const request: Request = {
+    add,
+    remove,
+    lists,
+    isGlobal,
+    isSpecial,
+    isLocal: isInFunction && !isGlobal && !isSpecial,
+  };
   if (given.has("f") || given.has("F")) return declareFunctions(shell, builtin, flags, request);
   if (operands.length === 0) {
     if (given.size === 0 && /declare|typeset/.test(builtin)) return listVariables(shell);
@@ -142,7 +171,7 @@ export function declare(shell: Shell, args: readonly string[], builtin: string):
     if (operand === "-" && builtin === "local") return keepOptions(shell);
     if (!given.has("p") || builtin in SPECS) return yield* declareOne(shell, operand, request);
     const variable = variables.find(operand);
-    if (!variable) throw new Failure(`${operand}: not found`);
+    if (!variable || (builtin === "local" && !variables.isLocal(operand))) throw new Failure(`${operand}: not found`);
     yield* printLines(shell, [describeVariable(operand, variable)]);
   });
 }

@@ -1,4 +1,5 @@
 import type { Task } from "../../../worker/task.ts";
+import { LineError } from "../executor/errors.ts";
 import type { Shell } from "../executor/shell.ts";
 import { Failure } from "../kit/messages.ts";
 
@@ -39,6 +40,14 @@ export function parseFlags(args: readonly string[], spec: string): Flags {
 export function integerOf(text: string): bigint | undefined {
   const value = /^\s*[-+]?\d{1,64}[ \t]*$/.test(text) ? BigInt(text) : undefined;
   return value !== undefined && BigInt.asIntN(64, value) === value ? value : undefined;
+}
+
+/** The operand of `shift`, `exit` and their kin, if there is one. A second one abandons the line. */
+export function soleOperand(args: readonly string[], builtin: string): string | undefined {
+  const [text, extra] = args[0] === "--" ? args.slice(1) : args;
+  if (extra !== undefined && integerOf(text as string) !== undefined)
+    throw new LineError(`${builtin}: too many arguments`);
+  return text;
 }
 
 export function countOf(text: string, complaint: string): number {

@@ -4,22 +4,19 @@ import type { Task } from "../../../worker/task.ts";
 import { evaluate } from "../executor/arithmetic.ts";
 import { callBuiltin, explainStart, replaceShell, runFrame } from "../executor/call.ts";
 import { framesOf } from "../executor/computed.ts";
-import { ShellError, ShellExit } from "../executor/errors.ts";
-import { parseDocument } from "../executor/parsing.ts";
+import { FatalError, ShellError, ShellExit } from "../executor/errors.ts";
 import type { Shell } from "../executor/shell.ts";
 import { runSource, runText } from "../executor/source.ts";
-import { expandNumber } from "../expansion/expand.ts";
 import { readAll } from "../expansion/substitution.ts";
 import { Failure, strerror } from "../kit/messages.ts";
-import { integerOf, parseFlags, printLines, USAGE } from "./flags.ts";
+import { integerOf, parseFlags, printLines, soleOperand, USAGE } from "./flags.ts";
 
 const withoutDashes = (args: readonly string[]): readonly string[] => (args[0] === "--" ? args.slice(1) : args);
 
 function* statusOf(shell: Shell, args: readonly string[], name: string): Task<number> {
-  const [text, extra] = withoutDashes(args);
+  const text = soleOperand(args, name);
   if (text === undefined) return shell.runningTraps.has("EXIT") && name === "exit" ? shell.exitStatus : shell.status;
   const value = integerOf(text);
-  if (value !== undefined && extra !== undefined) throw new Failure("too many arguments");
   if (value === undefined) yield* shell.warn(`${name}: ${text}: numeric argument required`);
   return value === undefined ? USAGE : Number(value & 0xffn);
 }
@@ -38,7 +35,7 @@ export function* leaveFunction(shell: Shell, args: readonly string[], name: stri
 }
 
 export function* leaveLoop(shell: Shell, args: readonly string[], name: string): Task<number> {
-  const [text = "1"] = withoutDashes(args);
+  const text = soleOperand(args, name) ?? "1";
   const count = integerOf(text);
   if (shell.loopDepth === 0) {
     yield* shell.warn(`${name}: only meaningful in a \`for', \`while', or \`until' loop`);
@@ -57,29 +54,27 @@ export function* leaveLoop(shell: Shell, args: readonly string[], name: string):
 export const evaluateText = (shell: Shell, args: readonly string[]): Task<number> =>
   runText(shell, parseFlags(args, "").operands.join(" "), "eval");
 
-export function* calculate(shell: Shell, args: readonly string[]): Task<number> {
+export function calculate(shell: Shell, args: readonly string[]): number {
   if (args.length === 0) throw new Failure("expression expected");
   let value = 0n;
-  for (const text of withoutDashes(args)) {
-    value = /\[.*\$/s.test(text.slice(0, 200))
-      ? yield* expandNumber(shell, parseDocument(shell, text))
-      : evaluate(shell.variables, text);
-  }
+  for (const text of withoutDashes(args)) value = evaluate(shell.variables, text);
   return +(value === 0n);
 }
 
-/** Failures are `ErrnoError`s. */
+/** Failures are `ErrnoError`s. A NUL in the first line marks a binary file, and any other is ignored. */
 export function* readScript(shell: Shell, path: string): Task<string> {
   const { files } = shell.process;
   const fd = files.open(path, O_RDONLY);
   try {
-    return yield* readAll(shell, files.get(fd));
+    const text = yield* readAll(shell, files.get(fd));
+    if (text.slice(0, 80).split("\n", 1)[0]?.includes("\0")) throw new ErrnoError("ENOEXEC");
+    return text.replaceAll("\0", "");
   } finally {
     files.close(fd);
   }
 }
 
-export function* source(shell: Shell, args: readonly string[], builtin: string): Task<number> {
+export function* source(shell: Shell, args: readonly string[]): Task<number> {
   const [name, ...rest] = parseFlags(args, "").operands;
   if (name === undefined) throw new Failure("filename argument required", USAGE);
   const folders =
@@ -91,8 +86,10 @@ export function* source(shell: Shell, args: readonly string[], builtin: string):
   try {
     text = yield* readScript(shell, path);
   } catch (error) {
-    const isFolder = error instanceof ErrnoError && error.code === "EISDIR";
-    throw new ShellError(isFolder ? `${builtin}: ${name}: is a directory` : `${name}: ${strerror(error)}`);
+    const code = error instanceof ErrnoError && error.code;
+    if (code === "EISDIR") throw new Failure(`${name}: is a directory`);
+    if (code === "ENOEXEC") throw new Failure(`${name}: cannot execute binary file`, 126);
+    throw new (shell.options.has("posix") ? FatalError : ShellError)(`${name}: ${strerror(error)}`);
   }
   function* run(): Task<number> {
     yield* runSource(shell, text, {});

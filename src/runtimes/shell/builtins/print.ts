@@ -52,9 +52,11 @@ class Arguments {
   readonly complaints: string[] = [];
   status = 0;
   used = 0;
+  readonly #shell: Shell;
   readonly #list: readonly string[];
 
-  constructor(list: readonly string[]) {
+  constructor(shell: Shell, list: readonly string[]) {
+    this.#shell = shell;
     this.#list = list;
   }
 
@@ -66,7 +68,7 @@ class Arguments {
   #numeral(form: RegExp): string {
     const text = this.text();
     if (/^['"]/.test(text)) {
-      const code = text.codePointAt(1) ?? 0;
+      const code = this.#shell.characters(text.slice(0, 3)).codePointAt(1) ?? 0;
       return String(isRawByte(code) ? code & 0xff : code);
     }
     const [numeral = ""] = form.exec(text) ?? [];
@@ -83,28 +85,18 @@ class Arguments {
     const isNegative = numeral.startsWith("-");
     const most = isSigned ? LARGEST + BigInt(isNegative) : 2n * LARGEST + 1n;
     if (size > most) this.complaints.push(`warning: ${numeral}: Numerical result out of range`);
+    if (size > most && !isSigned) return most;
     return (size > most ? most : size) * (isNegative ? -1n : 1n);
   }
 
-  /** Bash reads a long double, so a decimal that lies near a tie must round as it does there. */
-  float({ letter, precision = 6 }: Conversion): number {
+  /** Bash reads a long double, so a decimal comes with its digits. */
+  float(): [value: number, decimal: string | undefined] {
     const numeral = this.#numeral(/^\s*[-+]?(?:0x[\da-f]+|(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?|inf(?:inity)?|nan)/i);
     const digits = numeral.replace(/^[-+]/, "");
-    const [, whole, decimals] = /^(\d{0,12})\.(\d{0,12}5)0*$/.exec(digits) ?? [];
-    let size = /^inf/i.test(digits) ? Infinity : Number(digits);
-    if (/f/i.test(letter) && decimals?.length === precision + 1)
-      size *= 1 + 4 * Number.EPSILON * roundingOf(BigInt(whole + decimals), decimals.length);
-    return numeral.startsWith("-") ? -size : size;
+    const size = /^inf/i.test(digits) ? Infinity : Number(digits);
+    const isDecimal = /^[\d.]{1,400}(e|$)/i.test(digits);
+    return [numeral.startsWith("-") ? -size : size, isDecimal ? digits : undefined];
   }
-}
-
-/** Whether the nearest number with a 64-bit mantissa is above (1), at (0) or below (-1) digits ÷ 10^places. */
-function roundingOf(digits: bigint, places: number): number {
-  const bottom = 10n ** BigInt(places);
-  let top = digits;
-  while (top / bottom < 2n ** 63n) top *= 2n;
-  const rest = top % bottom;
-  return rest === 0n ? 0 : 2n * rest > bottom ? 1 : -1;
 }
 
 function conversionOf(
@@ -134,7 +126,7 @@ function convert(shell: Shell, conversion: Conversion, args: Arguments): string 
   const { letter } = conversion;
   if (letter === "s") return padText(conversion, args.text());
   if ("diouxX".includes(letter)) return formatInteger(conversion, args.integer("di".includes(letter)));
-  if ("aefgAEFG".includes(letter)) return formatFloat(conversion, args.float(conversion));
+  if ("aefgAEFG".includes(letter)) return formatFloat(conversion, ...args.float());
   if (letter === "c") return pad(conversion, fromBytes(asBytes(args.text().slice(0, 2)).charAt(0) || "\0"));
   if (letter === "q") return padText(conversion, backslashed(args.text()));
   if (letter === "Q") return pad(conversion, backslashed(args.text().slice(0, conversion.precision)));
@@ -160,7 +152,7 @@ export function* printf(shell: Shell, words: readonly string[]): Task<number> {
   const target = given.get("v");
   if (format === undefined) throw new Failure("usage: printf [-v var] format [arguments]", USAGE);
   if (target !== undefined && !isReference(target)) throw Object.assign(new InvalidName(target), { status: USAGE });
-  const args = new Arguments(rest);
+  const args = new Arguments(shell, rest);
   let output = "";
   function* flush(end = output.length): Task<void> {
     if (target === undefined && end > 0) {

@@ -10,7 +10,7 @@ import { handleSignals } from "../executor/traps.ts";
 import { isReference } from "../executor/variables.ts";
 import { DEFAULT_IFS, isBlank } from "../expansion/pieces.ts";
 import { Failure, orFail, strerror } from "../kit/messages.ts";
-import { encode } from "../kit/text.ts";
+import { concatenate, encode } from "../kit/text.ts";
 import { isName } from "../syntax/ast.ts";
 import { singleQuoted } from "../syntax/quote.ts";
 import { countOf, type Flags, parseFlags } from "./flags.ts";
@@ -60,7 +60,7 @@ class Line {
       this.#isEscaped = character === "";
       return character === "" || character === "\n" ? "" : `\0${character}`;
     };
-    this.text += this.#isRaw ? text : text.replace(/\\(.?)/gs, unescaped);
+    this.text = concatenate(this.text, this.#isRaw ? text : text.replace(/\\(.?)/gs, unescaped));
   }
 }
 
@@ -81,9 +81,9 @@ function* fill(
       line.add(mark as string);
     } else if (piece === mark && !line.isEscaped) break;
     else {
-      const { length } = line.text;
+      const { text } = line;
       line.add(piece);
-      if (line.text.length > length) left--;
+      if (line.text !== text) left--;
     }
   }
   return true;

@@ -8,7 +8,7 @@ import { Failure } from "../kit/messages.ts";
 import { isName } from "../syntax/ast.ts";
 import { printDefinition } from "../syntax/print.ts";
 import { quotedIfNeeded, withEscapes } from "../syntax/quote.ts";
-import { forEach, integerOf, parseFlags, printLines, USAGE } from "./flags.ts";
+import { forEach, integerOf, parseFlags, printLines, soleOperand, USAGE } from "./flags.ts";
 
 export function listVariables(shell: Shell): Task<number> {
   const variables = shell.variables
@@ -27,6 +27,7 @@ export function setOption({ options }: Shell, name: string, isOn: boolean): void
   if (FIXED_OPTIONS.has(name) && options.has(name) !== isOn)
     throw new Failure(`${name}: this option cannot be changed here`, USAGE);
   options[isOn ? "add" : "delete"](name);
+  if (name === "posix") options[isOn ? "add" : "delete"]("expand_aliases");
 }
 
 export function setNamedOption(shell: Shell, name: string, isOn: boolean, isShopt: boolean): void {
@@ -89,7 +90,8 @@ export function* shopt(shell: Shell, args: readonly string[], builtin: string): 
   });
 }
 
-export function shift(shell: Shell, [text = "1"]: readonly string[]): number {
+export function shift(shell: Shell, args: readonly string[], builtin: string): number {
+  const text = soleOperand(args, builtin) ?? "1";
   const count = integerOf(text);
   if (count === undefined) throw new Failure(`${text}: numeric argument required`);
   const isTooMany = count > shell.positional.length;

@@ -206,7 +206,7 @@ class Evaluation {
       if (character === "\\") this.#at++;
       else if (character === "[" || character === "]") depth += character === "[" ? 1 : -1;
     }
-    return this.#text.slice(start + 1, this.#at - 1).replace(/\\(.)|'([^']*)'|"([^"]*)"/gs, "$1$2$3");
+    return this.#text.slice(start + 1, this.#at - 1);
   }
 
   /** Reads a variable and what is done to it. `step` is that of a `++` or `--` before it. */
@@ -214,11 +214,13 @@ class Evaluation {
     const variables = this.#variables;
     const name = this.#token;
     const subscript = this.#text[this.#at] === "[" ? this.#subscript() : undefined;
-    const isLive = this.#skipping === 0;
+    // As in bash, `name[]` is 0 and cannot be assigned to, but the rest of the expression is worked out.
+    const isLive = this.#skipping === 0 && subscript !== "";
+    if (subscript === "" && this.#skipping === 0) variables.host.complain(`${name}[]: bad array subscript`);
     let key: Key | undefined;
     if (subscript !== undefined && isLive) {
       this.#skipIf(false, () => {
-        key = variables.keyOf(name, subscript);
+        key = variables.keyOf(name, variables.host.expandSubscript(subscript));
         return 0n;
       });
     }

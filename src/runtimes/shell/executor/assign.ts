@@ -42,8 +42,9 @@ export function* assignList(
   isGlobal = false,
 ): Task<void> {
   const { variables } = shell;
-  const target = variables.resolve(name);
-  variables.checkWritable(target, variables.stored(target, isGlobal));
+  const target = variables.arrayTarget(name, isGlobal);
+  if (variables.stored(target, isGlobal)?.flags.includes("n"))
+    yield* shell.warn(`warning: ${target}: removing nameref attribute`);
   let array!: ShellArray;
   variables.update(
     target,
@@ -59,6 +60,10 @@ export function* assignList(
     let key = isPaired ? values[at++] : subscript?.text;
     if (array.isAssociative && key === undefined) {
       yield* shell.warn(`${name}: ${values[at]}: must use subscript when assigning associative array`);
+      continue;
+    }
+    if (key === "") {
+      yield* shell.warn(`[]=${values[at] ?? ""}: bad array subscript`);
       continue;
     }
     if (!array.isAssociative && key !== undefined) {
@@ -80,16 +85,19 @@ export function* assign(shell: Shell, word: Word, isTemporary: boolean): Task<vo
     if (shell.options.has("xtrace")) yield* trace(shell, word.raw);
     return yield* assignList(shell, name, yield* expandList(shell, list), appends);
   }
+  if (subscript?.raw === "") throw new ShellError(`${name}[]: bad array subscript`);
   const text = list ? word.raw.slice(word.raw.indexOf("(")) : yield* expandText(shell, value);
   const key = subscript && variables.keyOf(name, yield* expandText(shell, subscript));
   if (typeof key === "number" && key < 0) throw new ShellError(`${name}[${subscript?.raw}]: bad array subscript`);
   if (shell.options.has("xtrace"))
     yield* trace(shell, `${word.raw.slice(0, word.raw.length - value.raw.length)}${text && quotedIfNeeded(text)}`);
   if (!isTemporary) return variables.set(name, text, key, appends);
-  if (variables.stored(name)?.flags.includes("r")) return yield* shell.warn(`${name}: readonly variable`);
-  const old = appends ? (variables.get(name) ?? "") : "";
-  variables.bind(name, "x", false);
-  variables.set(name, old + text, key);
+  const [target] = splitReference(variables.resolve(name));
+  const flags = variables.stored(target)?.flags ?? "";
+  if (flags.includes("r")) return yield* shell.warn(`${target}: readonly variable`);
+  const whole = appends ? variables.convert(flags, text, variables.get(target) ?? "") : text;
+  variables.bind(target, "x", false);
+  variables.set(target, whole, key);
 }
 
 /** Sets `name` or `name[subscript]`, as a builtin was given it. */

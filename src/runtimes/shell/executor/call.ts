@@ -6,13 +6,16 @@ import type { CommandOf } from "../syntax/ast.ts";
 import { withEscapes } from "../syntax/quote.ts";
 import { ArithmeticError } from "./arithmetic.ts";
 import { descend } from "./descend.ts";
-import { Replaced, ShellError } from "./errors.ts";
+import { LineError, Replaced, ShellError } from "./errors.ts";
 import { awaitSlots, spawn, waitFor } from "./processes.ts";
 import type { Builtin, Shell, ShellFunction } from "./shell.ts";
 import { handleSignals, isDoomed, runTrap } from "./traps.ts";
 
 /** What a function's tree takes for each character of its source. */
 const SOURCE_BYTES = 40;
+const SPECIAL_BUILTINS: ReadonlySet<string> = new Set(
+  ". : break continue eval exec exit export readonly return set shift source trap unset".split(" "),
+);
 /** The traps that a function does not see, and the options that make it see them. */
 const HIDDEN_TRAPS = [
   ["ERR", "errtrace"],
@@ -78,6 +81,7 @@ export function* callBuiltin(shell: Shell, builtin: Builtin, argv: readonly stri
     const result = builtin(shell, argv.slice(1), name);
     return typeof result === "number" ? result : yield* result;
   } catch (error) {
+    if (error instanceof LineError) throw error;
     if (error instanceof ErrnoError) {
       if (isDoomed(shell)) yield* handleSignals(shell);
       yield* shell.warn(`${name}: write error: ${strerror(error)}`);
@@ -126,7 +130,8 @@ export function replaceShell(shell: Shell, argv: readonly string[], env = shell.
 }
 
 function* callProgram(shell: Shell, argv: readonly string[], isLast: boolean): Task<number> {
-  const { command, traps } = shell;
+  const { traps } = shell;
+  const command = typeof shell.command === "string" ? undefined : shell.command;
   try {
     const replaces = isLast && shell.sinks.length === 0 && [...traps.values()].every((action) => action === "");
     if (!replaces || shell.process.borrowsSlot) yield* awaitSlots(shell, 1);
@@ -141,10 +146,14 @@ function* callProgram(shell: Shell, argv: readonly string[], isLast: boolean): T
   }
 }
 
+/** In POSIX mode these come before functions, keep what is assigned in front of them, and fail fatally. */
+export const isSpecial = (shell: Shell, name: string): boolean =>
+  shell.options.has("posix") && SPECIAL_BUILTINS.has(name);
+
 /** Runs the function, builtin or program that the first word names. */
 export function call(shell: Shell, argv: readonly string[], isLast: boolean, seesFunctions = true): Task<number> {
   const name = argv[0] as string;
-  const defined = seesFunctions ? shell.functions.get(name) : undefined;
+  const defined = seesFunctions && !isSpecial(shell, name) ? shell.functions.get(name) : undefined;
   if (defined) return callFunction(shell, defined, argv);
   const builtin = shell.interpreter.builtins.get(name);
   return builtin ? callBuiltin(shell, builtin, argv) : callProgram(shell, argv, isLast);

@@ -1,6 +1,6 @@
 import { printCommand } from "../syntax/print.ts";
 import { ShellArray } from "./array.ts";
-import { SET_OPTIONS } from "./options.ts";
+import { SET_OPTIONS, SHOPT_OPTIONS } from "./options.ts";
 import type { Value } from "./scopes.ts";
 import type { Frame, Shell } from "./shell.ts";
 
@@ -34,8 +34,9 @@ const listOf = (values: readonly (string | number)[]): ShellArray => new ShellAr
 /** The variables whose values the shell works out at each use. */
 export const COMPUTED: Readonly<Record<string, (shell: Shell) => Value>> = {
   _: (shell) => shell.lastArgument,
+  BASHOPTS: (shell) => SHOPT_OPTIONS.filter((name) => shell.options.has(name)).join(":"),
   BASHPID: (shell) => String(shell.process.pid),
-  BASH_COMMAND: (shell) => (shell.command ? printCommand(shell.command) : ""),
+  BASH_COMMAND: ({ command = "" }) => (typeof command === "string" ? command : printCommand(command)),
   BASH_LINENO: (shell) => listOf(framesOf(shell).map(({ line }) => line)),
   BASH_SOURCE: (shell) => listOf(framesOf(shell).map(({ source }) => source)),
   BASH_SUBSHELL: (shell) => String(shell.subshellDepth),

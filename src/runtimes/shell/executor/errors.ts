@@ -4,6 +4,9 @@ import { Failure } from "../kit/messages.ts";
 /** Abandons the line of commands that is running. A builtin that meets one only fails. */
 export class ShellError extends Error {}
 
+/** Abandons the line of commands even from inside a builtin. */
+export class LineError extends ShellError {}
+
 /** Ends the shell, unless it is interactive. */
 export class FatalError extends Error {
   readonly status: number;

@@ -2,7 +2,6 @@ import { attempt } from "../../../fs/errno.ts";
 import { done, type Task } from "../../../worker/task.ts";
 import { expandPattern, expandText } from "../expansion/expand.ts";
 import { patternOf } from "../expansion/glob.ts";
-import { Failure } from "../kit/messages.ts";
 import type { Command, CommandOf } from "../syntax/ast.ts";
 import { ArithmeticError } from "./arithmetic.ts";
 import { defineFunction } from "./call.ts";
@@ -15,7 +14,7 @@ import { Redirections } from "./redirect.ts";
 import type { Shell } from "./shell.ts";
 import { runSimple } from "./simple.ts";
 import { trace } from "./trace.ts";
-import { handleSignals, runTrap } from "./traps.ts";
+import { announce, handleSignals, runTrap } from "./traps.ts";
 
 const COMMAND_UNITS = 1000;
 const TIME_FORMAT = "\nreal\t%3lR\nuser\t%3lU\nsys\t%3lS";
@@ -52,8 +51,9 @@ function* runIf(shell: Shell, { branches, otherwise }: CommandOf<"if">, isLast: 
 }
 
 function* runCase(shell: Shell, { subject, clauses }: CommandOf<"case">): Task<number> {
+  if (shell.traps.has("DEBUG")) yield* announce(shell, `case ${subject.raw} in `);
   if (shell.options.has("xtrace")) yield* trace(shell, `case ${subject.raw} in`);
-  const text = yield* expandText(shell, subject);
+  const text = shell.characters(yield* expandText(shell, subject));
   let [status, isChosen] = [0, false];
   for (const { patterns, body, terminator } of clauses) {
     for (const word of patterns) {
@@ -70,8 +70,11 @@ function* runCase(shell: Shell, { subject, clauses }: CommandOf<"case">): Task<n
   return status;
 }
 
+/** As in bash, the commands inside are exempt from `set -e` only if it is on already. */
 function* runNot(shell: Shell, body: Command): Task<number> {
-  const status = yield* runTested(shell, body);
+  const isTested = shell.options.has("errexit");
+  shell.isNegated = true;
+  const status = yield* isTested ? runTested(shell, body) : execute(shell, body);
   return shell.jump ? status : +(status === 0);
 }
 
@@ -115,9 +118,8 @@ function* runArithmetic(shell: Shell, { expression }: CommandOf<"arithmetic">): 
 
 function* runConditional(shell: Shell, { condition }: CommandOf<"conditional">): Task<number> {
   try {
-    return (yield* testCondition(shell, condition)) ? 0 : 1;
+    return yield* testCondition(shell, condition);
   } catch (error) {
-    if (error instanceof Failure) return 2;
     if (!(error instanceof ArithmeticError)) throw error;
     yield* shell.warn(`[[: ${error.message}`);
     return 1;
@@ -180,18 +182,30 @@ function* onFailure(shell: Shell): Task<void> {
   if (shell.options.has("errexit") && !shell.jump) throw new ShellExit(shell.status);
 }
 
+/** The DEBUG trap runs before each simple command of a pipeline, and not before a subshell. */
+function* announceParts(shell: Shell, command: Command): Task<void> {
+  if (command.type === "pipeline") {
+    for (const stage of command.commands) {
+      shell.line = stage.line;
+      if (stage.type === "simple") yield* announce(shell, stage);
+    }
+  } else if (command.type !== "subshell") yield* announce(shell, command);
+}
+
 /** Runs a command, sets `$?` and returns it. */
 export function* execute(shell: Shell, command: Command, isLast = false): Task<number> {
   const { process, substitutions } = shell;
   const isChecked = CHECKED.has(command.type);
   const opened = substitutions.length;
+  const { isNegated } = shell;
+  shell.isNegated = false;
   if (process.spend(COMMAND_UNITS)) yield;
   if (process.signals.pending.size > 0) yield* handleSignals(shell);
   if (shell.jump) return shell.status;
   shell.line = command.line;
-  if ((isChecked || command.type === "case") && shell.runningTraps.size === 0) {
+  if (isChecked && shell.runningTraps.size === 0) {
     shell.command = command;
-    if (shell.traps.has("DEBUG") && command.type !== "subshell") yield* runTrap(shell, "DEBUG");
+    if (shell.traps.has("DEBUG")) yield* announceParts(shell, command);
   }
   let status: number;
   try {
@@ -201,9 +215,14 @@ export function* execute(shell: Shell, command: Command, isLast = false): Task<n
       for (const fd of substitutions.splice(opened)) attempt(() => process.files.close(fd));
   }
   shell.status = status;
+  if (shell.complaint !== undefined) {
+    const { complaint } = shell;
+    shell.complaint = undefined;
+    yield* shell.warn(complaint);
+  }
   if (isChecked && command.type !== "pipeline") shell.pipeStatus = status === 0 ? SUCCESS : [status];
   if (process.signals.pending.size > 0) yield* handleSignals(shell);
-  if (status !== 0 && isChecked) {
+  if (status !== 0 && isChecked && !isNegated) {
     shell.line = command.line;
     yield* onFailure(shell);
   }

@@ -48,7 +48,8 @@ export class ExactReader {
     for (let [left, isFirst] = [1, true]; left > 0; left--, isFirst = false) {
       if ((yield* this.#file.read(this.#space(1), null)) === 0) return !isFirst;
       const byte = this.#buffer[this.#used++] as number;
-      if (isFirst && byte >= 0xc2 && byte < 0xf5) left += byte < 0xe0 ? 1 : byte < 0xf0 ? 2 : 3;
+      if (isFirst && byte >= 0xc2 && byte < 0xf5 && !this.#shell.isBytewise)
+        left += byte < 0xe0 ? 1 : byte < 0xf0 ? 2 : 3;
     }
     if (this.#shell.process.spend(READ_UNITS)) yield;
     return true;

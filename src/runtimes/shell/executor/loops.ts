@@ -7,6 +7,7 @@ import { ShellError } from "./errors.ts";
 import { ExactReader } from "./input.ts";
 import type { Shell } from "./shell.ts";
 import { trace } from "./trace.ts";
+import { announce } from "./traps.ts";
 
 /** Runs a command whose failure is being tested. */
 export function* runTested(shell: Shell, command: Command): Task<number> {
@@ -53,7 +54,9 @@ function* runCount(shell: Shell, { start, condition, step, body, line }: Command
   const isEndless = condition.raw.trim() === "";
   for (let [status, before] = [0, start]; ; before = step) {
     shell.line = line;
+    if (shell.traps.has("DEBUG")) yield* announce(shell, `((${before.raw.trimStart() || 1}))`);
     if ((yield* calculate(shell, before)) === undefined) return 1;
+    if (shell.traps.has("DEBUG")) yield* announce(shell, `((${condition.raw.trimStart() || 1}))`);
     const value = isEndless ? 1n : yield* calculate(shell, condition);
     if (!value) return value === undefined ? 1 : status;
     status = yield* shell.interpreter.execute(shell, body);
@@ -76,7 +79,7 @@ function* choose(shell: Shell, items: readonly string[], showsMenu: boolean): Ta
   }
 }
 
-function* runFor(shell: Shell, { isSelect, name, words, body }: CommandOf<"for">): Task<number> {
+function* runFor(shell: Shell, { isSelect, name, words, body, line }: CommandOf<"for">): Task<number> {
   const { variables } = shell;
   if (!isName(name)) {
     yield* shell.warn(`\`${name}': not a valid identifier`);
@@ -84,12 +87,14 @@ function* runFor(shell: Shell, { isSelect, name, words, body }: CommandOf<"for">
   }
   const fields = new Fields(shell);
   const { list } = fields;
+  const head = (): string => `${isSelect ? "select" : "for"} ${name} in ${words.map(({ raw }) => raw).join(" ")}`;
   let status = 0;
   try {
     for (const word of words) if (!fields.addQuickly(word)) yield* fields.add(word);
     for (let index = 0; isSelect ? list.length > 0 : index < list.length; index++) {
-      if (shell.options.has("xtrace"))
-        yield* trace(shell, `${isSelect ? "select" : "for"} ${name} in ${words.map(({ raw }) => raw).join(" ")}`);
+      shell.line = line;
+      if (shell.options.has("xtrace")) yield* trace(shell, head());
+      if (shell.traps.has("DEBUG")) yield* announce(shell, head());
       const item = isSelect ? yield* choose(shell, list, index === 0) : list[index];
       if (item === undefined) {
         yield* shell.printError("\n", 1);

@@ -10,15 +10,16 @@ export const SET_OPTIONS: ReadonlyMap<string, string> = new Map(
 );
 
 export const SHOPT_OPTIONS: readonly string[] = (
-  "autocd cdspell checkhash checkjobs checkwinsize cmdhist direxpand dirspell dotglob execfail expand_aliases " +
-  "extdebug extglob extquote failglob globasciiranges globskipdots globstar histappend histreedit histverify " +
-  "huponexit inherit_errexit interactive_comments lastpipe lithist localvar_inherit login_shell nocaseglob " +
-  "nocasematch nullglob patsub_replacement progcomp promptvars shift_verbose sourcepath xpg_echo"
+  "autocd cdspell checkhash checkjobs checkwinsize cmdhist complete_fullquote direxpand dirspell dotglob execfail " +
+  "expand_aliases extdebug extglob extquote failglob force_fignore globasciiranges globskipdots globstar histappend " +
+  "histreedit histverify hostcomplete huponexit inherit_errexit interactive_comments lastpipe lithist " +
+  "localvar_inherit login_shell nocaseglob nocasematch nullglob patsub_replacement progcomp promptvars " +
+  "shift_verbose sourcepath xpg_echo"
 ).split(" ");
 
 export const DEFAULT_OPTIONS: readonly string[] = (
-  "braceexpand hashall interactive-comments checkwinsize cmdhist extquote globasciiranges globskipdots " +
-  "interactive_comments patsub_replacement progcomp promptvars sourcepath"
+  "braceexpand hashall interactive-comments checkwinsize cmdhist complete_fullquote extquote force_fignore " +
+  "globasciiranges globskipdots hostcomplete interactive_comments patsub_replacement progcomp promptvars sourcepath"
 ).split(" ");
 
 /** These keep their default, and changing one is an error. */

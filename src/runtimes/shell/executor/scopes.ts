@@ -22,6 +22,8 @@ interface Stored extends Variable {
 interface Binding {
   readonly variable: Stored;
   readonly depth: number;
+  /** Set if it was assigned in front of a command, and lasts only as long as that. */
+  readonly isTemporary: boolean;
   readonly outer: Binding | undefined;
 }
 
@@ -63,15 +65,39 @@ export class Scopes {
 
   /** True if the running function has made it. */
   isLocal(name: string): boolean {
-    return this.functionDepth > 0 && (this.#locals.get(name)?.depth ?? 0) >= this.functionDepth;
+    const binding = this.#locals.get(name);
+    return binding?.depth === this.functionDepth && !binding.isTemporary;
+  }
+
+  isTemporary(name: string): boolean {
+    return this.#locals.get(name)?.isTemporary ?? false;
+  }
+
+  /** Makes a temporary variable outlast its command, by assigning it to the one that it hid. */
+  persist(name: string): void {
+    const binding = this.#locals.get(name);
+    if (!binding?.isTemporary) return;
+    const { value } = binding.variable;
+    this.#unbind(name, binding);
+    this.update(name, (variable) => Object.assign(variable, { value, flags: `${variable.flags.replace("x", "")}x` }));
+  }
+
+  /** What a program gets for a name. A local variable that has no value does not hide an exported one. */
+  protected exportedVariable(name: string): Variable | undefined {
+    let binding = this.#locals.get(name);
+    while (binding && binding.variable.value === undefined) binding = binding.outer;
+    const variable = binding?.variable ?? this.#globals.get(name);
+    return variable?.flags.includes("x") ? variable : undefined;
   }
 
   stored(name: string, isGlobal = false): Variable | undefined {
     return (isGlobal ? undefined : this.#locals.get(name)?.variable) ?? this.#globals.get(name);
   }
 
-  defineComputed(name: string): void {
-    this.#globals.set(name, { ...this.#create(undefined, ""), isComputed: true });
+  defineComputed(name: string, flags: string): void {
+    const old = this.#globals.get(name);
+    if (old) this.#release(old);
+    this.#globals.set(name, { ...this.#create(undefined, flags), isComputed: true });
   }
 
   /** Changes a variable, which it makes if need be, and accounts for its new size. */
@@ -102,9 +128,11 @@ export class Scopes {
   /** Makes a variable in the running function's scope, or else in the innermost one. */
   bind(name: string, flags: string, isInFunction: boolean): void {
     const depth = isInFunction ? this.functionDepth : this.#depth;
-    const outer = this.#locals.get(name);
-    if (outer && outer.depth >= depth) return;
-    this.#locals.set(name, { variable: this.#create(undefined, flags), depth, outer });
+    let outer = this.#locals.get(name);
+    // As in `x=1 local x`, where the function's variable takes the place of the temporary one.
+    for (; outer && outer.depth > depth; outer = outer.outer) this.#unbind(name, outer);
+    if (outer?.depth === depth) return;
+    this.#locals.set(name, { variable: this.#create(undefined, flags), depth, isTemporary: !isInFunction, outer });
     this.#names[depth] ??= [];
     this.#names[depth].push(name);
   }

@@ -2,6 +2,7 @@ import { ErrnoError } from "../../../fs/errno.ts";
 import type { OpenFile } from "../../../worker/open-file.ts";
 import type { Environment, Process } from "../../../worker/process.ts";
 import type { Task } from "../../../worker/task.ts";
+import { isByteLocale, splitIntoBytes } from "../kit/locale.ts";
 import { encode } from "../kit/text.ts";
 import { CHUNK_BYTES, Writer, writeAll } from "../kit/writer.ts";
 import type { Assignment, Command } from "../syntax/ast.ts";
@@ -20,6 +21,8 @@ export interface Interpreter {
   /** With `isLast`, nothing follows in this process, so a program may take its place. */
   execute(shell: Shell, command: Command, isLast?: boolean): Task<number>;
   runText(shell: Shell, text: string, label: string): Task<number>;
+  /** Expands a subscript where there is no way to wait. */
+  expandAtOnce(shell: Shell, subscript: string): string;
 }
 
 export interface ShellFunction {
@@ -77,6 +80,12 @@ export class Shell implements VariableHost {
   readonly firstInput: OpenFile | undefined;
   /** Set by `local -`: puts the options back when the function returns. */
   savedOptions: (() => void) | undefined;
+  /** A message from code that cannot wait to print it. It follows the running command. */
+  complaint: string | undefined;
+  /** Set while text is expanded in which a command substitution is an error. */
+  refusesCommands = false;
+  /** Set by `!` for the command that it starts, whose own failure is no error. */
+  isNegated = false;
   /** Set by `exec`, whose redirections last. */
   keepsRedirections = false;
   /** The status of the last command substitution of the command that is being expanded. */
@@ -107,7 +116,8 @@ export class Shell implements VariableHost {
   status = 0;
   pipeStatus: readonly number[] = [0];
   line = 0;
-  command: Command | undefined;
+  /** For BASH_COMMAND: a command, or the text of a part of one. */
+  command: Command | string | undefined;
   frame: Frame | undefined;
   lastArgument = "";
   lastBackground: number | undefined;
@@ -150,6 +160,26 @@ export class Shell implements VariableHost {
     return this.options.has("-i") && this.subshellDepth === 0;
   }
 
+  /** Whether the locale is C, in which each byte is a character. */
+  get isBytewise(): boolean {
+    return isByteLocale((name) => this.variables.get(name));
+  }
+
+  /** The text as the locale divides it, for counting, slicing and matching. `joinRawBytes` is the reverse. */
+  characters(text: string): string {
+    if (!this.isBytewise) return text;
+    this.process.charge(text.length >> 2);
+    return splitIntoBytes(text);
+  }
+
+  expandSubscript(subscript: string): string {
+    return this.interpreter.expandAtOnce(this, subscript);
+  }
+
+  complain(message: string): void {
+    this.complaint ??= message;
+  }
+
   compute(name: string): Value {
     return COMPUTED[name]?.(this);
   }
@@ -164,8 +194,8 @@ export class Shell implements VariableHost {
   environment(): Environment {
     const entries: [string, string][] = [];
     for (const name of this.variables.names()) {
-      const { flags, value } = this.variables.stored(name) ?? {};
-      if (flags?.includes("x") && typeof value === "string") entries.push([name, value]);
+      const value = this.variables.exported(name);
+      if (value !== undefined) entries.push([name, value]);
     }
     for (const [name, { flags, body }] of this.functions) {
       if (flags.includes("x")) entries.push([`BASH_FUNC_${name}%%`, printDefinition(body).replace("\n", "")]);

@@ -3,7 +3,8 @@ import { expandText, Fields } from "../expansion/expand.ts";
 import { type Assignment, type CommandOf, DECLARATIONS, type Word } from "../syntax/ast.ts";
 import { quotedIfNeeded } from "../syntax/quote.ts";
 import { assign } from "./assign.ts";
-import { call } from "./call.ts";
+import { call, isSpecial } from "./call.ts";
+import { ShellExit } from "./errors.ts";
 import { Redirections } from "./redirect.ts";
 import type { Shell } from "./shell.ts";
 import { trace } from "./trace.ts";
@@ -32,6 +33,7 @@ export function* runSimple(shell: Shell, command: CommandOf<"simple">, isLast: b
     if (DECLARATIONS.has(words[0]?.raw ?? "")) lists = yield* addDeclarations(shell, words, fields);
     else for (const word of words) if (!fields.addQuickly(word)) yield* fields.add(word);
     const hasName = argv.length > 0;
+    const isSpecialBuiltin = hasName && isSpecial(shell, argv[0] as string);
     if (hasName && assignments.length > 0) leaveScope = shell.variables.enter(false);
     for (const word of assignments) yield* assign(shell, word, hasName);
     if (hasName && shell.options.has("xtrace")) yield* trace(shell, argv.map(quotedIfNeeded).join(" "));
@@ -40,13 +42,16 @@ export function* runSimple(shell: Shell, command: CommandOf<"simple">, isLast: b
       // The command's own assignments do not apply to its redirections.
       const unhide = leaveScope && shell.variables.hide();
       try {
-        if (!(yield* redirected.apply(redirections))) return 1;
+        const isApplied = yield* redirected.apply(redirections);
+        if (!isApplied && isSpecialBuiltin && !shell.isInteractive) throw new ShellExit(1);
+        if (!isApplied) return 1;
       } finally {
         unhide?.();
       }
     }
     shell.lists = lists;
     const status = hasName ? yield* call(shell, argv, isLast) : (shell.substitutionStatus ?? 0);
+    if (isSpecialBuiltin) for (const { assignment } of assignments) shell.variables.persist(assignment?.name ?? "");
     shell.lastArgument = argv.at(-1) ?? "";
     return status;
   } finally {

@@ -1,5 +1,6 @@
 import { SIGNAL_NAMES, Signal } from "../../../worker/signals.ts";
 import type { Task } from "../../../worker/task.ts";
+import type { Command } from "../syntax/ast.ts";
 import { Interrupted, ShellExit } from "./errors.ts";
 import type { Shell } from "./shell.ts";
 
@@ -39,6 +40,13 @@ export function* runTrap(shell: Shell, name: string): Task<void> {
     shell.testDepth = testDepth;
   }
   if (!shell.jump) Object.assign(shell, { status, pipeStatus, line, jump });
+}
+
+/** Runs the DEBUG trap before a command, or before the head of one. */
+export function* announce(shell: Shell, command: Command | string): Task<void> {
+  if (shell.runningTraps.size > 0) return;
+  shell.command = command;
+  yield* runTrap(shell, "DEBUG");
 }
 
 /** True if a signal has come that does not wait for the running command. */

@@ -1,4 +1,5 @@
 import type { Process } from "../../../worker/process.ts";
+import { concatenate } from "../kit/text.ts";
 import { evaluate } from "./arithmetic.ts";
 import { type Key, ShellArray } from "./array.ts";
 import { ShellError } from "./errors.ts";
@@ -10,11 +11,17 @@ export interface VariableHost {
   readonly process: Process;
   readonly options: ReadonlySet<string>;
   compute(name: string): Value;
+  /** Expands a subscript that was held as text, such as the `$key` in a reference to `map[$key]`. */
+  expandSubscript(subscript: string): string;
+  /** Reports a mistake that ends nothing. */
+  complain(message: string): void;
   /** Told of each assignment to a scalar. */
   onAssign(name: string, value: string): void;
 }
 
 const MAX_REFERENCES = 8;
+
+const invalidName = (name: string): ShellError => new ShellError(`\`${name}': not a valid identifier`);
 
 /** Takes `name[subscript]` apart. */
 export function splitReference(text: string): [name: string, subscript: string | undefined] {
@@ -41,7 +48,14 @@ export class Variables extends Scopes {
     const variable = this.stored(name);
     if (!variable?.isComputed) return variable;
     const value = this.host.compute(name);
-    return { value, flags: value instanceof ShellArray ? "a" : "" };
+    return { value, flags: (value instanceof ShellArray ? "a" : "") + variable.flags };
+  }
+
+  /** The value that programs get, if they get one. */
+  exported(name: string): string | undefined {
+    const variable = this.exportedVariable(name);
+    const value = variable?.isComputed ? this.host.compute(name) : variable?.value;
+    return typeof value === "string" ? value : undefined;
   }
 
   /** What a name finally refers to, which may have a subscript. */
@@ -60,7 +74,10 @@ export class Variables extends Scopes {
     const variable = this.find(name);
     if (!variable?.flags.includes("n")) return variable;
     const [target, subscript] = splitReference(this.resolve(name));
-    return subscript === undefined ? this.find(target) : { value: this.element(target, subscript), flags: "" };
+    if (subscript === undefined) return this.find(target);
+    // A reference to all of an array is a list, which only an expansion can give.
+    if (subscript === "@" || subscript === "*") return undefined;
+    return { value: this.element(target, this.host.expandSubscript(subscript)), flags: "" };
   }
 
   get(name: string): string | undefined {
@@ -89,9 +106,14 @@ export class Variables extends Scopes {
     const variable = this.stored(name, isGlobal);
     if (variable?.flags.includes("n") && variable.value !== undefined) {
       const [target, subscript] = splitReference(this.resolve(name));
-      this.set(target, text, subscript === undefined ? key : this.keyOf(target, subscript), appends);
+      if (subscript !== undefined && key !== undefined) throw invalidName(this.resolve(name));
+      const place = subscript === undefined ? key : this.keyOf(target, this.host.expandSubscript(subscript));
+      this.set(target, text, place, appends);
       return;
     }
+    // An assignment to a name reference that refers to nothing yet says what it refers to.
+    if (variable?.flags.includes("n") && (key !== undefined || !isReference(text)))
+      throw invalidName(key === undefined ? text : "");
     this.checkWritable(name, variable);
     const flags = variable?.flags ?? "";
     const place = key ?? (flags.includes("A") ? "0" : flags.includes("a") ? 0 : undefined);
@@ -112,12 +134,19 @@ export class Variables extends Scopes {
     this.update(name, change, isGlobal);
   }
 
+  /** The variable that an assignment of a whole array goes to. */
+  arrayTarget(name: string, isGlobal = false): string {
+    const target = this.resolve(name);
+    if (target.endsWith("]")) throw invalidName(target);
+    this.checkWritable(target, this.stored(target, isGlobal));
+    return target;
+  }
+
   /** Replaces the whole of an indexed array. */
   setArray(name: string, values: readonly string[]): void {
-    const target = this.resolve(name);
-    this.checkWritable(target, this.stored(target));
+    const target = this.arrayTarget(name);
     this.update(target, (variable) => {
-      variable.flags = `${variable.flags.replace(/[aA]/, "")}a`;
+      variable.flags = `${variable.flags.replace(/[aAn]/g, "")}a`;
       variable.value = new ShellArray(false, values);
     });
   }
@@ -128,7 +157,7 @@ export class Variables extends Scopes {
 
   /** What a variable with these attributes holds, once `text` has been added to `old`. */
   convert(flags: string, text: string, old: string): string {
-    if (flags === "") return old + text;
+    if (flags === "") return concatenate(old, text);
     if (flags.includes("i")) return String(BigInt.asIntN(64, evaluate(this, old) + evaluate(this, text)));
     return old + (flags.includes("l") ? text.toLowerCase() : flags.includes("u") ? text.toUpperCase() : text);
   }
@@ -138,7 +167,8 @@ export class Variables extends Scopes {
 export function arrayIn(variable: Variable): ShellArray {
   const { value, flags } = variable;
   if (value instanceof ShellArray) return value;
-  if (!/[aA]/.test(flags)) variable.flags += "a";
+  // An array cannot be a name reference.
+  variable.flags = flags.replace("n", "") + (/[aA]/.test(flags) ? "" : "a");
   variable.value = new ShellArray(flags.includes("A"), value === undefined ? [] : [value]);
   return variable.value;
 }

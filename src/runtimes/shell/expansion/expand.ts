@@ -1,6 +1,6 @@
 import type { Task } from "../../../worker/task.ts";
 import { evaluate } from "../executor/arithmetic.ts";
-import { descend } from "../executor/descend.ts";
+import { descend, drive } from "../executor/descend.ts";
 import { ShellError } from "../executor/errors.ts";
 import { parseDocument, parseText } from "../executor/parsing.ts";
 import { substituteProcess } from "../executor/pipelines.ts";
@@ -38,6 +38,8 @@ function* addPart(shell: Shell, part: Part, into: Pieces, isOperand: boolean): T
   if (shell.process.spend(PART_UNITS)) yield;
   if (part.type === "text") into.add(part.text, part.quoted ? "quoted" : isOperand ? "expanded" : "written");
   else if (part.type === "tilde") into.add(homeOf(shell, part.user), "quoted");
+  else if (shell.refusesCommands && /command|backquotes|process/.test(part.type))
+    throw new ShellError("a command in a subscript that comes from a value is never run");
   else if (part.type === "process") into.add(substituteProcess(shell, part.body, part.isInput), "quoted");
   else if (part.type === "bad") throw new ShellError(`${part.raw}: bad substitution`);
   else if (part.type === "parameter") {
@@ -75,7 +77,28 @@ export function* expandText(shell: Shell, word: Word, protect?: (text: string) =
   return pieces.join(protect);
 }
 
-export const expandPattern = (shell: Shell, word: Word): Task<string> => expandText(shell, word, escapePattern);
+/** The pattern is in the locale's characters, as what it is tried on must be. */
+export function* expandPattern(shell: Shell, word: Word): Task<string> {
+  return shell.characters(yield* expandText(shell, word, escapePattern));
+}
+
+/** The right side of `=~`. What was quoted stands for itself, which inside brackets takes no backslash. */
+export function* expandRegex(shell: Shell, word: Word): Task<string> {
+  const pieces = new Pieces(shell);
+  yield* addParts(shell, word, pieces, false);
+  let source = "";
+  for (const [index, text] of pieces.texts.entries()) {
+    const isEscaped = pieces.kinds[index] === "quoted" && !endsInBrackets(source);
+    shell.process.charge(source.length);
+    source += isEscaped ? text.replace(/[\\.*+?^$|(){[]/g, "\\$&") : text;
+  }
+  return source;
+}
+
+function endsInBrackets(regex: string): boolean {
+  const tokens = regex.matchAll(/\\.|\[\^?\]?(?:\[:\w+:\]|[^\]]){0,1000}(?<closer>\]?)/gs);
+  return [...tokens].at(-1)?.groups?.closer === "";
+}
 
 /** The text of an arithmetic expression. What an expansion puts in a subscript is protected from being read again. */
 export function* expandExpression(shell: Shell, word: Word): Task<string> {
@@ -84,7 +107,8 @@ export function* expandExpression(shell: Shell, word: Word): Task<string> {
   for (const part of word.parts) {
     const text = yield* expandText(shell, { parts: [part], raw: "" });
     if (part.type === "text") depth += text.split("[").length - text.split("]").length;
-    whole += part.type !== "text" && depth > 0 ? text.replace(/[[\]\\'"]/g, "\\$&") : text;
+    if (part.type === "text") whole += text.replace(/[$`]/g, "\\$&");
+    else whole += depth > 0 ? text.replace(/[[\]\\'"$`~]/g, "\\$&") : text;
     shell.ensureRoom(whole.length);
   }
   return whole;
@@ -99,6 +123,26 @@ const EXPANDER: Expander = { addParts, text: expandText, pattern: expandPattern,
 /** Expands a subscript that a builtin was given as text. */
 export function* expandSubscript(shell: Shell, subscript: string): Task<string> {
   return /[$`'"\\]/.test(subscript) ? yield* expandText(shell, parseText(shell, subscript)) : subscript;
+}
+
+/** The same for arithmetic and name references, which cannot wait, and so cannot run a command. */
+export function expandAtOnce(shell: Shell, subscript: string): string {
+  if (!/[$`'"\\]/.test(subscript)) return subscript;
+  // Most often it only holds the backslashes that `expandExpression` has put in.
+  if (/^(?:[^$`'"\\]|\\.){0,1000}$/s.test(subscript)) return subscript.replace(/\\(.)/gs, "$1");
+  const leave = shell.deepen();
+  const { refusesCommands } = shell;
+  shell.refusesCommands = true;
+  try {
+    const task = drive(expandSubscript(shell, subscript));
+    let step = task.next();
+    while (!step.done)
+      step = step.value ? task.throw(new ShellError(`${subscript}: bad array subscript`)) : task.next();
+    return step.value;
+  } finally {
+    shell.refusesCommands = refusesCommands;
+    leave();
+  }
 }
 
 export const expandPrompt = (shell: Shell, prompt: string): Task<string> =>

@@ -56,7 +56,8 @@ export function* glob(shell: Shell, source: string): Task<string[] | undefined> 
       found.push(path);
     };
     const isDeep = segment === "**" && options.has("globstar");
-    const pattern = hasWildcards(shell, segment) && patternOf(shell, segment, options.has("nocaseglob"));
+    const pattern =
+      hasWildcards(shell, segment) && patternOf(shell, shell.characters(segment), options.has("nocaseglob"));
     if (isDeep) for (const path of paths) if (slash || path) add(path);
     // With `**`, the list grows as it is walked.
     for (const folder of paths) {
@@ -69,7 +70,7 @@ export function* glob(shell: Shell, source: string): Task<string[] | undefined> 
       for (const [name, { kind }] of attempt(() => files.readdir(folder || ".")) ?? []) {
         if (process.spend(ENTRY_UNITS)) yield;
         if (name.startsWith(".") && !showsDots && !/^\\?\.|^[?*+@]\((?:.*\|)?\./.test(segment)) continue;
-        if (!(yield* pattern.matches(name, process))) continue;
+        if (!(yield* pattern.matches(shell.characters(name), process))) continue;
         if (isDeep && kind === "directory") paths.push(`${folder}${name}/`);
         const follows = kind === "symlink" && (!isDeep || segments.slice(index + 1).join("") === "");
         if (!slash || kind === "directory" || (follows && files.kindOf(folder + name) === "directory"))

@@ -6,7 +6,8 @@ import { parseDocument, parseText } from "../executor/parsing.ts";
 import type { Shell } from "../executor/shell.ts";
 import { detached } from "../executor/storage.ts";
 import { isReference, splitReference } from "../executor/variables.ts";
-import { byteLength, characterCount, sliceCharacters } from "../kit/text.ts";
+import { splitIntoBytes } from "../kit/locale.ts";
+import { byteLength, characterCount, joinRawBytes, sliceCharacters } from "../kit/text.ts";
 import { isName, type ParameterPart, type Word } from "../syntax/ast.ts";
 import { readEscapes } from "../syntax/escapes.ts";
 import { alwaysQuoted, doubleQuoted } from "../syntax/quote.ts";
@@ -61,7 +62,12 @@ function itemsOf(shell: Shell, name: string, wantsKeys: boolean): string[] {
 function* locate(shell: Shell, expander: Expander, name: string, subscript: Word | undefined): Task<Target> {
   const { variables } = shell;
   if (name === "@" || name === "*") return { name, all: name, contents: shell.positional };
-  if (!subscript) return { name, contents: scalarParameter(shell, name) };
+  if (!subscript) {
+    const [array, all] = splitReference(variables.resolve(name));
+    if (all === "@" || all === "*") return { name: array, all, contents: itemsOf(shell, array, false) };
+    return { name, contents: scalarParameter(shell, name) };
+  }
+  if (subscript.raw === "") throw new ShellError(`\${${name}[]}: bad substitution`);
   const all = listMark(subscript);
   if (all) return { name, all, contents: itemsOf(shell, name, false) };
   const key = variables.keyOf(name, yield* expander.text(shell, subscript));
@@ -95,13 +101,14 @@ function* slice(shell: Shell, expander: Expander, { name, contents }: Target, pa
   const count = part.second ? Number(yield* expander.number(shell, part.second)) : Infinity;
   const tooShort = (): ShellError => new ShellError(`${part.second?.raw}: substring expression < 0`);
   if (typeof contents !== "object") {
-    const text = contents ?? "";
+    const text = shell.characters(contents ?? "");
     shell.process.charge(text.length >> 3);
     const length = offset < 0 || count < 0 ? characterCount(text) : Infinity;
     const start = offset < 0 ? length + offset : offset;
     if (start < 0 || start > length) return "";
     if (count < 0 && length + count < start) throw tooShort();
-    return detached(sliceCharacters(text, start, count < 0 ? length + count : start + count), text.length);
+    const piece = sliceCharacters(text, start, count < 0 ? length + count : start + count);
+    return detached(joinRawBytes(piece), text.length);
   }
   if (count < 0) throw tooShort();
   const array = isName(name) ? shell.variables.lookup(name)?.value : undefined;
@@ -109,7 +116,9 @@ function* slice(shell: Shell, expander: Expander, { name, contents }: Target, pa
   const sparse = array instanceof ShellArray && !array.isAssociative && array.end > array.size ? array : undefined;
   const index = offset < 0 ? (sparse?.end ?? items.length) + offset : offset;
   const start = sparse && index >= 0 ? sparse.keys().findIndex((key) => (key as number) >= index) : index;
-  return start < 0 ? [] : items.slice(start, start + count);
+  // Bash counts the items of an associative array from 1, and takes 0 for 1.
+  const first = array instanceof ShellArray && array.isAssociative && offset > 0 ? start - 1 : start;
+  return first < 0 ? [] : items.slice(first, first + count);
 }
 
 /** The operators that work on a whole variable: `@A`, `@K` and `@k`. */
@@ -141,7 +150,7 @@ function* editorOf(
 ): Task<(text: string) => string | Task<string>> {
   const { operator = "", operand, second } = part;
   if (operator === "@Q") return alwaysQuoted;
-  if (operator === "@E") return (text) => readEscapes(text, "quotes").text;
+  if (operator === "@E") return (text) => readEscapes(text, "quotes").text.split("\0", 1)[0] as string;
   if (operator === "@P") return (text) => expander.text(shell, parseDocument(shell, decodePrompt(shell, text)));
   if (operator === "@a") return () => flagsOf(shell.variables.lookup(name) ?? { value: "", flags: "" });
   if (!operand) return (text) => changeCase(shell, text, operator === "@U" ? "^^" : operator === "@u" ? "^" : ",,");
@@ -164,11 +173,13 @@ function* edit(shell: Shell, expander: Expander, target: Target, part: Parameter
   if (/^@[AKk]/.test(operator)) return spellOut(shell, target, operator.charAt(1));
   if (contents === undefined && operator !== "@a") return undefined;
   const editor = yield* editorOf(shell, expander, name, part);
+  const { isBytewise } = shell;
   const results: string[] = [];
   let length = 0;
   for (const item of typeof contents === "object" ? contents : [contents ?? ""]) {
-    const edited = editor(item);
-    const result = typeof edited === "string" ? edited : yield* edited;
+    const edited = editor(isBytewise ? splitIntoBytes(item) : item);
+    const text = typeof edited === "string" ? edited : yield* edited;
+    const result = isBytewise ? joinRawBytes(text) : text;
     length += result.length;
     shell.ensureRoom(length);
     results.push(detached(result, item.length));
@@ -195,7 +206,7 @@ function addContents(shell: Shell, contents: Contents, all: string | undefined, 
 function lengthOf(shell: Shell, contents: Contents): number {
   if (typeof contents !== "string") return contents?.length ?? 0;
   shell.process.charge(contents.length >> 3);
-  return /^(C|POSIX)$/.test(shell.variables.get("LC_ALL") ?? "") ? byteLength(contents) : characterCount(contents);
+  return shell.isBytewise ? byteLength(contents) : characterCount(contents);
 }
 
 export function* addParameter(shell: Shell, expander: Expander, part: ParameterPart, into: Pieces): Task<void> {

@@ -1,6 +1,7 @@
 import type { Task } from "../../../worker/task.ts";
 import type { Shell } from "../executor/shell.ts";
 import { detached } from "../executor/storage.ts";
+import { concatenate } from "../kit/text.ts";
 import { escapePattern } from "../pattern/parse.ts";
 
 /**
@@ -38,7 +39,7 @@ export class Pieces {
     // Adding strings copies nothing, so a loop that appends to a variable stays linear.
     let whole = "";
     for (const [index, text] of this.texts.entries())
-      whole += protect && this.kinds[index] === "quoted" ? protect(text) : text;
+      whole = concatenate(whole, protect && this.kinds[index] === "quoted" ? protect(text) : text);
     return whole;
   }
 
@@ -50,7 +51,7 @@ export class Pieces {
     const mayGlob = texts.some((text, index) => kinds[index] !== "quoted" && /[*?[(]/.test(text));
     let [field, pattern, exists, isWild, followsBlank] = ["", "", false, false, false];
     const append = (text: string, isQuoted: boolean): void => {
-      field += text;
+      field = concatenate(field, text);
       exists = true;
       followsBlank = false;
       if (!mayGlob) return;

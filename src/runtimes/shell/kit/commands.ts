@@ -1,6 +1,7 @@
 import type { OpenFile } from "../../../worker/open-file.ts";
 import type { Environment, Process } from "../../../worker/process.ts";
 import { orFail } from "./messages.ts";
+import { joinRawBytes } from "./text.ts";
 import type { Tool } from "./tool.ts";
 
 /** Starts `sh -c command` with the tool's standard streams, but for those in `replaced`. Flush first. */
@@ -13,7 +14,7 @@ export function startCommand(
   const inherited = [...process.files.descriptors()].filter(([fd]) => fd <= 2);
   const descriptors = new Map([...inherited, ...replaced]);
   return orFail(`cannot run \`${command}'`, () =>
-    process.spawn({ argv: ["/bin/sh", "-c", command], env, descriptors }),
+    process.spawn({ argv: ["/bin/sh", "-c", joinRawBytes(command)], env, descriptors }),
   );
 }
 

@@ -54,12 +54,33 @@ function divideToEven(top: bigint, bottom: bigint): bigint {
   return twiceRest > bottom || (twiceRest === bottom && quotient % 2n === 1n) ? quotient + 1n : quotient;
 }
 
+/** The parts of the x86 long double, with its mantissa of 64 bits, that is nearest to a decimal numeral. */
+function longPartsOf(numeral: string): [mantissa: bigint, exponent: number] {
+  const [digits = "", scale = "0"] = numeral.toLowerCase().split("e");
+  const [whole = "", fraction = ""] = digits.split(".");
+  const power = Number(scale) - fraction.length;
+  const top = BigInt(whole + fraction) * 10n ** BigInt(Math.max(power, 0));
+  const bottom = 10n ** BigInt(Math.max(-power, 0));
+  const mantissaAt = (exponent: number): bigint =>
+    divideToEven(top << BigInt(Math.max(-exponent, 0)), bottom << BigInt(Math.max(exponent, 0)));
+  let exponent = top.toString(2).length - bottom.toString(2).length - 64;
+  if (mantissaAt(exponent) >= 1n << 64n) exponent++;
+  return [mantissaAt(exponent), exponent];
+}
+
+/** A number without its sign. With `numeral` it is a long double, and `size` is only close to it. */
+interface Magnitude {
+  readonly size: number;
+  readonly numeral: string | undefined;
+}
+
 /** The digits of size × 10^power, rounded as C does: exactly, with ties to even. */
-function scaledDigits(size: number, power: number): string {
-  if (power > EXACT_DIGITS) return scaledDigits(size, EXACT_DIGITS) + "0".repeat(power - EXACT_DIGITS);
+function scaledDigits(magnitude: Magnitude, power: number): string {
+  const { size, numeral } = magnitude;
+  if (power > EXACT_DIGITS) return scaledDigits(magnitude, EXACT_DIGITS) + "0".repeat(power - EXACT_DIGITS);
   const quick = power >= 0 && power <= 22 ? size * 10 ** power : Infinity;
   if (quick < 1e12 && Math.abs((quick % 1) - 0.5) > 0.001) return String(Math.round(quick));
-  const [mantissa, exponent] = partsOf(size);
+  const [mantissa, exponent] = numeral ? longPartsOf(numeral) : partsOf(size);
   const top = (mantissa << BigInt(Math.max(exponent, 0))) * 10n ** BigInt(Math.max(power, 0));
   return String(divideToEven(top, (1n << BigInt(Math.max(-exponent, 0))) * 10n ** BigInt(Math.max(-power, 0))));
 }
@@ -70,11 +91,14 @@ function withPoint(digits: string, decimals: number, keepsPoint: boolean): strin
   return `${padded.slice(0, -decimals)}.${padded.slice(-decimals)}`;
 }
 
-function significantDigits(size: number, count: number): [digits: string, exponent: number] {
-  if (size === 0) return ["0".repeat(count), 0];
-  const exponent = Number(size.toExponential(20).split("e")[1]);
-  const digits = scaledDigits(size, count - 1 - exponent);
-  return digits.length > count ? [digits.slice(0, count), exponent + 1] : [digits, exponent];
+function significantDigits(magnitude: Magnitude, count: number): [digits: string, exponent: number] {
+  if (magnitude.size === 0) return ["0".repeat(count), 0];
+  const exponent = Number(magnitude.size.toExponential(20).split("e")[1]);
+  const digits = scaledDigits(magnitude, count - 1 - exponent);
+  if (digits.length === count) return [digits, exponent];
+  // Rounding has passed a power of ten, or the long double lies on its other side.
+  const corrected = exponent + digits.length - count;
+  return [scaledDigits(magnitude, count - 1 - corrected), corrected];
 }
 
 const exponentText = (exponent: number): string =>
@@ -92,26 +116,27 @@ function hexadecimal(size: number, precision: number | undefined, keepsPoint: bo
   return `${digits[0]}${fraction || keepsPoint ? "." : ""}${fraction}p${power < 0 ? "" : "+"}${power}`;
 }
 
-function formatSize(size: number, style: string, given: number | undefined, keepsPoint: boolean): string {
+function formatSize(magnitude: Magnitude, style: string, given: number | undefined, keepsPoint: boolean): string {
   const precision = given ?? 6;
-  if (style === "a") return hexadecimal(size, given, keepsPoint);
-  if (style === "f") return withPoint(scaledDigits(size, precision), precision, keepsPoint);
+  if (style === "a") return hexadecimal(magnitude.size, given, keepsPoint);
+  if (style === "f") return withPoint(scaledDigits(magnitude, precision), precision, keepsPoint);
   const count = style === "e" ? precision + 1 : Math.max(keepsPoint ? precision : Math.min(precision, EXACT_DIGITS), 1);
-  const [digits, exponent] = significantDigits(size, count);
+  const [digits, exponent] = significantDigits(magnitude, count);
   const isPlain = style === "g" && exponent >= -4 && exponent < count;
   let text = withPoint(digits, isPlain ? count - 1 - exponent : count - 1, keepsPoint);
   if (style === "g" && !keepsPoint && text.includes(".")) text = text.replace(/\.?0*$/, "");
   return isPlain ? text : text + exponentText(exponent);
 }
 
-/** For a, e, f and g, and their capitals. */
-export function formatFloat(conversion: Conversion, value: number): string {
+/** For a, e, f and g, and their capitals. Given the value's `numeral` in decimal, without a sign, it prints a long double. */
+export function formatFloat(conversion: Conversion, value: number, numeral?: string): string {
   const { flags, precision, letter } = conversion;
   const style = letter.toLowerCase();
   const isNumber = Number.isFinite(value);
   const prefix = signOf(flags, value < 0 || Object.is(value, -0)) + (style === "a" && isNumber ? "0x" : "");
   const word = Number.isNaN(value) ? "nan" : "inf";
-  const digits = isNumber ? formatSize(Math.abs(value), style, precision, flags.includes("#")) : word;
+  const magnitude = { size: Math.abs(value), numeral: value === 0 ? undefined : numeral };
+  const digits = isNumber ? formatSize(magnitude, style, precision, flags.includes("#")) : word;
   const text = padNumber(conversion, prefix, digits, isNumber);
   return style === letter ? text : text.toUpperCase();
 }

@@ -73,7 +73,7 @@ export class Reader {
       const bytes = this.#unfinished.length > 0 || !chunk ? joinBytes([this.#unfinished, chunk ?? NO_BYTES]) : chunk;
       const end = bytes.length - (chunk ? unfinishedBytes(bytes) : 0);
       this.#unfinished = end === bytes.length ? NO_BYTES : bytes.slice(end);
-      if (end > 0) return decode(bytes.subarray(0, end));
+      if (end > 0) return this.#tool.characters(decode(bytes.subarray(0, end)));
       if (!chunk) return undefined;
     }
   }

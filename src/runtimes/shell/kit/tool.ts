@@ -2,10 +2,11 @@ import { ErrnoError } from "../../../fs/errno.ts";
 import { O_APPEND, O_CREAT, O_RDONLY, O_TRUNC, O_WRONLY } from "../../../fs/open-flags.ts";
 import type { Process } from "../../../worker/process.ts";
 import type { Task } from "../../../worker/task.ts";
+import { isByteLocale, splitIntoBytes } from "./locale.ts";
 import { Failure, quoteIfNeeded, strerror, UsageFailure } from "./messages.ts";
 import { describeOptions, type Options, parseOptions } from "./options.ts";
 import { Reader } from "./reader.ts";
-import { encode } from "./text.ts";
+import { encode, joinRawBytes } from "./text.ts";
 import { Writer, writeAll } from "./writer.ts";
 
 /** How much work goes by between two pauses, each of which also flushes. */
@@ -24,6 +25,8 @@ export class Tool {
   status = 0;
   /** The exit code for an error. */
   readonly failureStatus: number;
+  /** Set by `followLocale` in the C locale. Text then holds each byte outside ASCII as a raw byte. */
+  isBytewise = false;
   readonly #writers = new Set<Writer>();
   #unbilled = 0;
   /** How much more may be unbilled before a pause is due. */
@@ -46,6 +49,16 @@ export class Tool {
     else if (options.has("version")) this.out.write(`${this.name} (Sandglass)\n`);
     else return options;
     throw new Answered();
+  }
+
+  /** For a utility whose results depend on what a character is. Call it before anything is read. */
+  followLocale(): void {
+    this.isBytewise = isByteLocale((name) => this.process.env[name]);
+  }
+
+  /** Text that was not read from a file, such as an argument, in the form that readers give. */
+  characters(text: string): string {
+    return this.isBytewise ? splitIntoBytes(text) : text;
   }
 
   /** Notes work, at about a unit a nanosecond. Use it as `if (tool.spend(units)) yield* tool.pause()`. */
@@ -129,7 +142,7 @@ export class Tool {
   open(name: string): Reader {
     const { files } = this.process;
     if (name === "-") return new Reader(this, files.get(0), name);
-    const fd = files.open(name, O_RDONLY);
+    const fd = files.open(joinRawBytes(name), O_RDONLY);
     return new Reader(this, files.get(fd), name, (): void => files.close(fd));
   }
 
@@ -171,7 +184,8 @@ export class Tool {
 
   /** Opens a file to write. Failures are `ErrnoError`s. */
   create(path: string, appends = false): Writer {
-    return this.writerOf(this.process.files.open(path, O_WRONLY | O_CREAT | (appends ? O_APPEND : O_TRUNC)));
+    const flags = O_WRONLY | O_CREAT | (appends ? O_APPEND : O_TRUNC);
+    return this.writerOf(this.process.files.open(joinRawBytes(path), flags));
   }
 
   *close(writer: Writer): Task<void> {

@@ -34,10 +34,13 @@ export class CharacterSet {
   readonly #predicates = new Set<Predicate>();
   readonly #isNegated: boolean;
   readonly #ignoresCase: boolean;
+  /** Otherwise a raw byte is no character, and is in no negated set. */
+  readonly #isBytewise: boolean;
   /** For each ASCII character: 0 until it is asked for, then 1 for no and 2 for yes. */
   #known: Uint8Array | undefined;
 
-  constructor(isNegated = false, ignoresCase = false) {
+  constructor(isNegated = false, ignoresCase = false, isBytewise = false) {
+    this.#isBytewise = isBytewise;
     this.#isNegated = isNegated;
     this.#ignoresCase = ignoresCase;
   }
@@ -62,7 +65,7 @@ export class CharacterSet {
 
   #compute(code: number): boolean {
     const isListed = this.#lists(code) || (this.#ignoresCase && this.#lists(otherCase(code)));
-    return this.#isNegated ? !isListed && !isRawByte(code) : isListed;
+    return this.#isNegated ? !isListed && (this.#isBytewise || !isRawByte(code)) : isListed;
   }
 
   #lists(code: number): boolean {

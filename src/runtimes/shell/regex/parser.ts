@@ -1,4 +1,5 @@
 import { CHARACTER_CLASSES, type Predicate } from "../kit/characters.ts";
+import { splitIntoBytes } from "../kit/locale.ts";
 import { Failure } from "../kit/messages.ts";
 import { CharacterSet, otherCase } from "./character-set.ts";
 import { choice, type Node, sequence } from "./tree.ts";
@@ -8,8 +9,10 @@ export interface RegexOptions {
   readonly ignoreCase?: boolean;
   /** `^` and `$` also match at a newline, and `.` does not match one. */
   readonly multiline?: boolean;
-  /** Whose escapes, such as `\t`, to accept. */
-  readonly dialect?: "sed" | "awk";
+  /** Whose escapes, such as `\t`, to accept, and whose mistakes. Without one they are grep's. */
+  readonly dialect?: "sed" | "awk" | "regcomp";
+  /** For the C locale, where the text holds each byte outside ASCII as a raw byte. */
+  readonly isBytewise?: boolean;
   /** A match must be a whole word, or the whole text. */
   readonly whole?: "word" | "text" | undefined;
 }
@@ -34,7 +37,8 @@ export abstract class Parser {
     this.ignoresCase = options.ignoreCase ?? false;
   }
 
-  parse(source: string): Node {
+  parse(written: string): Node {
+    const source = this.options.isBytewise ? splitIntoBytes(written) : written;
     [this.source, this.at, this.earlierGroups] = [source, 0, this.groupCount];
     if (this.options.syntax === "fixed")
       return sequence(Array.from(source, (each) => this.literal(each.codePointAt(0) as number)));
@@ -126,13 +130,13 @@ export abstract class Parser {
   }
 
   protected anyCharacter(includesNewline: boolean): Node {
-    const set = new CharacterSet(true);
+    const set = new CharacterSet(true, false, this.options.isBytewise);
     return { type: "set", set: includesNewline ? set : set.add(10) };
   }
 
   /** What is left of a bracket expression after its `[`. */
   protected bracket(): Node {
-    const set = new CharacterSet(this.eat("^"), this.ignoresCase);
+    const set = new CharacterSet(this.eat("^"), this.ignoresCase, this.options.isBytewise);
     do {
       const name = this.scan(/\[:([^:\]]*):\]/y)?.[1];
       const first = name === undefined ? this.member() : CHARACTER_CLASSES.get(name);
@@ -142,6 +146,9 @@ export abstract class Parser {
       else if (typeof last !== "number") set.add(first).add(0x2d).add(last);
       else if (last < first) throw new Failure("Invalid range end");
       else set.add(first, last);
+      // As in `[a-z-9]`. Perl and awk take the dash for itself.
+      const isStrict = this.options.syntax !== "perl" && this.options.dialect !== "awk";
+      if (isStrict && first !== last && this.scan(/-(?=[^\]])/y)) throw new Failure("Invalid range end");
     } while (!this.eat("]"));
     return { type: "set", set };
   }

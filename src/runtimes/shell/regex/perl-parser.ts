@@ -1,5 +1,6 @@
 import { LETTER_ESCAPES, matching, type Predicate } from "../kit/characters.ts";
 import { Failure } from "../kit/messages.ts";
+import { rawByte } from "../kit/text.ts";
 import { CharacterSet } from "./character-set.ts";
 import { Parser } from "./parser.ts";
 import { Assertions, asserting, choice, type Node, sequence } from "./tree.ts";
@@ -151,7 +152,10 @@ export class PerlParser extends Parser {
       return letter < "a" ? (code: number): boolean => !predicate(code) : predicate;
     }
     const [, braced, hex, octal] = this.scan(/x\{([\da-fA-F]{1,5})\}|x([\da-fA-F]{1,2})|([0-7]{1,3})/y) ?? [];
-    if (braced || hex || octal) return Number.parseInt(braced ?? hex ?? octal ?? "", octal ? 8 : 16);
+    if (braced || hex || octal) {
+      const number = Number.parseInt(braced ?? hex ?? octal ?? "", octal ? 8 : 16);
+      return this.options.isBytewise && number <= 0xff ? rawByte(number).charCodeAt(0) : number;
+    }
     const code = this.nextCode("\\ at end of pattern");
     const character = String.fromCodePoint(code);
     const meaning = character === "e" ? "\x1b" : LETTER_ESCAPES[character];

@@ -24,9 +24,15 @@ export class PosixParser extends Parser {
     return this.options.syntax === "basic";
   }
 
+  /** The C library refuses an operator that has nothing to work on. grep and awk make the best of it. */
+  get #isStrict(): boolean {
+    return this.options.dialect === "sed" || this.options.dialect === "regcomp";
+  }
+
   #endsBranch(): boolean {
     const { source, at } = this;
-    const closes = (this.#isBasic || this.depth > 0) && source.startsWith(this.spell(")"), at);
+    const closes =
+      (this.#isBasic || this.depth > 0 || this.options.dialect === "sed") && source.startsWith(this.spell(")"), at);
     return at === source.length || closes || source.startsWith(this.spell("|"), at);
   }
 
@@ -35,7 +41,7 @@ export class PosixParser extends Parser {
     while (!this.#endsBranch()) {
       let node = this.#atom(items.length === 0);
       // In a basic pattern, a star that follows an anchor is an ordinary character.
-      const repeats = !(this.#isBasic && node.type === "assert");
+      const repeats = !((this.#isBasic || this.#isStrict) && node.type === "assert");
       for (let count = 1, bounds = repeats && this.#quantifier(); bounds; bounds = this.#quantifier()) {
         this.checkDepth(count++ * (this.depth + 1));
         node = { type: "repeat", body: node, least: bounds[0], most: bounds[1], isLazy: false };
@@ -49,17 +55,19 @@ export class PosixParser extends Parser {
     if (this.eat("*")) return [0, Infinity];
     if (this.eat(this.spell("+"))) return [1, Infinity];
     if (this.eat(this.spell("?"))) return [0, 1];
-    const interval = this.scan(this.#isBasic ? /\\\{(\d*)(,?)(\d*)\\\}/y : /\{(?!\})(\d*)(,?)(\d*)\}/y);
+    // Scripts search for JSON's `{}` with grep and awk.
+    if (!this.#isStrict && this.source.startsWith("{}", this.at)) return undefined;
+    const interval = this.scan(this.#isBasic ? /\\\{(\d*)(,?)(\d*)\\\}/y : /\{(\d*)(,?)(\d*)\}/y);
     if (interval) return this.bounds(interval);
-    if (!(this.#isBasic && this.eat("\\{"))) return undefined;
-    throw new Failure(this.source.includes("\\}", this.at) ? "Invalid content of \\{\\}" : "Unmatched \\{");
+    if (!((this.#isBasic || this.#isStrict) && this.eat(this.spell("{")))) return undefined;
+    throw new Failure(this.source.includes(this.spell("}"), this.at) ? "Invalid content of \\{\\}" : "Unmatched \\{");
   }
 
   #atom(isFirst: boolean): Node {
     const { multiline, dialect } = this.options;
     if (this.eat(this.spell("("))) return this.group();
     if (!this.#isBasic && dialect !== "awk" && this.#quantifier()) {
-      if (dialect === "sed") throw new Failure("Invalid preceding regular expression");
+      if (this.#isStrict) throw new Failure("Invalid preceding regular expression");
       return sequence([]);
     }
     if ((isFirst || !this.#isBasic) && this.eat("^"))
@@ -69,7 +77,7 @@ export class PosixParser extends Parser {
       return asserting(multiline ? Assertions.lineEnd : Assertions.textEnd);
     }
     if (this.eat(".")) return this.anyCharacter(!multiline);
-    if (dialect !== "awk" && this.scan(/\[:[a-z]+:\]/y))
+    if (dialect !== "awk" && dialect !== "regcomp" && this.scan(/\[:[a-z]+:\]/y))
       throw new Failure("character class syntax is [[:space:]], not [:space:]");
     if (this.eat("[")) return this.bracket();
     return this.eat("\\") ? this.#escape() : this.literal(this.nextCode(""));
@@ -78,7 +86,7 @@ export class PosixParser extends Parser {
   /** What follows a backslash, if the dialect makes a character of it. */
   #escapedCharacter(): number | undefined {
     const { dialect } = this.options;
-    if (!dialect) return undefined;
+    if (!dialect || dialect === "regcomp") return undefined;
     const letter = this.scan(dialect === "awk" ? /[abfnrtv]/y : /[afnrtv]/y)?.[0];
     if (letter) return LETTER_ESCAPES[letter]?.charCodeAt(0);
     const number =
@@ -101,7 +109,8 @@ export class PosixParser extends Parser {
     const test = ASSERTIONS[letter === "y" && this.options.dialect === "awk" ? "b" : letter];
     if (test) return asserting(test);
     const predicate = CLASSES[letter.toLowerCase()];
-    if (predicate) return { type: "set", set: new CharacterSet(letter < "a").add(predicate) };
+    if (predicate)
+      return { type: "set", set: new CharacterSet(letter < "a", false, this.options.isBytewise).add(predicate) };
     return letter >= "1" && letter <= "9" ? this.reference(Number(letter)) : this.literal(code);
   }
 

@@ -26,10 +26,10 @@ function expandEscapes(text: string): string {
   return joinRawBytes(text.replace(ESCAPE, expand));
 }
 
-function parsePiece(text: string): Piece {
+function parsePiece(tool: Tool, text: string): Piece {
   if (text === "&") return 0;
   if (/^\\\d/.test(text)) return Number(text[1]);
-  return /^\\[ULEul]/.test(text) ? { changeCase: text.slice(1) } : expandEscapes(text);
+  return /^\\[ULEul]/.test(text) ? { changeCase: text.slice(1) } : tool.characters(expandEscapes(text));
 }
 
 /** Turns a script into a flat list of commands. */
@@ -152,6 +152,7 @@ export class ScriptParser {
     const options = {
       syntax: this.#syntax,
       dialect: "sed",
+      isBytewise: this.#tool.isBytewise,
       ignoreCase: /i/i.test(flags),
       multiline: /m/i.test(flags),
     } as const;
@@ -170,7 +171,9 @@ export class ScriptParser {
   #substitution(command: Command): Substitution {
     const delimiter = this.#scan(/[^\n\\]/uy)?.[0] ?? this.#fail("unterminated `s' command");
     const source = this.#delimited(delimiter, "`s' command", true);
-    const pieces = (this.#delimited(delimiter, "`s' command").match(PIECE) ?? []).map(parsePiece);
+    const pieces = (this.#delimited(delimiter, "`s' command").match(PIECE) ?? []).map((text) =>
+      parsePiece(this.#tool, text),
+    );
     const flags = this.#take(/([gpeiImM\d \t]*)/y);
     if (this.#scan(/w/y))
       command.text = this.#take(/[ \t]*([^\n]*)/y) || this.#fail("missing filename in r/R/w/W commands");
@@ -191,7 +194,7 @@ export class ScriptParser {
 
   #translation(): Map<string, string> {
     const delimiter = this.#scan(/[^\n\\]/uy)?.[0] ?? this.#fail("unterminated `y' command");
-    const side = (): string[] => [...expandEscapes(this.#delimited(delimiter, "`y' command"))];
+    const side = (): string[] => [...this.#tool.characters(expandEscapes(this.#delimited(delimiter, "`y' command")))];
     const [from, to] = [side(), side()];
     if (from.length !== to.length) this.#fail("strings for `y' command are different lengths");
     return new Map(from.map((character, index): [string, string] => [character, to[index] as string]).reverse());

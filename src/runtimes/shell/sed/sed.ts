@@ -52,6 +52,7 @@ function* editInPlace(tool: Tool, options: Options, name: string, edit: (output:
 }
 
 export const sed = utility(function* (tool: Tool): Task<number> {
+  tool.followLocale();
   const options = tool.options(SPEC);
   const source = yield* readScript(tool, options);
   const commands = yield* new ScriptParser(tool, source, options.has("E") ? "extended" : "basic").parse();

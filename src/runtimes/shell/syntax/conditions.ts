@@ -26,7 +26,8 @@ export abstract class ConditionReader extends WordReader {
 
   #readTerm(): Condition {
     this.skipLines();
-    if (this.match(/!(?=[\s(])(?!\s+(?:[=!]=|\]\]))/y))
+    const opensPattern = this.sees("!(") && this.options.hasExtglob();
+    if (!opensPattern && this.match(/!(?=[\s(])(?!\s+(?:[=!]=|\]\]))/y))
       return { type: "!", operand: this.nested(() => this.#readTerm()) };
     if (this.take("(")) {
       const operand = this.#readEither();

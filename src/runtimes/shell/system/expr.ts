@@ -19,7 +19,7 @@ function integerOf(text: string): bigint {
 }
 
 function* match(tool: Tool, text: string, source: string): Task<string> {
-  const regex = new Regex(source, { syntax: "basic" }, tool);
+  const regex = new Regex(source, { syntax: "basic", isBytewise: tool.isBytewise }, tool);
   const found = yield* regex.exec(text, 0);
   const anchored = found?.[0] === 0 ? found : undefined;
   regex.dispose();
@@ -42,7 +42,8 @@ function apply(operator: string, left: string, right: string): string {
 }
 
 export const expr = utility(function* (tool): Task<number> {
-  const args = tool.args.slice(tool.args[0] === "--" ? 1 : 0);
+  tool.followLocale();
+  const args = tool.args.slice(tool.args[0] === "--" ? 1 : 0).map((word) => tool.characters(word));
   if (args.length === 0) throw new UsageFailure("missing operand");
   if (args.length === 1 && /^--(help|version)$/.test(args[0] as string)) tool.options("");
   let at = 0;

@@ -129,7 +129,7 @@ export class Search {
     const tool = this.#tool;
     const { regex, report, isColored, isInverted, showsOffsets, delimiter } = this.#settings;
     const isWhole = report === "lines";
-    if (isWhole && this.#settings.binary !== "text" && !text.isWellFormed()) {
+    if (isWhole && this.#settings.binary !== "text" && !this.#tool.isBytewise && !text.isWellFormed()) {
       this.#hidesMatches = true;
       return;
     }

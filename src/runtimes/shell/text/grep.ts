@@ -30,7 +30,12 @@ function* compilePatterns(tool: Tool, options: Options): Task<Regex> {
   const whole = options.has("x") ? "text" : options.has("w") ? "word" : undefined;
   return yield* Regex.anyOf(
     sources,
-    { syntax: SYNTAXES[key], ignoreCase: options.last("i", "no-ignore-case") === "i", whole },
+    {
+      syntax: SYNTAXES[key],
+      ignoreCase: options.last("i", "no-ignore-case") === "i",
+      whole,
+      isBytewise: tool.isBytewise,
+    },
     tool,
   );
 }
@@ -81,6 +86,7 @@ function* isExcluded(tool: Tool, filters: readonly (readonly [string, Pattern])[
 
 function* grepWith(tool: Tool, implied: string[]): Task<number> {
   const { files } = tool.process;
+  tool.followLocale();
   const options = tool.options(SPEC, [...implied, ...tool.args]);
   const settings = readSettings(tool, options, yield* compilePatterns(tool, options));
   const search = new Search(tool, settings);

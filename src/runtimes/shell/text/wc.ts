@@ -73,6 +73,7 @@ function columnWidth({ process: { files } }: Tool, names: readonly string[]): nu
 }
 
 export const wc = utility(function* (tool: Tool): Task<void> {
+  tool.followLocale();
   const options = tool.options("l|lines w|words m|chars c|bytes L|max-line-length");
   const { operands } = options;
   const keys = KEYS.filter((key) => (options.list.length > 0 ? options.has(key) : "lwc".includes(key)));
@@ -86,6 +87,7 @@ export const wc = utility(function* (tool: Tool): Task<void> {
   yield* tool.eachInput(operands, function* (reader: Reader): Task<void> {
     const needsText = keys.some((key) => key !== "l" && key !== "c");
     const counts = yield* needsText ? countText(tool, reader) : countBytes(reader, keys.includes("l"));
+    if (tool.isBytewise) counts.m = counts.c;
     for (const key of KEYS) total[key] = key === "L" ? Math.max(total.L, counts.L) : total[key] + counts[key];
     yield* show(counts, reader.name);
   });

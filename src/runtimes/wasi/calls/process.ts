@@ -1,3 +1,4 @@
+import { encode as encodeRaw } from "../../../fs/raw-text.ts";
 import { Exited } from "../../../worker/ending.ts";
 import type { Task } from "../../../worker/task.ts";
 import { Failure } from "../errno.ts";
@@ -6,12 +7,10 @@ import { type Guest, type SystemCall, type SystemCalls, systemCall } from "../sy
 /** Seeded bytes take several nanoseconds each. */
 const RANDOM_SLICE_BYTES = 65_536;
 
-const encoder = new TextEncoder();
-
 /** The two calls by which a program gets a list of strings: one for its size, one for the list. */
 function stringListCalls(listOf: (guest: Guest) => readonly string[]): [sizes: SystemCall, get: SystemCall] {
   const encode = (guest: Guest): [strings: Uint8Array[], bytes: number] => {
-    const strings = listOf(guest).map((text) => encoder.encode(`${text}\0`));
+    const strings = listOf(guest).map((text) => encodeRaw(`${text}\0`));
     const bytes = strings.reduce((sum, string) => sum + string.length, 0);
     guest.process.charge(bytes);
     return [strings, bytes];

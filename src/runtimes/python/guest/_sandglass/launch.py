@@ -171,7 +171,7 @@ def start(launch: bytes) -> None:
 
     For a cell it takes "cell", its name, how many variables it has, those, and its source.
     """
-    count, *fields = launch.decode().split("\0")
+    count, *fields = launch.decode(errors="surrogateescape").split("\0")
     if count == "cell":
         return _start_cell(fields[0], fields[2 : 2 + int(fields[1])], "\0".join(fields[2 + int(fields[1]) :]))
     sys.orig_argv = fields[: int(count)]
