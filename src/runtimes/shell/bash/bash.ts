@@ -14,6 +14,7 @@ import type { Shell } from "../executor/shell.ts";
 import { awaitedBy, runSource } from "../executor/source.ts";
 import { expandText } from "../expansion/expand.ts";
 import { Failure, strerror } from "../kit/messages.ts";
+import { readTemplate } from "../syntax/template.ts";
 import { createShell, initialize, MACHINE, VERSION } from "./create.ts";
 import { Session } from "./session.ts";
 
@@ -45,6 +46,15 @@ function* readOptions(shell: Shell, args: readonly string[]): Task<string[]> {
   }
   if (shell.options.has("-c") && index >= args.length) throw new Failure("-c: option requires an argument");
   return args.slice(index);
+}
+
+/** `--template` is how `box.$` starts the shell. It stands for `-c` with the template's source. */
+function takeTemplate(shell: Shell, args: readonly string[]): string[] {
+  const template = readTemplate(args);
+  if (!template) throw new Failure("--template: the arguments do not match their counts");
+  shell.options.add("-c");
+  shell.values = template.values;
+  return [template.source];
 }
 
 /** Takes no more input than each command needs, since the command may read the rest. */
@@ -118,7 +128,7 @@ function* start(shell: Shell, interact: Interact | undefined): Task<void> {
   initialize(shell);
   let operands: string[];
   try {
-    operands = yield* readOptions(shell, args);
+    operands = args[0] === "--template" ? takeTemplate(shell, args.slice(1)) : yield* readOptions(shell, args);
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
     yield* shell.printError(`${name}: ${error.message}\n`);

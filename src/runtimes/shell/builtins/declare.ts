@@ -12,6 +12,7 @@ import { expandSubscript } from "../expansion/expand.ts";
 import { Failure } from "../kit/messages.ts";
 import { type Assignment, isName } from "../syntax/ast.ts";
 import { printDefinition } from "../syntax/print.ts";
+import { holdsPlaceholder } from "../syntax/template.ts";
 import { type Flags, forEach, parseFlags, printLines } from "./flags.ts";
 import { listVariables } from "./set.ts";
 
@@ -60,12 +61,15 @@ function* declareOne(shell: Shell, operand: string, request: Request): Task<void
   const name = isAboutReference || isNew ? written : splitReference(variables.resolve(written))[0];
   if (!isLocal && /[rx]/.test(add)) variables.persist(name);
   const old = variables.stored(name, isGlobal);
-  const isArray = /[aA]/.test(add + (isNew ? "" : (old?.flags ?? "")));
-  const isSpelt = isArray && subscript === undefined && value?.startsWith("(") && value.endsWith(")");
+  const attributes = add + (isNew ? "" : (old?.flags ?? ""));
+  const isArray = /[aA]/.test(attributes);
+  // Bash parses a quoted list again. In a template it may be a value, which is never parsed.
+  const isSpelt =
+    isArray && shell.values.length === 0 && subscript === undefined && value?.startsWith("(") && value.endsWith(")");
   const words =
     request.lists?.get(operand)?.list ??
     (isSpelt ? parseWith(shell, value as string, (parser) => parser.readList()) : undefined);
-  const list = words && (yield* expandList(shell, words));
+  const list = words && (yield* expandList(shell, words, attributes.includes("A")));
   if (old && (!isNew || old.flags.includes("r"))) checkChange(name, old, request, isNew || value !== undefined);
   if (add.includes("n")) {
     const kept = isNew || old?.flags.includes("n") ? undefined : old?.value;
@@ -90,9 +94,9 @@ function* declareOne(shell: Shell, operand: string, request: Request): Task<void
     if (add.includes("n") && value !== undefined) variable.value = value;
   };
   if (old?.isComputed && !isNew && value === undefined) {
-    const attributes = { value: undefined, flags: old.flags };
-    changeAttributes(attributes, add, remove);
-    return variables.defineComputed(name, attributes.flags);
+    const changed = { value: undefined, flags: old.flags };
+    changeAttributes(changed, add, remove);
+    return variables.defineComputed(name, changed.flags);
   }
   if (old?.isComputed && !isNew && !list) return variables.set(name, value as string);
   if (old || isNew || add || value !== undefined || !remove) variables.update(name, change, isGlobal);
@@ -118,6 +122,10 @@ function declareFunctions(
       throw new Failure(builtin in SPECS ? `${name}: not a function` : given.has("p") ? `${name}: not found` : "");
     const heading = `declare -f${found.flags} ${name}`;
     if (lists && without(add, found.flags)) return;
+    // Its source would go to a shell that does not have the values.
+    const isCopied = add.includes("x") || (add + remove === "" && !given.has("F"));
+    if (isCopied && holdsPlaceholder(printDefinition(found.body)))
+      throw new Failure(`${name}: a function that holds a value of the template cannot be exported or printed`);
     if (!lists && add + remove)
       functions.set(name, { ...found, flags: without(found.flags, add + without(remove, "r")) + add });
     else if (given.has("F")) yield* printLines(shell, [lists ? heading : name]);

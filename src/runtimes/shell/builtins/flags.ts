@@ -78,6 +78,6 @@ export function* forEach(
 }
 
 export function* printLines(shell: Shell, lines: readonly string[]): Task<number> {
-  yield* shell.print(lines.map((line) => `${line}\n`).join(""));
+  yield* shell.print(shell.withValues(lines.map((line) => `${line}\n`).join("")));
   return 0;
 }

@@ -1,5 +1,6 @@
 import type { Task } from "../../../worker/task.ts";
-import { expandSubscript, expandText, Fields } from "../expansion/expand.ts";
+import { expandKey, expandSubscript, expandText, Fields } from "../expansion/expand.ts";
+import { checkNumbers } from "../expansion/values.ts";
 import type { Assignment, Word } from "../syntax/ast.ts";
 import { quotedIfNeeded } from "../syntax/quote.ts";
 import { evaluate } from "./arithmetic.ts";
@@ -17,13 +18,14 @@ export interface List {
 
 const ITEM_UNITS = 200;
 
-export function* expandList(shell: Shell, words: readonly Word[]): Task<List> {
+export function* expandList(shell: Shell, words: readonly Word[], isAssociative: boolean): Task<List> {
   const fields = new Fields(shell);
   const subscripts = new Map<number, { text: string; appends: boolean }>();
   try {
     for (const word of words) {
       const { subscript, appends = false, value = word } = word.assignment ?? {};
       if (subscript) {
+        if (!isAssociative) checkNumbers(shell, subscript);
         subscripts.set(fields.list.length, { text: yield* expandText(shell, subscript), appends });
         fields.push(yield* expandText(shell, value));
       } else if (!fields.addQuickly(word)) yield* fields.add(word);
@@ -83,11 +85,12 @@ export function* assign(shell: Shell, word: Word, isTemporary: boolean): Task<vo
   if (list && subscript) throw new ShellError(`${name}[${subscript.raw}]: cannot assign list to array member`);
   if (list && !isTemporary) {
     if (shell.options.has("xtrace")) yield* trace(shell, word.raw);
-    return yield* assignList(shell, name, yield* expandList(shell, list), appends);
+    const isAssociative = variables.lookup(name)?.flags.includes("A") ?? false;
+    return yield* assignList(shell, name, yield* expandList(shell, list, isAssociative), appends);
   }
   if (subscript?.raw === "") throw new ShellError(`${name}[]: bad array subscript`);
-  const text = list ? word.raw.slice(word.raw.indexOf("(")) : yield* expandText(shell, value);
-  const key = subscript && variables.keyOf(name, yield* expandText(shell, subscript));
+  const text = list ? shell.withValues(word.raw.slice(word.raw.indexOf("("))) : yield* expandText(shell, value);
+  const key = subscript && (yield* expandKey(shell, name, subscript));
   if (typeof key === "number" && key < 0) throw new ShellError(`${name}[${subscript?.raw}]: bad array subscript`);
   if (shell.options.has("xtrace"))
     yield* trace(shell, `${word.raw.slice(0, word.raw.length - value.raw.length)}${text && quotedIfNeeded(text)}`);

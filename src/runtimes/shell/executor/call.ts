@@ -3,7 +3,9 @@ import type { Environment } from "../../../worker/process.ts";
 import type { Task } from "../../../worker/task.ts";
 import { Failure, strerror } from "../kit/messages.ts";
 import type { CommandOf } from "../syntax/ast.ts";
+import { printDefinition } from "../syntax/print.ts";
 import { withEscapes } from "../syntax/quote.ts";
+import { holdsPlaceholder } from "../syntax/template.ts";
 import { ArithmeticError } from "./arithmetic.ts";
 import { descend } from "./descend.ts";
 import { LineError, Replaced, ShellError } from "./errors.ts";
@@ -26,7 +28,9 @@ const HIDDEN_TRAPS = [
 export function defineFunction(shell: Shell, { name, body, size, line }: CommandOf<"function">, flags = ""): void {
   const old = shell.functions.get(name);
   if (old?.flags.includes("r")) throw new ShellError(`${name}: readonly function`);
-  if (/[$'"\\`]/.test(name)) throw new ShellError(`\`${name}': not a valid identifier`);
+  if (/[$'"\\`\0]/.test(name)) throw new ShellError(`\`${name}': not a valid identifier`);
+  if (old?.flags.includes("x") && holdsPlaceholder(printDefinition(body)))
+    throw new ShellError(`${name}: an exported function cannot hold a value of the template`);
   const bytes = shell.claim(SOURCE_BYTES * (size + name.length));
   if (old) shell.release(old.bytes);
   const source = shell.frame?.source ?? (shell.options.has("-c") ? "environment" : "main");

@@ -36,7 +36,8 @@ export const COMPUTED: Readonly<Record<string, (shell: Shell) => Value>> = {
   _: (shell) => shell.lastArgument,
   BASHOPTS: (shell) => SHOPT_OPTIONS.filter((name) => shell.options.has(name)).join(":"),
   BASHPID: (shell) => String(shell.process.pid),
-  BASH_COMMAND: ({ command = "" }) => (typeof command === "string" ? command : printCommand(command)),
+  BASH_COMMAND: (shell) =>
+    shell.withValues(typeof shell.command === "object" ? printCommand(shell.command) : (shell.command ?? "")),
   BASH_LINENO: (shell) => listOf(framesOf(shell).map(({ line }) => line)),
   BASH_SOURCE: (shell) => listOf(framesOf(shell).map(({ source }) => source)),
   BASH_SUBSHELL: (shell) => String(shell.subshellDepth),

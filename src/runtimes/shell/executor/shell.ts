@@ -7,6 +7,8 @@ import { encode } from "../kit/text.ts";
 import { CHUNK_BYTES, Writer, writeAll } from "../kit/writer.ts";
 import type { Assignment, Command } from "../syntax/ast.ts";
 import { printDefinition } from "../syntax/print.ts";
+import { quotedIfNeeded } from "../syntax/quote.ts";
+import { PLACEHOLDER, type Template } from "../syntax/template.ts";
 import { COMPUTED } from "./computed.ts";
 import { FatalError, outOfMemory } from "./errors.ts";
 import { DEFAULT_OPTIONS } from "./options.ts";
@@ -110,6 +112,8 @@ export class Shell implements VariableHost {
   // A subshell starts with its parent's values of the rest.
   name = "bash";
   positional: readonly string[] = [];
+  /** The words of each value, if the shell runs a template. */
+  values: Template["values"] = [];
   pid: number;
   cwd: string;
   folderStack: readonly string[] = [];
@@ -147,6 +151,7 @@ export class Shell implements VariableHost {
     const { lastArgument, lastBackground, testDepth, traceDepth, optionOffset, depth } = parent;
     Object.assign(this, { name, positional, folderStack, status, pipeStatus, line, command, frame });
     Object.assign(this, { lastArgument, lastBackground, testDepth, traceDepth, optionOffset, depth });
+    this.values = parent.values;
     this.subshellDepth = parent.subshellDepth + 1;
     this.parentJobs = parent.jobs;
     this.parentTraps = parent.parentTraps ?? parent.traps;
@@ -240,10 +245,16 @@ export class Shell implements VariableHost {
     return writer.flush();
   }
 
+  /** Source as it is shown, with a template's values in place of their placeholders. It is not fit to be parsed. */
+  withValues(source: string): string {
+    if (this.values.length === 0) return source;
+    return source.replace(PLACEHOLDER, (_, index) => (this.values[index] ?? []).map(quotedIfNeeded).join(" "));
+  }
+
   /** The text is lost if the descriptor is closed or full. */
   *printError(text: string, fd = 2): Task<void> {
     try {
-      yield* this.print(text, fd);
+      yield* this.print(this.withValues(text), fd);
     } catch (error) {
       if (!(error instanceof ErrnoError)) throw error;
     }

@@ -52,7 +52,7 @@ export function* runSimple(shell: Shell, command: CommandOf<"simple">, isLast: b
     shell.lists = lists;
     const status = hasName ? yield* call(shell, argv, isLast) : (shell.substitutionStatus ?? 0);
     if (isSpecialBuiltin) for (const { assignment } of assignments) shell.variables.persist(assignment?.name ?? "");
-    shell.lastArgument = argv.at(-1) ?? "";
+    shell.lastArgument = shell.withValues(argv.at(-1) ?? "");
     return status;
   } finally {
     redirected?.finish(!shell.keepsRedirections);

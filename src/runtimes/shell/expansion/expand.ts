@@ -1,5 +1,6 @@
 import type { Task } from "../../../worker/task.ts";
 import { evaluate } from "../executor/arithmetic.ts";
+import type { Key } from "../executor/array.ts";
 import { descend, drive } from "../executor/descend.ts";
 import { ShellError } from "../executor/errors.ts";
 import { parseDocument, parseText } from "../executor/parsing.ts";
@@ -14,6 +15,7 @@ import { addParameter, type Expander, scalarParameter } from "./parameter.ts";
 import { Pieces } from "./pieces.ts";
 import { decodePrompt } from "./prompt.ts";
 import { substituteCommand } from "./substitution.ts";
+import { addValue, checkNumbers } from "./values.ts";
 
 const PART_UNITS = 150;
 /** What a field takes beyond its characters, counted in characters. */
@@ -37,6 +39,7 @@ function quickValue(shell: Shell, part: Part): string | undefined {
 function* addPart(shell: Shell, part: Part, into: Pieces, isOperand: boolean): Task<void> {
   if (shell.process.spend(PART_UNITS)) yield;
   if (part.type === "text") into.add(part.text, part.quoted ? "quoted" : isOperand ? "expanded" : "written");
+  else if (part.type === "value") addValue(shell, part.index, part.quoted, into);
   else if (part.type === "tilde") into.add(homeOf(shell, part.user), "quoted");
   else if (shell.refusesCommands && /command|backquotes|process/.test(part.type))
     throw new ShellError("a command in a subscript that comes from a value is never run");
@@ -102,6 +105,7 @@ function endsInBrackets(regex: string): boolean {
 
 /** The text of an arithmetic expression. What an expansion puts in a subscript is protected from being read again. */
 export function* expandExpression(shell: Shell, word: Word): Task<string> {
+  checkNumbers(shell, word);
   if (!word.raw.includes("[")) return yield* expandText(shell, word);
   let [whole, depth] = ["", 0];
   for (const part of word.parts) {
@@ -118,10 +122,25 @@ export function* expandNumber(shell: Shell, word: Word): Task<bigint> {
   return evaluate(shell.variables, yield* expandExpression(shell, word));
 }
 
-const EXPANDER: Expander = { addParts, text: expandText, pattern: expandPattern, number: expandNumber };
+/** The key that a subscript of this array means. */
+export function* expandKey(shell: Shell, name: string, subscript: Word): Task<Key> {
+  const { variables } = shell;
+  if (shell.values.length > 0 && !variables.lookup(name)?.flags.includes("A")) checkNumbers(shell, subscript);
+  return variables.keyOf(name, yield* expandText(shell, subscript));
+}
 
-/** Expands a subscript that a builtin was given as text. */
+const EXPANDER: Expander = {
+  addParts,
+  text: expandText,
+  pattern: expandPattern,
+  number: expandNumber,
+  key: expandKey,
+  subscript: expandSubscript,
+};
+
+/** Expands a subscript that a builtin was given as text. In a template that text may be a value, so it runs nothing. */
 export function* expandSubscript(shell: Shell, subscript: string): Task<string> {
+  if (shell.values.length > 0) return expandAtOnce(shell, subscript);
   return /[$`'"\\]/.test(subscript) ? yield* expandText(shell, parseText(shell, subscript)) : subscript;
 }
 
@@ -134,7 +153,7 @@ export function expandAtOnce(shell: Shell, subscript: string): string {
   const { refusesCommands } = shell;
   shell.refusesCommands = true;
   try {
-    const task = drive(expandSubscript(shell, subscript));
+    const task = drive(expandText(shell, parseText(shell, subscript)));
     let step = task.next();
     while (!step.done)
       step = step.value ? task.throw(new ShellError(`${subscript}: bad array subscript`)) : task.next();
@@ -184,7 +203,7 @@ export class Fields {
     for (const source of this.bracesOf(word) ?? [word]) {
       if (shell.process.spend(PART_UNITS + (typeof source === "string" ? source.length : 0))) yield;
       if (typeof source !== "string") yield* this.#addSplit(source);
-      else if (/[$`'"\\~*?[(]/.test(source)) yield* this.#addSplit(parseText(shell, source));
+      else if (/[$`'"\\~*?[(\0]/.test(source)) yield* this.#addSplit(parseText(shell, source));
       else if (source !== "") this.push(source);
     }
   }

@@ -2,7 +2,7 @@ import type { Task } from "../../../worker/task.ts";
 import { ShellArray } from "../executor/array.ts";
 import { FatalError, ShellError } from "../executor/errors.ts";
 import { optionLetters } from "../executor/options.ts";
-import { parseDocument, parseText } from "../executor/parsing.ts";
+import { parseDocument } from "../executor/parsing.ts";
 import type { Shell } from "../executor/shell.ts";
 import { detached } from "../executor/storage.ts";
 import { isReference, splitReference } from "../executor/variables.ts";
@@ -11,6 +11,7 @@ import { byteLength, characterCount, joinRawBytes, sliceCharacters } from "../ki
 import { isName, type ParameterPart, type Word } from "../syntax/ast.ts";
 import { readEscapes } from "../syntax/escapes.ts";
 import { alwaysQuoted, doubleQuoted } from "../syntax/quote.ts";
+import { holdsPlaceholder } from "../syntax/template.ts";
 import { describeVariable, flagsOf, quotedKey } from "./describe.ts";
 import { changeCase, replace, trim } from "./edits.ts";
 import { patternOf } from "./glob.ts";
@@ -23,6 +24,8 @@ export interface Expander {
   text(shell: Shell, word: Word, protect?: (text: string) => string): Task<string>;
   pattern(shell: Shell, word: Word): Task<string>;
   number(shell: Shell, word: Word): Task<bigint>;
+  key(shell: Shell, name: string, subscript: Word): Task<string | number>;
+  subscript(shell: Shell, subscript: string): Task<string>;
 }
 
 type Contents = string | readonly string[] | undefined;
@@ -70,7 +73,7 @@ function* locate(shell: Shell, expander: Expander, name: string, subscript: Word
   if (subscript.raw === "") throw new ShellError(`\${${name}[]}: bad substitution`);
   const all = listMark(subscript);
   if (all) return { name, all, contents: itemsOf(shell, name, false) };
-  const key = variables.keyOf(name, yield* expander.text(shell, subscript));
+  const key = yield* expander.key(shell, name, subscript);
   if (key === "" || ((key as number) < 0 && typeof key === "number")) yield* shell.warn(`${name}: bad array subscript`);
   return { name, key, contents: variables.at(name, key) };
 }
@@ -93,7 +96,9 @@ function* locateIndirect(shell: Shell, expander: Expander, { name, subscript, op
   if (!isReference(reference) && !/^(\d+|[@*#?$!-])$/.test(reference))
     throw new ShellError(`${reference}: invalid variable name`);
   const [target, text] = splitReference(reference);
-  return yield* locate(shell, expander, target, text === undefined ? undefined : parseText(shell, text));
+  if (text === undefined) return yield* locate(shell, expander, target, undefined);
+  const expanded = yield* expander.subscript(shell, text);
+  return yield* locate(shell, expander, target, { parts: [{ type: "text", text: expanded, quoted: true }], raw: text });
 }
 
 function* slice(shell: Shell, expander: Expander, { name, contents }: Target, part: ParameterPart): Task<Contents> {
@@ -247,5 +252,8 @@ export function* addParameter(shell: Shell, expander: Expander, part: ParameterP
     throw new FatalError(`${isName(name) ? "" : "$"}${label()}: unbound variable`);
   } else if (prefix === "#") contents = String(lengthOf(shell, contents));
   else if (operator && operator !== "@" && operator !== "*") contents = yield* edit(shell, expander, target, part);
-  addContents(shell, contents, all, quoted, into);
+  // A value of a template stays whole when it comes back as a part of the result.
+  const inserted = operator?.endsWith("=") ? part.operand : operator?.startsWith("/") ? part.second : undefined;
+  const givesValue = inserted !== undefined && holdsPlaceholder(inserted.raw);
+  addContents(shell, contents, all, quoted || givesValue, into);
 }

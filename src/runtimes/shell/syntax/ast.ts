@@ -21,6 +21,8 @@ export interface ParameterPart {
 export type Part =
   | TextPart
   | ParameterPart
+  /** A value of a template. It is always kept as it is, and `quoted` only joins the words of an array. */
+  | { readonly type: "value"; readonly quoted: boolean; readonly index: number }
   | { readonly type: "tilde"; readonly user: string }
   | { readonly type: "command"; readonly quoted: boolean; readonly body: Command }
   /** What is between backquotes is parsed only when it runs. */

@@ -22,15 +22,15 @@ export abstract class ExpansionReader extends Scanner {
   protected readSpecial(parts: Part[]): boolean {
     const start = this.at;
     if (this.sees("\\\n")) this.continueLine();
-    else if (this.take("\\")) addText(parts, this.match(/./suy) || "\\", true);
+    else if (this.take("\\")) addText(parts, this.match(/\0\d+\0|./suy) || "\\", true);
     else if (this.take("'")) {
       addText(parts, this.match(/[^']*/y), true);
       if (!this.take("'")) throw this.unclosed("'", start);
     } else if (this.take("$'")) {
       while (this.match(/[^'\\]+|\\./sy));
-      const { text } = readEscapes(this.source.slice(start + 2, this.at), "quotes");
+      const text = this.source.slice(start + 2, this.at);
       if (!this.take("'")) throw this.unclosed("'", start);
-      addText(parts, text.split("\0", 1)[0] as string, true);
+      addText(parts, text, true, (piece) => readEscapes(piece, "quotes").text.split("\0", 1)[0] as string);
     } else if (this.take('"') || this.take('$"')) this.readQuoted(parts, '"');
     else if (this.sees("<(") || this.sees(">(")) {
       this.at += 2;
@@ -95,7 +95,8 @@ export abstract class ExpansionReader extends Scanner {
 
   #readInQuotes(parts: Part[], escapable: string): boolean {
     if (this.next !== "\\") return this.#readExpansion(parts, true);
-    const escaped = this.source.charAt(this.at + 1);
+    // A backslash does nothing to a placeholder, which must be read whole.
+    const escaped = this.source.charAt(this.at + 1).replace("\0", "");
     this.at += 2;
     if (escaped === "") this.at--;
     if (escaped !== "\n")

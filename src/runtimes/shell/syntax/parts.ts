@@ -1,7 +1,25 @@
 import type { Part } from "./ast.ts";
+import { holdsPlaceholder, PLACEHOLDER } from "./template.ts";
+
+/** Adds text, and a part of its own for each placeholder in it. `convert` gives what the text around those means. */
+export function addText(
+  parts: Part[],
+  text: string,
+  quoted: boolean,
+  convert: (text: string) => string = String,
+): void {
+  if (!holdsPlaceholder(text)) {
+    addPlainText(parts, convert(text), quoted);
+    return;
+  }
+  for (const [position, piece] of text.split(PLACEHOLDER).entries()) {
+    if (position % 2 === 1) parts.push({ type: "value", quoted, index: Number(piece) });
+    else if (piece !== "") addPlainText(parts, convert(piece), quoted);
+  }
+}
 
 /** Adds text, joined to the last part if that is quoted alike. */
-export function addText(parts: Part[], text: string, quoted: boolean): void {
+function addPlainText(parts: Part[], text: string, quoted: boolean): void {
   const last = parts.at(-1);
   if (last?.type === "text" && last.quoted === quoted) parts[parts.length - 1] = { ...last, text: last.text + text };
   else parts.push({ type: "text", text, quoted });

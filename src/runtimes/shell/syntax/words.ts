@@ -1,6 +1,8 @@
 import type { Assignment, Part, Redirection, Word } from "./ast.ts";
 import { ExpansionReader } from "./expansions.ts";
 import { addText, withTildes } from "./parts.ts";
+import { ParseError } from "./scanner.ts";
+import { holdsPlaceholder } from "./template.ts";
 
 /**
  * Where a word stands. "prefix" is before a command's name, where a subscript may hold blanks. A "declaration" is an
@@ -124,6 +126,8 @@ export abstract class WordReader extends ExpansionReader {
 
   #readDocument({ operator, target }: Redirection, firstLine: number): Word {
     const delimiter = delimiterOf(target);
+    if (holdsPlaceholder(delimiter))
+      throw new ParseError("a value of the template cannot end a here-document", firstLine, "wrong");
     const isLiteral = /['"\\]/.test(target.raw);
     let text = "";
     for (;;) {
@@ -141,9 +145,10 @@ export abstract class WordReader extends ExpansionReader {
       if (line === delimiter) break;
       text += `${line}\n`;
     }
-    return isLiteral
-      ? { parts: [{ type: "text", text, quoted: true }], raw: text }
-      : this.parseDocument(text, firstLine);
+    if (!isLiteral) return this.parseDocument(text, firstLine);
+    const parts: Part[] = [];
+    addText(parts, text, true);
+    return { parts, raw: text };
   }
 }
 
