@@ -9,6 +9,7 @@ import { determinismSuite } from "./conformance/determinism.ts";
 import { durabilitySuites } from "./conformance/durability.ts";
 import { gitInstallSuite } from "./conformance/git-install.ts";
 import { packagesSuite } from "./conformance/packages.ts";
+import { responsivenessSuite } from "./conformance/responsiveness.ts";
 import { shellRandom } from "./conformance/shell-random.ts";
 import { stressSuites } from "./conformance/stress.ts";
 import { wasiSuites } from "./conformance/wasi.ts";
@@ -27,6 +28,7 @@ const suites = [
   ...corpusSuites(values.corpus),
   ...wasiSuites({ testsuite: values["wasi-testsuite"] }),
   ...stressSuites,
+  responsivenessSuite,
   ...durabilitySuites,
   determinismSuite,
   shellRandom,

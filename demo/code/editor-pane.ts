@@ -34,6 +34,8 @@ export class EditorPane {
   /** Counts edits and loads, so that a slow load cannot replace anything newer. */
   #turn = 0;
   #shown: string | undefined;
+  /** The open file as it was last read. */
+  #bytes: Uint8Array | undefined;
 
   constructor(box: Sandbox, isStored: boolean, signal: AbortSignal) {
     this.#box = box;
@@ -41,7 +43,17 @@ export class EditorPane {
     signal.addEventListener("abort", () => this.#view.destroy());
   }
 
-  /** Shows the file as it is in the sandbox now. Opening the open file takes in what a program did to it. */
+  /** Takes in what a program did to the open file. A picture or a table is drawn again only if it has changed. */
+  async refresh(): Promise<void> {
+    const { path } = this;
+    if (path === undefined) return;
+    const bytes = this.#shown === path ? undefined : await this.#read(path);
+    const known = this.#bytes;
+    const isSame = bytes && bytes.length === known?.length && bytes.every((byte, at) => byte === known[at]);
+    if (!isSame && path === this.path) await this.open(path);
+  }
+
+  /** Shows the file as it is in the sandbox now. */
   async open(path: string | undefined): Promise<void> {
     this.path = path;
     const turn = ++this.#turn;
@@ -49,6 +61,7 @@ export class EditorPane {
     // Without its syntax, as when a download fails, a file can still be edited.
     const syntax = await syntaxFor(path ?? "").catch(() => []);
     if (turn !== this.#turn) return;
+    this.#bytes = bytes;
     if (this.#shown !== undefined) this.#states.set(this.#shown, this.#view.state);
     const text = bytes && bytes.length <= MOST_EDITED_BYTES ? asText(bytes) : undefined;
     this.title.textContent = this.title.title = bytes ? visible(path ?? "") : "";

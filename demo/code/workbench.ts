@@ -16,7 +16,7 @@ import { FileActions } from "./file-actions.ts";
 import { FileTree } from "./file-tree.ts";
 import { isWorthShowing } from "./file-view.ts";
 import { Gauges } from "./gauges.ts";
-import { filesUnder, isProgram, relative, WORKSPACE } from "./paths.ts";
+import { filesUnder, isProgram } from "./paths.ts";
 import { PreviewPane } from "./preview.ts";
 import { RunTarget } from "./run-target.ts";
 import { Runner } from "./runner.ts";
@@ -138,16 +138,14 @@ export class Workbench {
 
   #watchFiles(): void {
     let isDue = false;
-    let hasOpenFileChanged = false;
     const redraw = (): void => {
       isDue = false;
       if (this.#closing.signal.aborted) return;
       this.#tree.draw();
-      if (hasOpenFileChanged) this.#editor.open(this.#editor.path);
-      hasOpenFileChanged = false;
+      this.#editor.refresh();
     };
-    this.#box.files.watch(WORKSPACE, ({ path }) => {
-      hasOpenFileChanged ||= relative(path) === this.#editor.path;
+    // Through links, a change to any path can be a change to the open file.
+    this.#box.files.watch("/", () => {
       if (!isDue) setTimeout(redraw, REDRAW_EVERY_MS);
       isDue = true;
     });

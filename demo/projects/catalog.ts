@@ -13,15 +13,15 @@ export interface Settings {
 const PROJECTS = "sandglass-playground:projects";
 const LAST = "sandglass-playground:last";
 
-/** Stands in where the browser forbids storage. */
-let unstored: Record<string, Settings> = {};
+/** Stands in while the browser forbids storage, or has no room left in it. */
+let unstored: Record<string, Settings> | undefined;
 
 /** Read each time, since another tab may have changed it. */
 export function allSettings(): Record<string, Settings> {
   try {
-    return JSON.parse(readSaved(PROJECTS) ?? "null") ?? unstored;
+    return unstored ?? JSON.parse(readSaved(PROJECTS) ?? "null") ?? {};
   } catch {
-    return unstored;
+    return {};
   }
 }
 
@@ -29,8 +29,11 @@ export function allSettings(): Record<string, Settings> {
 export function updateSettings(id: string, change: Settings | null): void {
   const { [id]: old, ...others } = allSettings();
   const all = change ? { ...allSettings(), [id]: { ...old, ...change } } : others;
-  if (!writeSaved(PROJECTS, JSON.stringify(all))) unstored = all;
+  unstored = writeSaved(PROJECTS, JSON.stringify(all)) ? undefined : all;
 }
+
+/** False if a reload would forget that the project exists. */
+export const isListedForGood = (id: string): boolean => readSaved(PROJECTS)?.includes(JSON.stringify(id)) ?? false;
 
 /** This tab's own, which its history keeps over a reload, or else any tab's. */
 export const lastProject = (): string | null => history.state?.project ?? readSaved(LAST);

@@ -7,7 +7,7 @@ import {
   SandboxError,
   type Store,
 } from "sandglass";
-import { allSettings, type Settings, updateSettings } from "./catalog.ts";
+import { allSettings, isListedForGood, type Settings, updateSettings } from "./catalog.ts";
 import { EXAMPLES, filesOfExample } from "./examples.ts";
 
 export interface OpenProject {
@@ -55,15 +55,22 @@ async function openBox(id: string, files: FileMap): Promise<Pick<OpenProject, "b
   }
 }
 
-/** Throws `locked` if another tab has it open. */
+/** Throws `locked` if another tab has it open, and `not_found` if one has deleted it. */
 export async function openProject(id: string, seed?: Seed): Promise<OpenProject> {
   const opened = await openBox(id, seed?.files ?? filesOfExample(id));
+  const isOwn = !EXAMPLES.has(id);
   if (seed) updateSettings(id, { name: seed.name, open: seed.open });
+  else if (isOwn && opened.isStored && opened.box.created) {
+    // Opening has made it anew, empty, under a name that no list has.
+    await eraseProject({ ...opened, id });
+    throw new SandboxError("not_found", "That project has been deleted.", { hint: "Choose another." });
+  }
   const settings = { ...EXAMPLES.get(id)?.settings, ...allSettings()[id] };
-  return { ...opened, id, name: nameOfProject(id) ?? "Project", settings };
+  const isStored = opened.isStored && (!isOwn || isListedForGood(id));
+  return { ...opened, isStored, id, name: nameOfProject(id) ?? "Project", settings };
 }
 
-export async function eraseProject({ id, box, store }: OpenProject): Promise<void> {
+export async function eraseProject({ id, box, store }: Pick<OpenProject, "id" | "box" | "store">): Promise<void> {
   await box.destroy();
   updateSettings(id, null);
   for (const snapshot of await store.snapshots.list()) await store.snapshots.delete(snapshot.id);

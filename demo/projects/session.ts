@@ -49,18 +49,7 @@ export class Session {
   }
 
   open(id: string): Promise<void> {
-    return this.#inTurn(async () => {
-      if (id === this.id && this.workbench) return rememberProject(id);
-      await this.#close();
-      this.#select(id);
-      try {
-        await this.#show(new Workbench(await openProject(id)));
-      } catch (error) {
-        if (hasCode(error, "locked")) return this.#showLocked();
-        const again = button("Try again", () => this.open(id));
-        fill(this.element, emptyState(TriangleAlert, "This project could not be opened", messageOf(error), again));
-      }
-    });
+    return this.#inTurn(() => this.#open(id));
   }
 
   /** Always a new project, so it can replace nothing. If it cannot be made, the open one stays. */
@@ -87,6 +76,23 @@ export class Session {
       await this.#close();
     });
     await this.open(EXAMPLES.has(this.id) ? this.id : FIRST_EXAMPLE);
+  }
+
+  async #open(id: string): Promise<void> {
+    if (id === this.id && this.workbench) return rememberProject(id);
+    await this.#close();
+    this.#select(id);
+    try {
+      await this.#show(new Workbench(await openProject(id)));
+    } catch (error) {
+      if (hasCode(error, "locked")) return this.#showLocked();
+      if (hasCode(error, "not_found") && !EXAMPLES.has(id)) {
+        await this.#open(FIRST_EXAMPLE);
+        return notify(messageOf(error), "fault");
+      }
+      const again = button("Try again", () => this.open(id));
+      fill(this.element, emptyState(TriangleAlert, "This project could not be opened", messageOf(error), again));
+    }
   }
 
   #inTurn(step: () => Promise<void>): Promise<void> {

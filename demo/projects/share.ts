@@ -1,5 +1,6 @@
 import { Copy } from "lucide";
-import { counted, formatBytes } from "../../src/integrations/widgets/describe.ts";
+import type { FileInfo } from "sandglass";
+import { counted, formatBytes, messageOf } from "../../src/integrations/widgets/describe.ts";
 import { h } from "../../src/integrations/widgets/dom.ts";
 import { filesUnder } from "../code/paths.ts";
 import type { Workbench } from "../code/workbench.ts";
@@ -11,11 +12,11 @@ import { MOST_SHARED_BYTES, toFragment } from "./link.ts";
 const LONGEST_LINK = 1_000_000;
 const LONG_LINK = 8000;
 
-export async function share(workbench: Workbench | undefined): Promise<void> {
-  if (!workbench) throw new Error("No project is open in this tab.");
-  await workbench.save();
+/** It holds every file that was ever committed, and the author's name and address. */
+const isGitData = ({ path }: FileInfo): boolean => path.split("/").includes(".git");
+
+async function linkTo(workbench: Workbench, listed: readonly FileInfo[]): Promise<string> {
   const { box, name } = workbench.project;
-  const listed = await filesUnder(box);
   const size = listed.reduce((sum, file) => sum + file.size, 0);
   const tooLarge = new Error(
     `At ${formatBytes(size)}, this project does not fit in a link. Export a snapshot instead.`,
@@ -25,21 +26,35 @@ export async function share(workbench: Workbench | undefined): Promise<void> {
   const files = Object.fromEntries(await Promise.all(entries));
   const link = new URL(await toFragment({ name, open: workbench.openPath, files }), location.href).href;
   if (link.length > LONGEST_LINK) throw tooLarge;
+  return link;
+}
 
-  const field: HTMLInputElement = h("input", {
-    readonly: true,
-    value: link,
-    "aria-label": "Link",
-    onfocus: () => field.select(),
+export async function share(workbench: Workbench | undefined): Promise<void> {
+  if (!workbench) throw new Error("No project is open in this tab.");
+  await workbench.save();
+  const all = await filesUnder(workbench.project.box);
+  const field: HTMLInputElement = h("input", { readonly: true, "aria-label": "Link", onfocus: () => field.select() });
+  const about = h("p");
+  const outcome = h("p", { class: "hint", role: "status" });
+  const makeLink = async (): Promise<void> => {
+    const withHistory = history.checked;
+    const listed = withHistory ? all : all.filter((file) => !isGitData(file));
+    // No link must be there to copy while it is not the one that the box says.
+    field.value = "";
+    const link = await linkTo(workbench, listed);
+    if (withHistory !== history.checked) return;
+    field.value = link;
+    about.textContent = `The link itself holds ${counted(listed.length, "file")}, so nothing is uploaded. Whoever opens it gets a copy, which runs only when they ask.`;
+    outcome.textContent = link.length > LONG_LINK ? "Some apps cut a link this long." : "";
+  };
+  const history: HTMLInputElement = h("input", {
+    type: "checkbox",
+    onchange: () => makeLink().catch((error) => outcome.replaceChildren(messageOf(error))),
   });
-  const outcome = h(
-    "p",
-    { class: "hint", role: "status" },
-    link.length > LONG_LINK && "Some apps cut a link this long.",
-  );
+  await makeLink();
   const copy = async (): Promise<void> => {
     try {
-      await navigator.clipboard.writeText(link);
+      await navigator.clipboard.writeText(field.value);
       outcome.textContent = "Copied.";
     } catch {
       field.focus();
@@ -47,7 +62,9 @@ export async function share(workbench: Workbench | undefined): Promise<void> {
     }
   };
   const copying = button([icon(Copy), "Copy"], copy, { class: "primary" });
-  const about = `The link itself holds ${counted(listed.length, "file")}, so nothing is uploaded. Whoever opens it gets a copy, which runs only when they ask.`;
-  openDialog("Share this project", "narrow", h("p", {}, about), h("div", { class: "row" }, field, copying), outcome);
+  const choice =
+    all.some(isGitData) &&
+    h("label", { class: "choice" }, history, "Include git's history, with deleted files and the authors' addresses");
+  openDialog("Share this project", "narrow", about, choice, h("div", { class: "row" }, field, copying), outcome);
   copying.focus();
 }

@@ -57,7 +57,7 @@ export async function bundleScript(entry: string, options: Partial<BundleOptions
 
 /** The modules that src/runtimes/lent-modules.ts lends. */
 const LENT_MODULES =
-  /\/src\/(errors|fs\/errno|limits\/(budget|wasm\/reader)|runtimes\/wasi\/(wasi|compile|ending)|worker\/(ending|instances|loading|net\/socket-calls|process|process-files|scheduler|signals|files\/(inode-file|pipe)))\.ts$/;
+  /\/src\/(errors|fs\/errno|limits\/(budget|wasm\/reader)|runtimes\/wasi\/(wasi|compile|ending)|worker\/(ending|instances|loading|net\/socket-calls|process|process-files|scheduler|signals|files\/(inode-file|locks|pipe)))\.ts$/;
 
 /** A script asset that works with the kernel's own classes. */
 export function bundleKernelPart(entry: string): Promise<string> {

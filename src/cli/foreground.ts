@@ -47,6 +47,7 @@ export async function runInForeground(box: Sandbox, command: Command, call: Call
   if (call.has("json")) print(toJson({ ...result, artifacts: Object.keys(artifacts) }));
   else if (stoppedBy && stoppedBy !== "abort") {
     const flag = FLAG_OF[stoppedBy];
+    if (result.cause) warn(result.cause);
     warn(`${exitCode === null ? "stopped" : "held back"} by ${stoppedBy}${flag ? ` (see ${flag})` : ""}`);
   }
   return exitCode ?? (stoppedBy === "timeout" ? TIMED_OUT : STOPPED);

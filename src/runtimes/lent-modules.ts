@@ -4,6 +4,7 @@ import * as budget from "../limits/budget.ts";
 import * as wasmReader from "../limits/wasm/reader.ts";
 import * as ending from "../worker/ending.ts";
 import * as inodeFile from "../worker/files/inode-file.ts";
+import * as locks from "../worker/files/locks.ts";
 import * as pipe from "../worker/files/pipe.ts";
 import * as instances from "../worker/instances.ts";
 import * as loading from "../worker/loading.ts";
@@ -24,6 +25,7 @@ export function lendModules(): void {
     budget,
     ending,
     inodeFile,
+    locks,
     pipe,
     instances,
     loading,

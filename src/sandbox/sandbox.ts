@@ -229,7 +229,7 @@ export class SandboxHandle implements Sandbox {
   async audit(): Promise<AuditEvent[]> {
     const core = this.#core;
     this.#lease.demandOpen();
-    return core.order.enter("instant", () => core.autosaver?.events() ?? core.audit.events());
+    return core.order.enter("exclusive", () => core.autosaver?.events() ?? core.audit.events());
   }
 
   async pause(): Promise<void> {

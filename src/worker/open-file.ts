@@ -21,6 +21,8 @@ export interface OpenFile {
   readonly isLive?: boolean;
   /** Set if the file is a terminal. */
   readonly tty?: Tty;
+  /** Called for each of its descriptors, with the table that had it. */
+  onDescriptorClosed?(table: object): void;
   /** Called once, when the last descriptor for the file is closed, in whichever process. */
   close(): void;
 }

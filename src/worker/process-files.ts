@@ -6,6 +6,7 @@ import {
   type DirectoryInode,
   EMPTY_DIRECTORY,
   EXECUTE,
+  type FileInode,
   type Inode,
   READ,
   type Stat,
@@ -17,7 +18,7 @@ import {
 import { checkedPath, existing, type Location } from "../fs/locate.ts";
 import { O_ACCMODE, O_CREAT, O_DIRECTORY, O_EXCL, O_NOFOLLOW, O_RDONLY, O_TRUNC, O_WRONLY } from "../fs/open-flags.ts";
 import type { Handle } from "../fs/open-inodes.ts";
-import { childrenOf, FIRST_FREE_INO, pathOf } from "../fs/tree.ts";
+import { childOf, childrenOf, FIRST_FREE_INO, inodeAt, pathOf } from "../fs/tree.ts";
 import { DescriptorTable } from "./files/descriptor-table.ts";
 import { InodeFile, type InodeFileHost, usingDisk } from "./files/inode-file.ts";
 import type { Pipe } from "./files/pipe.ts";
@@ -32,7 +33,10 @@ export interface ProcessFilesOptions extends InodeFileHost {
   readonly tty?: OpenFile | undefined;
   newPipe(): Pipe;
   onRemove?(ino: number, path: () => string): void;
-  /** A file that only this process can read. It replaces nothing in the tree and is in no listing. */
+  /**
+   * A snippet's source. For this process it hides whatever the tree has at that path, and its descendants see it where
+   * the tree has nothing. It enters the tree only if the process moves it or changes its attributes.
+   */
   readonly privateFile?: { path: string; bytes: Uint8Array } | undefined;
 }
 
@@ -53,13 +57,16 @@ export class ProcessFiles {
   readonly #descriptors = new DescriptorTable();
   #cwd: Handle | undefined;
   #cwdPath = "/";
-  #privateFile: Inode | undefined;
+  #privateFile: FileInode | undefined;
+  #isPrivateFileInherited = false;
 
   constructor({ parent, descriptors, ...options }: ProcessFilesOptions) {
     this.fs = options.fs;
     this.#host = options;
     if (parent) {
       this.umask = parent.umask;
+      this.#privateFile = parent.#privateFile;
+      this.#isPrivateFileInherited = true;
       this.#cwdPath = parent.cwd;
       this.#cwd = parent.#cwd;
       if (this.#cwd) this.#cwd.holders++;
@@ -78,6 +85,11 @@ export class ProcessFiles {
   get cwd(): string {
     if (this.#cwd && !this.#cwd.orphan) this.#cwdPath = pathOf(this.fs.tree, this.fs.inodeOf(this.#cwd).links[0]);
     return this.#cwdPath;
+  }
+
+  /** Who holds the process's record locks. */
+  get lockOwner(): object {
+    return this.#descriptors;
   }
 
   chdir(path: string): void {
@@ -175,7 +187,7 @@ export class ProcessFiles {
   }
 
   realpath(path: string): string {
-    const at = this.#locate(path, true, this.#privateFile);
+    const at = this.#locate(path, true, this.#shadow);
     const inode = existing(at);
     return pathOf(this.fs.tree, inode.kind === "directory" ? inode.links[0] : at);
   }
@@ -188,6 +200,14 @@ export class ProcessFiles {
 
   readdir(path: string): [name: string, inode: Inode][] {
     return childrenOf(this.fs.tree, this.#folder(path, READ));
+  }
+
+  /** For Python, which finds a module, its own `main` too, by listing the folder. */
+  entriesWithPrivateFile(folder: DirectoryInode): [name: string, inode: Inode][] {
+    const entries = new Map(childrenOf(this.fs.tree, folder));
+    const shadow = this.#shadow;
+    if (shadow?.links[0]?.parent === folder.ino) entries.set(shadow.links[0].name, shadow);
+    return [...entries];
   }
 
   /** Regular files only. */
@@ -213,15 +233,17 @@ export class ProcessFiles {
   }
 
   link(from: PathAt, to: PathAt, follow = false): void {
-    const inode = existing(this.#locate(from, follow || endsInSlash(from)));
+    const inode = existing(this.#locateToChange(from, follow || endsInSlash(from)));
     const at = this.#locate(to, false);
     usingDisk(this.#host, (): void => this.fs.link(inode, at));
     this.#uncover(at);
   }
 
   unlink(path: PathAt): void {
-    const [at, { tree }] = [this.#locate(path, false), this.fs];
-    this.fs.unlink(at);
+    const { tree } = this.fs;
+    const at = this.#locate(path, false);
+    if (at.inode || !this.#isPrivate(at)) this.fs.unlink(at);
+    this.#uncover(at);
     if (at.inode) this.#host.onRemove?.(at.inode.ino, () => pathOf(tree, at));
   }
 
@@ -230,7 +252,8 @@ export class ProcessFiles {
   }
 
   rename(from: PathAt, to: PathAt): void {
-    const [source, target] = [this.#locate(from, false), this.#locate(to, false)];
+    const source = this.#locateToChange(from, false);
+    const target = this.#locate(to, false);
     this.fs.rename(source, target);
     this.#uncover(target);
   }
@@ -254,7 +277,7 @@ export class ProcessFiles {
   setAttributes(target: PathAt | number, changes: Attributes, follow = true): void {
     const apply = (handle: Handle): void => this.fs.setAttributes(handle, changes);
     if (typeof target !== "number") {
-      this.fs.holding(existing(this.#locate(target, follow || endsInSlash(target))), apply);
+      this.fs.holding(existing(this.#locateToChange(target, follow || endsInSlash(target))), apply);
       return;
     }
     const file = this.get(target);
@@ -262,7 +285,7 @@ export class ProcessFiles {
     apply(file.handle);
   }
 
-  #makePrivate({ path, bytes }: { path: string; bytes: Uint8Array }): Inode {
+  #makePrivate({ path, bytes }: { path: string; bytes: Uint8Array }): FileInode {
     const { parent, name } = this.#locate(path, false);
     const content = writeContent(EMPTY_CONTENT, 0, bytes);
     const times = timesAt(this.fs.options.now());
@@ -271,7 +294,27 @@ export class ProcessFiles {
 
   /** Once the process puts something at the private file's path, it must see what it put there. */
   #uncover(at: Location): void {
-    if (sameLink(this.#privateFile?.links[0], at)) this.#privateFile = undefined;
+    if (this.#isPrivate(at)) this.#privateFile = undefined;
+  }
+
+  #isPrivate(at: Location): boolean {
+    return sameLink(this.#privateFile?.links[0], at);
+  }
+
+  /** The private file, if it shows just now. */
+  get #shadow(): FileInode | undefined {
+    const link = this.#privateFile?.links[0];
+    if (!link || !this.#isPrivateFileInherited) return this.#privateFile;
+    const folder = inodeAt(this.fs.tree, link.parent);
+    return folder?.kind === "directory" && childOf(this.fs.tree, folder, link.name) ? undefined : this.#privateFile;
+  }
+
+  /** Puts the private file into the tree, if the path names it and nothing else. */
+  #locateToChange(path: PathAt, follow: boolean): Location {
+    const at = this.#locate(path, follow);
+    const file = this.#privateFile;
+    if (at.inode || !file || !this.#isPrivate(at)) return at;
+    return { ...at, inode: this.#create(at, { kind: "file", content: file.content }, file.mode) };
   }
 
   #start(at: PathAt): DirectoryInode | undefined {
@@ -292,7 +335,7 @@ export class ProcessFiles {
   }
 
   #find(path: PathAt, follow = true): Inode {
-    return existing(this.#locate(path, follow || endsInSlash(path), this.#privateFile));
+    return existing(this.#locate(path, follow || endsInSlash(path), this.#shadow));
   }
 
   #folder(path: string, permissions: number): DirectoryInode {
@@ -326,7 +369,7 @@ export class ProcessFiles {
     const creates = (flags & O_CREAT) !== 0;
     const exclusive = creates && (flags & O_EXCL) !== 0;
     const follow = endsInSlash(path) || !(exclusive || flags & O_NOFOLLOW);
-    const at = this.#locate(path, follow, writes || creates ? undefined : this.#privateFile, creates);
+    const at = this.#locate(path, follow, writes || creates ? undefined : this.#shadow, creates);
     if (exclusive || (creates && !at.inode)) {
       const created = this.#create(at, { kind: "file", content: EMPTY_CONTENT }, mode & ~this.umask);
       return new InodeFile(this.#host, this.fs.hold(created), flags);

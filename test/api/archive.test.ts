@@ -15,6 +15,13 @@ async function sandbox(options?: Parameters<typeof createSandbox>[0]): Promise<S
 
 const js = (code: string) => ({ language: "javascript", code }) as const;
 
+test("zeros are no archive, and restoring them changes nothing", async () => {
+  const box = await createSandbox({ files: { kept: "" } });
+  for (const length of [1, 1024, 5000, 10_240])
+    await expect(box.restore(new Uint8Array(length))).rejects.toMatchObject({ code: "corrupt" });
+  expect(await box.files.exists("kept")).toBe(true);
+});
+
 test("equal files export to equal bytes, however they came about", async () => {
   const first = await sandbox({ files: { "d/a": "one two", b: "" } });
   const second = await sandbox({ files: { b: "old", "d/a": "one", "/tmp/scratch": "x" } });

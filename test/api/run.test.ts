@@ -193,6 +193,20 @@ describe("a snippet", () => {
     expect(await box.files.read("src/main.js")).toBe("mine");
   });
 
+  test("in Python is listed, and so can be imported, moved and removed", async () => {
+    const python = (code) => ({ language: "python", code: `import os\n${code}` });
+    const imports = "if __name__ == '__main__': import main; print(os.listdir(), main.__name__)";
+    expect(await run(python(imports))).toMatchObject({ stdout: "['main.py'] main\n", artifacts: {} });
+    expect((await run(python("for f in os.listdir(): os.remove(f)\nprint(os.listdir())"))).stdout).toBe("[]\n");
+    expect(Object.keys((await run(python("os.rename(__file__, 'kept.py')"))).artifacts)).toEqual(["kept.py"]);
+  });
+
+  test("can be opened by its children, unless the sandbox has a file of that name", async () => {
+    const snippet = { language: "bash", code: "cat main.sh" };
+    expect((await run(snippet)).stdout).toBe("cat main.sh");
+    expect((await run(snippet, { files: { "main.sh": "mine" } })).stdout).toBe("mine");
+  });
+
   test.each(["js", "Node", "JavaScript", "ts", "TypeScript"])("may be in %s", async (language) => {
     expect((await run({ language, code: "console.log(1)" })).stdout).toBe("1\n");
   });

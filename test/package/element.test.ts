@@ -51,6 +51,20 @@ test("edits are kept across a reload where that is asked for, until Reset", asyn
   expect(await codes()).toEqual(["0", "0", "edit 2", "0"]);
 });
 
+test("a second tab takes in the first one's edits, and does not overwrite them", async () => {
+  pages["/"] = lesson(snippet("js", "0", 'persist="shared"'));
+  const context = await browser.newContext();
+  const [first, second] = [await context.newPage(), await context.newPage()];
+  for (const tab of [first, second]) await tab.goto(server.url);
+  await first.locator(".cm-content").fill("first");
+  await eventually(() => second.locator(".cm-content").textContent()).toBe("first");
+  await second.locator(".cm-content").press("End");
+  await second.keyboard.type(" second");
+  await first.reload();
+  await eventually(() => first.locator(".cm-content").textContent()).toBe("first second");
+  await context.close();
+});
+
 test("fifty load no runtime until the first Run, and then share one frame and one download", async () => {
   server.requests.length = 0;
   await open(Array.from({ length: 50 }, (_, index) => snippet("js", `console.log(${index})`)).join(""));

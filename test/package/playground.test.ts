@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { run } from "sandglass";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
+import { fromFragment } from "../../demo/projects/link.ts";
 import { launchChromium } from "../../scripts/chromium.ts";
 import { serve } from "../../scripts/static-server.ts";
 import { createProject, execute } from "../../scripts/user-project.ts";
@@ -349,6 +350,44 @@ describe("keeping and sharing", () => {
     await second.page.close();
     await user.press("Use it here");
     await user.textOf(user.editor).toBe("// latest");
+  });
+
+  test("a project that another tab has deleted is not opened again as if it were kept", async () => {
+    await user.load({ "main.js": "// doomed" });
+    const second = await visit(page.context());
+    await second.page.getByText("This project is open in another tab").waitFor();
+    await user.press(/^Project:/);
+    await user.press("Delete this project");
+    await user.press("Delete");
+    await eventually(() => page.title()).toContain("JavaScript");
+    await user.pick("Mine");
+    await second.press("Use it here");
+    await second.notice().toContain("has been deleted");
+    await eventually(() => second.page.title()).toContain("JavaScript");
+    await second.page.close();
+  });
+
+  test("an editor that is open on a link follows its target, and a link leaves out git's history unless asked", async () => {
+    await user.load({ "real.txt": "old", ".git/config": "ada@example.com" });
+    await user.tab("Shell");
+    await user.screen().toContain("$");
+    await page.locator(".xterm:visible").click();
+    await page.keyboard.type("ln -s real.txt link.txt\n");
+    await page.locator(".tree .entry", { hasText: "link.txt" }).click();
+    await page.getByRole("textbox", { name: "Code of link.txt" }).waitFor();
+    await page.locator(".xterm:visible").click();
+    await page.keyboard.type("printf new > real.txt\n");
+    await user.textOf(user.editor).toBe("new");
+
+    await user.press("Share");
+    const shared = async () => {
+      const link = await page.getByRole("textbox", { name: "Link", exact: true }).inputValue();
+      return ".git/config" in (await fromFragment(new URL(link).hash)).files;
+    };
+    expect(await shared()).toBe(false);
+    await page.getByRole("checkbox", { name: /history/ }).check();
+    await eventually(shared).toBe(true);
+    await page.keyboard.press("Escape");
   });
 });
 

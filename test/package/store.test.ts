@@ -123,6 +123,52 @@ test.runIf(process.platform !== "win32")("and so does a limit on the folder's fi
   ).toBe("quota,new\n");
 });
 
+test.runIf(process.platform !== "win32")(
+  "with a full store, a run's result is not lost, and one that only reads works",
+  () => {
+    const code = `const box = await createSandbox({ store, key: "k" });
+    const error = await box.run("head -c 3000000 /dev/urandom > large; echo made; exit 3").catch((error) => error);
+    console.log(error.code, error.result.stdout.trim(), error.result.exitCode, (await box.run("ls")).stdout.trim());
+    await box.destroy();`;
+    const args = ["-c", 'ulimit -f 1000; exec "$@"', "sh", process.execPath, ...nodeArguments(newFolder(), code)];
+    expect(spawnSync("sh", args, { encoding: "utf8" }).stdout).toBe("quota made 3 large\n");
+  },
+);
+
+test("a write outlasts a dropped IndexedDB connection", async () => {
+  const [page] = await openTabs(1);
+  const kept = await page.evaluate(async () => {
+    const box = await sandglass.createSandbox({ key: "k" });
+    const { transaction } = IDBDatabase.prototype;
+    IDBDatabase.prototype.transaction = function (...args) {
+      if (args[1] === "readwrite") {
+        IDBDatabase.prototype.transaction = transaction;
+        this.close();
+      }
+      return transaction.apply(this, args);
+    };
+    await box.files.write("f", "kept");
+    await box.close();
+    return [
+      IDBDatabase.prototype.transaction === transaction,
+      await (await sandglass.createSandbox({ key: "k" })).files.read("f"),
+    ];
+  });
+  expect(kept).toEqual([true, "kept"]);
+});
+
+test("and a file that another program has open for a moment", () => {
+  const code = `import fs from "node:fs/promises"; import { syncBuiltinESMExports } from "node:module";
+    const box = await createSandbox({ store, key: "k" });
+    const [codes, { rename }] = [["EPERM", "EACCES", "EBUSY"], fs];
+    fs.rename = (...paths) => codes.length > 0 ? Promise.reject(Object.assign(new Error(), { code: codes.pop() })) : rename(...paths);
+    syncBuiltinESMExports();
+    await box.files.write("f", "kept");
+    await box.close();
+    console.log(codes.length, await (await createSandbox({ store, key: "k" })).files.read("f"));`;
+  expect(spawnSync(process.execPath, nodeArguments(newFolder(), code), { encoding: "utf8" }).stdout).toBe("0 kept\n");
+});
+
 test("bytes that one host exports are the same snapshot on the other", async () => {
   const [page] = await openTabs(1);
   const box = await createSandbox({ store: memoryStore() });

@@ -8,6 +8,8 @@ import { View } from "./view.ts";
 /** So that a server, which has no DOM, can import the module. */
 const Base = globalThis.HTMLElement ?? (Object as never);
 
+const SAVED_EDIT_EVENTS = ["storage", "pageshow", "focus"] as const;
+
 export class Snippet extends Base implements SnippetElement {
   static readonly observedAttributes = ATTRIBUTES;
 
@@ -23,10 +25,23 @@ export class Snippet extends Base implements SnippetElement {
   #mistake = "";
   #savedAs: string | undefined;
   #isEdited = false;
+  /** The saved edit as this element last read or wrote it. */
+  #lastSaved: string | null = null;
+  /** Another tab, or another element with the same name, may have saved an edit that the next one here would undo. */
+  readonly #takeInSaved = (): void => {
+    const saved = this.#savedAs === undefined ? null : readSaved(this.#savedAs);
+    if (!this.#exercise || saved === this.#lastSaved) return;
+    this.#lastSaved = saved;
+    this.#isEdited = saved !== null;
+    this.#view.code.text = saved ?? this.#exercise.code;
+    this.#emit("sandglass-change", { code: this.#view.code.text });
+  };
   #running: { stopper: AbortController; ended: Promise<RunResult | null> } | undefined;
 
   connectedCallback(): void {
     this.#content.observe(this, { childList: true, characterData: true, subtree: true });
+    // A frozen tab hears of no change, so it also looks when the reader comes back to it.
+    for (const type of SAVED_EDIT_EVENTS) addEventListener(type, this.#takeInSaved, true);
     this.#read();
     if (!Object.hasOwn(this, "code")) return;
     // It was set before this class was defined, and hides the accessor.
@@ -39,6 +54,7 @@ export class Snippet extends Base implements SnippetElement {
     queueMicrotask(() => {
       // An element that was only moved is back by now.
       if (this.isConnected) return;
+      for (const type of SAVED_EDIT_EVENTS) removeEventListener(type, this.#takeInSaved, true);
       this.stop();
       this.#view.code.language = undefined;
     });
@@ -123,6 +139,7 @@ export class Snippet extends Base implements SnippetElement {
     const saved = savedAs !== undefined && savedAs !== this.#savedAs ? readSaved(savedAs) : null;
     // Under a new name it is another exercise, as when a framework uses the element again.
     if (this.#savedAs !== undefined && savedAs !== this.#savedAs) this.#isEdited = false;
+    if (savedAs !== this.#savedAs) this.#lastSaved = saved;
     if (!this.#isEdited) this.#view.code.text = saved ?? this.#exercise.code;
     this.#isEdited ||= saved !== null;
     [this.#savedAs, this.#mistake] = [savedAs, ""];
@@ -142,8 +159,10 @@ export class Snippet extends Base implements SnippetElement {
   #onEdit(): void {
     const code = this.#view.code.text;
     this.#isEdited = code !== this.#exercise?.code;
-    if (this.#savedAs !== undefined && !writeSaved(this.#savedAs, this.#isEdited ? code : null)) {
-      this.#view.say("Edits cannot be saved in this browser.");
+    const edit = this.#isEdited ? code : null;
+    if (this.#savedAs !== undefined) {
+      if (writeSaved(this.#savedAs, edit)) this.#lastSaved = edit;
+      else this.#view.say("Edits cannot be saved in this browser.");
     }
     this.#emit("sandglass-change", { code });
   }

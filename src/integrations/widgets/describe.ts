@@ -14,11 +14,11 @@ export const formatTime = (ms: number): string => scaled(Math.round(ms), 1000, [
 export const counted = (count: number, noun: string): string =>
   `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
-export type Ending = Pick<RunResult, "stoppedBy" | "exitCode" | "durationMs">;
+export type Ending = Pick<RunResult, "stoppedBy" | "exitCode" | "durationMs" | "cause">;
 export type RunLimits = Limits & Required<Pick<Limits, "timeoutMs" | "memoryBytes" | "maxOutputBytes">>;
 
 /** How a run ended, in a sentence for someone who has not read the manual. */
-export function describeEnding({ stoppedBy, exitCode, durationMs }: Ending, limits: RunLimits): string {
+export function describeEnding({ stoppedBy, exitCode, durationMs, cause }: Ending, limits: RunLimits): string {
   if (!stoppedBy) {
     return exitCode === 0 ? `Finished in ${formatTime(durationMs)}.` : `Failed with exit code ${exitCode}.`;
   }
@@ -31,7 +31,7 @@ export function describeEnding({ stoppedBy, exitCode, durationMs }: Ending, limi
     stack: "The program's calls went too deep. Look for a recursion that never ends.",
     processes: "The program started too many processes.",
     abort: "Stopped.",
-    crash: "The program crashed its runtime. Try running it again.",
+    crash: `The program crashed its runtime${cause ? ` (${cause})` : ""}. Try running it again.`,
   }[stoppedBy];
 }
 

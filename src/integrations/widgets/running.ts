@@ -1,6 +1,6 @@
 import { type Language, type OutputChunk, preload, type Run, type RunResult } from "sandglass";
+import { pacer } from "../../pacing.ts";
 
-const LONGEST_TURN_MS = 10;
 const loaded = new Set<Language>();
 
 /** Resolves once the runtime is ready, or as soon as the signal aborts. */
@@ -22,17 +22,10 @@ export async function loadRuntime(
 
 /** Hands on all of a run's output, and lets the page draw and take keys however much of it there is. */
 export async function follow(run: Run, onOutput: (chunk: OutputChunk) => void): Promise<RunResult> {
-  let turnStart = performance.now();
+  const pause = pacer();
   for await (const chunk of run) {
     onOutput(chunk);
-    if (performance.now() - turnStart < LONGEST_TURN_MS) continue;
-    // Not a timer, which a tab in the background would hold up.
-    await new Promise((resolve) => {
-      const { port1, port2 } = new MessageChannel();
-      port1.onmessage = resolve;
-      port2.postMessage(null);
-    });
-    turnStart = performance.now();
+    await pause();
   }
   return run;
 }

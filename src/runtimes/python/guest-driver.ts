@@ -13,7 +13,7 @@ import { type CallContext, type Calls, isTask } from "./calls/context.ts";
 import { controlCalls } from "./calls/control.ts";
 import { descriptorCalls } from "./calls/descriptors.ts";
 import { errnoOf } from "./calls/errno.ts";
-import { mappingCalls } from "./calls/mappings.ts";
+import { Mappings, mappingCalls } from "./calls/mappings.ts";
 import { pathCalls } from "./calls/paths.ts";
 import { terminalCalls } from "./calls/terminal.ts";
 import { Alarms, timeCalls } from "./calls/time.ts";
@@ -41,6 +41,7 @@ export class GuestDriver implements Driver {
   readonly #process: Process;
   readonly #tank: FuelTank;
   readonly #alarms: Alarms;
+  readonly #mappings: Mappings;
   readonly #calls: Calls;
   #launch: Uint8Array = new Uint8Array(0);
   #outcome: CellOutcome | undefined;
@@ -54,7 +55,8 @@ export class GuestDriver implements Driver {
     this.#process = process;
     this.#tank = new FuelTank(machine.exports[MeterExport.fuel], process.job.budget);
     this.#alarms = new Alarms(process, memory);
-    const context: CallContext = { process, memory, library, flags: new WeakMap() };
+    this.#mappings = new Mappings(process, memory);
+    const context: CallContext = { process, memory, library, mappings: this.#mappings, flags: new WeakMap() };
     this.#calls = {
       ...pathCalls(context),
       ...descriptorCalls(context),
@@ -88,6 +90,7 @@ export class GuestDriver implements Driver {
       if (cells) return yield* cells.serve(process, (cell) => this.#runCell(cell));
       throw new Error("the interpreter ended without exiting");
     } finally {
+      this.#mappings.closeAll();
       // If the last of the fuel passes the limit, that outranks however the guest ended.
       this.#tank.settle();
     }

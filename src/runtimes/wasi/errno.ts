@@ -15,6 +15,8 @@ const NUMBERS: Readonly<Record<ErrnoCode | WasiOnlyCode, number>> = {
   EAGAIN: 6,
   EBADF: 8,
   EBUSY: 10,
+  EDEADLK: 16,
+  ENOLCK: 46,
   ECHILD: 12,
   EEXIST: 20,
   EFAULT: 21,

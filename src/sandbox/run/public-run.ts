@@ -10,10 +10,15 @@ export interface Started {
 
 /** The public face of a run. `begin` may throw or take time, and either way the caller gets a promise. */
 export function publicRun(begin: () => Started | Promise<Started>): Run {
+  return faceOf(new Promise((resolve) => resolve(begin())));
+}
+
+/** A function of its own, so that a run that is kept does not keep `begin`, and with it the caller's files. */
+function faceOf(starting: Promise<Started>): Run {
   /** Let go at the end, since it leads to all of the sandbox's files. */
   let live: Started | undefined;
   let isStopWanted = false;
-  const started = new Promise<Started>((resolve) => resolve(begin())).then((run) => {
+  const started = starting.then((run) => {
     live = run;
     if (isStopWanted) run.stop();
     return { log: run.log, result: run.result };

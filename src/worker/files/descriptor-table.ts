@@ -10,7 +10,8 @@ function hold(file: OpenFile): void {
   holders.set(file, (holders.get(file) ?? 0) + 1);
 }
 
-function release(file: OpenFile): void {
+function release(file: OpenFile, table: DescriptorTable): void {
+  file.onDescriptorClosed?.(table);
   const left = (holders.get(file) ?? 0) - 1;
   holders.set(file, left);
   if (left === 0) file.close();
@@ -56,7 +57,7 @@ export class DescriptorTable {
     const before = this.#files[fd];
     this.#files[fd] = file;
     if (file) hold(file);
-    if (before) release(before);
+    if (before) release(before, this);
   }
 
   close(fd: number): void {
@@ -79,13 +80,13 @@ export class DescriptorTable {
     return (restores = true): void => {
       if (!this.#saved.delete(saved)) return;
       if (restores && this.find(fd) !== saved.file) this.set(fd, saved.file);
-      if (saved.file) release(saved.file);
+      if (saved.file) release(saved.file, this);
     };
   }
 
   closeAll(): void {
     const files = [...this.#files.splice(0), ...Array.from(this.#saved, ({ file }) => file)];
     this.#saved.clear();
-    for (const file of files) if (file) release(file);
+    for (const file of files) if (file) release(file, this);
   }
 }

@@ -6,6 +6,7 @@ import { O_ACCMODE, O_APPEND, O_RDONLY, O_WRONLY } from "../../fs/open-flags.ts"
 import type { Handle } from "../../fs/open-inodes.ts";
 import type { OpenFile } from "../open-file.ts";
 import type { Task } from "../task.ts";
+import { releaseLocks } from "./locks.ts";
 
 /** After this much work the kernel gets a turn. A read of random bytes stops short there. */
 const SLICE_BYTES = 1 << 20;
@@ -53,8 +54,18 @@ export class InodeFile implements OpenFile {
     return (this.#flags & O_ACCMODE) !== O_RDONLY;
   }
 
+  get isOpenForReading(): boolean {
+    return (this.#flags & O_ACCMODE) !== O_WRONLY;
+  }
+
+  /** The same inode, with an offset and locks of its own. */
+  reopen(flags: number): InodeFile {
+    this.handle.holders++;
+    return new InodeFile(this.#host, this.handle, flags);
+  }
+
   *read(into: Uint8Array, position: number | null): Task<number> {
-    if ((this.#flags & O_ACCMODE) === O_WRONLY) throw new ErrnoError("EBADF");
+    if (!this.isOpenForReading) throw new ErrnoError("EBADF");
     const { inode } = this;
     if (inode.kind === "device") return yield* this.#readDevice(inode.device, into);
     if (inode.kind !== "file") throw new ErrnoError("EISDIR");
@@ -86,7 +97,13 @@ export class InodeFile implements OpenFile {
     return true;
   }
 
+  /** As POSIX has it, closing any descriptor of a file drops all of the process's record locks on it. */
+  onDescriptorClosed(table: object): void {
+    releaseLocks(this.handle, table);
+  }
+
   close(): void {
+    releaseLocks(this.handle, this);
     this.#host.fs.release(this.handle);
   }
 

@@ -3,12 +3,14 @@ import type { Process } from "../../../worker/process.ts";
 import type { Task } from "../../../worker/task.ts";
 import type { GuestMemory } from "../engine/memory.ts";
 import type { Library } from "../library/library.ts";
+import type { Mappings } from "./mappings.ts";
 
 /** What system calls work on. */
 export interface CallContext {
   readonly process: Process;
   readonly memory: GuestMemory;
   readonly library: Library;
+  readonly mappings: Mappings;
   /** What F_GETFL gives for each file that the process opened. */
   readonly flags: WeakMap<OpenFile, number>;
 }

@@ -1,6 +1,5 @@
 import { ErrnoError } from "../../../fs/errno.ts";
 import { O_APPEND, O_RDONLY, O_WRONLY } from "../../../fs/open-flags.ts";
-import { childrenOf } from "../../../fs/tree.ts";
 import { InodeFile } from "../../../worker/files/inode-file.ts";
 import { PipeEnd } from "../../../worker/files/pipe.ts";
 import { type OpenFile, roomIn } from "../../../worker/open-file.ts";
@@ -9,6 +8,7 @@ import type { Task } from "../../../worker/task.ts";
 import { LibraryFile, libraryStat } from "../library/library-file.ts";
 import { BYTES_PER_UNIT, type CallContext, type Calls } from "./context.ts";
 import { CallError } from "./errno.ts";
+import { isLockCommand, lockCall } from "./locks.ts";
 import { DIRECTORY_ENTRY_BYTES, type DirectoryEntry, writeDirectoryEntry, writeStat, writeStatFs } from "./structs.ts";
 
 const O_NONBLOCK = 0o4000;
@@ -23,16 +23,13 @@ const Fcntl = {
   setDescriptorFlags: 2,
   getFlags: 3,
   setFlags: 4,
-  getLock: 12,
-  setLock: 13,
-  awaitLock: 14,
   duplicateCloseOnExec: 1030,
 } as const;
 const FD_CLOEXEC = 1;
-const F_UNLCK = 2;
 
 /** The calls on open files. */
-export function descriptorCalls({ process, memory, flags }: CallContext): Calls {
+export function descriptorCalls(context: CallContext): Calls {
+  const { process, memory, flags } = context;
   const { files } = process;
   /** Each is taken when its folder is first read, so that changes meanwhile make it skip or repeat nothing. */
   const listings = new WeakMap<OpenFile, readonly DirectoryEntry[]>();
@@ -95,7 +92,7 @@ export function descriptorCalls({ process, memory, flags }: CallContext): Calls 
     const inode = file instanceof InodeFile ? file.inode : undefined;
     const children: DirectoryEntry[] =
       inode?.kind === "directory"
-        ? childrenOf(files.fs.tree, inode)
+        ? files.entriesWithPrivateFile(inode)
         : [...((file as LibraryFile).entry.children ?? [])].map(([name, entry]) => [name, libraryStat(entry)]);
     process.charge(children.length * UNITS_PER_ENTRY);
     return children;
@@ -132,7 +129,8 @@ export function descriptorCalls({ process, memory, flags }: CallContext): Calls 
       file.offset += entries.length;
       return entries.length * DIRECTORY_ENTRY_BYTES;
     },
-    fcntl(fd: number, command: number, rest: number): number {
+    fcntl(fd: number, command: number, rest: number): number | Task<number> {
+      if (isLockCommand(command)) return lockCall(context, fd, command, rest);
       const file = files.get(fd);
       switch (command) {
         case Fcntl.duplicate:
@@ -147,12 +145,6 @@ export function descriptorCalls({ process, memory, flags }: CallContext): Calls 
           flags.set(file, (flagsOf(fd) & ~SETTABLE_FLAGS) | (memory.word(rest) & SETTABLE_FLAGS));
           if (file instanceof InodeFile) file.appends = (flagsOf(fd) & O_APPEND) !== 0;
           return 0;
-        case Fcntl.getLock:
-          memory.struct(memory.word(rest), 2).setInt16(0, F_UNLCK, true);
-          return 0;
-        // SQLite cannot work without locks. They are granted to every process that asks.
-        case Fcntl.setLock:
-        case Fcntl.awaitLock:
         case Fcntl.setDescriptorFlags:
           return 0;
         default:

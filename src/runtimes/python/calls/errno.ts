@@ -26,6 +26,7 @@ export const Errno = {
   ENODEV: 43,
   ENOENT: 44,
   ENOEXEC: 45,
+  ENOLCK: 46,
   ENOMEM: 48,
   ENOSPC: 51,
   ENOSYS: 52,

@@ -1,60 +1,115 @@
-import { ErrnoError } from "../../../fs/errno.ts";
-import { O_ACCMODE, O_RDWR } from "../../../fs/open-flags.ts";
+import { CHUNK_BYTES, type Content, piecesOf, readContent } from "../../../fs/content.ts";
+import { attempt, ErrnoError } from "../../../fs/errno.ts";
+import type { FileInode } from "../../../fs/inode.ts";
+import { O_ACCMODE, O_RDONLY, O_RDWR } from "../../../fs/open-flags.ts";
+import { InodeFile } from "../../../worker/files/inode-file.ts";
+import type { Process } from "../../../worker/process.ts";
 import type { Task } from "../../../worker/task.ts";
+import type { GuestMemory } from "../engine/memory.ts";
 import { BYTES_PER_UNIT, type CallContext, type Calls } from "./context.ts";
 import { CallError } from "./errno.ts";
 
 const PROT_WRITE = 2;
 const MAP_SHARED = 1;
-/** Out of the way of the descriptors that a program expects to get. */
-const FIRST_HIDDEN_FD = 768;
 
 interface Mapping {
-  /** A descriptor of its own, since a mapping outlives the one that it was made from. */
-  readonly fd: number;
+  /** Opened anew, since a mapping outlives its descriptor, and closing one of those would drop the process's locks. */
+  readonly file: InodeFile;
   readonly offset: number;
   readonly length: number;
+  /** The file as the memory last matched it. Where they differ now, the program has written. */
+  seen: Content;
 }
 
-/** `mmap` of a file: a copy in memory, which is written back when it is flushed or closed. */
-export function mappingCalls({ process, memory, flags }: CallContext): Calls {
-  const { files } = process;
-  const writable = new Map<number, Mapping>();
+const contentOf = (file: InodeFile): Content => (file.inode as FileInode).content;
 
-  function writeBack(start: number, { fd, offset, length }: Mapping): void {
-    const file = files.get(fd);
-    const bytes = memory.slice(start, Math.max(0, Math.min(length, file.stat().size - offset)));
-    process.charge(bytes.length / BYTES_PER_UNIT);
-    // A write to a file never waits.
-    Array.from(file.write(bytes, offset));
+/**
+ * A process's shared mappings. WebAssembly cannot map a file, so each is a copy in memory. It is brought in step with
+ * its file when it is flushed or closed, and whenever the process takes or drops a lock. Processes that share a mapping
+ * under locks, as SQLite's write-ahead log does, thus see all of each other's writes.
+ */
+export class Mappings {
+  readonly #process: Process;
+  readonly #memory: GuestMemory;
+  readonly #byAddress = new Map<number, Mapping>();
+
+  constructor(process: Process, memory: GuestMemory) {
+    this.#process = process;
+    this.#memory = memory;
   }
 
+  add(start: number, file: InodeFile, offset: number, length: number): void {
+    this.remove(start);
+    this.#byAddress.set(start, { file, offset, length, seen: contentOf(file) });
+  }
+
+  remove(start: number): void {
+    const mapping = this.#byAddress.get(start);
+    if (!mapping) return;
+    this.#byAddress.delete(start);
+    try {
+      this.#writeBack(start, mapping);
+    } finally {
+      mapping.file.close();
+    }
+  }
+
+  /** All of them, or the one that holds an address. */
+  synchronize(address?: number): void {
+    for (const [start, mapping] of this.#byAddress) {
+      if (address !== undefined && (address < start || address >= start + mapping.length)) continue;
+      this.#process.charge(mapping.length);
+      this.#writeBack(start, mapping);
+      const content = contentOf(mapping.file);
+      if (content !== mapping.seen) readContent(content, mapping.offset, this.#memory.slice(start, mapping.length));
+      mapping.seen = content;
+    }
+  }
+
+  /** For when the process ends, however it does: what it wrote to a mapping is in the file, as on Linux. */
+  closeAll(): void {
+    for (const start of this.#byAddress.keys()) attempt(() => this.remove(start));
+  }
+
+  /** Writes only the bytes that the program changed, so that it does not undo what others have written. */
+  #writeBack(start: number, { file, offset, length, seen }: Mapping): void {
+    if (!file.writable) return;
+    const bytes = this.#memory.slice(start, Math.max(0, Math.min(length, file.stat().size - offset)));
+    const merged = new Uint8Array(Math.min(CHUNK_BYTES, bytes.length));
+    let at = 0;
+    for (const old of piecesOf(seen, offset, offset + bytes.length)) {
+      let isChanged = false;
+      for (let index = 0; index < old.length; index++) {
+        if (bytes[at + index] === old[index]) continue;
+        if (!isChanged) readContent(contentOf(file), offset + at, merged);
+        isChanged = true;
+        merged[index] = bytes[at + index] as number;
+      }
+      // A write to a file never waits.
+      if (isChanged) Array.from(file.write(merged.subarray(0, old.length), offset + at));
+      at += old.length;
+    }
+  }
+}
+
+export function mappingCalls({ process, memory, flags, mappings }: CallContext): Calls {
   return {
     *mmap(start: number, length: number, protection: number, kind: number, fd: number, at: bigint): Task<number> {
-      const [file, offset] = [files.get(fd), Number(at)];
-      const writes = (protection & PROT_WRITE) !== 0 && (kind & MAP_SHARED) !== 0;
+      const file = process.files.get(fd);
+      const offset = Number(at);
+      const isShared = (kind & MAP_SHARED) !== 0;
+      const writes = isShared && (protection & PROT_WRITE) !== 0;
       if (file.stat().kind !== "file") throw new CallError("ENODEV");
       if (offset < 0) throw new ErrnoError("EINVAL");
       if (writes && ((flags.get(file) ?? 0) & O_ACCMODE) !== O_RDWR) throw new ErrnoError("EACCES");
-      process.charge(length / BYTES_PER_UNIT);
+      // With the comparison that its end will take.
+      process.charge(writes ? length : length / BYTES_PER_UNIT);
       yield* file.read(memory.slice(start, length).fill(0), offset);
-      if (writes) writable.set(start, { fd: files.adopt(file, FIRST_HIDDEN_FD), offset, length });
+      if (isShared && file instanceof InodeFile)
+        mappings.add(start, file.reopen(writes ? O_RDWR : O_RDONLY), offset, length);
       return 0;
     },
-    msync(address: number): void {
-      for (const [start, mapping] of writable) {
-        if (address >= start && address < start + mapping.length) writeBack(start, mapping);
-      }
-    },
-    munmap(start: number): void {
-      const mapping = writable.get(start);
-      if (!mapping) return;
-      writable.delete(start);
-      try {
-        writeBack(start, mapping);
-      } finally {
-        files.close(mapping.fd);
-      }
-    },
+    msync: (address: number): void => mappings.synchronize(address),
+    munmap: (start: number): void => mappings.remove(start),
   };
 }

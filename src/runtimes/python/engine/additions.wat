@@ -81,6 +81,9 @@
 (func (export "replace __wrap___syscall_poll") (param i32 i32 i32) (result i32)
   (call $await (call $host.poll (local.get 0) (local.get 1) (local.get 2))))
 
+(func (export "replace __wrap___syscall_fcntl64") (param i32 i32 i32) (result i32)
+  (call $await (call $fcntl (local.get 0) (local.get 1) (local.get 2))))
+
 ;; C's `system`, which guest/_sandglass/kernel.py uses as its gate to the host.
 (func (export "replace _emscripten_system") (param i32) (result i32) (call $await (call $host.control (local.get 0))))
 

@@ -24,7 +24,6 @@
 (func (export "replace __syscall_fchmod") (import "host" "fchmod") (param i32 i32) (result i32))
 (func (export "replace __syscall_ftruncate64") (import "host" "ftruncate") (param i32 i64) (result i32))
 (func (export "replace __syscall_getdents64") (import "host" "list") (param i32 i32 i32) (result i32))
-(func $fcntl (export "replace __wrap___syscall_fcntl64") (import "host" "fcntl") (param i32 i32 i32) (result i32))
 (func (export "replace __syscall_dup") (import "host" "dup") (param i32) (result i32))
 (func (export "replace __syscall_dup3") (import "host" "dup2") (param i32 i32 i32) (result i32))
 (func (export "replace __syscall_pipe") (import "host" "pipe") (param i32) (result i32))
@@ -47,6 +46,7 @@
 ;; These may give $waiting. A position of -1 is the file's own offset.
 (func $host.read (import "host" "read") (param i32 i32 i32 i64 i32) (result i32))
 (func $host.write (import "host" "write") (param i32 i32 i32 i64 i32) (result i32))
+(func $fcntl (import "host" "fcntl") (param i32 i32 i32) (result i32))
 (func $host.mmap (import "host" "mmap") (param i32 i32 i32 i32 i32 i64) (result i32))
 (func $host.control (import "host" "control") (param i32) (result i32))
 (func $host.poll (import "host" "poll") (param i32 i32 i32) (result i32))

@@ -7,7 +7,7 @@ import posix
 import sys
 import time
 
-from . import preloaded, processes, scheduler, shutdown, timers
+from . import locks, preloaded, processes, scheduler, shutdown, timers
 
 # With all that they import. Each one makes every run's reset a little slower.
 _COMMON_MODULES = """
@@ -22,6 +22,7 @@ def prepare() -> None:
     time.sleep = scheduler.sleep
     _signal.alarm, _signal.getitimer, _signal.setitimer = timers.alarm, timers.getitimer, timers.setitimer
     processes.install()
+    locks.install()
     for module in (posix, os):
         module.geteuid = module.getgid = module.getegid = posix.getuid
     sys.path[:] = [entry for entry in sys.path if os.path.isdir(entry)]
