@@ -28,7 +28,7 @@ import {
 
 export type { Patch };
 
-const LARGEST_BUFFER_BYTES = 16 * 2 ** 20;
+const LARGEST_BUFFER_BYTES = 4 * 2 ** 20;
 
 const contentOf = (inode: Inode | undefined): Content => (inode?.kind === "file" ? inode.content : EMPTY_CONTENT);
 
@@ -154,7 +154,7 @@ function ensurePathsFit(base: Tree, tree: Tree, placed: readonly InodePatch[]): 
 
 /**
  * Throws on a patch that is malformed or that would give anything but a proper tree. With `adopts` the tree keeps the
- * patch's buffers, each for as long as any file in it: that is for a whole tree at once, and never for a guest's changes.
+ * patch's buffers, each for as long as any file in it: that is for a whole tree at once, or for edits that have a buffer each.
  */
 export function applyPatch(base: Tree, patch: Patch, adopts = false): Tree {
   ensureWellFormed(patch);

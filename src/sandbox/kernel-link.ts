@@ -6,7 +6,8 @@ import { loadAsset } from "./asset-loader.ts";
 import { settings } from "./settings.ts";
 
 export interface LinkListener {
-  onEvent(event: KernelEvent): void;
+  /** If it gives a promise, the next event waits for that. */
+  onEvent(event: KernelEvent): Promise<void> | void;
   readonly onDeath: ThreadOptions["onDeath"];
 }
 
@@ -89,7 +90,8 @@ export class KernelLink {
     for (let event = this.#inbox[0]; event && !this.#isClosed; event = this.#inbox[0]) {
       const since = performance.now();
       try {
-        this.#listener.onEvent(event);
+        const handling = this.#listener.onEvent(event);
+        if (handling) await handling;
       } catch (error) {
         this.#listener.onDeath(`The page refused what the worker sent: ${error}`);
       }

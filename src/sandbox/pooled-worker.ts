@@ -1,6 +1,7 @@
 import { SandboxError } from "../errors.ts";
 import type { FileOperation } from "../fs/operations.ts";
 import { applyPatch, buffersOf, type Patch } from "../fs/patch.ts";
+import { Stage } from "../fs/staged-patch.ts";
 import type { Tree } from "../fs/tree.ts";
 import {
   type Blocking,
@@ -47,6 +48,7 @@ export class PooledWorker implements Sequencer, JobHolder {
   readonly call: KernelLink["call"] = (name, ...args) => this.#link.call(name, ...args);
   readonly #placements = new Map<number, Placement>();
   readonly #requests = new Map<number, Request>();
+  readonly #stage = new Stage();
   readonly #link: KernelLink;
   readonly #assets: AssetServer;
   readonly #watchdog: Watchdog;
@@ -194,7 +196,7 @@ export class PooledWorker implements Sequencer, JobHolder {
   }
 
   /** Throws on anything that a sound worker would not say. */
-  #receive(event: KernelEvent): void {
+  #receive(event: KernelEvent): Promise<void> | void {
     if (!this.#hasSpoken) for (const placement of this.#placements.values()) placement.startedAt = performance.now();
     this.#hasSpoken = true;
     this.#watchdog.heard(event.type === "alive" ? Number(event.quietMs) || 0 : 0);
@@ -202,12 +204,13 @@ export class PooledWorker implements Sequencer, JobHolder {
     if (event.type === "fault") this.kill(`The kernel failed: ${event.message}`);
     else if (event.type === "wants-asset") this.#assets.provide(event.asset);
     else if (event.type === "done") this.#answer(event);
+    else if (event.type === "progress") return this.#takeChanges(expected(this.#placements.get(event.run)).job, event);
     else this.#receiveFor(expected(this.#placements.get(event.run)), event);
   }
 
-  #receiveFor(placement: Placement, event: Extract<KernelEvent, { run: number }>): void {
+  #receiveFor(placement: Placement, event: Exclude<Extract<KernelEvent, { run: number }>, EventOf<"progress">>): void {
     const { job } = placement;
-    if (event.type === "progress") this.#progress(job, event);
+    if (event.type === "stage") this.#stage.add(event.group, job.disk.rules.diskBytes);
     else if (event.type === "wants-input") this.#feed(job);
     else if (event.type === "started") job.onStarted();
     else if (event.type === "mail") job.onMail(event.runtime, event.message);
@@ -231,15 +234,22 @@ export class PooledWorker implements Sequencer, JobHolder {
       );
   }
 
+  #takeChanges(job: RemoteJob, event: EventOf<"progress">): Promise<void> | void {
+    const { record, disk } = job;
+    if (!event.patch) return this.#progress(job, event);
+    const isStaged = !this.#stage.isEmpty;
+    const patch = isStaged ? this.#stage.complete(event.patch) : event.patch;
+    const tree = patched(disk, patch, isStaged);
+    const logging = record?.changed(disk.tree, tree, patch);
+    this.#advance(disk, tree);
+    if (!logging) return this.#progress(job, event);
+    return logging.then(() => (this.#isDead ? undefined : this.#progress(job, event)));
+  }
+
   #progress(job: RemoteJob, event: EventOf<"progress">): void {
     const { record, disk } = job;
     const usage = checkedUsage(event);
     const end = event.error ? fromWire(event.error) : event.exit && checkedExit(event.exit);
-    if (event.patch) {
-      const tree = patched(disk, event.patch);
-      record?.changed(disk.tree, tree, event.patch);
-      this.#advance(disk, tree);
-    }
     if (record) {
       record.usage = usage;
       if (event.notes) record.trail?.noted(event.notes);
@@ -277,8 +287,8 @@ export class PooledWorker implements Sequencer, JobHolder {
   }
 }
 
-function patched({ tree, rules }: Disk, patch: Patch): Tree {
-  const next = applyPatch(tree, patch);
+function patched({ tree, rules }: Disk, patch: Patch, adopts: boolean): Tree {
+  const next = applyPatch(tree, patch, adopts);
   if (next.bytes > rules.diskBytes || next.files > rules.maxFiles) throw new Error("A worker overfilled a disk.");
   return next;
 }

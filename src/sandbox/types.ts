@@ -6,7 +6,7 @@ export type { SnapshotInfo };
 
 /**
  * A shell line, an argv that no shell reads, or a snippet. A snippet runs as `main.<ext>` in the cwd, a file that only
- * its own process can open: it replaces nothing and is in no listing or artifact.
+ * this run can open: it replaces nothing and is no artifact. Only Python lists it.
  */
 export type Command = string | readonly string[] | { language: Language; code: string };
 /** "c" and "cpp" need `clang()`. Usual aliases (js, node, ts, py, sh, c++, any letter case) are accepted at run time. */

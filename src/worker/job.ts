@@ -1,6 +1,7 @@
 import type { SandboxError } from "../errors.ts";
 import { ErrnoError } from "../fs/errno.ts";
 import { editsIn, type Patch } from "../fs/patch.ts";
+import { splitPatch } from "../fs/staged-patch.ts";
 import type { Tree } from "../fs/tree.ts";
 import { Budget } from "../limits/budget.ts";
 import { MemoryAccount } from "../limits/memory-account.ts";
@@ -237,10 +238,13 @@ export class Job {
     if (!patch && batches.length === 0 && !notes && !end) return;
     const { spentMs: durationMs, fuelUsed, peakMemoryBytes } = this.budget;
     const progress = { type: "progress", run: this.id, usage: { durationMs, fuelUsed, peakMemoryBytes } } as const;
+    const split = patch && splitPatch(patch);
+    for (const group of split?.groups ?? []) this.#post({ type: "stage", run: this.id, group });
+    const changes = { patch: split?.rest ?? patch, notes };
     // The changes go with the first batch and the end with the last, which are most often the same.
     const last = Math.max(0, batches.length - 1);
     for (let at = 0; at <= last; at++) {
-      this.#post({ ...progress, output: batches[at], ...(at === 0 && { patch, notes }), ...(at === last && end) });
+      this.#post({ ...progress, output: batches[at], ...(at === 0 && changes), ...(at === last && end) });
     }
     this.#sentSinceMarker += batches.reduce((sum, { bytes }) => sum + bytes.length, patch ? weightOf(patch) : 0);
     if (end || this.#sentSinceMarker < BYTES_PER_MARKER) return;

@@ -230,6 +230,8 @@ export interface End {
 export type KernelEvent =
   // Output and file changes share one message, so "saved" never arrives before the file does.
   | ({ type: "progress"; run: number; usage: Usage; patch?: Patch; output?: OutputBatch; notes?: Note[] } & End)
+  /** Bytes of the patch in the next "progress" event. See fs/staged-patch.ts. */
+  | { type: "stage"; run: number; group: readonly Uint8Array[] }
   | { type: "started"; run: number }
   | { type: "wants-input"; run: number }
   | { type: "port"; run: number; port: number; open: boolean }

@@ -1,9 +1,11 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { visitChanges } from "../../src/fs/changes.ts";
+import { FileSystem } from "../../src/fs/file-system.ts";
 import { initialTree } from "../../src/fs/initial-tree.ts";
 import { O_APPEND } from "../../src/fs/open-flags.ts";
 import { applyPatch, buffersOf, diffTrees, type Patch } from "../../src/fs/patch.ts";
+import { Stage, splitPatch } from "../../src/fs/staged-patch.ts";
 import type { Tree } from "../../src/fs/tree.ts";
 import { atOnce } from "../../src/pacing.ts";
 import { describeTree, newProcess, randomSteps, treeAfter, writeFile } from "./file-fixtures.ts";
@@ -46,6 +48,24 @@ test("visitChanges agrees with comparing every path", () => {
   });
   fc.assert(property, { seed: 5, numRuns: 200 });
 }, 60_000);
+
+test("the bytes of a large patch travel ahead of it", () => {
+  const files = newProcess();
+  const bytes = Uint8Array.from({ length: 9e6 }, (_, at) => at % 251);
+  writeFile(files, "small", "x");
+  const before = files.fs.tree;
+  writeFile(files, "small", "yz", O_APPEND);
+  expect(splitPatch(diffTrees(before, files.fs.tree))).toBeUndefined();
+  writeFile(files, "large", bytes);
+  const { groups, rest } = splitPatch(diffTrees(before, files.fs.tree));
+  const stage = new Stage();
+  for (const group of structuredClone(groups)) stage.add(group, 1e7);
+  const copy = newProcess(new FileSystem(applyPatch(before, stage.complete(rest), true), files.fs.options));
+  expect([groups.length, Buffer.compare(copy.readFile("large"), bytes), copy.readFile("small").length]).toEqual([
+    3, 0, 3,
+  ]);
+  expect(() => stage.add([bytes], 1e6)).toThrow("staged");
+});
 
 test("an append sends only the bytes appended, in a buffer of their own", () => {
   const files = newProcess();

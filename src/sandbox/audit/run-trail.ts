@@ -1,7 +1,7 @@
 import { SandboxError } from "../../errors.ts";
 import { visitChanges } from "../../fs/changes.ts";
 import type { Tree } from "../../fs/tree.ts";
-import { atOnce } from "../../pacing.ts";
+import type { Steps } from "../../pacing.ts";
 import { shortened } from "../../worker/notes.ts";
 import type { Exit, Note, Usage } from "../../worker/protocol.ts";
 import { randomId } from "../random-id.ts";
@@ -41,16 +41,15 @@ export class RunTrail {
   }
 
   /** A moved folder is logged without its contents, so this costs what the guest's own change did. */
-  changed(before: Tree, after: Tree): void {
+  changed(before: Tree, after: Tree): Steps<void> {
     const now = performance.now();
     if (this.#writtenAt.size > MOST_REMEMBERED) this.#writtenAt.clear();
-    const steps = visitChanges(before, after, { under: "/", foldsMoves: true }, ({ type, path }) => {
+    return visitChanges(before, after, { under: "/", foldsMoves: true }, ({ type, path }) => {
       if (type === "removed") this.#writtenAt.delete(path);
       else if (now - (this.#writtenAt.get(path) ?? -SAME_WRITE_MS) < SAME_WRITE_MS) return;
       else this.#writtenAt.set(path, now);
       this.#record("file", { action: type === "removed" ? "remove" : "write", path });
     });
-    atOnce(steps);
   }
 
   /** Only what is named here is taken from the worker. */

@@ -68,9 +68,10 @@ export class RunRecord {
     return !this.#settle;
   }
 
-  changed(before: Tree, after: Tree, patch: Patch): void {
+  /** If it gives a promise, the run's later events must wait for that, so that they are logged in order. */
+  changed(before: Tree, after: Tree, patch: Patch): Promise<void> | undefined {
     this.#artifacts.record(before, patch);
-    this.trail?.changed(before, after);
+    return this.trail && inSlices(this.trail.changed(before, after));
   }
 
   /** Only the first call counts. */

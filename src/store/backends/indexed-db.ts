@@ -84,7 +84,8 @@ export function indexedDbBackend(databaseName: string): Backend {
       ),
     write: (steps) =>
       using(async (database) => {
-        const transaction = database.transaction(TABLE, "readwrite");
+        // Else a browser may say that it is done before the disk has it.
+        const transaction = database.transaction(TABLE, "readwrite", { durability: "strict" });
         const { store, done } = transaction;
         try {
           for (const [name, bytes] of steps.flatMap((step) => [...step])) {
