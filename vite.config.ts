@@ -1,40 +1,50 @@
 import { playwright } from "@vitest/browser-playwright";
 import { defineConfig, type TestProjectInlineConfiguration } from "vitest/config";
+import type { BrowserProviderOption } from "vitest/node";
 import { builtAliases } from "./scripts/built-aliases.ts";
 import { launchOptions } from "./scripts/chromium.ts";
+import { stockBrowser } from "./scripts/stock-browser.ts";
 
-// The tests use the built package. scripts/build.ts drives Vite to make it.
+// The tests use the built package. scripts/build.ts drives Vite to make it, and package.json says which projects run.
 
 const timeouts = { testTimeout: 60_000, hookTimeout: 60_000 };
 
-function inChromium(name: string, groupOrder: number, setupFiles: string[] = []): TestProjectInlineConfiguration {
+interface BrowserProject {
+  readonly name: string;
+  readonly browser: "chromium" | "firefox" | "webkit";
+  readonly provider: BrowserProviderOption;
+  readonly setupFiles?: string[];
+}
+
+function inBrowser({ name, browser, provider, setupFiles }: BrowserProject): TestProjectInlineConfiguration {
   return {
     resolve: { alias: builtAliases("browser") },
+    // As a user's bundler would, since Safari has no `using`.
+    oxc: { target: "es2023" },
     test: {
       include: ["test/api/*.test.ts"],
       setupFiles,
       // The files share one origin's storage, and one process's room for memories.
       fileParallelism: false,
-      sequence: { groupOrder },
       ...timeouts,
       browser: {
         enabled: true,
         headless: true,
         screenshotFailures: false,
-        provider: playwright({ launchOptions: launchOptions() }),
-        instances: [{ browser: "chromium", name }],
+        api: { host: "127.0.0.1" },
+        provider,
+        instances: [{ browser, name }],
       },
     },
   };
 }
 
-function onNode(name: string, groupOrder: number, folder: string): TestProjectInlineConfiguration {
+function onNode(name: string, folder: string): TestProjectInlineConfiguration {
   return {
     resolve: { alias: builtAliases("node") },
     test: {
       name,
       include: [`test/${folder}/*.test.ts`],
-      sequence: { groupOrder },
       maxWorkers: 2,
       server: { deps: { external: [/\/dist\//] } },
       ...timeouts,
@@ -42,14 +52,23 @@ function onNode(name: string, groupOrder: number, folder: string): TestProjectIn
   };
 }
 
+const chromium = { browser: "chromium", provider: playwright({ launchOptions: launchOptions() }) } as const;
+const projects = [
+  onNode("unit", "unit"),
+  inBrowser({ name: "chromium", ...chromium }),
+  onNode("node", "api"),
+  inBrowser({ name: "webkit", browser: "webkit", provider: stockBrowser("webkit") }),
+  onNode("package", "package"),
+  inBrowser({ name: "no-jspi", ...chromium, setupFiles: ["test/support/remove-jspi.ts"] }),
+  inBrowser({ name: "firefox", browser: "firefox", provider: stockBrowser("firefox") }),
+];
+
 export default defineConfig({
   test: {
-    projects: [
-      onNode("unit", 0, "unit"),
-      onNode("node", 1, "api"),
-      inChromium("chromium", 2),
-      inChromium("no-jspi", 3, ["test/support/remove-jspi.ts"]),
-      onNode("package", 4, "package"),
-    ],
+    // One after another, since many tests need a core to themselves.
+    projects: projects.map((project, groupOrder) => ({
+      ...project,
+      test: { ...project.test, sequence: { groupOrder } },
+    })),
   },
 });

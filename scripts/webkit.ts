@@ -35,7 +35,10 @@ export interface WebKit {
   command<Value>(path: string, body?: object): Promise<Value>;
   goTo(url: string): Promise<void>;
   /** Runs a function in the page, as Playwright's `evaluate` does. Its argument and result are JSON. */
-  evaluate<Value, Argument>(code: string | ((argument: Argument) => Value | Promise<Value>), argument?: Argument): Promise<Value>;
+  evaluate<Value, Argument>(
+    code: string | ((argument: Argument) => Value | Promise<Value>),
+    argument?: Argument,
+  ): Promise<Value>;
   close(): Promise<void>;
 }
 
@@ -45,14 +48,19 @@ export async function launchWebKit(): Promise<WebKit> {
   const port = await freePort();
   // Its own sandbox does not start as root, as in a container.
   const asRoot = process.getuid?.() === 0 && { WEBKIT_DISABLE_SANDBOX_THIS_IS_DANGEROUS: "1" };
-  const driver = spawn("xvfb-run", ["-a", "-s", "-screen 0 1400x1200x24", "WebKitWebDriver", `--port=${port}`, "--host=127.0.0.1"], {
-    env: { ...process.env, WEBKIT_DISABLE_COMPOSITING_MODE: "1", ...asRoot },
-    stdio: "ignore",
-    // A group of its own, so that the display and the browser end with it.
-    detached: true,
-  });
+  const driver = spawn(
+    "xvfb-run",
+    ["-a", "-s", "-screen 0 1400x1200x24", "WebKitWebDriver", `--port=${port}`, "--host=127.0.0.1"],
+    {
+      env: { ...process.env, WEBKIT_DISABLE_COMPOSITING_MODE: "1", ...asRoot },
+      stdio: "ignore",
+      // A group of its own, so that the display and the browser end with it.
+      detached: true,
+    },
+  );
   const exited = once(driver, "exit");
-  const endGroup = (): void => void (driver.exitCode === null && driver.signalCode === null && process.kill(-(driver.pid as number)));
+  const endGroup = (): void =>
+    void (driver.exitCode === null && driver.signalCode === null && process.kill(-(driver.pid as number)));
   process.once("exit", endGroup);
 
   async function send<Value>(path: string, body?: object): Promise<Value> {

@@ -56,6 +56,8 @@ export async function buildAssets(): Promise<Record<string, Asset>> {
       external: /^node:/,
       output: { format: "cjs" },
     }),
+    "mailbox-sender": bundleScript("src/host/browser/mailbox/sender.ts"),
+    "mailbox-receiver": bundleScript("src/host/browser/mailbox/receiver.ts"),
     quickjs: engine,
     ...(await buildGuestLibrary(engine)),
     crypto: bundleScript(`${JAVASCRIPT}/services/crypto.ts`),

@@ -56,7 +56,7 @@ function buildProcess(): Process {
     deterministic: { seed: 0, now: 0 },
   };
   const host: WorkerHost = {
-    blocking: "none",
+    hasJspi: false,
     hasDeepStack: false,
     nextTask: async (): Promise<void> => {},
     receive(): void {},

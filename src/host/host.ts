@@ -1,6 +1,6 @@
 import type { SandboxError } from "../errors.ts";
 import type { Backend } from "../store/backends/backend.ts";
-import type { Blocking } from "../worker/protocol.ts";
+import type { AssetName } from "../worker/protocol.ts";
 import type { HostFolder } from "./host-folder.ts";
 
 export type Isolation = "frame" | "worker";
@@ -8,7 +8,7 @@ export type Isolation = "frame" | "worker";
 /** A thread that runs the kernel. */
 export interface Thread {
   /** Tells the thread that a call is waiting, in case it is blocked. */
-  ring(): void;
+  wake(): void;
   /** Whether the thread keeps Node from exiting. */
   keepAlive(isNeeded: boolean): void;
   /** True if it is known to have gone without a word, as when its frame is removed. */
@@ -19,7 +19,8 @@ export interface Thread {
 export interface ThreadOptions {
   readonly script: Promise<Uint8Array<ArrayBuffer>>;
   readonly isolation: Isolation | undefined;
-  readonly blocking: Blocking;
+  readonly hasJspi: boolean;
+  readonly receiver?: Promise<Uint8Array<ArrayBuffer>>;
   readonly calls: MessagePort;
   readonly events: MessagePort;
   /** With the cause as text, or with an error if the thread could never have worked here. */
@@ -30,8 +31,6 @@ export interface ThreadOptions {
 export interface Host {
   readonly hasFrames: boolean;
   readonly hasDeepStack: boolean;
-  /** How a guest waits where there is no JSPI. */
-  readonly fallbackBlocking: Blocking;
   cores(): number;
   /** `assetsUrl` as the address of a folder. */
   resolveFolder(location: string | URL): URL;
@@ -45,4 +44,6 @@ export interface Host {
   /** Undefined if `place` is not how this host names a folder. */
   openFolder(place: unknown, makes: boolean): Promise<HostFolder | undefined>;
   spawn(options: ThreadOptions): Promise<Thread>;
+  /** A thread that can still hear its calls while a guest blocks it. */
+  spawnBlocking(options: ThreadOptions, load: (asset: AssetName) => Promise<Uint8Array<ArrayBuffer>>): Promise<Thread>;
 }

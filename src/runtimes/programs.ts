@@ -103,7 +103,7 @@ class Catalogue implements Programs {
 
   *warm(system: System, languages: readonly RuntimeLanguage[]): Task<void> {
     const { assets } = system;
-    if (languages.some((language) => language.endsWith("script"))) yield* warmNode(system, languages);
+    if (languages.some((language) => language.endsWith("script"))) yield* warmNode(system);
     if (languages.includes("python")) yield* warmPython(system);
     if (languages.includes("bash")) for (const asset of Object.keys(CATALOGUE)) yield* assets.script(`shell-${asset}`);
     for (const { id } of this.#runtimes)

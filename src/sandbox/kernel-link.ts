@@ -1,9 +1,9 @@
 import { host } from "#host";
 import type { Thread, ThreadOptions } from "../host/host.ts";
 import { nextTask, SLICE_MS } from "../pacing.ts";
-import type { Blocking, KernelCalls, KernelEvent } from "../worker/protocol.ts";
+import type { KernelCalls, KernelEvent } from "../worker/protocol.ts";
 import { loadAsset } from "./asset-loader.ts";
-import { settings } from "./settings.ts";
+import { hasJspi, settings } from "./settings.ts";
 
 export interface LinkListener {
   /** If it gives a promise, the next event waits for that. */
@@ -24,7 +24,7 @@ export class KernelLink {
   #isNeeded = false;
   #isClosed = false;
 
-  constructor(blocking: Blocking, listener: LinkListener) {
+  constructor(listener: LinkListener) {
     const calls = new MessageChannel();
     const events = new MessageChannel();
     this.#listener = listener;
@@ -37,13 +37,14 @@ export class KernelLink {
     for (const port of this.#ports) (port as { unref?: () => void }).unref?.();
     const { onDeath } = listener;
     const script = loadAsset("kernel");
-    host
-      .spawn({ script, isolation: settings.isolation, blocking, calls: calls.port2, events: events.port2, onDeath })
-      .then((thread) => {
-        this.#thread = thread;
-        thread.keepAlive(this.#isNeeded);
-        if (this.#isClosed) thread.terminate();
-      }, onDeath);
+    const ports = { calls: calls.port2, events: events.port2 };
+    const options = { script, isolation: settings.isolation, hasJspi: hasJspi(), ...ports, onDeath };
+    const starting = options.hasJspi ? host.spawn(options) : host.spawnBlocking(options, loadAsset);
+    starting.then((thread) => {
+      this.#thread = thread;
+      thread.keepAlive(this.#isNeeded);
+      if (this.#isClosed) thread.terminate();
+    }, onDeath);
   }
 
   get isUp(): boolean {
@@ -71,7 +72,7 @@ export class KernelLink {
     } catch (error) {
       queueMicrotask(() => this.#listener.onDeath(`A call could not be sent to the worker: ${error}`));
     }
-    this.#thread?.ring();
+    this.#thread?.wake();
   }
 
   keepAlive(isNeeded: boolean): void {

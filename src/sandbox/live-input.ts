@@ -1,15 +1,32 @@
 import { SandboxError } from "../errors.ts";
 import { copyBytes, invalid } from "./arguments.ts";
 
+export type InputSource = AsyncIterable<unknown> | ReadableStream<unknown>;
+
+export function isInputSource(value: unknown): value is InputSource {
+  const source = value as Partial<AsyncIterable<unknown> & ReadableStream> | null | undefined;
+  return typeof (source?.[Symbol.asyncIterator] ?? source?.getReader) === "function";
+}
+
+/** A stream is read through its reader, since it is not iterable before Safari 27. */
+function iteratorOf(source: InputSource): AsyncIterator<unknown> {
+  if (!("getReader" in source)) return source[Symbol.asyncIterator]();
+  const reader = source.getReader();
+  return {
+    next: () => reader.read() as Promise<IteratorResult<unknown>>,
+    return: () => reader.cancel().then(() => ({ done: true, value: undefined })),
+  };
+}
+
 /** Reads the caller's iterable only when the guest asks, so that a prompt is shown before its answer is wanted. */
 export class LiveInput {
-  readonly #source: AsyncIterable<unknown>;
+  readonly #source: InputSource;
   #iterator: AsyncIterator<unknown> | undefined;
   /** The first half of a surrogate pair, kept until the second comes. */
   #held = "";
   #isOver = false;
 
-  constructor(source: AsyncIterable<unknown>) {
+  constructor(source: InputSource) {
     this.#source = source;
   }
 
@@ -17,7 +34,7 @@ export class LiveInput {
   async next(): Promise<Uint8Array | null> {
     let step: IteratorResult<unknown>;
     try {
-      this.#iterator ??= this.#source[Symbol.asyncIterator]();
+      this.#iterator ??= iteratorOf(this.#source);
       step = await this.#iterator.next();
     } catch (cause) {
       this.#isOver = true;

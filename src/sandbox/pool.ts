@@ -6,7 +6,7 @@ import type { Disk, Family } from "./disk.ts";
 import { firstAssetsOf, startsWithTypeScript } from "./first-assets.ts";
 import { PooledWorker } from "./pooled-worker.ts";
 import { ABORTED, type JobHolder, type RemoteJob } from "./run/remote-job.ts";
-import { blocking, settings } from "./settings.ts";
+import { hasJspi, settings } from "./settings.ts";
 import { warmSideWorker } from "./side-workers/load.ts";
 
 /** A browser process holds only about 125 WebAssembly memories, and each run needs one. */
@@ -81,7 +81,7 @@ class Pool {
   }
 
   #spawn(): PooledWorker {
-    const worker = new PooledWorker(blocking(), () => this.#dispatch());
+    const worker = new PooledWorker(() => this.#dispatch());
     this.#workers.push(worker);
     return worker;
   }
@@ -124,12 +124,11 @@ class Pool {
 
   /** A sandbox stays on one worker while it has live processes, so other sandboxes' runs there must not keep it out. */
   #hasRoom(home: PooledWorker, disk: Disk): boolean {
-    // In a browser without JSPI, stopping one run can end its worker, so runs do not share one.
-    return home.runCount(disk) < (blocking() === "none" ? 1 : MAX_RUNS_PER_WORKER);
+    return home.runCount(disk) < MAX_RUNS_PER_WORKER;
   }
 
   #placeFor(disk: Disk): PooledWorker | SandboxError | undefined {
-    const canShare = blocking() === "suspend";
+    const canShare = hasJspi();
     // Without JSPI a guest that blocks freezes all below it on the stack, so sandboxes never share a worker. Background
     // processes may never end, so nothing waits for their workers either.
     const workers = this.#workers.filter((worker) => canShare || worker.jobCount === 0 || worker.runCount() > 0);

@@ -4,7 +4,6 @@ import { applyPatch, buffersOf, type Patch } from "../fs/patch.ts";
 import { Stage } from "../fs/staged-patch.ts";
 import type { Tree } from "../fs/tree.ts";
 import {
-  type Blocking,
   type Exit,
   isBackground,
   type KernelEvent,
@@ -37,8 +36,6 @@ interface Request {
 
 type EventOf<Type> = Extract<KernelEvent, { type: Type }>;
 
-/** Without JSPI, a spinning guest in a browser cannot hear `stop`. One that is waiting answers well within this. */
-const DEAF_STOP_MS = 100;
 const STARTUP_QUIET_MS = 30_000;
 const SILENT = "The worker stopped answering";
 
@@ -52,17 +49,15 @@ export class PooledWorker implements Sequencer, JobHolder {
   readonly #link: KernelLink;
   readonly #assets: AssetServer;
   readonly #watchdog: Watchdog;
-  readonly #blocking: Blocking;
   readonly #onChange: () => void;
   #lastRequest = 0;
   #hasSpoken = false;
   #isDead = false;
 
   /** `onChange` is called whenever the worker may have room for another job, or has died. */
-  constructor(blocking: Blocking, onChange: () => void) {
-    this.#blocking = blocking;
+  constructor(onChange: () => void) {
     this.#onChange = onChange;
-    this.#link = new KernelLink(blocking, {
+    this.#link = new KernelLink({
       onEvent: (event) => this.#receive(event),
       onDeath: (cause) => this.kill(cause),
     });
@@ -118,9 +113,7 @@ export class PooledWorker implements Sequencer, JobHolder {
     this.call("stop", job.id);
     this.#updateBusy();
     if (!this.#isBeingStopped()) return;
-    const kill = (): void => this.kill("The worker was ended to stop a run");
-    if (!this.#hasSpoken && this.#requests.size === 0) kill();
-    else if (this.#blocking === "none") setTimeout(() => job.hasEnded || kill(), DEAF_STOP_MS);
+    if (!this.#hasSpoken && this.#requests.size === 0) this.kill("The worker was not needed");
     else this.#watchdog.hurry();
   }
 

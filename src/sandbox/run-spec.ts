@@ -12,6 +12,7 @@ import {
   isRecord,
   unsupported,
 } from "./arguments.ts";
+import { isInputSource } from "./live-input.ts";
 import type { Command, Language, RunOptions } from "./types.ts";
 
 export const LIMIT_NAMES = ["timeoutMs", "fuel", "memoryBytes", "maxOutputBytes", "maxProcesses"] as const;
@@ -114,8 +115,8 @@ export function commandLine(command: Command, runtimes: readonly RuntimeSpec[] =
 export function stdinSpec(stdin: RunOptions["stdin"] = ""): Stdin {
   const bytes = copyBytes(stdin);
   if (bytes) return bytes;
-  if (typeof (stdin as AsyncIterable<unknown> | null)?.[Symbol.asyncIterator] === "function") return "live";
-  throw invalid("stdin", "a string, a Uint8Array or an async iterable of those", stdin);
+  if (isInputSource(stdin)) return "live";
+  throw invalid("stdin", "a string, a Uint8Array, or an async iterable or a stream of those", stdin);
 }
 
 function deterministicSpec(deterministic: RunOptions["deterministic"] = false): JobSettings["deterministic"] {

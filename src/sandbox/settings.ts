@@ -1,6 +1,5 @@
 import { host } from "#host";
 import type { Isolation } from "../host/host.ts";
-import type { Blocking } from "../worker/protocol.ts";
 import { checkInteger, checkOptions, invalid, unsupported } from "./arguments.ts";
 import type { Capability, Configuration } from "./types.ts";
 
@@ -39,15 +38,12 @@ export function settingsWith(options: Configuration): Settings {
   };
 }
 
-export function blocking(): Blocking {
-  return "Suspending" in WebAssembly && "promising" in WebAssembly ? "suspend" : host.fallbackBlocking;
-}
+export const hasJspi = (): boolean => "Suspending" in WebAssembly && "promising" in WebAssembly;
 
 export function capabilities(): ReadonlySet<Capability> {
-  const found = new Set<Capability>();
-  if (blocking() === "suspend") found.add("suspend");
-  if (blocking() !== "none") found.add("live-stdin").add("sync-subprocess");
-  if (blocking() === "suspend" || host.hasDeepStack) found.add("deep-stack");
+  const found = new Set<Capability>(["live-stdin", "sync-subprocess"]);
+  if (hasJspi()) found.add("suspend");
+  if (hasJspi() || host.hasDeepStack) found.add("deep-stack");
   if (host.hasFrames && "document" in globalThis) found.add("preview");
   if (host.canPersist()) found.add("persistence");
   return found;

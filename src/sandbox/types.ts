@@ -16,8 +16,8 @@ export interface RunOptions extends Limits {
   /** `/workspace`, which is also where relative paths start. */
   cwd?: string;
   env?: Record<string, string>;
-  /** Text or bytes are followed by end of file. An iterable is live input: reads block until it yields. */
-  stdin?: string | Uint8Array | AsyncIterable<string | Uint8Array>;
+  /** Text or bytes are followed by end of file. An iterable or a stream is live input: reads block until it yields. */
+  stdin?: string | Uint8Array | AsyncIterable<string | Uint8Array> | ReadableStream<string | Uint8Array>;
   signal?: AbortSignal;
   /** Virtual clock and seeded randomness: the same input gives the same output and the same `fuelUsed`. */
   deterministic?: boolean | { seed?: number; now?: number };

@@ -1,7 +1,6 @@
 import { PipeEnd } from "./files/pipe.ts";
 import type { OpenFile } from "./open-file.ts";
 import type { Process } from "./process.ts";
-import type { Blocking } from "./protocol.ts";
 import { Signal } from "./signals.ts";
 import type { Task, Wait } from "./task.ts";
 
@@ -34,11 +33,6 @@ function upstreamOf(process: Process): Set<Process> {
 export class EngineStack {
   readonly #stack: Process[] = [];
   readonly #entered = new WeakSet<Process>();
-  readonly #blocking: Blocking;
-
-  constructor(blocking: Blocking) {
-    this.#blocking = blocking;
-  }
 
   get top(): Process | undefined {
     return this.#stack.at(-1);
@@ -54,10 +48,9 @@ export class EngineStack {
 
   /** True if a process that reads from this pipe cannot run until the stack is lower. */
   holdsUp(reader: OpenFile, processes: readonly Process[]): boolean {
-    if (this.#blocking === "suspend" || !this.top) return false;
+    if (!this.top) return false;
     return processes.some((process) => {
-      const on = process.fiber.wait?.on;
-      const isHeldUp = this.isBuried(process) || on === "turn" || (on === "asset" && this.#blocking === "none");
+      const isHeldUp = this.isBuried(process) || process.fiber.wait?.on === "turn";
       return isHeldUp && process.files.holds(reader);
     });
   }
@@ -95,13 +88,9 @@ export class EngineStack {
     const isAhead = (other: Process): boolean =>
       other.pid > process.pid &&
       (!other.fiber.hasStarted ||
-        (other.fiber.wait?.on === "asset" && (this.#blocking !== "none" || !this.top)) ||
+        other.fiber.wait?.on === "asset" ||
         (other.fiber.wait?.on === "turn" && this.#mayStart(other)));
-    const isLoading = (other: Process): boolean => other.fiber.wait?.on === "asset";
-    const { processes } = process.job;
-    // In a browser, nothing arrives while an engine has the thread.
-    if (this.#blocking === "none" && !this.top && processes.some(isLoading)) return false;
-    return this.#mayStart(process) && !processes.some(isAhead);
+    return this.#mayStart(process) && !process.job.processes.some(isAhead);
   }
 
   #mayStart(process: Process): boolean {

@@ -1,5 +1,4 @@
 import { SandboxError } from "../errors.ts";
-import { settled } from "./loading.ts";
 import type { System } from "./process.ts";
 import type { AssetName } from "./protocol.ts";
 import type { Task } from "./task.ts";
@@ -55,10 +54,8 @@ export function* withRoom<Made>({ scheduler }: System, make: () => Made): Task<M
   });
 }
 
-/** In the background, unless the thread may be blocked by a guest that waits for this very module. */
-export function* compileModule(system: System, bytes: Uint8Array<ArrayBuffer>): Task<WebAssembly.Module> {
-  if (system.host.blocking === "atomics") return new WebAssembly.Module(bytes);
-  return yield* settled(system, WebAssembly.compile(bytes));
+export function compileModule(system: System, bytes: Uint8Array<ArrayBuffer>): Task<WebAssembly.Module> {
+  return system.scheduler.blocking.compile(system, bytes);
 }
 
 /** Compiles one of our own engines, which only the page's policy should be able to prevent. */

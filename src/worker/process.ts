@@ -213,11 +213,6 @@ export class Process {
    * ended at no cost to any other run. The script's export gets the arguments, and both they and its result are copied.
    */
   *offload<Result>(units: number, bytes: number, script: AssetName, args: readonly unknown[]): Task<Result> {
-    if (this.system.host.blocking === "none") {
-      // The answer could not be heard. On such a host no other sandbox shares this worker.
-      const call = yield* this.script<(...args: unknown[]) => Result>(script);
-      return this.work(units, bytes, () => call(...args));
-    }
     this.charge(units);
     const release = this.memory.hold(bytes);
     try {
@@ -286,9 +281,7 @@ export class Process {
 
   /** Calls into an engine. With JSPI, `call` gives a promise, and the engine's imports may suspend on `fiber.pause`. */
   enter<Result>(call: () => Result | Promise<Result>): Task<Result> {
-    const { host, scheduler } = this.system;
-    if (host.blocking === "suspend") return this.fiber.onOwnStack(async () => call());
-    return scheduler.engines.enter(this, call as () => Result);
+    return this.system.scheduler.blocking.enter(this, call);
   }
 
   /**
@@ -296,11 +289,11 @@ export class Process {
    * suspend on `fiber.pause(value)` and come back. That happens only with JSPI.
    */
   advance<Result>(task: Task<Result>): IteratorResult<Wait | undefined, Result> {
-    const { scheduler, host } = this.system;
+    const { scheduler } = this.system;
     for (let step = task.next(); ; ) {
-      if (step.done || (step.value ? host.blocking === "suspend" : scheduler.checkpoint(this))) return step;
+      if (step.done || (!step.value && scheduler.checkpoint(this))) return step;
       try {
-        if (step.value) scheduler.block(this, step.value);
+        if (step.value && scheduler.wait(this, step.value)) return step;
       } catch (error) {
         step = task.throw(error);
         continue;

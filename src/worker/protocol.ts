@@ -7,9 +7,6 @@ import type { DiskRules, Limits, StopReason } from "../limits/limits.ts";
 
 // All that passes between the page and a worker. The page calls; the worker answers only with events.
 
-/** How a guest waits in the middle of a call: by JSPI, by blocking its thread, or not at all. */
-export type Blocking = "suspend" | "atomics" | "none";
-
 export type AssetName =
   | "quickjs"
   | "node-core"
@@ -23,6 +20,8 @@ export type AssetName =
   | "gateway"
   | "preview"
   | "side-worker"
+  | "mailbox-sender"
+  | "mailbox-receiver"
   | "python"
   | "python-host"
   | "python-image"
@@ -37,9 +36,12 @@ export type RuntimeLanguage = "javascript" | "typescript" | "python" | "bash";
 export interface Greeting {
   readonly calls: MessagePort;
   readonly events: MessagePort;
-  readonly blocking: Blocking;
-  /** With "atomics": a counter that the page raises after each call, to wake a blocked thread. */
-  readonly bell?: Int32Array;
+  /** The page decides, so that the two agree. */
+  readonly hasJspi: boolean;
+  /** On Node: a counter that the page raises after each call, to wake a blocked thread. */
+  readonly callCount?: Int32Array;
+  /** In a browser without JSPI: the script that reads `calls`, also while the thread is blocked. */
+  readonly receiver?: Uint8Array<ArrayBuffer>;
 }
 
 export interface WireError {

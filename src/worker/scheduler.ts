@@ -1,4 +1,5 @@
-import { EngineStack } from "./engine-stack.ts";
+import { type Blocking, blockingFor } from "./blocking.ts";
+import type { EngineStack } from "./engine-stack.ts";
 import { demandHeadroom } from "./headroom.ts";
 import type { Job } from "./job.ts";
 import type { Process } from "./process.ts";
@@ -13,17 +14,18 @@ const BLOCKED_NAP_MS = 25;
 /** `setTimeout` takes 32 bits. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-/** Thrown where a guest must wait in the middle of a call, on a host that cannot. */
+/** Thrown where a guest's wait could never end, because the one that it waits for is below it on the stack. */
 export class CannotBlock extends Error {
   readonly code: string = "ERR_NOT_PROVIDED";
 
-  constructor(need: string, host = "browser") {
-    super(`This ${host} has no WebAssembly JSPI, which ${need} needs`);
+  constructor() {
+    super("This host has no WebAssembly JSPI, which an exchange between two programs that both block needs");
   }
 }
 
 /** Decides which process has the thread. Only the job that has it, or is asleep by its own choice, is on the clock. */
 export class Scheduler {
+  readonly blocking: Blocking;
   readonly engines: EngineStack;
   readonly #host: WorkerHost;
   readonly #post: Post;
@@ -38,7 +40,8 @@ export class Scheduler {
   constructor(host: WorkerHost, post: Post) {
     this.#host = host;
     this.#post = post;
-    this.engines = new EngineStack(host.blocking);
+    this.blocking = blockingFor(host.hasJspi);
+    this.engines = this.blocking.engines;
   }
 
   add(job: Job): void {
@@ -79,13 +82,17 @@ export class Scheduler {
   checkpoint(process: Process): boolean {
     process.check();
     if (!process.job.turns.isOver && performance.now() < this.#sliceEndsAt) return false;
-    if (this.#host.blocking === "suspend") return true;
-    this.block(process, undefined);
-    return false;
+    return this.wait(process, undefined);
+  }
+
+  /** For an engine. True if it must suspend for this wait, and else the wait is over. */
+  wait(process: Process, wait: Wait | undefined): boolean {
+    if (!this.blocking.suspends) this.#block(process, wait);
+    return this.blocking.suspends;
   }
 
   /** Without JSPI: runs other processes on top of this one's engine, until it is its turn again. */
-  block(process: Process, wait: Wait | undefined): void {
+  #block(process: Process, wait: Wait | undefined): void {
     demandHeadroom();
     process.fiber.wait = wait;
     process.job.running = undefined;
@@ -144,10 +151,8 @@ export class Scheduler {
   }
 
   #pick(): Process | undefined {
-    // In a browser, the page's answer cannot arrive while an engine has the thread.
-    const canHear = this.#host.blocking !== "none" || !this.engines.top;
     for (const job of this.#jobs) {
-      const next = job.turns.next((canHear && job.isAhead) || job.cells?.isPaused === true);
+      const next = job.turns.next(job.isAhead || job.cells?.isPaused === true);
       if (next) return next;
     }
     return undefined;
@@ -174,7 +179,7 @@ export class Scheduler {
   }
 
   #sleepMs(): number {
-    if (this.#host.blocking !== "suspend") for (const job of this.#jobs) job.noteRest();
+    if (!this.blocking.suspends) for (const job of this.#jobs) job.noteRest();
     return Math.min(...this.#jobs.map(({ turns }) => turns.sleepMs));
   }
 
@@ -193,24 +198,16 @@ export class Scheduler {
     this.#beginSlice();
   }
 
-  /** Nothing can run on top of this engine. A browser cannot sleep here, so it spins. */
+  /** Nothing can run on top of this engine. */
   #idleUnder({ job, fiber }: Process): void {
     const waitsOn = (on: Wait["on"]): boolean => job.processes.some((process) => process.fiber.wait?.on === on);
     const isOutsideAwaited = waitsOn("input") || waitsOn("asset") || waitsOn("network");
     // A server that blocks in a run of its own, and has been connected to.
     const isAwaited = (other: Process): boolean =>
       other.job === job || (other.job.replica === job.replica && !job.isOpenEnded && fiber.wait?.on === undefined);
-    if (!job.turns.hasTimer && !job.isAhead) {
-      if (this.#host.blocking === "none" && isOutsideAwaited) {
-        const isInput = fiber.wait?.on === "input" || !waitsOn("asset");
-        if (waitsOn("network")) throw new CannotBlock("a synchronous request");
-        throw new CannotBlock(isInput ? "a synchronous read of live input" : "loading this part of the runtime");
-      }
-      if (!isOutsideAwaited && this.engines.buried.some((other) => other.isReady && isAwaited(other))) {
-        const host = this.#host.blocking === "none" ? "browser" : "version of Node";
-        throw new CannotBlock("an exchange between two programs that both block", host);
-      }
-    }
+    const canEndByItself = job.turns.hasTimer || job.isAhead || isOutsideAwaited;
+    if (!canEndByItself && this.engines.buried.some((other) => other.isReady && isAwaited(other)))
+      throw new CannotBlock();
     this.#endSlice(Math.min(this.#sleepMs(), BLOCKED_NAP_MS));
   }
 }

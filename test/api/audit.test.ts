@@ -1,6 +1,6 @@
 import { createSandbox, run } from "sandglass";
 import { expect, test, vi } from "vitest";
-import { capabilities, js } from "../support/guests.ts";
+import { js } from "../support/guests.ts";
 import { rawStore } from "../support/raw-store.ts";
 
 const details = (events, type) => events.filter((event) => event.type === type).map(({ detail }) => detail);
@@ -26,7 +26,7 @@ test("each command is logged with its outcome, and so are its children", async (
   ]);
 });
 
-test.runIf(capabilities.has("sync-subprocess"))("the children of Node and Python are logged", async () => {
+test("the children of Node and Python are logged", async () => {
   const box = await createSandbox();
   await box.run(js("require('child_process').spawnSync('false', ['a b'])"));
   await box.run({ language: "python", code: "import subprocess; subprocess.run(['true'])" });

@@ -1,6 +1,6 @@
 import { createSandbox } from "sandglass";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { capabilities, keyboard, printed, sleep } from "../support/guests.ts";
+import { keyboard, printed, sleep } from "../support/guests.ts";
 
 async function open(language, options) {
   const box = await createSandbox(options);
@@ -115,7 +115,7 @@ describe.each([
     expect(await shown(code.input)).toBe("''");
   });
 
-  test.runIf(capabilities.has("live-stdin"))("output streams, and input is live", async () => {
+  test("output streams, and input is live", async () => {
     const { cells } = await open(language);
     await cells.run(code.set);
     const { stdin, type } = keyboard();

@@ -32,9 +32,9 @@ describe("time", () => {
   ])("stops %s", async (_name, code) => {
     const box = await createSandbox();
     // It shares the worker, so it would crash if that had to be terminated.
-    const witness = capabilities.has("live-stdin") && box.run(js("setInterval(() => {}, 50)"));
+    const witness = box.run(js("setInterval(() => {}, 50)"));
     const result = await box.run(js(`console.log('started'); ${code}`), { timeoutMs: 200 });
-    if (witness) expect((await witness.stop()).stoppedBy).toBe("abort");
+    expect((await witness.stop()).stoppedBy).toBe("abort");
     expect(result).toMatchObject({
       stoppedBy: "timeout",
       timedOut: true,

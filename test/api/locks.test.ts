@@ -1,10 +1,10 @@
 import { createSandbox, run } from "sandglass";
 import { describe, expect, test } from "vitest";
-import { capabilities, keyboard, printed } from "../support/guests.ts";
+import { keyboard, printed } from "../support/guests.ts";
 
 const python = (code) => ({ language: "python", code });
 
-describe.runIf(capabilities.has("sync-subprocess"))("file locks", () => {
+describe("file locks", () => {
   const probe = `
 import fcntl, os, struct, subprocess, sys
 def ask(code):
@@ -56,32 +56,27 @@ ask("fcntl.lockf(f, fcntl.LOCK_EX | fcntl.LOCK_NB)")`;
   });
 });
 
-test.runIf(capabilities.has("live-stdin")).each(["delete", "wal"])(
-  "runs that write one SQLite file (%s) lose no committed row",
-  async (journal) => {
-    const box = await createSandbox();
-    const open = "import sqlite3, time\ndb = sqlite3.connect('a.db', timeout=20, isolation_level='IMMEDIATE')\n";
-    await box.run(python(`${open}db.execute('pragma journal_mode=${journal}')\ndb.execute('create table t(n)')`));
-    const writer = (count) =>
-      python(
-        `${open}for n in range(${count}):\n  db.execute('insert into t values(?)', [n]); time.sleep(0.002); db.commit(); time.sleep(0.002)`,
-      );
-    // One that stays connected throughout, with the file's pages in its cache.
-    const keys = keyboard();
-    const bystander = box.run(
-      python(
-        `${open}for _ in range(2):\n  db.execute('insert into t values(-1)'); db.commit(); print('wrote'); input()`,
-      ),
-      { stdin: keys.stdin },
+test.each(["delete", "wal"])("runs that write one SQLite file (%s) lose no committed row", async (journal) => {
+  const box = await createSandbox();
+  const open = "import sqlite3, time\ndb = sqlite3.connect('a.db', timeout=20, isolation_level='IMMEDIATE')\n";
+  await box.run(python(`${open}db.execute('pragma journal_mode=${journal}')\ndb.execute('create table t(n)')`));
+  const writer = (count) =>
+    python(
+      `${open}for n in range(${count}):\n  db.execute('insert into t values(?)', [n]); time.sleep(0.002); db.commit(); time.sleep(0.002)`,
     );
-    await printed(bystander, "wrote");
-    const results = await Promise.all([box.run(writer(40)), box.run(writer(30))]);
-    keys.type("\n\n");
-    expect([...results, await bystander].map(({ stderr }) => stderr)).toEqual(["", "", ""]);
-    const check = `${open}print(*db.execute('select count(*) from t').fetchone(), *db.execute('pragma integrity_check').fetchone())`;
-    expect((await box.run(python(check))).stdout).toBe("72 ok\n");
-  },
-);
+  // One that stays connected throughout, with the file's pages in its cache.
+  const keys = keyboard();
+  const bystander = box.run(
+    python(`${open}for _ in range(2):\n  db.execute('insert into t values(-1)'); db.commit(); print('wrote'); input()`),
+    { stdin: keys.stdin },
+  );
+  await printed(bystander, "wrote");
+  const results = await Promise.all([box.run(writer(40)), box.run(writer(30))]);
+  keys.type("\n\n");
+  expect([...results, await bystander].map(({ stderr }) => stderr)).toEqual(["", "", ""]);
+  const check = `${open}print(*db.execute('select count(*) from t').fetchone(), *db.execute('pragma integrity_check').fetchone())`;
+  expect((await box.run(python(check))).stdout).toBe("72 ok\n");
+});
 
 test("a thread waits for another's flock", async () => {
   const code = `

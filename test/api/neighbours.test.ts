@@ -21,7 +21,7 @@ describe("one sandbox never holds up another", () => {
     expect((await run(endless, { timeoutMs: 300 })).stoppedBy).toBe("timeout");
   });
 
-  test.runIf(capabilities.has("live-stdin"))("with a server that blocks", async () => {
+  test("with a server that blocks", async () => {
     configure({ workers: 2 });
     const servers = [];
     for (const name of ["a", "b", "c"]) {

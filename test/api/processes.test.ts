@@ -4,7 +4,6 @@ import { capabilities, js, printed, runJs, sleep } from "../support/guests.ts";
 
 const py = (code) => ({ language: "python", code });
 const canSuspend = capabilities.has("suspend");
-const canWait = capabilities.has("sync-subprocess");
 
 describe("pipes", () => {
   const files = {
@@ -95,7 +94,7 @@ describe("a run's processes", () => {
     });
   });
 
-  test.runIf(canWait)("that start themselves are contained", async () => {
+  test("that start themselves are contained", async () => {
     const files = { "a.py": "import subprocess, sys\nsys.exit(subprocess.call([sys.executable, 'a.py']))" };
     expect(await run("python3 a.py", { files, maxProcesses: 5 })).toMatchObject({
       exitCode: 1,
@@ -115,14 +114,7 @@ describe("a run's processes", () => {
     expect(await box.files.read("log")).toBe(log);
   });
 
-  test.runIf(!canWait)("cannot be waited for in a browser without JSPI, which the error says", async () => {
-    expect((await runJs(`require("child_process").execSync("true")`)).stderr).toMatch(
-      /no WebAssembly JSPI, which a synchronous child/,
-    );
-    expect((await run(py("import os; os.system('true')"))).stderr).toMatch(/OSError.*no WebAssembly JSPI/);
-  });
-
-  test.runIf(canWait)("that both block need JSPI to take turns, and otherwise say so", async () => {
+  test("that both block need JSPI to take turns, and otherwise say so", async () => {
     const code = `import subprocess as sp, sys
 with sp.Popen([sys.executable, "-c", "for _ in 'ab': print(input())"], stdin=sp.PIPE, stdout=sp.PIPE, text=True, bufsize=1) as child:
     for word in "ab":
@@ -233,7 +225,7 @@ describe("background processes", () => {
     expect((await (await box.start("sleep 99", { timeoutMs: 50 })).wait()).timedOut).toBe(true);
   });
 
-  test.runIf(canWait)("that block in Python hold up neither runs nor their own stop", async () => {
+  test("that block in Python hold up neither runs nor their own stop", async () => {
     const box = await createSandbox();
     const sleeper = py("import time\nprint('up')\ntime.sleep(999)");
     const first = await box.start(sleeper, { ready: { log: /up/ } });

@@ -5,7 +5,7 @@ import { parsePrograms, withResults } from "../../scripts/program-files.ts";
 import { capabilities } from "../support/guests.ts";
 
 // A program that needs a capability has it in its name.
-const LACKING = ["deep-stack", "sync-subprocess", "suspend"].filter((name) => !capabilities.has(name));
+const LACKING = ["deep-stack", "suspend"].filter((name) => !capabilities.has(name));
 
 const texts = import.meta.glob("../programs/*.txt", { eager: true, query: "?raw", import: "default" });
 const results = import.meta.glob("../programs/*.json", { eager: true, import: "default" });

@@ -1,7 +1,7 @@
 import { createSandbox, preload, run } from "sandglass";
 import { describe, expect, test } from "vitest";
 import { Address } from "../../src/runtimes/python/engine/layout.ts";
-import { capabilities, keyboard, printed } from "../support/guests.ts";
+import { keyboard, printed } from "../support/guests.ts";
 
 const py = (code) => ({ language: "python", code });
 const runPy = (code, options) => run(py(code), options);
@@ -101,7 +101,7 @@ for module in pkgutil.iter_modules([sys._stdlib_dir]):
     expect(await runPy(code, { timeoutMs: 50_000 })).toMatchObject({ ok: true, stdout: "" });
   });
 
-  test.runIf(capabilities.has("live-stdin"))("shows a prompt before it waits for input", async () => {
+  test("shows a prompt before it waits for input", async () => {
     const { stdin, type, end } = keyboard();
     const running = runPy("print('Hello', input('Name? '))\ninput()", { stdin });
     await printed(running, "Name? ");
@@ -109,11 +109,6 @@ for module in pkgutil.iter_modules([sys._stdlib_dir]):
     end();
     const result = await running;
     expect([result.stdout, lastLine(result)]).toEqual(["Name? Hello Ada\n", "EOFError: EOF when reading a line"]);
-  });
-
-  test.skipIf(capabilities.has("live-stdin"))("says why it cannot wait for input", async () => {
-    const result = await runPy("input()", { stdin: keyboard().stdin });
-    expect(result).toMatchObject({ exitCode: 1, stderr: expect.stringContaining("JSPI") });
   });
 });
 

@@ -93,7 +93,8 @@ describe("readOnly", () => {
   });
 });
 
-describe("upload and download", () => {
+// The tests' folders are the origin's private ones, which WebKitGTK does not have.
+describe.skipIf(isBrowser && !navigator.storage)("upload and download", () => {
   async function hostFolder() {
     if (isBrowser)
       return (await navigator.storage.getDirectory()).getDirectoryHandle(`test-${Math.random()}`, { create: true });

@@ -1,7 +1,7 @@
 import * as sandglass from "sandglass";
 import { createSandbox, preload, run, SandboxError } from "sandglass";
 import { describe, expect, test } from "vitest";
-import { capabilities, js, keyboard, printed, runJs, sleep } from "../support/guests.ts";
+import { js, keyboard, printed, runJs, sleep } from "../support/guests.ts";
 
 const text = (bytes) => new TextDecoder().decode(bytes);
 
@@ -152,8 +152,7 @@ describe("stdin", () => {
       yield Uint8Array.of(1);
     }
     const result = await runJs(echo, { stdin: stdin() });
-    if (capabilities.has("live-stdin")) expect(result.stdout).toBe("f09f998201");
-    else expect(result).toMatchObject({ exitCode: 1, stderr: expect.stringContaining("JSPI") });
+    expect(result.stdout).toBe("f09f998201");
   });
 
   test("is read only on demand, and closed at the end", async () => {

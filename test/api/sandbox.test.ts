@@ -1,8 +1,6 @@
 import { configure, createSandbox } from "sandglass";
 import { afterEach, describe, expect, test } from "vitest";
-import { capabilities, isBrowser, js, keyboard, printed, runJs } from "../support/guests.ts";
-
-const canOverlap = capabilities.has("live-stdin");
+import { isBrowser, js, keyboard, printed, runJs } from "../support/guests.ts";
 
 describe("no state passes from one run to the next", () => {
   const probe = `console.log(JSON.stringify([typeof leak, [].leak, Math.max(1, 2), process.env.LEAK, require('fs').leak, process.cwd(),
@@ -75,7 +73,7 @@ describe("a sandbox", () => {
     expect(await box.files.list()).toHaveLength(21);
   });
 
-  test.runIf(canOverlap)("lets one run wait for another", async () => {
+  test("lets one run wait for another", async () => {
     const box = await createSandbox();
     const waiter = box.run(js("const t = setInterval(() => require('fs').existsSync('flag') && clearInterval(t), 5)"));
     const setter = await box.run(js("require('fs').writeFileSync('flag', '')"));
@@ -94,7 +92,7 @@ describe("a sandbox", () => {
       js("require('fs').writeFileSync('f', '1'); console.log('ready'); setInterval(() => {}, 50)"),
     );
     await printed(running, "ready");
-    await box[Symbol.asyncDispose]();
+    await box[Symbol.asyncDispose ?? Symbol.for("Symbol.asyncDispose")]();
     expect(await running).toMatchObject({ stoppedBy: "abort", artifacts: { f: Uint8Array.of(49) } });
     expect(box.state).toBe("closed");
     for (const call of [

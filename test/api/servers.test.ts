@@ -110,7 +110,7 @@ describe("a guest's server", () => {
     expect((await (await box.fork()).run(client)).stdout).toBe("ECONNREFUSED\n");
   });
 
-  test.runIf(capabilities.has("live-stdin"))("may be Python's", async () => {
+  test("may be Python's", async () => {
     const [box] = await serving("python3 -m http.server 8080", { files: { "a.txt": "served" } });
     expect(await Promise.all([1, 2, 3].map(async () => (await box.fetch(8080, "/a.txt")).text()))).toEqual(
       Array(3).fill("served"),

@@ -1,6 +1,6 @@
 import { run } from "sandglass";
 import { describe, expect, test } from "vitest";
-import { capabilities, printed } from "../support/guests.ts";
+import { printed } from "../support/guests.ts";
 
 const bash = (code, options) => run({ language: "bash", code }, options);
 const MiB = 2 ** 20;
@@ -30,7 +30,7 @@ describe("time", () => {
     });
   });
 
-  test.runIf(capabilities.has("live-stdin"))("stop() ends a loop that traps every signal", async () => {
+  test("stop() ends a loop that traps every signal", async () => {
     const running = bash("trap '' INT TERM HUP; echo on; while :; do :; done");
     await printed(running, "on");
     running.stop();

@@ -1,12 +1,11 @@
 import fc from "fast-check";
 import { createSandbox } from "sandglass";
 import { afterEach, describe, expect, test } from "vitest";
-import { capabilities, sleep } from "../support/guests.ts";
+import { sleep } from "../support/guests.ts";
 import { openScreen } from "../support/screen.ts";
 
 const [UP, DOWN, RIGHT, LEFT] = ["A", "B", "C", "D"].map((letter) => `\x1b[${letter}`);
 const [CTRL_C, CTRL_D, BACKSPACE] = ["\x03", "\x04", "\x7f"];
-const canBlock = capabilities.has("live-stdin");
 
 let box;
 async function open(options, size) {
@@ -163,15 +162,13 @@ describe("programs", () => {
     await type("nope\r", "Uncaught ReferenceError: nope is not defined\n>");
     await type("1 +* 2\r", /Uncaught SyntaxError: .*\n>$/);
     await type("'open\r", /'open\nUncaught SyntaxError: .*\n>$/);
-    if (canBlock) {
-      await type("console.log('go'); for (;;);\r", "\ngo");
-      await type(CTRL_C, /interrupted by `SIGINT`[^$]*\n>$/);
-    }
+    await type("console.log('go'); for (;;);\r", "\ngo");
+    await type(CTRL_C, /interrupted by `SIGINT`[^$]*\n>$/);
     await type("path.basename('/x/' + a)\r", "'20'\n>");
     await type(CTRL_D, ">\n$");
   });
 
-  test.runIf(canBlock)("python asks for input, hides a password, and is interrupted", async () => {
+  test("python asks for input, hides a password, and is interrupted", async () => {
     const code = `import getpass, os, sys
 print(sys.stdin.isatty(), tuple(os.get_terminal_size()))
 print("Hi", input("Name? "), len(getpass.getpass()))
@@ -185,7 +182,7 @@ except KeyboardInterrupt: print("caught")`;
     await type(CTRL_C, "^Ccaught\n$");
   });
 
-  test.runIf(canBlock)("the python REPL", async () => {
+  test("the python REPL", async () => {
     const { type } = await open();
     await type("python3\r", ">>>");
     await type("def f(n):\r\treturn n * 2\r\rf(21)\r", "42\n>>>");

@@ -1,6 +1,6 @@
 import { createSandbox, run } from "sandglass";
 import { describe, expect, test } from "vitest";
-import { capabilities, isBrowser, keyboard, printed, sleep } from "../support/guests.ts";
+import { isBrowser, keyboard, printed, sleep } from "../support/guests.ts";
 import { assemble } from "../wasi/assemble.ts";
 import { CAT, data, HELLO, print, program, runModule, sys } from "../wasi/programs.ts";
 import { ESBUILD_ARGUMENTS, PROJECT, PROJECT_OUTPUT } from "../wasi/project.ts";
@@ -81,7 +81,7 @@ describe("a module that cannot run", () => {
       "env.a, wasi_snapshot_preview1.refuel",
     ],
     ["mistyped", assemble(`(module (import "wasi_snapshot_preview1" "fd_close" (func)) ${start})`), "fd_close"],
-    ["data outside its memory", program("", { fields: data(65536, "x") }), "out of bounds"],
+    ["data outside its memory", program("", { fields: data(65536, "x") }), "segment"],
   ])("%s", async (_name, bytes, reason) => {
     const result = await runModule(bytes);
     expect(result).toMatchObject({ exitCode: 126, stoppedBy: null, stderr: expect.stringContaining(reason) });
@@ -157,7 +157,7 @@ describe("standard input", () => {
     expect(await runModule(CAT, { stdin })).toMatchObject({ ok: true, stdout: stdin });
   });
 
-  test.runIf(capabilities.has("live-stdin"))("is live, and waiting for it is off the clock", async () => {
+  test("is live, and waiting for it is off the clock", async () => {
     const { stdin, type, end } = keyboard();
     const running = runModule(CAT, { stdin, timeoutMs: 300 });
     type("one ");
@@ -168,7 +168,7 @@ describe("standard input", () => {
     expect(await running).toMatchObject({ ok: true, stdout: "one two" });
   });
 
-  test.runIf(capabilities.has("live-stdin"))("wakes poll_oneoff, and a stop ends the wait", async () => {
+  test("wakes poll_oneoff, and a stop ends the wait", async () => {
     const wait = `(i32.store8 (i32.const 108) (i32.const 1)) (drop ${sys("poll_oneoff", 100, 200, 1, 300)})`;
     const bytes = program(`${print(0, 1)} ${wait} ${print(1, 1)}`, { fields: data(0, "ab") });
     const { stdin, type } = keyboard();
@@ -180,11 +180,6 @@ describe("standard input", () => {
     const second = stopped();
     await printed(second, "a");
     expect(await second.stop()).toMatchObject({ stoppedBy: "abort", stdout: "a" });
-  });
-
-  test.runIf(!capabilities.has("live-stdin"))("that is live ends a blocking read with the reason", async () => {
-    const result = await runModule(CAT, { stdin: keyboard().stdin });
-    expect(result).toMatchObject({ exitCode: 1, stderr: expect.stringContaining("JSPI") });
   });
 });
 

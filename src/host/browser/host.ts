@@ -13,26 +13,48 @@ function workerBlocked(isFramed: boolean): SandboxError {
   });
 }
 
-async function spawn({ script, isolation, blocking, calls, events, onDeath }: ThreadOptions): Promise<Thread> {
-  const [frame, source] = await Promise.all([isolation === "worker" ? undefined : openFrame(), script]);
+async function spawn(options: ThreadOptions): Promise<Thread> {
+  const { isolation, hasJspi, calls, events, onDeath } = options;
+  const opening = isolation === "worker" ? undefined : openFrame();
+  const [frame, source, receiver] = await Promise.all([opening, options.script, options.receiver]);
   const { port1: control, port2 } = new MessageChannel();
   control.onmessage = ({ data: fault }: MessageEvent<string | null>): void =>
     onDeath(fault ? `The worker failed: ${fault}` : workerBlocked(!!frame));
-  const order = { script: source, greeting: { calls, events, blocking }, control: port2 };
+  const order = { script: source, greeting: { calls, events, hasJspi, receiver }, control: port2 };
   if (frame) frame.port.postMessage(order, [calls, events, port2]);
   else startWorker(order);
   return {
-    ring(): void {},
+    wake(): void {},
     keepAlive(): void {},
     isGone: (): boolean => frame?.isGone() ?? false,
     terminate: (): void => control.postMessage("terminate"),
   };
 }
 
+/** The page's calls go through a second worker, which passes them on by message or else by mailbox. */
+const spawnBlocking: Host["spawnBlocking"] = async (options, load) => {
+  const { port1, port2 } = new MessageChannel();
+  const starting = [
+    spawn({ ...options, script: load("mailbox-sender"), events: port1 }),
+    spawn({ ...options, receiver: load("mailbox-receiver"), calls: port2 }),
+  ] as const;
+  const terminate = (): void => {
+    for (const thread of starting)
+      thread.then(
+        (started) => started.terminate(),
+        () => {},
+      );
+  };
+  const [, kernel] = await Promise.all(starting).catch((error: unknown) => {
+    terminate();
+    throw error;
+  });
+  return { ...kernel, terminate };
+};
+
 export const host: Host = {
   hasFrames: true,
   hasDeepStack: false,
-  fallbackBlocking: "none",
   cores: (): number => navigator.hardwareConcurrency || 2,
   resolveFolder,
   read: fetchBytes,
@@ -46,4 +68,5 @@ export const host: Host = {
   openStore: async (place: string) => (await import("../../store/backends/indexed-db.ts")).indexedDbBackend(place),
   openFolder: async (place: unknown) => (await import("./folder.ts")).openFolder(place),
   spawn,
+  spawnBlocking,
 };

@@ -1,6 +1,8 @@
 import type { Greeting } from "../../worker/protocol.ts";
-import { serveKernel } from "../serve-kernel.ts";
+import type { WorkerHost } from "../../worker/worker-host.ts";
+import { type Call, serveKernel } from "../serve-kernel.ts";
 import { evaluateScript } from "./evaluate-script.ts";
+import type Receiver from "./mailbox/receiver.ts";
 
 function createTaskQueue(): () => Promise<void> {
   const { port1, port2 } = new MessageChannel();
@@ -13,9 +15,23 @@ function createTaskQueue(): () => Promise<void> {
     });
 }
 
-self.onmessage = ({ data: { calls, events, blocking } }: MessageEvent<Greeting>): void => {
+/** Calls come as messages, and so only while the thread is free, unless the greeting brings a receiver. */
+function listen({ calls, receiver }: Greeting, deliver: (call: Call) => void): WorkerHost["receive"] {
+  if (!receiver) {
+    calls.onmessage = ({ data }): void => deliver(data);
+    return (): void => {};
+  }
+  evaluateScript(receiver);
+  const inbox = new (Reflect.get(self, "sandglassAsset") as typeof Receiver)(calls, deliver);
+  return (waitMs): void => inbox.receive(waitMs);
+}
+
+self.onmessage = ({ data: greeting }: MessageEvent<Greeting>): void => {
   self.onmessage = null;
-  const host = { blocking, hasDeepStack: false, nextTask: createTaskQueue(), receive(): void {}, evaluateScript };
-  const deliver = serveKernel(host, events);
-  calls.onmessage = ({ data }): void => deliver(data);
+  const { events, hasJspi } = greeting;
+  const receive = listen(greeting, (call) => deliver(call));
+  const deliver = serveKernel(
+    { hasJspi, hasDeepStack: false, nextTask: createTaskQueue(), receive, evaluateScript },
+    events,
+  );
 };

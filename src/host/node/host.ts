@@ -11,19 +11,19 @@ import { startThread } from "./worker-thread.ts";
 /** Outlasts the engine's own 4 MiB limit in every kind of recursion, so the guest gets an error that it can catch. */
 const STACK_MB = 64;
 
-async function spawn({ script, blocking, calls, events, onDeath }: ThreadOptions): Promise<Thread> {
-  const bell = new Int32Array(new SharedArrayBuffer(4));
+async function spawn({ script, hasJspi, calls, events, onDeath }: ThreadOptions): Promise<Thread> {
+  const callCount = new Int32Array(new SharedArrayBuffer(4));
   const worker = startThread(new TextDecoder().decode(await script), {
-    workerData: { calls, events, blocking, bell } satisfies Greeting,
+    workerData: { calls, events, hasJspi, callCount } satisfies Greeting,
     transferList: [calls, events] as unknown as TransferListItem[],
     resourceLimits: { stackSizeMb: STACK_MB },
   });
   worker.on("error", (error) => onDeath(`The worker failed: ${error}`));
   worker.on("exit", (code) => onDeath(`The worker exited with code ${code}`));
   return {
-    ring(): void {
-      Atomics.add(bell, 0, 1);
-      Atomics.notify(bell, 0);
+    wake(): void {
+      Atomics.add(callCount, 0, 1);
+      Atomics.notify(callCount, 0);
     },
     keepAlive: (isNeeded: boolean): void => (isNeeded ? worker.ref() : worker.unref()),
     isGone: (): boolean => false,
@@ -38,7 +38,6 @@ function dataFolder(): string {
 export const host: Host = {
   hasFrames: false,
   hasDeepStack: true,
-  fallbackBlocking: "atomics",
   cores: availableParallelism,
   resolveFolder,
   read,
@@ -49,4 +48,5 @@ export const host: Host = {
   openStore: async (place: string) => (await import("../../store/backends/folder.ts")).folderBackend(place),
   openFolder: async (place: unknown, makes: boolean) => (await import("./folder.ts")).openFolder(place, makes),
   spawn,
+  spawnBlocking: spawn,
 };

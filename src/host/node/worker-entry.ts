@@ -4,18 +4,18 @@ import type { WorkerHost } from "../../worker/worker-host.ts";
 import { serveKernel } from "../serve-kernel.ts";
 import { evaluateScript } from "./evaluate-script.ts";
 
-const { calls, events, blocking, bell } = workerData as Required<Greeting>;
+const { calls, events, hasJspi, callCount } = workerData as Required<Greeting>;
 const port = calls as unknown as NodePort;
 
-let ringsHeard = 0;
+let callsSeen = 0;
 
 const host: WorkerHost = {
-  blocking,
-  hasDeepStack: blocking !== "suspend",
+  hasJspi,
+  hasDeepStack: !hasJspi,
   nextTask: (): Promise<void> => new Promise((resolve) => setImmediate(resolve)),
   receive(waitMs: number): void {
-    if (waitMs > 0) Atomics.wait(bell, 0, ringsHeard, waitMs);
-    ringsHeard = Atomics.load(bell, 0);
+    if (waitMs > 0) Atomics.wait(callCount, 0, callsSeen, waitMs);
+    callsSeen = Atomics.load(callCount, 0);
     for (let next = receiveMessageOnPort(port); next; next = receiveMessageOnPort(port)) deliver(next.message);
   },
   evaluateScript,

@@ -25,7 +25,7 @@ export function* runtimePart(
 ): Task<Content | null> {
   const key = JSON.stringify([argv, sources]);
   // Without JSPI, the process that is making it may lie buried under this one's parent.
-  const ready = (): boolean => !inProgress.has(key) || process.system.host.blocking !== "suspend";
+  const ready = (): boolean => !inProgress.has(key) || !process.system.host.hasJspi;
   while (!ready()) yield { ready, on: "asset" };
   const known = parts.get(key);
   if (known !== undefined) return known;

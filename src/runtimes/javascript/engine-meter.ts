@@ -30,7 +30,7 @@ export class EngineMeter {
 
   constructor(realm: Realm, process: Process) {
     const { machine, heap, runtime } = realm;
-    const { blocking, hasDeepStack } = process.system.host;
+    const { hasJspi, hasDeepStack } = process.system.host;
     this.#realm = realm;
     this.#process = process;
     this.#tank = new FuelTank(machine.exports[MeterExport.fuel], process.job.budget);
@@ -38,9 +38,9 @@ export class EngineMeter {
     machine.exports.longestFunction.value = SHORT_FUNCTION_BYTES;
     this.watchContext(realm.context);
     if (!this.growHeap(heap.word(HEAP_END_POINTER))) throw process.outOfMemory();
-    const stackBytes = blocking === "suspend" || hasDeepStack ? DEEP_STACK_BYTES : SHALLOW_STACK_BYTES;
+    const stackBytes = hasJspi || hasDeepStack ? DEEP_STACK_BYTES : SHALLOW_STACK_BYTES;
     heap.setWord(runtime + Runtime.stackLimit, HEAP_BASE - stackBytes);
-    machine.exports.newStackBelow.value = blocking === "suspend" ? HEAP_BASE - STACK_SEGMENT_BYTES : 0;
+    machine.exports.newStackBelow.value = hasJspi ? HEAP_BASE - STACK_SEGMENT_BYTES : 0;
   }
 
   /** Again for each cell, whose limit is its own. */

@@ -75,7 +75,8 @@ export class GuestDriver implements Driver {
 
   call(argc: number, argv: number): EngineTask {
     // Elsewhere the engine's own limit comes long before the end of the stack.
-    if (this.#process.system.host.blocking === "none") demandHeadroom();
+    const { hasJspi, hasDeepStack } = this.#process.system.host;
+    if (!hasJspi && !hasDeepStack) demandHeadroom();
     return this.#catching(this.#call(argc, argv), EXCEPTION);
   }
 

@@ -1,28 +1,16 @@
 import type { CellOutcome, Cells } from "../../worker/cells.ts";
 import type { Process, System } from "../../worker/process.ts";
-import type { RuntimeLanguage } from "../../worker/protocol.ts";
 import type { Task } from "../../worker/task.ts";
 import { compileCell } from "./cells.ts";
 import { type Invocation, parseCommandLine } from "./command-line.ts";
-import { type Engine, engineOf } from "./engine/engine.ts";
+import { engineOf } from "./engine/engine.ts";
 import { EngineExhausted, OutOfMemory } from "./engine/failures.ts";
 import type { EngineTask, Machine } from "./engine/machine.ts";
 import { EXCEPTION } from "./engine/value.ts";
 import type { Idle } from "./guest/core/event-loop.ts";
 import type { Surroundings } from "./guest/process/process.ts";
 import { GuestDriver } from "./guest-driver.ts";
-import { LAZY_SERVICES } from "./service-registry.ts";
 import { waitFor } from "./services/process.ts";
-import { preloadCompilers } from "./typescript/compile.ts";
-
-/** Without a way to wait in the middle of a call, all that a guest may need has to be here before it starts. */
-function* loadAhead(process: Process, engine: Engine): Task<void> {
-  const names = [...LAZY_SERVICES, "for-await" as const];
-  for (const name of names) process.system.assets.request(name);
-  yield* engine.loadRest(process);
-  for (const name of names) yield* process.script(name);
-  yield* preloadCompilers(process);
-}
 
 /** Turns the guest's event loop until a cell ends, or the guest exits, which unwinds through here. Waiting needs no JSPI. */
 function* turnLoop(process: Process, machine: Machine, driver: GuestDriver, first: EngineTask): Task<CellOutcome> {
@@ -56,7 +44,6 @@ function* runGuest(process: Process, invocation: Invocation): Task<number> {
   const { job, system } = process;
   const loading = engineOf(system);
   const engine = yield* loading.isDone ? loading.result() : process.load(loading.result());
-  if (system.host.blocking === "none") yield* loadAhead(process, engine);
   const realm = yield* engine.acquire(process);
   // Resetting takes longer than a short run does, so the result goes out first.
   process.cleanUps.push(() => engine.release(realm.machine));
@@ -85,7 +72,6 @@ export function* node(process: Process): Task<number> {
   return invocation.exitCode;
 }
 
-export function* warmNode(system: System, languages: readonly RuntimeLanguage[]): Task<void> {
+export function* warmNode(system: System): Task<void> {
   yield* engineOf(system).result();
-  if (languages.includes("typescript") && system.host.blocking === "none") yield* system.assets.script("sucrase");
 }

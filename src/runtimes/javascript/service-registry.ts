@@ -20,7 +20,7 @@ type Method = (...args: unknown[]) => unknown;
 type Factory = ServiceFactory<Record<string, Method>, ProcessContext>;
 
 /** These have heavy libraries behind them, so each is an asset of its own. */
-export const LAZY_SERVICES: readonly AssetName[] = ["crypto", "zlib"];
+const LAZY_SERVICES: readonly AssetName[] = ["crypto", "zlib"];
 const BUNDLED = new Map<string, ServiceFactory<object, ProcessContext>>(
   Object.entries({ children, fs, intl, modules, process: processService, random, sockets, text, trace, url }),
 );

@@ -127,9 +127,9 @@ export class GuestDriver implements Driver {
   }
 
   #enter(entry: "start" | "main", launch: Uint8Array): Task<unknown> {
-    const { blocking, hasDeepStack } = this.#process.system.host;
+    const { hasJspi, hasDeepStack } = this.#process.system.host;
     const withoutJspi = hasDeepStack ? DeepCalls.sameStack : DeepCalls.refused;
-    const deepCalls = blocking === "suspend" ? DeepCalls.newStack : withoutJspi;
+    const deepCalls = hasJspi ? DeepCalls.newStack : withoutJspi;
     this.#launch = launch;
     return this.#process.enter(() => this.#machine[entry](launch.length, deepCalls));
   }

@@ -19,7 +19,7 @@ export class Crossing {
 
   constructor(process: Process) {
     this.#process = process;
-    this.#canSuspend = process.system.host.blocking === "suspend";
+    this.#canSuspend = process.system.host.hasJspi;
   }
 
   /** An import for the gate. */

@@ -160,7 +160,7 @@ export class Core implements JobHost, CoreOptions {
 
   /** A close whose last save fails leaves the sandbox open, so that its files are not lost. */
   end(how: "close" | "destroy"): Promise<void> {
-    // Now, since an earlier write may be waiting for a worker that a spinning guest has made deaf.
+    // Now, since an earlier call may be waiting for a process that will never be ready.
     this.activity.stopAll();
     this.ending ??= this.order.enter("exclusive", () => this.#end(how));
     return this.ending;

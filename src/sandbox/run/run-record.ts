@@ -6,7 +6,7 @@ import type { Exit, Usage } from "../../worker/protocol.ts";
 import type { AuditLog } from "../audit/log.ts";
 import { type AuditedRun, RunTrail } from "../audit/run-trail.ts";
 import type { Disk } from "../disk.ts";
-import { LiveInput } from "../live-input.ts";
+import { type InputSource, LiveInput } from "../live-input.ts";
 import type { PortListener } from "../network/run-network.ts";
 import { OutputLog, type OutputSink } from "../output-log.ts";
 import type { Masker } from "../secrets/masker.ts";
@@ -56,7 +56,7 @@ export class RunRecord {
     this.log = new OutputLog(options.maxOutputBytes);
     const sink = options.output ?? this.log;
     this.output = masker?.sink(sink, options.isTerminal ?? false) ?? sink;
-    this.input = options.isLive ? new LiveInput(options.stdin as AsyncIterable<unknown>) : undefined;
+    this.input = options.isLive ? new LiveInput(options.stdin as InputSource) : undefined;
     this.trail = audit && options.audited && new RunTrail(audit, options.audited);
     this.result = new Promise((resolve) => {
       this.#settle = resolve;

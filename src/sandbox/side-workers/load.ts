@@ -1,12 +1,10 @@
 import type { AssetName } from "../../worker/protocol.ts";
 import { loadPart } from "../load-part.ts";
-import { blocking } from "../settings.ts";
 import type { SidePool } from "./side-pool.ts";
 
 export const loadSideWorkers = async (): Promise<SidePool> => (await loadPart(import("./side-pool.ts"))).sidePool;
 
 /** Starts one and loads a script in it, ahead of the first call. */
 export async function warmSideWorker(script: AssetName): Promise<void> {
-  // There a guest could not hear a side worker's answer.
-  if (blocking() !== "none") await (await loadSideWorkers()).warm(script);
+  await (await loadSideWorkers()).warm(script);
 }

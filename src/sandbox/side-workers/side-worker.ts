@@ -5,7 +5,7 @@ import type { Thread } from "../../host/host.ts";
 import type { SideWorkerCalls } from "../../host/serve-side-worker.ts";
 import type { AssetName, OffloadAnswer } from "../../worker/protocol.ts";
 import { loadAsset } from "../asset-loader.ts";
-import { blocking, settings } from "../settings.ts";
+import { hasJspi, settings } from "../settings.ts";
 
 /** One side worker. It lives where the kernel's workers do, so in a browser it is inside the frame. */
 export class SideWorker {
@@ -27,7 +27,7 @@ export class SideWorker {
     (port1 as { unref?: () => void }).unref?.();
     const onDeath = (cause: string | SandboxError): void => this.end(cause);
     const events = new MessageChannel().port2;
-    const options = { isolation: this.#isolation, blocking: blocking(), calls: port2, events, onDeath };
+    const options = { isolation: this.#isolation, hasJspi: hasJspi(), calls: port2, events, onDeath };
     this.#started = host.spawn({ ...options, script: loadAsset("side-worker") }).then((thread) => {
       this.#thread = thread;
       if (this.#death) thread.terminate();

@@ -58,7 +58,7 @@ export class Engine {
     assets.request("node-core");
     const module = yield* compileEngine(system, "quickjs");
     const library = unpackLibrary(yield* assets.load("node-core"));
-    const create = (): Machine => new Machine(module, host.blocking === "suspend");
+    const create = (): Machine => new Machine(module, host.hasJspi);
     const machine = yield* withRoom(system, create);
     const engine = new Engine(library, boot(machine, library), create);
     engine.release(machine);

@@ -5,7 +5,6 @@ import { Children, type Launch } from "../../../worker/children.ts";
 import type { Ending } from "../../../worker/ending.ts";
 import { type OpenFile, waitForFiles } from "../../../worker/open-file.ts";
 import type { Process } from "../../../worker/process.ts";
-import { CannotBlock } from "../../../worker/scheduler.ts";
 import type { Task } from "../../../worker/task.ts";
 import { writeWhatFits } from "./process.ts";
 import type { ProcessContext } from "./service.ts";
@@ -151,7 +150,6 @@ export default function createChildrenService({ process, files, charge, hold }: 
       }
     },
     *runToEnd(launch: Launch, slots: readonly Slot[], options: SyncOptions): Task<Finished | Failure> {
-      if (process.system.host.blocking === "none") throw new CannotBlock("a synchronous child process");
       const releases: (() => void)[] = [];
       try {
         return yield* exchange(...start(launch, slots), options, releases);

@@ -1,5 +1,3 @@
-import { attempt } from "../../../fs/errno.ts";
-import { descendants, directoryAt, ROOT_INO } from "../../../fs/tree.ts";
 import type { Process } from "../../../worker/process.ts";
 import type { Task } from "../../../worker/task.ts";
 import type { Position } from "../scripts.ts";
@@ -59,16 +57,4 @@ export function* compileTypeScript(process: Process, file: TypeScriptFile): Task
   const result = yield* process.offload<ReturnType<Compiler>>(length * units, length * bytes, name, [input]);
   if ("message" in result) return result;
   return { code: result.code, toOriginal: (position) => originalOf(result.positions, position) };
-}
-
-/** Loads the compilers for each TypeScript file that the process could import, outside node_modules. */
-export function* preloadCompilers(process: Process): Task<void> {
-  const { files, job, argv } = process;
-  const { tree } = job.replica.fs;
-  const everything = descendants(tree, { path: "/", inode: directoryAt(tree, ROOT_INO) });
-  const paths = [...argv, ...Array.from(everything, ({ path }) => path)];
-  for (const path of paths.filter((path) => isTypeScript(path) && !/\/node_modules\/|\.d\.[cm]?ts$/.test(path))) {
-    const bytes = attempt(() => files.readFile(path));
-    if (bytes) yield* process.script(compilerFor(new TextDecoder().decode(bytes)));
-  }
 }

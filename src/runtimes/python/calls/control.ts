@@ -27,7 +27,6 @@ function processRequests({ process, memory }: CallContext, onCellEnd: OnCellEnd)
     ...Object.fromEntries(Object.entries(socketCalls(process)).map(([name, call]) => [`socket.${name}`, call])),
     /** `shared` pairs each of the child's descriptors with the parent's. */
     spawn(launch: Launch, shared: [number, number][], umask: number): number {
-      if (system.host.blocking === "none") throw new CannotBlock("starting a program from Python");
       const descriptors = new Map<number, OpenFile>();
       for (const [fd, own] of shared) {
         const file = attempt(() => files.get(own));

@@ -30,7 +30,7 @@ export class Engine {
     const module = yield* compileEngine(system, "python");
     const image = yield* assets.load("python-image");
     const library = new Library(yield* assets.load("python-library"));
-    const engine = new Engine(module, image, library, host.blocking === "suspend");
+    const engine = new Engine(module, image, library, host.hasJspi);
     engine.#idle.keep(yield* engine.create(system), 0, 0);
     return engine;
   }

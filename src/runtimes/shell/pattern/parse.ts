@@ -34,9 +34,10 @@ function readSet(source: string, start: number, ignoreCase: boolean): [Predicate
   };
   while (source[at] !== "]" || at === first) {
     if (at >= source.length || at - start > MAX_SET_LENGTH) return undefined;
-    const [whole, mark, name = ""] =
-      (source[at] === "[" && /^\[([:=.])(\w+|.)\1\]/u.exec(source.slice(at, at + 16))) || [];
-    if (whole) {
+    // No backreference, which WebKit can fail to match under the u flag.
+    const [whole, mark, name = "", closingMark] =
+      (source[at] === "[" && /^\[([:=.])(\w+|.)([:=.])\]/u.exec(source.slice(at, at + 16))) || [];
+    if (whole && mark === closingMark) {
       at += whole.length;
       const known = CLASSES.get(name);
       if (mark !== ":") ranges.push([name.codePointAt(0) as number, name.codePointAt(0) as number]);

@@ -115,8 +115,9 @@ export class PosixParser extends Parser {
   }
 
   protected member(): number {
-    const named = this.scan(/\[([.=])(.)\1\]/suy)?.[2];
-    if (named) return named.codePointAt(0) as number;
+    // No backreference, which WebKit can fail to match under the u flag.
+    const named = this.scan(/\[(\..\.|=.=)\]/suy)?.[1];
+    if (named) return named.codePointAt(1) as number;
     if (this.scan(/\[[.=:]/y)) throw new Failure(UNCLOSED_BRACKET);
     const code = this.nextCode(UNCLOSED_BRACKET);
     if (code !== 0x5c) return code;
