@@ -7,10 +7,9 @@ import { EvalFlag, JsArrayBuffer, JsObject, Runtime } from "../../src/runtimes/j
 import { packLibrary } from "../../src/runtimes/javascript/engine/library.ts";
 import { Machine } from "../../src/runtimes/javascript/engine/machine.ts";
 import { pointerOf } from "../../src/runtimes/javascript/engine/value.ts";
-import mendForAwait from "../../src/runtimes/javascript/for-await.ts";
-import { insertAll } from "../../src/runtimes/javascript/insertions.ts";
 import { bundle } from "./bundle.ts";
 import { guestAliases } from "./guest-aliases.ts";
+import { withOwnGlobals } from "./guest-globals.ts";
 
 const GUEST = "src/runtimes/javascript/guest";
 /** No source text and no line numbers: the library is smaller, and its frames stay out of traces. */
@@ -73,7 +72,7 @@ async function bundleGuest(): Promise<Map<string, string>> {
 /** Each file becomes a function that `guest/boot.ts` calls. That one becomes its own default export. */
 function wrap(name: string, code: string): string {
   if (name === "boot") return `(function (module) {${code}\nreturn module.exports;})({})`;
-  return `(function (module, exports, require, __natives) {${code}\n})`;
+  return `(function (module, exports, require, __natives, __globals) {${code}\n})`;
 }
 
 /** The first files, and all that they require. */
@@ -97,9 +96,8 @@ export async function buildGuestLibrary(
   const library = new Map<string, Uint8Array>();
   const files = await bundleGuest();
   for (const [name, code] of files) {
-    const compiled = driver.run(
-      realm.evaluate(wrap(name, insertAll(code, mendForAwait(code, false))), name, EvalFlag.compileOnly),
-    );
+    const source = wrap(name, name === "boot" ? code : await withOwnGlobals(code));
+    const compiled = driver.run(realm.evaluate(source, name, EvalFlag.compileOnly));
     const buffer = realm.unbox(
       realm.withPointer(compiled, (pointer) => machine.exports.writeBytecode(context, pointer)),
     );

@@ -1,10 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { parseCommandLine } from "../../src/runtimes/javascript/command-line.ts";
-import mendForAwait from "../../src/runtimes/javascript/for-await.ts";
-import { ForAwait } from "../../src/runtimes/javascript/guest/core/for-await.ts";
 import { TimerQueue } from "../../src/runtimes/javascript/guest/core/timer-queue.ts";
-import { columnBefore, insertAll } from "../../src/runtimes/javascript/insertions.ts";
 import { importedNames } from "../../src/runtimes/javascript/services/modules/module-text.ts";
 import { describeJsonFault } from "../../src/runtimes/javascript/services/trace/json-fault.ts";
 
@@ -37,72 +34,6 @@ describe("JSON faults", () => {
       fc.property(damaged, (text) => void expect(describeJsonFault(text)).toBe(native(text))),
       { ...seeded, numRuns: 3000 },
     );
-  });
-});
-
-describe("mended for-await loops", () => {
-  const { statement } = fc.letrec((tie) => ({
-    statement: fc.oneof(
-      { maxDepth: 4 },
-      fc.constantFrom(
-        "log(x);",
-        "log(x)\n",
-        "break;",
-        "continue;",
-        "continue top;",
-        "break top;",
-        "return x;",
-        "throw x;",
-        ";",
-      ),
-      fc.tuple(tie("statement"), tie("statement")).map(([first, second]) => `{${first}${second}}`),
-      tie("statement").map((body) => `if(x>1)${body}else;`),
-      tie("statement").map((body) => `try{${body}}catch{log("caught")}`),
-      fc
-        .tuple(fc.constantFrom("items()", "(0,items())", "failing()", "[1,2]", "sync()"), tie("statement"))
-        .map(([source, body]) => `for await(const x of ${source})${body}`),
-    ),
-  }));
-  const AsyncFunction = (async () => {}).constructor;
-  const trace = async (code) => {
-    const seen = [];
-    const log = (entry) => seen.push(entry);
-    const counter = (close) => {
-      let count = 0;
-      return { next: () => ({ done: ++count > 2, value: count }), return: close };
-    };
-    const items = () => ({ [Symbol.asyncIterator]: () => counter(async () => ({ logged: log(await "closed") })) });
-    const failing = () => ({ [Symbol.asyncIterator]: () => counter(() => Promise.reject("close failed")) });
-    const sync = () => ({ [Symbol.iterator]: () => counter(() => ({ logged: log("closed sync") })) });
-    const end = await new AsyncFunction("log, items, failing, sync, __ForAwait", code)(
-      log,
-      items,
-      failing,
-      sync,
-      ForAwait,
-    ).catch((error) => `threw ${error}`);
-    return [...seen, end];
-  };
-
-  test("do what the originals do on V8", async () => {
-    await fc.assert(
-      fc.asyncProperty(statement, async (body) => {
-        const code = `return (async () => { top: for await(const x of items())${body}log("after") })()`;
-        const mended = insertAll(code, mendForAwait(code, false));
-        expect(mended).toContain("__ForAwait");
-        expect(await trace(mended)).toEqual(await trace(code));
-      }),
-      seeded,
-    );
-  });
-
-  test("keep each column findable", () => {
-    const code = "await 0;\n  for await (const x of y) { here(x); } there();";
-    const insertions = mendForAwait(code, true);
-    const [line, mended] = [code, insertAll(code, insertions)].map((text) => text.split("\n")[1]);
-    for (const word of ["const x", "here", "there"]) {
-      expect(columnBefore(insertions, code.indexOf("\n") + 1, mended.indexOf(word) + 1)).toBe(line.indexOf(word) + 1);
-    }
   });
 });
 

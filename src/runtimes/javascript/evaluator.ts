@@ -6,7 +6,7 @@ import type { EngineTask } from "./engine/machine.ts";
 import type { Realm } from "./engine/realm.ts";
 import { EXCEPTION, tagOf, UNDEFINED } from "./engine/value.ts";
 import type { EngineMeter } from "./engine-meter.ts";
-import type { Source } from "./prepare-source.ts";
+import type { Scripts } from "./scripts.ts";
 
 export interface EvaluateOptions {
   /** "module" runs an ES module, and "check" only parses a script. */
@@ -27,16 +27,16 @@ export class Evaluator {
   readonly #realm: Realm;
   readonly #process: Process;
   readonly #meter: EngineMeter;
-  readonly #prepare: (source: Source) => EngineTask<string>;
+  readonly #scripts: Scripts;
   readonly #contexts: number[] = [];
   #deadline = Number.POSITIVE_INFINITY;
   #breaksOnInterrupt = false;
 
-  constructor(realm: Realm, process: Process, meter: EngineMeter, prepare: (source: Source) => EngineTask<string>) {
+  constructor(realm: Realm, process: Process, meter: EngineMeter, scripts: Scripts) {
     this.#realm = realm;
     this.#process = process;
     this.#meter = meter;
-    this.#prepare = prepare;
+    this.#scripts = scripts;
   }
 
   /** Whether the innermost `vm` timeout has run out, or Ctrl-C was pressed, so that the engine should unwind. */
@@ -63,7 +63,7 @@ export class Evaluator {
     const { kind, parameters, context, timeoutMs, awaits, breaksOnInterrupt = false } = options;
     const realm = this.#realm;
     const isModule = kind === "module";
-    const text = yield* this.#prepare({ code: source, filename, isModule: isModule || awaits === true, parameters });
+    const text = this.#scripts.prepare(filename, source, parameters);
     const flags = isModule
       ? EvalFlag.module
       : (kind === "check" ? EvalFlag.compileOnly : 0) | (awaits ? EvalFlag.async : 0);

@@ -6,7 +6,7 @@ import type { Engine } from "./engine/engine.ts";
 import { callEngine } from "./engine/engine-calls.ts";
 import { EngineExhausted, OutOfMemory } from "./engine/failures.ts";
 import { isModulePromise } from "./engine/introspection.ts";
-import { ClassId, Context, EvalFlag, JsModule, Runtime, Step, Tag } from "./engine/layout.ts";
+import { ClassId, Context, EvalFlag, JsModule, JsObject, Runtime, Scratch, Step, Tag } from "./engine/layout.ts";
 import type { BacktraceArguments, Driver, EngineTask } from "./engine/machine.ts";
 import type { Realm } from "./engine/realm.ts";
 import { EXCEPTION, makeValue, pointerOf, tagOf, UNDEFINED, type Value } from "./engine/value.ts";
@@ -14,7 +14,6 @@ import { ValueReader } from "./engine/value-reader.ts";
 import { EngineMeter } from "./engine-meter.ts";
 import { Evaluator } from "./evaluator.ts";
 import type { GuestRequests } from "./guest/main.ts";
-import { prepareSource, type Source } from "./prepare-source.ts";
 import type { Scripts } from "./scripts.ts";
 import { ServiceRegistry } from "./service-registry.ts";
 
@@ -23,7 +22,7 @@ const UNITS_PER_CALL = 500;
 /** A hook must be able to run when the guest has used up its stack. */
 const HOOK_STACK_BYTES = 16 * 1024;
 /** Listing every frame of a deep recursion would make each error cost as much as the recursion. */
-const MOST_FRAMES = 100;
+const MAX_FRAMES = 100;
 /** Set when an error's constructor, not the engine, is asking for the trace. */
 const FROM_CONSTRUCTOR = 1;
 const NULL_POINTER = makeValue(Tag.int, 0);
@@ -48,7 +47,7 @@ export class GuestDriver implements Driver {
     this.#process = process;
     this.meter = new EngineMeter(realm, process);
     this.#services = new ServiceRegistry(process, realm);
-    this.#evaluator = new Evaluator(realm, process, this.meter, (source) => this.#prepare(source));
+    this.#evaluator = new Evaluator(realm, process, this.meter, this.scripts);
     // Math.random's state, which must not be zero.
     const state = realm.context + Context.randomState;
     process.job.fillRandom(realm.heap.bytes.subarray(state, state + 8));
@@ -84,7 +83,7 @@ export class GuestDriver implements Driver {
     const [, error, , , , flags] = args;
     const { heap, runtime, machine } = this.#realm;
     let last = heap.word(runtime + Runtime.frame);
-    for (let count = 0; last !== 0 && count < MOST_FRAMES; count++) last = heap.word(last);
+    for (let count = 0; last !== 0 && count < MAX_FRAMES; count++) last = heap.word(last);
     const rest = last && heap.word(last);
     if (last) heap.setWord(last, 0);
     machine.exports["stock.buildBacktrace"](...args);
@@ -100,7 +99,18 @@ export class GuestDriver implements Driver {
     const realm = this.#realm;
     const event = isHandled ? "rejectionHandled" : isModulePromise(realm, promise) ? "moduleFailed" : "rejected";
     // A rejection that went unrecorded could let a failed program exit 0.
-    if (!(yield* this.#notify(event, realm.keep(promise), realm.keep(reason)))) throw new EngineExhausted();
+    if ((yield* this.#notify(event, realm.keep(promise), realm.keep(reason))) === EXCEPTION)
+      throw new EngineExhausted();
+    return UNDEFINED;
+  }
+
+  *builtInWillChange(object: number): EngineTask {
+    const { heap } = this.#realm;
+    const copy = yield* this.#notify("copyBuiltIn", this.#realm.keep(makeValue(Tag.object, object)));
+    // Without the memory for a copy, the library has to take the built-in as it comes.
+    if (copy === EXCEPTION) return UNDEFINED;
+    heap.setWord(Scratch.originals + 4 * heap.view.getUint8(object + JsObject.builtInNumber), pointerOf(copy));
+    heap.setWord(Scratch.hasOriginals, 1);
     return UNDEFINED;
   }
 
@@ -160,10 +170,6 @@ export class GuestDriver implements Driver {
     }
   }
 
-  #prepare(source: Source): EngineTask<string> {
-    return this.#perform(prepareSource(this.#process, this.#services.scripts, source));
-  }
-
   *#call(argc: number, argv: number): EngineTask {
     const realm = this.#realm;
     // A call may take far longer than the fuel around it suggests.
@@ -196,7 +202,7 @@ export class GuestDriver implements Driver {
     const realm = this.#realm;
     const source = yield* this.request("moduleSource", name);
     if (source === EXCEPTION) return NULL_POINTER;
-    const text = yield* this.#prepare({ code: String(this.take(source)), filename: name, isModule: true });
+    const text = this.scripts.prepare(name, String(this.take(source)));
     const module = yield* realm.evaluate(text, name, EvalFlag.module | EvalFlag.compileOnly);
     if (module === EXCEPTION) return NULL_POINTER;
     // The context's list of modules keeps it alive.
@@ -208,7 +214,7 @@ export class GuestDriver implements Driver {
   }
 
   /** Tells the guest library of something in the middle of the engine's own work, which it must not disturb. */
-  *#notify(name: keyof GuestRequests, ...args: unknown[]): EngineTask<boolean> {
+  *#notify(name: keyof GuestRequests, ...args: unknown[]): EngineTask {
     const realm = this.#realm;
     const { heap, runtime } = realm;
     const pending = realm.takeException();
@@ -222,7 +228,7 @@ export class GuestDriver implements Driver {
     this.#isInHook = wasInHook;
     realm.throw(pending);
     heap.view.setUint8(runtime + Runtime.uncatchable, uncatchable);
-    return result !== EXCEPTION;
+    return result;
   }
 
   /** Hands an ordinary error to the guest and gives `failure`. What ends the process or the run passes through. */

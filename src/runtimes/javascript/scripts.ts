@@ -1,4 +1,4 @@
-import { columnBefore, type Insertion } from "./insertions.ts";
+import { columnBefore, type Insertion, insertAll } from "./insertions.ts";
 
 /** Lines and columns count from 1. */
 export interface Position {
@@ -32,6 +32,13 @@ export class Scripts {
       if (oldest === filename || (this.#characters <= MOST_CHARACTERS && this.#scripts.size <= MOST_SCRIPTS)) break;
       this.#remove(oldest);
     }
+  }
+
+  /** The text to give the engine. With `parameters`, the code becomes the body of a function. */
+  prepare(filename: string, code: string, parameters?: readonly string[]): string {
+    const insertions = parameters ? [{ at: 0, text: `(function (${parameters.join(", ")}) {` }] : [];
+    this.compiled(filename, code, insertions);
+    return insertAll(code, insertions) + (parameters ? "\n})" : "");
   }
 
   /** Notes what the engine is about to be given. A compiled file keeps the text that it was added with. */

@@ -1,7 +1,7 @@
 import type { Process } from "../../worker/process.ts";
 import type { AssetName } from "../../worker/protocol.ts";
 import type { Task } from "../../worker/task.ts";
-import { Runtime } from "./engine/layout.ts";
+import { MallocState, Runtime } from "./engine/layout.ts";
 import type { Realm } from "./engine/realm.ts";
 import { Scripts } from "./scripts.ts";
 import children from "./services/children.ts";
@@ -36,7 +36,7 @@ export class ServiceRegistry {
       process,
       files: process.files,
       scripts: this.scripts,
-      heapUsed: (): number => heap.word(runtime + Runtime.heapUsed),
+      heapUsed: (): number => heap.word(runtime + Runtime.mallocState + MallocState.used),
       charge: (units: number): void => process.charge(units),
       hold: (bytes: number): (() => void) => process.memory.hold(bytes),
       fillRandom: process.job.fillRandom,

@@ -21,9 +21,10 @@ function unexpected(): never {
 export class BootDriver implements Driver {
   readonly realm: Realm;
   readonly rejection = (): EngineTask => answer(UNDEFINED);
-  readonly interrupt = unexpected;
-  readonly resolveModule = unexpected;
-  readonly loadModule = unexpected;
+  readonly builtInWillChange = unexpected;
+  readonly interrupt: () => EngineTask = unexpected;
+  readonly resolveModule: () => EngineTask = unexpected;
+  readonly loadModule: () => EngineTask = unexpected;
   readonly pause = unexpected;
   readonly now = (): number => 0;
   readonly #machine: Machine;

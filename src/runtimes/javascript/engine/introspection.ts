@@ -2,26 +2,32 @@ import type { Heap } from "./heap.ts";
 import {
   ClassId,
   Context,
+  Frame,
   JsClass,
   JsModule,
   JsObject,
   JsPromise,
   JsProxy,
+  JsString,
+  LastMatch,
   LIST_NEXT,
   MapIterator,
   MapRecord,
   MapState,
+  PropertyFlag,
   Runtime,
+  Shape,
   Tag,
 } from "./layout.ts";
 import type { Realm } from "./realm.ts";
-import { pointerOf, tagOf, type Value } from "./value.ts";
+import { makeValue, pointerOf, tagOf, UNDEFINED, type Value } from "./value.ts";
 import { ValueReader } from "./value-reader.ts";
 
 // What JavaScript cannot ask about its own objects, read from the engine's memory.
 
 /** The engine calls these "Object". */
 const CLASS_NAMES: Readonly<Record<number, string>> = { [ClassId.proxy]: "Proxy", [ClassId.moduleNamespace]: "Module" };
+const MAX_BUILT_INS = 255;
 const ITERATORS = [ClassId.mapIterator, ClassId.setIterator];
 
 function objectOf(heap: Heap, value: Value, classIds?: readonly number[]): number {
@@ -59,6 +65,56 @@ function iteratorState(realm: Realm, value: Value): Value {
   return realm.import([heap.word(iterator + MapIterator.kind), passed]);
 }
 
+/** Gives each object in the array its number: see patches/original-built-ins.wat. */
+function numberBuiltIns({ heap }: Realm, list: Value): Value {
+  const array = objectOf(heap, list, [ClassId.array]);
+  const count = heap.word(array + JsObject.count);
+  if (count > MAX_BUILT_INS) throw new RangeError("There are too many built-ins to number");
+  for (let index = 0; index < count; index++) {
+    const object = objectOf(heap, heap.value(heap.word(array + JsObject.items) + index * 8));
+    heap.bytes[object + JsObject.builtInNumber] = index + 1;
+  }
+  return UNDEFINED;
+}
+
+/** Where a group of the last match starts and ends, or nothing if it took no part. Group -1 is the last one. */
+function lastMatchRange(realm: Realm, index: Value): Value {
+  const { heap } = realm;
+  const count = heap.word(LastMatch.bytes) / 8;
+  const group = (pointerOf(index) | 0) < 0 ? Math.max(1, count - 1) : pointerOf(index);
+  const [start = 0, end = 0] = [0, 4].map((field) =>
+    group < count ? heap.word(LastMatch.groups + group * 8 + field) : 0,
+  );
+  if (start === 0 || end === 0) return UNDEFINED;
+  const input = heap.word(LastMatch.input);
+  const isWide = heap.word(input + JsString.length) >>> 31;
+  return realm.import([start, end].map((address) => (address - input - JsString.characters) >> isWide));
+}
+
+/** Makes a `vm` context's `var`s and functions configurable, so that they can be forwarded to its object. */
+function unlockVariables({ heap }: Realm, global: Value): Value {
+  const shape = heap.word(objectOf(heap, global) + JsObject.shape);
+  for (let index = 0; index < heap.word(shape + Shape.count); index++) {
+    const address = shape + Shape.properties + index * 8;
+    const word = heap.word(address);
+    // Of the globals that cannot be deleted, only the declared ones are enumerable.
+    if ((word >>> PropertyFlag.shift) & PropertyFlag.enumerable)
+      heap.setWord(address, word | (PropertyFlag.configurable << PropertyFlag.shift));
+  }
+  return UNDEFINED;
+}
+
+/** What called the innermost running call of a function: null if nothing did, and undefined if there is none. */
+function callerOf(realm: Realm, callee: Value): Value {
+  const { heap } = realm;
+  for (let frame = heap.word(realm.runtime + Runtime.frame); frame !== 0; ) {
+    const isFound = heap.value(frame + Frame.function) === callee;
+    frame = heap.word(frame + Frame.caller);
+    if (isFound) return frame === 0 ? makeValue(Tag.null) : realm.keep(heap.value(frame + Frame.function));
+  }
+  return UNDEFINED;
+}
+
 const field =
   (offset: number, ...classIds: number[]) =>
   (realm: Realm, value: Value): Value =>
@@ -68,6 +124,11 @@ export const INTROSPECTION: ReadonlyMap<string, (realm: Realm, value: Value) => 
   Object.entries({
     classOf,
     iteratorState,
+    numberBuiltIns,
+    unlockVariables,
+    callerOf,
+    lastMatchRange,
+    lastMatchInput: (realm: Realm): Value => realm.keep(realm.heap.value(LastMatch.input)),
     iteratorSource: field(MapIterator.source, ...ITERATORS),
     promiseResult: field(JsPromise.result, ClassId.promise),
     proxyTarget: field(JsProxy.target, ClassId.proxy),

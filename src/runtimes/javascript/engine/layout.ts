@@ -1,16 +1,63 @@
-// The insides of the pinned QuickJS binary. The build refuses any other, since every number here could differ.
+// The insides of the pinned QuickJS binary: the one table for the host's code, additions.wat and the patches.
+// The build refuses any other binary, and scripts/build/engine-probes.ts tries each offset on the one that it makes.
 
 export const PAGE_BYTES = 65_536;
 /** Memory is static data, then the C stack (which grows down), then the heap. */
-export const STATIC_END = 90_208;
+export const STATIC_END = 90_240;
+/** The stock data ends here, and our one constant follows it. */
+export const ZONE_NAME = 90_208;
 export const HEAP_BASE = 5_333_088;
 /** Where sbrk keeps the heap's end. */
 export const HEAP_END_POINTER = 86_864;
+/** Leaves room for our variables, and for a hook that runs past the limit. */
+export const LOWEST_STACK_LIMIT = 262_144;
+/** In one call. V8 takes about as many. */
+export const MAX_ARGUMENTS = 125_000;
 export const INITIAL_PAGES = 128;
 export const MAXIMUM_PAGES = 32_768;
 
-/** A step's operands: one value, then 32-bit words. They lie at the stack's far end, which no guest reaches. */
-export const REGISTERS = { value: 90_240, words: 90_248 } as const;
+// Our own variables lie at the stack's far end, which no guest reaches. They are zero when a process starts.
+
+/** A step's operands. */
+export const Register = {
+  value: 90_240,
+  word0: 90_248,
+  word1: 90_252,
+  word2: 90_256,
+  word3: 90_260,
+  word4: 90_264,
+  jobContext: 90_272,
+} as const;
+
+/** The variables of the patches, which explain them. */
+export const Scratch = {
+  /** 64 words. */
+  freeLists: 90_304,
+  hasOriginals: 90_560,
+  lentFrame: 90_564,
+  keptTargets: 90_568,
+  /** 256 words. */
+  originals: 90_576,
+} as const;
+
+/** The groups take `bytes` bytes: two words for each of at most 255. */
+export const LastMatch = { input: 91_600, bytes: 91_608, groups: 91_616 } as const;
+
+/** The state of one sort, on the C stack. It starts with the comparison's two arguments. */
+export const Sort = {
+  function: 16,
+  context: 24,
+  hasFailed: 28,
+  spare: 32,
+  minGallop: 36,
+  target: 40,
+  step: 44,
+  cursorA: 48,
+  cursorB: 56,
+  /** Room for 47 lengths. They grow as Fibonacci's numbers do, so no list that fits in memory has more than 35. */
+  runs: 64,
+  size: 256,
+} as const;
 
 /** What a host task asks `$serve` in additions.wat to do next. */
 export const Step = { done: 0, pause: 1, call: 2, evaluate: 3, runModule: 4, runJobs: 5 } as const;
@@ -34,6 +81,14 @@ export const Tag = {
   exception: 6,
   shortBigInt: 7,
 } as const;
+/** Whole values, for the patches. */
+export const Boxed = {
+  undefined: 0x3_0000_0000n,
+  exception: 0x6_0000_0000n,
+  /** With a pointer of zero. No other kind of value is as high as an object. */
+  object: 0xffff_ffff_0000_0000n,
+  string: 0xffff_fff9_0000_0000n,
+} as const;
 /** A float is its bits, less this in the upper word. */
 export const FLOAT_ADDEND = 0x7ff8000a;
 
@@ -42,6 +97,7 @@ export const ClassId = {
   array: 2,
   error: 3,
   moduleNamespace: 11,
+  nativeFunction: 12,
   uint8Array: 23,
   mapIterator: 43,
   setIterator: 44,
@@ -53,12 +109,12 @@ export const ClassId = {
 export const Runtime = {
   usableSize: 12,
   mallocState: 16,
-  heapUsed: 20,
   atoms: 56,
   classes: 68,
   stackLimit: 128,
   exception: 136,
   uncatchable: 144,
+  isOutOfMemory: 145,
   frame: 148,
   interruptHandler: 152,
   rejectionTracker: 160,
@@ -66,15 +122,33 @@ export const Runtime = {
   loadModule: 184,
   strip: 228,
 } as const;
-export const Context = { global: 208, randomState: 224, pollCountdown: 232, modules: 236 } as const;
-export const JsObject = { classId: 6, flags: 5, shape: 20, values: 24, data: 32, items: 36, count: 40 } as const;
+export const MallocState = { used: 4, collectAt: 92 } as const;
+export const Context = { runtime: 16, randomState: 224, pollCountdown: 232, modules: 236 } as const;
+export const Frame = { caller: 0, function: 8 } as const;
+export const JsObject = {
+  flags: 5,
+  classId: 6,
+  /** Ours. It is the top byte of the count of weak references, which matters only to an object that is freed. */
+  builtInNumber: 19,
+  shape: 20,
+  values: 24,
+  data: 32,
+  items: 36,
+  count: 40,
+} as const;
 export const FAST_ARRAY_FLAG = 8;
 export const Shape = { count: 32, properties: 48 } as const;
+/** In the top bits of the first of a property's two words in its shape. */
+export const PropertyFlag = { shift: 26, configurable: 1, enumerable: 4, notPlain: 0x30 } as const;
 export const JsClass = { size: 24, name: 4 } as const;
-export const JsString = { length: 4, characters: 16 } as const;
+export const JsString = { length: 4, atomKind: 8, characters: 16 } as const;
 export const Rope = { left: 16, right: 24 } as const;
 export const JsBigInt = { length: 4, limbs: 8 } as const;
-export const JsArrayBuffer = { length: 0, bytes: 12 } as const;
+export const Bytecode = { flags: 18, length: 24 } as const;
+export const HAS_DEBUG_FLAG = 4;
+export const RegExpProgram = { groupCount: 2 } as const;
+export const JsArrayBuffer = { length: 0, isDetached: 8, bytes: 12 } as const;
+export const AsyncGenerator = { state: 4, queue: 12 } as const;
 export const JsPromise = { state: 0, result: 24 } as const;
 export const JsProxy = { target: 0, handler: 8 } as const;
 export const JsModule = { link: 20, promise: 152, meta: 192 } as const;
@@ -83,3 +157,147 @@ export const MapRecord = { deleted: 4, link: 8 } as const;
 export const MapState = { records: 4 } as const;
 /** Lists are circular, of { previous, next }. */
 export const LIST_NEXT = 4;
+
+// The parser's structures, which exist only while it runs.
+export const Parser = { function: 52 } as const;
+export const FunctionDraft = { scope: 188, code: 256, innermostBlock: 304 } as const;
+/** What a `break`, `continue` or `return` must undo to leave a statement. */
+export const Block = {
+  outer: 0,
+  breakLabel: 8,
+  continueLabel: 12,
+  dropCount: 16,
+  finallyLabel: 20,
+  scope: 24,
+  flags: 28,
+  size: 32,
+} as const;
+
+export const AsyncGeneratorState = { executing: 3, completed: 5 } as const;
+
+/** The numbers of property names that the engine knows from the start. */
+export const Atom = { return: 6, toLocaleString: 60, toJSON: 158 } as const;
+
+/** The bytecodes that patches emit. */
+export const Op = {
+  undefined: 6,
+  drop: 14,
+  nip: 15,
+  nip1: 16,
+  dup: 17,
+  dup2: 19,
+  swap: 27,
+  rot3r: 30,
+  rot5l: 32,
+  callMethod: 36,
+  throw: 48,
+  getField2: 62,
+  ifTrue: 105,
+  goto: 106,
+  catch: 107,
+  gosub: 108,
+  ret: 109,
+  forAwaitOfNext: 127,
+  iteratorCheckObject: 128,
+  iteratorGetValueDone: 129,
+  await: 137,
+  isUndefinedOrNull: 174,
+  enterScope: 178,
+  leaveScope: 179,
+} as const;
+
+/** The stock binary has no names. These are its functions by index, less the imports, each with its name in C. */
+export const StockFunction = {
+  // The C library
+  initialize: 1320,
+  malloc: 131,
+  free: 123,
+  realloc: 756,
+  sbrk: 267,
+  // quickjs-emscripten's interface
+  callHostFunction: 1123, // qts_call_function
+  QTS_NewRuntime: 1046,
+  QTS_NewContext: 993,
+  QTS_NewFunction: 1122,
+  QTS_NewArrayBuffer: 1316,
+  QTS_Eval: 1133,
+  QTS_ExecutePendingJob: 1184,
+  QTS_bjson_decode: 1110,
+  QTS_bjson_encode: 1113,
+  // Memory
+  engineMalloc: 480, // js_def_malloc
+  engineFree: 1041, // js_def_free
+  engineRealloc: 1040, // js_def_realloc
+  allocate: 20, // js_malloc
+  freeValue: 0, // JS_FreeValue
+  freeRuntimeValue: 15, // JS_FreeValueRT
+  collectCycles: 712, // JS_RunGCInternal
+  // Errors
+  buildBacktrace: 329, // build_backtrace
+  throwOutOfMemory: 182, // JS_ThrowOutOfMemory
+  throwStackOverflow: 97, // JS_ThrowStackOverflow
+  throwDetached: 112, // JS_ThrowTypeErrorDetachedArrayBuffer
+  throwOutOfBounds: 128, // JS_ThrowTypeErrorArrayBufferOOB
+  // Compiling
+  evaluate: 537, // JS_Eval
+  evaluateFunction: 758, // JS_EvalFunction
+  createFunction: 633, // js_create_function
+  parseNumber: 308, // js_atof
+  parseStatement: 210, // js_parse_statement_or_decl
+  pushScope: 94, // push_scope
+  emitNumber: 7, // dbuf_put_u16
+  newLabel: 39, // new_label
+  emitLabel: 17, // emit_label
+  emitJump: 16, // emit_goto
+  emitOpInto: 1, // emit_op, given the function
+  emitAtom: 10, // emit_atom
+  // Running
+  interpret: 202, // JS_CallInternal
+  poll: 108, // js_poll_interrupts
+  call: 9, // JS_Call
+  callBound: 1005, // js_call_bound_function
+  listArguments: 516, // build_arg_list
+  enqueueJob: 316, // JS_EnqueueJob
+  resumeAsyncGenerator: 628, // js_async_generator_resume_next
+  settleAsyncGenerator: 979, // js_async_generator_resolve_function
+  resolveAsyncGenerator: 364, // js_async_generator_resolve
+  rejectAsyncGenerator: 468, // js_async_generator_reject
+  // Values and properties
+  toIndex: 153, // JS_ToIndex
+  toFloat: 85, // JS_ToFloat64Free
+  toLocaleString: 648, // JS_ToLocaleStringFree
+  newString: 342, // JS_NewStringLen
+  surroundString: 179, // JS_ConcatString3
+  formatNumber: 263, // js_dtoa2
+  roundToFloat: 739, // mul_pow_round_to_d
+  toPrimitive: 162, // JS_ToPrimitiveFree
+  getProperty: 5, // JS_GetPropertyInternal
+  getOwnProperty: 55, // JS_GetOwnPropertyInternal
+  hasProperty: 56, // JS_HasProperty
+  setProperty: 142, // JS_SetPropertyInternal
+  defineProperty: 101, // JS_DefineProperty
+  deleteProperty: 309, // delete_property
+  getIndex: 144, // JS_GetPropertyUint32
+  setIndex: 135, // JS_SetPropertyInt64
+  // Built-ins
+  allocateArray: 373, // js_allocate_fast_array
+  sortArray: 645, // js_array_sort
+  joinArray: 1028, // js_array_join
+  quickSort: 198, // rqsort
+  sortTypedArray: 615, // js_typed_array_sort
+  joinTypedArray: 935, // js_typed_array_join
+  initTypedArray: 471, // typed_array_init
+  copyTypedArray: 369, // js_typed_array_constructor_ta
+  truncateBigInt: 1304, // js_bigint_asUintN
+  compareBigIntToFloat: 688, // js_bigint_float64_cmp
+  acosh: 1165,
+  newBigInt: 70, // js_bigint_new
+  normalizeBigInt: 232, // js_bigint_normalize
+  compactBigInt: 175, // JS_CompactBigInt
+  stepIteratorHelper: 1228, // js_iterator_helper_next
+  formatDate: 831, // get_date_string
+  constructWeakRef: 907, // js_weakref_constructor
+  newWeakReference: 365, // js_weakref_new
+  runRegExp: 599, // lre_exec
+  stringifyValue: 454, // js_json_to_str
+} as const;

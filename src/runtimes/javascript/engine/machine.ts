@@ -1,7 +1,7 @@
 import { Hook, MeterExport } from "../../../limits/meter-exports.ts";
 import { promising, Suspending } from "../../../worker/jspi.ts";
 import { Heap } from "./heap.ts";
-import { REGISTERS, Step } from "./layout.ts";
+import { Register, Step } from "./layout.ts";
 import { UNDEFINED, type Value } from "./value.ts";
 
 /** Host work that may need the engine to do things for it. It yields a `Step`, and is sent back the answer. */
@@ -55,6 +55,7 @@ export interface Driver {
   rejection(promise: Value, reason: Value, isHandled: number): EngineTask;
   resolveModule(parent: number, specifier: number): EngineTask;
   loadModule(name: number): EngineTask;
+  builtInWillChange(object: number): EngineTask;
   interrupt(): EngineTask;
   refuel(): EngineTask;
   pause(): Promise<void>;
@@ -117,7 +118,7 @@ export class Machine {
       const step = (this.#tasks.at(-1) as EngineTask).next(answer);
       if (!step.done) return step.value;
       this.#tasks.pop();
-      this.heap.setValue(REGISTERS.value, step.value);
+      this.heap.setValue(Register.value, step.value);
       return Step.done;
     } finally {
       this.#hostFrames--;
@@ -143,6 +144,7 @@ export class Machine {
       rejection: (...args: Parameters<Driver["rejection"]>): number => this.#begin(this.driver.rejection(...args)),
       resolveModule: (parent: number, name: number): number => this.#begin(this.driver.resolveModule(parent, name)),
       loadModule: (name: number): number => this.#begin(this.driver.loadModule(name)),
+      builtInWillChange: (object: number): number => this.#begin(this.driver.builtInWillChange(object)),
       interrupt: (): number => this.#begin(this.driver.interrupt()),
       refuel: (): number => this.#begin(this.driver.refuel()),
       resume: (answer: Value): number => this.#resume(answer),

@@ -1,6 +1,6 @@
 import { EngineExhausted, OutOfMemory } from "./failures.ts";
 import type { Heap } from "./heap.ts";
-import { EvalFlag, JsString, REGISTERS, Runtime, Step, Tag } from "./layout.ts";
+import { EvalFlag, JsString, Register, Runtime, Step, Tag } from "./layout.ts";
 import type { EngineTask, Machine } from "./machine.ts";
 import { isWide, serialize } from "./serialize.ts";
 import { EXCEPTION, fromNumber, makeValue, NO_EXCEPTION, pointerOf, tagOf, UNDEFINED, type Value } from "./value.ts";
@@ -124,7 +124,7 @@ export class Realm {
   }
 
   #setOperands(...words: number[]): void {
-    for (const [index, word] of words.entries()) this.heap.setWord(REGISTERS.words + index * 4, word);
+    for (const [index, word] of words.entries()) this.heap.setWord(Register.word0 + index * 4, word);
   }
 
   /** Calls a guest function, and frees the arguments. */
@@ -134,7 +134,7 @@ export class Realm {
     const argv = top - Math.ceil(args.length / 2) * 16;
     stackPointer.value = argv;
     for (const [index, argument] of args.entries()) this.heap.setValue(argv + index * 8, argument);
-    this.heap.setValue(REGISTERS.value, target);
+    this.heap.setValue(Register.value, target);
     this.#setOperands(this.context, args.length, argv);
     const result = yield Step.call;
     stackPointer.value = top;

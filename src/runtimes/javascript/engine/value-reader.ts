@@ -1,6 +1,17 @@
 import { OutOfMemory } from "./failures.ts";
 import type { Heap } from "./heap.ts";
-import { ClassId, FAST_ARRAY_FLAG, JsBigInt, JsObject, JsString, Rope, Runtime, Shape, Tag } from "./layout.ts";
+import {
+  ClassId,
+  FAST_ARRAY_FLAG,
+  JsBigInt,
+  JsObject,
+  JsString,
+  PropertyFlag,
+  Rope,
+  Runtime,
+  Shape,
+  Tag,
+} from "./layout.ts";
 import { pointerOf, tagOf, toFloat, type Value } from "./value.ts";
 
 /** A rope is at most 60 deep. */
@@ -9,8 +20,6 @@ const CHARACTERS_AT_ONCE = 8192;
 const BYTES_PER_VALUE = 32;
 const INDEX_ATOM = 0x80000000;
 const STRING_ATOM = 1;
-const ENUMERABLE = 4;
-const NOT_PLAIN = 0x30;
 const LONGEST_BIGINT_LIMBS = 1024;
 
 /**
@@ -42,7 +51,7 @@ export class ValueReader {
   atom(atom: number): string | undefined {
     if (atom >= INDEX_ATOM) return String(atom - INDEX_ATOM);
     const string = this.#heap.word(this.#heap.word(this.#runtime + Runtime.atoms) + atom * 4);
-    return this.#heap.word(string + 8) >>> 30 === STRING_ATOM ? this.#string(string) : undefined;
+    return this.#heap.word(string + JsString.atomKind) >>> 30 === STRING_ATOM ? this.#string(string) : undefined;
   }
 
   #count(bytes: number): void {
@@ -132,10 +141,11 @@ export class ValueReader {
     const count = heap.word(shape + Shape.count);
     this.#count(count);
     for (let index = 0; index < count; index++) {
-      const flags = heap.word(shape + Shape.properties + index * 8) >>> 26;
-      const name = flags & ENUMERABLE ? this.atom(heap.word(shape + Shape.properties + index * 8 + 4)) : undefined;
+      const flags = heap.word(shape + Shape.properties + index * 8) >>> PropertyFlag.shift;
+      const name =
+        flags & PropertyFlag.enumerable ? this.atom(heap.word(shape + Shape.properties + index * 8 + 4)) : undefined;
       if (name === undefined) continue;
-      if (flags & NOT_PLAIN) throw new TypeError(`The property "${name}" must not be a getter here`);
+      if (flags & PropertyFlag.notPlain) throw new TypeError(`The property "${name}" must not be a getter here`);
       yield [name, this.readAt(heap.word(object + JsObject.values) + index * 8, depth + 1)];
     }
   }

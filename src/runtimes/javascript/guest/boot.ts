@@ -3,14 +3,21 @@ import type { Natives } from "./core/natives.ts";
 // The first guest code to run. It loads the rest of the library, so it can import nothing but types.
 
 type Call = Natives["call"];
-type LibraryFile = (module: { exports: unknown }, exports: unknown, require: Natives["load"], natives: Natives) => void;
+type LibraryFile = (
+  module: { exports: unknown },
+  exports: unknown,
+  require: Natives["load"],
+  natives: Natives,
+  globals: object,
+) => void;
 
+const { Map: BuiltInMap, Set: BuiltInSet } = globalThis;
 const PROMISE_STATES = ["pending", "fulfilled", "rejected"] as const;
 
 function previewEntries(call: Call, iterator: object): ReturnType<Natives["previewEntries"]> {
   const source = call("iteratorSource", iterator);
   const [kind, passed] = call("iteratorState", iterator) as [0 | 1 | 2, number];
-  const { prototype } = call("classOf", iterator) === "Map Iterator" ? Map : Set;
+  const { prototype } = call("classOf", iterator) === "Map Iterator" ? BuiltInMap : BuiltInSet;
   const method = prototype[(["keys", "values", "entries"] as const)[kind]] as () => Iterable<unknown>;
   return { entries: source ? [...method.call(source)].slice(passed) : [], isKeyValue: kind === 2 };
 }
@@ -24,6 +31,8 @@ export default function boot(call: Call): unknown {
   const bound = <Name extends keyof Natives>(name: Name): Natives[Name] => call.bind(undefined, name) as Natives[Name];
   const natives: Natives = {
     call,
+    // Until `keepOriginals` fills it.
+    globals: Object.create(globalThis),
     files: call("library.names") as string[],
     load(name: string): unknown {
       let module = loaded.get(name);
@@ -31,7 +40,7 @@ export default function boot(call: Call): unknown {
       module = { exports: {} };
       loaded.set(name, module);
       try {
-        (call("library.compile", name) as LibraryFile)(module, module.exports, natives.load, natives);
+        (call("library.compile", name) as LibraryFile)(module, module.exports, natives.load, natives, natives.globals);
       } catch (error) {
         loaded.delete(name);
         throw error;

@@ -3,9 +3,9 @@ import console from "node:console";
 import type { GuestCell } from "../cells.ts";
 import type { Invocation } from "../command-line.ts";
 import { type Idle, queueMicrotask, runTask, turn } from "./core/event-loop.ts";
-import { installForAwait } from "./core/for-await.ts";
 import { alignBuiltIns } from "./core/language.ts";
 import { loadLazy } from "./core/lazy.ts";
+import { copyBuiltIn, keepOriginals } from "./core/originals.ts";
 import { moduleFailed, rejected, rejectionHandled } from "./core/rejections.ts";
 import { installIntl } from "./intl/install.ts";
 import { exposeReplGlobals, runEntry } from "./loader/entry.ts";
@@ -37,6 +37,7 @@ const requests = {
   },
   turn,
   errorMade,
+  copyBuiltIn,
   rejected,
   rejectionHandled,
   moduleFailed,
@@ -57,7 +58,6 @@ export function dispatch(name: keyof GuestRequests, first: never, second: never,
 }
 
 alignBuiltIns();
-installForAwait(globalThis);
 installTraces();
 Object.assign(globalThis, { global: globalThis, queueMicrotask }, timers);
 for (const [name, value] of Object.entries({ process, console, Buffer })) {
@@ -65,3 +65,4 @@ for (const [name, value] of Object.entries({ process, console, Buffer })) {
 }
 installWebGlobals();
 installIntl();
+keepOriginals();

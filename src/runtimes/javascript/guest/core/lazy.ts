@@ -12,15 +12,16 @@ export function loadLazy<Module>(name: string): Module {
 
 /** Defines a property that is computed when first read, and is an ordinary writable one from then on. */
 export function defineLazy(target: object, name: PropertyKey, compute: () => unknown, enumerable = false): void {
-  const settle = (value: unknown): void => {
-    Object.defineProperty(target, name, { value, enumerable, writable: true, configurable: true });
+  const settle = (value: unknown, owner = target): void => {
+    Object.defineProperty(owner, name, { value, enumerable, writable: true, configurable: true });
   };
   Object.defineProperty(target, name, {
     enumerable,
     configurable: true,
-    get(): unknown {
+    get(this: unknown): unknown {
       const value = compute();
-      settle(value);
+      // The library's own globals share this getter, and must not undo what the program has put in its place.
+      settle(value, this === natives.globals ? natives.globals : target);
       return value;
     },
     set: settle,

@@ -6,6 +6,8 @@ export interface Natives {
   load(name: string): unknown;
   /** The names that `load` takes. */
   readonly files: readonly string[];
+  /** The globals as they were at boot. The build points the library's every use of a global here. */
+  readonly globals: object;
   /** The engine's own class for an object, such as "Map", "Promise", "Proxy" or "Arguments". It cannot be forged. */
   classOf(value: object): string;
   promiseState(promise: Promise<unknown>): "pending" | "fulfilled" | "rejected";

@@ -10,6 +10,8 @@ const { getTime } = Date.prototype;
 
 function defineMethods(target: object, methods: object): void {
   for (const [name, value] of Object.entries(methods)) {
+    // The standard counts neither the locales nor the options.
+    Object.defineProperty(value, "length", { value: name === "localeCompare" ? 1 : 0 });
     Object.defineProperty(target, name, { value, writable: true, configurable: true });
   }
 }
@@ -70,18 +72,10 @@ const stringMethods = {
   },
 };
 
-const listMethods = {
-  toLocaleString(this: ArrayLike<number>, locales?: string, options?: object): string {
-    return Array.from(this, (item?: number): string => `${item?.toLocaleString(locales, options) ?? ""}`).join(",");
-  },
-};
-
 export function installIntl(): void {
   defineLazy(globalThis, "Intl", (): unknown => loadLazy<{ intl: unknown }>("intl").intl);
   defineMethods(Number.prototype, numberMethods(Number.prototype.valueOf));
   defineMethods(BigInt.prototype, numberMethods(BigInt.prototype.valueOf));
   defineMethods(Date.prototype, dateMethods);
   defineMethods(String.prototype, stringMethods);
-  defineMethods(Array.prototype, listMethods);
-  defineMethods(Object.getPrototypeOf(Uint8Array.prototype), listMethods);
 }

@@ -19,8 +19,10 @@ export function localeList(locales: unknown): string[] {
 export function plainOptions(options: unknown): Record<string, unknown> {
   if (options === null) throw new TypeError("Cannot convert undefined or null to object");
   const plain: Record<string, unknown> = {};
-  for (const key in Object(options)) {
-    const value: unknown = (options as Record<string, unknown>)[key];
+  const given: Record<string, unknown> = Object(options);
+  // This also lists what a program has added to Object.prototype, which reads as undefined here.
+  for (const key in given) {
+    const value = given[key];
     if (value === undefined) continue;
     plain[key] = value === null || typeof value === "boolean" || Number.isFinite(value) ? value : String(value);
   }

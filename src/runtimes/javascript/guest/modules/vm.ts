@@ -1,5 +1,4 @@
 import { invalidArgType, notProvided } from "../core/errors.ts";
-import { installForAwait } from "../core/for-await.ts";
 import { natives } from "../core/natives.ts";
 import { validateInteger, validateObject, validateString } from "../core/validate.ts";
 import { evaluate } from "../loader/compile.ts";
@@ -35,7 +34,6 @@ function createContext(scope: object = {}, options?: Options): object {
   // A new context in V8 has a console that prints nothing.
   const silent = Object.fromEntries(Object.keys(console).map((name) => [name, (): void => {}]));
   Object.defineProperty(global, "console", { value: silent, writable: true, configurable: true });
-  installForAwait(global);
   contexts.set(scope, { id, global, builtIns: new Set(Reflect.ownKeys(global)) });
   return scope;
 }
@@ -46,10 +44,11 @@ function contextOf(scope: object): Context {
   return context;
 }
 
-/** Makes each of the object's properties a global. A `var` cannot be forwarded, so its value is copied. */
+/** Makes each of the object's properties a global. */
 function shareIn(scope: Scope, global: Scope): void {
   const names = new Set<PropertyKey>(Reflect.ownKeys(scope));
-  for (const name in scope) names.add(name);
+  // `in` leaves out what a program has added to Object.prototype.
+  for (const name in scope) if (name in scope) names.add(name);
   for (const name of names) {
     const get = (): unknown => scope[name];
     const set = (value: unknown): void => void Reflect.set(scope, name, value);
@@ -58,7 +57,9 @@ function shareIn(scope: Scope, global: Scope): void {
   }
 }
 
+/** Moves the globals that a script has made to the object, and from then on forwards them too. */
 function shareOut(scope: Scope, { global, builtIns }: Context): void {
+  natives.call("unlockVariables", global);
   for (const name of Reflect.ownKeys(global)) {
     const descriptor = Object.getOwnPropertyDescriptor(global, name);
     if (descriptor && "value" in descriptor && !builtIns.has(name)) Reflect.set(scope, name, descriptor.value);

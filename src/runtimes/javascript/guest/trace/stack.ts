@@ -90,15 +90,18 @@ export function completeError(error: object): void {
 
 const parseJson = JSON.parse;
 
-function parse(text: unknown, reviver?: Parameters<typeof parseJson>[1]): unknown {
-  const source = `${text}`;
-  try {
-    return parseJson(source, reviver);
-  } catch (error) {
-    if (error instanceof SyntaxError) error.message = trace.describeJsonFault(source) ?? error.message;
-    throw error;
-  }
-}
+/** A method, so that it is no constructor. */
+const json = {
+  parse(text: unknown, reviver?: Parameters<typeof parseJson>[1]): unknown {
+    const source = `${text}`;
+    try {
+      return parseJson(source, reviver);
+    } catch (error) {
+      if (error instanceof SyntaxError) error.message = trace.describeJsonFault(source) ?? error.message;
+      throw error;
+    }
+  },
+};
 
 function captureStackTrace(target: object, above?: { name: string }): void {
   const listing = traces.get(new BuiltInError())?.listing ?? "";
@@ -108,5 +111,5 @@ function captureStackTrace(target: object, above?: { name: string }): void {
 export function installTraces(): void {
   defineProperty(Error, "captureStackTrace", { value: captureStackTrace, writable: true, configurable: true });
   Error.stackTraceLimit = 10;
-  JSON.parse = parse;
+  JSON.parse = json.parse;
 }
