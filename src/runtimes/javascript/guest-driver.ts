@@ -144,7 +144,9 @@ export class GuestDriver implements Driver {
   }
 
   now(): number {
-    return this.#process.job.clock.nowMs();
+    const { clock } = this.#process.job;
+    this.#services.clockWatch.note(clock.monotonicMs());
+    return clock.nowMs();
   }
 
   #reader(): ValueReader {

@@ -1,6 +1,7 @@
 import type { Process } from "../../worker/process.ts";
 import type { AssetName } from "../../worker/protocol.ts";
 import type { Task } from "../../worker/task.ts";
+import { ClockWatch } from "./clock-watch.ts";
 import { MallocState, Runtime } from "./engine/layout.ts";
 import type { Realm } from "./engine/realm.ts";
 import { Scripts } from "./scripts.ts";
@@ -28,6 +29,7 @@ const BUNDLED = new Map<string, ServiceFactory<object, ProcessContext>>(
 /** One process's services, each made when it is first called. */
 export class ServiceRegistry {
   readonly scripts = new Scripts();
+  readonly clockWatch = new ClockWatch();
   readonly #context: ProcessContext;
   readonly #methods = new Map<string, Method>();
 
@@ -36,6 +38,7 @@ export class ServiceRegistry {
       process,
       files: process.files,
       scripts: this.scripts,
+      clockWatch: this.clockWatch,
       heapUsed: (): number => heap.word(runtime + Runtime.mallocState + MallocState.used),
       charge: (units: number): void => process.charge(units),
       hold: (bytes: number): (() => void) => process.memory.hold(bytes),

@@ -29,6 +29,9 @@ export interface ProcessService {
   openSignals(): number;
   takeSignal(): number | undefined;
   monotonicMs(): number;
+  /** The same, when it is the program that asks. */
+  readClock(): number;
+  takeSpunMs(): number;
   cwd(): string;
   chdir(path: string): { code: string; errno: number; text: string } | undefined;
   /** Returns the one before. */
@@ -67,6 +70,7 @@ export default function createProcessService({
   charge,
   hold,
   heapUsed,
+  clockWatch,
 }: ProcessContext): ProcessService {
   const { job, memory, signals } = process;
   function* read(fd: number, most: number): Task<Uint8Array> {
@@ -115,6 +119,8 @@ export default function createProcessService({
       ),
     takeSignal: (): number | undefined => signals.take(),
     monotonicMs: job.clock.monotonicMs,
+    readClock: (): number => clockWatch.note(job.clock.monotonicMs()),
+    takeSpunMs: (): number => clockWatch.takeSpunMs(),
     cwd: (): string => files.cwd,
     chdir(path: string): ReturnType<ProcessService["chdir"]> {
       try {

@@ -1,6 +1,7 @@
 import type { Process } from "../../../worker/process.ts";
 import type { ProcessFiles } from "../../../worker/process-files.ts";
 import type { Task } from "../../../worker/task.ts";
+import type { ClockWatch } from "../clock-watch.ts";
 import type { Scripts } from "../scripts.ts";
 
 /** What a service may use of the process that calls it. */
@@ -20,6 +21,7 @@ export interface ProcessContext extends ServiceContext {
   readonly process: Process;
   readonly files: ProcessFiles;
   readonly scripts: Scripts;
+  readonly clockWatch: ClockWatch;
   /** The bytes that the guest's live values take. */
   heapUsed(): number;
 }

@@ -1,5 +1,7 @@
 import { Buffer } from "node:buffer";
+import { monotonicMs } from "../core/clock.ts";
 import { invalidArgType } from "../core/errors.ts";
+import { noteWait } from "../core/event-loop.ts";
 import { validateString } from "../core/validate.ts";
 import { signalName, signalNumber } from "../process/signals.ts";
 import {
@@ -41,12 +43,14 @@ function runToEnd({ launch, options }: Request): Result {
   const slots = stdioOf(options.stdio).map(slotOf);
   const input = inputOf(options);
   if (input) slots[0] = "reads";
+  const startedMs = monotonicMs();
   const ran = children.runToEnd(launch, slots, {
     input,
     timeoutMs: timeout,
     maxBuffer,
     killSignal: signalNumber(killSignal),
   });
+  noteWait(monotonicMs() - startedMs);
   if (!("pid" in ran)) {
     const error = spawnError(ran, "spawnSync", launch);
     return { error, status: null, signal: null, output: null, pid: 0, stdout: null, stderr: null };

@@ -5,6 +5,9 @@ export function monotonicMs(): number {
   return system.monotonicMs();
 }
 
+/** The same, for the program itself, which may be spinning until some time. */
+export const readClock = (): number => system.readClock();
+
 let origin: number | undefined;
 
 /** When the process started, since 1970. */

@@ -28,9 +28,13 @@ interface Watcher extends Deferred {
 
 // This engine is many times slower than V8, so by the real clock timers and I/O would interleave as they never do in
 // Node. The loop orders them by an ideal clock instead, on which computing is free unless it takes really long.
+// Waiting is not free: a spin on the clock, or a child that is run synchronously.
 const MOST_LAG_MS = 50;
 const TURN_MS = 0.05;
+/** Asking the host whether the program has spun is not worth it sooner. */
+const MIN_SPIN_MS = 0.5;
 let idealNowMs = 0;
+let spinCheckedMs = 0;
 /** Node's first turn comes late enough for a 1 ms timer to be due. */
 let nextTurnMs = 1;
 
@@ -83,8 +87,17 @@ export function queueMicrotask(callback: unknown): void {
   then.call(resolved, () => attempt(callback));
 }
 
+/** Moves the ideal clock on by a time that would have passed on any machine. */
+export function noteWait(waitedMs: number): void {
+  idealNowMs += waitedMs;
+}
+
 function catchUp(): number {
   const nowMs = monotonicMs();
+  if (nowMs - spinCheckedMs >= MIN_SPIN_MS) {
+    spinCheckedMs = nowMs;
+    noteWait(Math.min(system.takeSpunMs(), Math.max(0, nowMs - idealNowMs)));
+  }
   idealNowMs = Math.max(idealNowMs, nowMs - MOST_LAG_MS);
   return nowMs;
 }

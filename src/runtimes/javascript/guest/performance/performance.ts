@@ -1,4 +1,4 @@
-import { monotonicMs, timeOriginMs } from "../core/clock.ts";
+import { monotonicMs, readClock, timeOriginMs } from "../core/clock.ts";
 import { nodeError, notProvided } from "../core/errors.ts";
 import { type AnyFunction, validateFunction, validateString } from "../core/validate.ts";
 import { illegalConstructor } from "../util/validate.ts";
@@ -58,7 +58,7 @@ export class Performance {
   }
 
   now(): number {
-    return monotonicMs();
+    return readClock();
   }
 
   mark(name: unknown, options?: PerformanceMarkOptions): PerformanceMark {

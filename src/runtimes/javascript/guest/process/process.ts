@@ -1,7 +1,7 @@
 import { EventEmitter } from "node:events";
 import { NODE_VERSION } from "../../../node-version.ts";
 import type { Invocation } from "../../command-line.ts";
-import { monotonicMs } from "../core/clock.ts";
+import { readClock } from "../core/clock.ts";
 import { missing, notProvided } from "../core/errors.ts";
 import { nextTick } from "../core/event-loop.ts";
 import { fate } from "../core/fate.ts";
@@ -20,11 +20,11 @@ const USER_ID = 1000;
 type Pair = [seconds: number, nanoseconds: number];
 
 function hrtime(since: Pair = [0, 0]): Pair {
-  const nanoseconds = Math.round(monotonicMs() * 1e6) - since[0] * 1e9 - since[1];
+  const nanoseconds = Math.round(readClock() * 1e6) - since[0] * 1e9 - since[1];
   const seconds = Math.floor(nanoseconds / 1e9);
   return [seconds, nanoseconds - seconds * 1e9];
 }
-hrtime.bigint = (): bigint => BigInt(Math.round(monotonicMs() * 1e6));
+hrtime.bigint = (): bigint => BigInt(Math.round(readClock() * 1e6));
 
 function memoryUsage(): NodeJS.MemoryUsage {
   const { used, live } = system.memory();
@@ -88,11 +88,11 @@ const members = {
   chdir,
   umask,
   cwd: (): string => system.cwd(),
-  uptime: (): number => monotonicMs() / 1000,
+  uptime: (): number => readClock() / 1000,
   constrainedMemory: (): number => system.memory().limit,
   availableMemory: (): number => system.memory().limit - system.memory().used,
   cpuUsage: (since?: NodeJS.CpuUsage): NodeJS.CpuUsage => ({
-    user: Math.round(monotonicMs() * 1000) - (since?.user ?? 0),
+    user: Math.round(readClock() * 1000) - (since?.user ?? 0),
     system: 0,
   }),
   getuid: (): number => USER_ID,
