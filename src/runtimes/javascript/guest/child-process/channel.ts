@@ -2,6 +2,7 @@ import type { EventEmitter } from "node:events";
 import { nodeError, notProvided } from "../core/errors.ts";
 import { nextTick } from "../core/event-loop.ts";
 import { DescriptorStream, type Descriptors } from "../stream/descriptor-stream.ts";
+import { resuming } from "../stream/resuming.ts";
 import { missingArgs } from "../util/validate.ts";
 
 type Callback = (error: Error | null) => void;
@@ -13,9 +14,10 @@ export function attachChannel(owner: EventEmitter, descriptors: Descriptors): De
   let unfinished = "";
   // A message that comes before its listener is kept, as in Node.
   const early: unknown[] = [];
-  const deliver = (): void => {
-    while (early.length > 0 && owner.listenerCount("message") > 0) owner.emit("message", early.shift());
-  };
+  const deliver = (): void =>
+    resuming(() => {
+      while (early.length > 0 && owner.listenerCount("message") > 0) owner.emit("message", early.shift());
+    });
   owner.on("newListener", (name) => name === "message" && nextTick(deliver));
   stream.setEncoding("utf8").on("data", (text: string) => {
     const lines = (unfinished + text).split("\n");

@@ -1,9 +1,9 @@
 // An asynchronous call does its work at once, and only its answer waits for the event loop.
-import { bufferClass, inEncoding } from "../core/bytes.ts";
+import { asBytes, bufferClass, inEncoding } from "../core/bytes.ts";
 import { queueIo, whenReadable } from "../core/event-loop.ts";
 import { loadLazy } from "../core/lazy.ts";
 import { type AnyFunction, validateFunction } from "../core/validate.ts";
-import { throwIfAborted, toFd, toOptions, toPath, toWindow } from "./arguments.ts";
+import { throwIfAborted, toData, toFd, toOptions, toPath, toWindow } from "./arguments.ts";
 import { appendFileSync, closeSync, openSync, readFileSync, readSync, writeFileSync } from "./contents.ts";
 import { existsSync } from "./metadata.ts";
 import { codeOf, host } from "./system.ts";
@@ -15,6 +15,8 @@ const CHUNK_BYTES = 65536;
 /** Node opens, measures, reads and closes in separate turns, so timers and immediates come first. */
 const READ_FILE_TURNS = 4;
 const WRITE_FILE_TURNS = 3;
+/** Node looks at a write's signal once for each piece of this size. */
+const ABORTABLE_PIECE_BYTES = 512 * 1024;
 
 function afterTurns(turns: number, run: () => void): void {
   queueIo(turns > 1 ? (): void => afterTurns(turns - 1, run) : run);
@@ -128,18 +130,44 @@ export function readFile(...args: unknown[]): void {
   });
 }
 
-function writeWhole(sync: typeof writeFileSync, args: unknown[]): void {
+/** Opens the file now and writes a piece in each later turn, so that the signal has the time to stop it. */
+function writeAbortably([file, data, given]: unknown[], defaultFlag: string, callback: AnyFunction): void {
+  const { encoding, mode, flag, signal } = toOptions(given);
+  const payload = toData(data, encoding);
+  const bytes = asBytes(typeof payload === "string" ? bufferClass().from(payload) : payload);
+  const writeFrom = (fd: number, start: number): void => {
+    const end = start + ABORTABLE_PIECE_BYTES;
+    const write = (): unknown[] => {
+      throwIfAborted(signal);
+      return [writeFileSync(fd, bytes.subarray(start, end))];
+    };
+    const proceed = (error: unknown): void => {
+      const isOver = error || end >= bytes.length;
+      if (isOver && fd !== file) closeSync(fd);
+      if (isOver) callback(error);
+      else writeFrom(fd, end);
+    };
+    answer(proceed, write);
+  };
+  const open = (): unknown[] => {
+    throwIfAborted(signal);
+    return [typeof file === "number" ? toFd(file) : openSync(file, flag || defaultFlag, mode)];
+  };
+  answer((error, fd): unknown => (error ? callback(error) : writeFrom(fd as number, 0)), open);
+}
+
+function writeWhole(sync: typeof writeFileSync, defaultFlag: string, args: unknown[]): void {
   const callback = takeCallback(args, 2);
-  const work = (): unknown[] => {
-    throwIfAborted(toOptions(args[2]).signal);
+  const write = (): unknown[] => {
     sync(args[0], args[1], args[2]);
     return [];
   };
-  answer(callback, work, WRITE_FILE_TURNS);
+  if (toOptions(args[2]).signal) writeAbortably(args, defaultFlag, callback);
+  else answer(callback, write, WRITE_FILE_TURNS);
 }
 
-export const writeFile = (...args: unknown[]): void => writeWhole(writeFileSync, args);
-export const appendFile = (...args: unknown[]): void => writeWhole(appendFileSync, args);
+export const writeFile = (...args: unknown[]): void => writeWhole(writeFileSync, "w", args);
+export const appendFile = (...args: unknown[]): void => writeWhole(appendFileSync, "a", args);
 
 function throwError(error: unknown): void {
   if (error) throw error;

@@ -1,7 +1,7 @@
 import { queueIo } from "../core/event-loop.ts";
 import type { AnyFunction } from "../core/validate.ts";
 import { throwIfAborted, toOptions } from "./arguments.ts";
-import { readFile } from "./callbacks.ts";
+import { readFile, writeFile } from "./callbacks.ts";
 import { closeSync, openSync, writeFileSync } from "./contents.ts";
 
 export const nextTurn = (): Promise<void> => new Promise(queueIo);
@@ -35,10 +35,14 @@ function isChunks(data: unknown): data is AsyncIterable<unknown> {
 export async function writeWhole(file: unknown, data: unknown, given: unknown, defaultFlag: string): Promise<void> {
   const { encoding, mode, flag, signal } = toOptions(given);
   throwIfAborted(signal);
-  if (!isChunks(data))
-    return later((): void => writeFileSync(file, data, { encoding, mode, flag: flag || defaultFlag }));
+  if (!isChunks(data)) {
+    const options = { encoding, mode, flag: flag || defaultFlag, signal };
+    await (signal ? resultsOf(writeFile, file, data, options) : later((): void => writeFileSync(file, data, options)));
+    return;
+  }
   const fd = typeof file === "number" ? file : openSync(file, flag || defaultFlag, mode);
   try {
+    if (signal) await nextTurn();
     for await (const chunk of data) {
       throwIfAborted(signal);
       writeFileSync(fd, chunk, encoding);

@@ -5,6 +5,7 @@ import { AbortError, nodeError, notProvided } from "../core/errors.ts";
 import { nextTick } from "../core/event-loop.ts";
 import { loadBuiltin } from "../core/lazy.ts";
 import { Socket } from "../net/socket.ts";
+import { resuming } from "../stream/resuming.ts";
 import { connectionReset, describe, feed, handOver, IncomingMessage } from "./incoming.ts";
 import { announceClose, type HeaderValue, OutgoingMessage } from "./outgoing.ts";
 
@@ -60,8 +61,11 @@ export class ClientRequest extends OutgoingMessage {
     drain: (): void => void this.emit("drain"),
     timeout: (): void => void this.emit("timeout"),
     close: (): void => {
-      if (!this.res?.complete) this.#fail(connectionReset(this.res ? "aborted" : "socket hang up"));
-      announceClose(this);
+      try {
+        if (!this.res?.complete) this.#fail(connectionReset(this.res ? "aborted" : "socket hang up"));
+      } finally {
+        announceClose(this);
+      }
     },
   };
 
@@ -129,6 +133,11 @@ export class ClientRequest extends OutgoingMessage {
 
   #take(bytes: Uint8Array): void {
     this.#reader.push(bytes);
+    resuming(() => this.#deliver());
+  }
+
+  #deliver(): void {
+    if (this.res?.complete) this.socket.destroy();
     for (let part = this.#next(); part; part = this.#next()) {
       if ("head" in part) {
         if (!this.#begin(part.head)) return;

@@ -2,6 +2,7 @@ import { Buffer } from "node:buffer";
 import { Readable } from "node:stream";
 import { type Deferred, nextTick, whenReadable } from "../core/event-loop.ts";
 import { system } from "../core/system.ts";
+import { resuming } from "../stream/resuming.ts";
 
 const CHUNK_BYTES = 65_536;
 
@@ -25,7 +26,10 @@ class StandardInput extends Readable {
     this.#reader = whenReadable(0, () => {
       this.#isWanted = false;
       const bytes = system.read(0, CHUNK_BYTES);
-      this.push(bytes.length > 0 ? Buffer.from(bytes.buffer) : null);
+      resuming(
+        () => this.push(bytes.length > 0 ? Buffer.from(bytes.buffer) : null),
+        () => this.read(0),
+      );
     });
     this.#reader.keepsAlive = this.#keepsAlive;
   }

@@ -2,6 +2,7 @@ import { Buffer } from "node:buffer";
 import { Duplex } from "node:stream";
 import { type Deferred, whenReadable, whenWritable } from "../core/event-loop.ts";
 import { system } from "../core/system.ts";
+import { resuming } from "./resuming.ts";
 
 const CHUNK_BYTES = 65_536;
 
@@ -104,7 +105,10 @@ export class DescriptorStream extends Duplex {
     }
     this.bytesRead += bytes.length;
     this.noteActivity();
-    this.push(bytes.length > 0 ? Buffer.from(bytes.buffer) : null);
+    resuming(
+      () => this.push(bytes.length > 0 ? Buffer.from(bytes.buffer) : null),
+      () => this.read(0),
+    );
     // With no reader, the end would never be announced.
     if (bytes.length === 0) this.read(0);
   }
