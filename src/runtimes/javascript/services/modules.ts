@@ -3,13 +3,7 @@ import { resolvePath } from "../../../fs/paths.ts";
 import type { Task } from "../../../worker/task.ts";
 import { isTypeScript } from "../typescript/compile.ts";
 import { pathOf, urlOf } from "./modules/file-url.ts";
-import {
-  hasModuleSyntax,
-  importedNames,
-  withCommonJsScope,
-  withImportAttributes,
-  wordsOf,
-} from "./modules/module-text.ts";
+import { hasModuleSyntax, importedNames, withCommonJsScope, withImportAttributes } from "./modules/module-text.ts";
 import { codedError, Packages, readText } from "./modules/packages.ts";
 import { isPath, Resolver } from "./modules/resolver.ts";
 import { readSourceFile, type SourceFile } from "./modules/source-file.ts";
@@ -29,7 +23,6 @@ export interface ModulesService {
   /** The text to give the engine for an ES module. */
   prepareModule(url: string, source: string): string;
   importedNames(parent: string, specifier: string): string[] | undefined;
-  membersUsed(parent: string): string[];
   /** What an ES module can import by name from this CommonJS file. */
   exportNames(path: string): Task<string[]>;
 }
@@ -118,6 +111,5 @@ export default function createModulesService(context: ProcessContext): ModulesSe
     },
     importedNames: (parent: string, specifier: string): string[] | undefined =>
       importedNames(textOf(parent), specifier),
-    membersUsed: (parent: string): string[] => wordsOf(textOf(parent)),
   };
 }

@@ -1,5 +1,5 @@
 import { nodeError } from "../core/errors.ts";
-import { builtinName, isProvided, requireBuiltin } from "./builtins.ts";
+import { builtinName, requireBuiltin } from "./builtins.ts";
 import { Module, makeRequire } from "./commonjs.ts";
 import { COMMONJS_PARAMETERS, directoryOf, evaluate, formatOf, modules, takeFile } from "./compile.ts";
 
@@ -29,11 +29,10 @@ function builtinFacade(builtin: string, specifier: string, parent: string): stri
   const wanted = modules.importedNames(parent, specifier);
   const load = (): unknown => requireBuiltin(builtin);
   const names = (): readonly string[] => {
-    if (!isProvided(builtin)) return wanted ?? modules.membersUsed(parent);
     const exported = load() as object;
     return wanted?.filter((name) => name in exported) ?? Object.keys(exported);
   };
-  const list = isProvided(builtin) ? wanted?.join() : parent;
+  const list = wanted?.join();
   return facade(`node:${builtin}${list === undefined ? "" : `?${list}`}`, names, load);
 }
 

@@ -27,11 +27,6 @@ export function importedNames(source: string, specifier: string): string[] | und
   return isFound ? [...names].sort() : undefined;
 }
 
-/** Every word that could be the name of a namespace's member. */
-export function wordsOf(source: string): string[] {
-  return [...new Set(source.match(IDENTIFIER))].filter((word) => word !== "then");
-}
-
 /** Node 20 still takes `assert` where the standard, and the engine, say `with`. */
 export function withImportAttributes(source: string): string {
   return source.replace(/(\bfrom\s*["'][^"'\n]+\.json["'][ \t]*)assert(?=\s*\{)/g, "$1with  ");
