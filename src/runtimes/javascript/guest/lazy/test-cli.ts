@@ -1,10 +1,11 @@
+import { spawn } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
+import type { Readable } from "node:stream";
 import { monotonicMs } from "../core/clock.ts";
-import { inspect } from "../inspect/inspect.ts";
-import { getHarness, type Harness } from "../test-runner/harness.ts";
-import { realTimers } from "../test-runner/settings.ts";
-import { Test } from "../test-runner/test.ts";
+import { CHILD_ENVIRONMENT, eventsIn } from "../test-runner/child-events.ts";
+import { type TestEvent, testFailure } from "../test-runner/events.ts";
+import { Report } from "../test-runner/report.ts";
 
 const SCRIPT = /(?<!\.d)\.[cm]?[jt]s$/;
 const TEST_NAME = /^test(?:-.+)?\.\w+$|.[._-]test\.\w+$/;
@@ -28,53 +29,56 @@ function findTestFiles(targets: string[]): string[] {
   return [...new Set(found)].sort();
 }
 
-/** What tests print goes through the reporter, as it does when Node runs them in child processes. */
-function captureOutput({ report }: Harness, name: "stdout" | "stderr"): () => void {
-  const stream = process[name];
-  const { write } = stream;
-  const captured = (chunk: string | Uint8Array, ...rest: unknown[]): boolean => {
-    report.output.emit({
-      type: `test:${name}`,
-      data: { message: typeof chunk === "string" ? chunk : `${Buffer.from(chunk)}` },
-    });
-    const done = rest.at(-1);
-    if (typeof done === "function") process.nextTick(done);
-    return true;
-  };
-  Object.assign(stream, { write: captured });
-  return (): unknown => Object.assign(stream, { write });
+/** This process's options, less those for finding files and reporting. */
+function childOptions(): string[] {
+  const isReporting = (option = ""): boolean => /^--test-reporter(-destination)?$/.test(option);
+  return process.execArgv.filter(
+    (option, index, all) => option !== "--test" && !isReporting(option.split("=")[0]) && !isReporting(all[index - 1]),
+  );
 }
 
-async function runFile(harness: Harness, file: string, importFile: (file: string) => Promise<unknown>): Promise<void> {
-  const { root } = harness;
-  const whole = new Test({ kind: "test", name: file, options: {}, position: { file, line: 1, column: 1 } }, root);
-  const startedAt = monotonicMs();
-  const ended = Promise.withResolvers<void>();
-  harness.onFileEnd = ended.resolve;
-  process.argv.splice(1, Infinity, file);
-  // Starting from the event loop makes sure that it runs dry, and says so, once more.
-  await new Promise(realTimers.setImmediate);
-  importFile(file).catch((error: unknown): void => {
-    process.stderr.write(`${inspect(error)}\n`);
-    whole.fail("test failed", "testCodeFailure");
+/** Each line keeps its line break. */
+function forEachLine(stream: Readable, take: (line: string) => void): void {
+  let unfinished = "";
+  stream.setEncoding("utf8").on("data", (text: string) => {
+    const lines = text.split("\n");
+    lines[0] = unfinished + lines[0];
+    unfinished = lines.pop() as string;
+    for (const line of lines) take(`${line}\n`);
   });
-  await ended.promise;
-  if (process.exitCode) whole.fail("test failed", "testCodeFailure");
-  if (whole.error) Object.assign(whole.error, { exitCode: process.exitCode || 1, signal: null });
-  process.exitCode = undefined;
-  whole.duration = monotonicMs() - startedAt;
-  // A file with no tests in it, or one that fails outside them, is itself reported as a test.
-  if (whole.error || root.children.length === 0) {
-    root.children.push(whole);
-    whole.finish();
-  }
-  harness.closeFile();
+  stream.on("end", () => unfinished && take(unfinished));
 }
 
-export async function runTestFiles(
-  paths: string[],
-  importFile: (absolutePath: string) => Promise<unknown>,
-): Promise<void> {
+/** As in Node, each file has a process of its own, so that none sees another's globals, modules or exit. */
+async function runFile(report: Report, file: string): Promise<void> {
+  const startedAt = monotonicMs();
+  const env = { ...process.env, ...CHILD_ENVIRONMENT };
+  const child = spawn(process.execPath, [...childOptions(), file], { env, stdio: ["ignore", "pipe", "pipe"] });
+  let hasResults = false;
+  let hasFailures = false;
+  const relay = (event: TestEvent): void => {
+    hasResults ||= event.type === "test:pass" || event.type === "test:fail";
+    hasFailures ||= event.type === "test:fail" && !event.data.todo;
+    report.record(event);
+  };
+  forEachLine(child.stdout, (line) => eventsIn(line).forEach(relay));
+  forEachLine(child.stderr, (message) => relay({ type: "test:stderr", data: { message } }));
+  const [exitCode, signal] = await new Promise<unknown[]>((resolve, reject) => {
+    child.on("close", (...ending) => resolve(ending)).on("error", reject);
+  });
+  // A file with no tests in it, or one that fails outside them, is itself reported as a test.
+  if (exitCode === 0 ? hasResults : hasFailures) return;
+  const details = { duration_ms: Number((monotonicMs() - startedAt).toFixed(6)) };
+  const data = { name: file, nesting: 0, testNumber: 0, file, line: 1, column: 1, details };
+  if (exitCode !== 0) {
+    const error = Object.assign(testFailure("test failed", "testCodeFailure"), { exitCode, signal });
+    Object.assign(details, { error });
+  }
+  report.record({ type: "test:start", data: { name: file, nesting: 0 } });
+  report.record({ type: exitCode === 0 ? "test:pass" : "test:fail", data });
+}
+
+export async function runTestFiles(paths: readonly string[]): Promise<void> {
   const targets = paths.map((each: string): string => path.resolve(each));
   const missing = targets.find((target: string): boolean => !fs.existsSync(target));
   if (missing) {
@@ -82,9 +86,7 @@ export async function runTestFiles(
     process.exitCode = 1;
     return;
   }
-  const harness = getHarness();
-  const restores = [captureOutput(harness, "stdout"), captureOutput(harness, "stderr")];
-  for (const file of findTestFiles(targets)) await runFile(harness, file, importFile);
-  for (const restore of restores) restore();
-  harness.end();
+  const report = new Report();
+  for (const file of findTestFiles(targets)) await runFile(report, file);
+  report.end();
 }

@@ -1,8 +1,6 @@
-import { inspect } from "../inspect/inspect.ts";
-import type { Reporter, TestEvent, TestFailure, TestResult } from "../test-runner/events.ts";
-import { isError, types } from "../util/types.ts";
+import type { Reporter, TestEvent, TestResult } from "../test-runner/events.ts";
+import { failureFields, fieldsOf, nest } from "../test-runner/failure-text.ts";
 
-const WRAPS_CAUSE = ["testCodeFailure", "hookFailed", "uncaughtException", "unhandledRejection"];
 const ESCAPES: Record<string, string> = { "\b": "b", "\f": "f", "\t": "t", "\n": "n", "\r": "r", "\v": "v" };
 
 const indentFor = (nesting: number): string => "    ".repeat(nesting);
@@ -10,44 +8,6 @@ const escapeTap = (text: string): string =>
   text.replace(/[\\#\b\f\t\n\r\v]/g, (character: string): string =>
     ESCAPES[character] ? `\\\\${ESCAPES[character]}` : `\\${character}`,
   );
-
-const blockText = (name: string, lines: string[]): string[] => [`${name}: |-`, ...lines.map(nest)];
-const nest = (line: string): string => `  ${line}`;
-
-function yaml(name: string, value: unknown, ancestors: unknown[] = []): string[] {
-  if (value === undefined) return [];
-  if (value === null) return [`${name}: ~`];
-  if (typeof value === "string" && /[\n\r]/.test(value)) return blockText(name, value.split(/\r?\n/));
-  if (typeof value !== "object") return [`${name}: ${inspect(value, { breakLength: Infinity })}`];
-  if (ancestors.includes(value)) return [`${name}: <Circular>`];
-  const fields = isError(value) ? errorFields(value, [...ancestors, value]) : fieldsOf(value, [...ancestors, value]);
-  return [types.isDate(value) ? `${name}: ${inspect(value)}` : `${name}:`, ...fields.map(nest)];
-}
-
-const fieldsOf = (value: object, ancestors: unknown[]): string[] =>
-  Object.entries(value).flatMap(([key, field]: [string, unknown]): string[] => yaml(key, field, ancestors));
-
-function errorFields(error: Error, ancestors: unknown[]): string[] {
-  const { cause, code, failureType, ...own } = { cause: error.cause, ...error } as TestFailure;
-  const isWrapper = code === "ERR_TEST_FAILURE";
-  const source = (isWrapper && WRAPS_CAUSE.includes(failureType) ? Object(cause) : isWrapper ? {} : error) as Record<
-    string,
-    unknown
-  >;
-  const isAssertion = "expected" in source && "actual" in source;
-  const frames = `${source.stack}`
-    .split("\n")
-    .flatMap((line: string): string[] => /^\s+at (.*)/.exec(line)?.slice(1) ?? []);
-  const fields = {
-    failureType,
-    ...own,
-    error: error.message,
-    code: source.code ?? code,
-    name: source.name === "Error" ? undefined : source.name,
-    ...(isAssertion && { expected: source.expected, actual: source.actual, operator: source.operator }),
-  };
-  return [...fieldsOf(fields, ancestors), ...(frames.length > 0 ? blockText("stack", frames) : [])];
-}
 
 function formatResult({ name, nesting, testNumber, skip, todo, details, file, line, column }: TestResult): string {
   const { error, duration_ms, type } = details;
@@ -57,7 +17,7 @@ function formatResult({ name, nesting, testNumber, skip, todo, details, file, li
   const block = [
     "---",
     ...fieldsOf({ duration_ms, type, location }, []),
-    ...(error ? errorFields(error, []) : []),
+    ...(error ? failureFields(error) : []),
     "...",
   ];
   const lines = [`${error ? "not ok" : "ok"} ${testNumber} - ${escapeTap(name)}${directive}`, ...block.map(nest)];

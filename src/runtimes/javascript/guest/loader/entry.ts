@@ -93,12 +93,8 @@ function runScript(source: string, name: string, path: string, printsValue: bool
 
 function runProgram(invocation: Invocation): void {
   const { source, mode, code, operands } = invocation;
-  if (mode === "test") {
-    const { runTestFiles } = loadLazy<{
-      runTestFiles: (paths: string[], load: (path: string) => Promise<unknown>) => Promise<void>;
-    }>("test-cli");
-    runTestFiles([...operands], (path) => importFrom(path, modules.urlOf(path)));
-  } else if (source === "file") runFile(invocation);
+  if (mode === "test") loadLazy<typeof import("../lazy/test-cli.ts")>("test-cli").runTestFiles(operands);
+  else if (source === "file") runFile(invocation);
   else if (mode === "repl" || (source === "stdin" && operands.length === 0 && system.terminalSize(0)))
     runRepl(invocation);
   else if (source === "eval") runCode(code, "[eval]", invocation);

@@ -14,7 +14,13 @@ export type FailureType =
   | "uncaughtException"
   | "unhandledRejection";
 
-export type TestFailure = Error & { code: string; failureType: FailureType; cause: unknown };
+export interface TestFailure extends Error {
+  code: string;
+  failureType: FailureType;
+  cause: unknown;
+  /** Set in place of the error's own fields, when it comes from a child process. */
+  shown?: { plain: string; colored: string; fields: string[] };
+}
 
 export interface TestResult extends Partial<Position> {
   name: string;

@@ -12,12 +12,10 @@ function innermostRunning(test: Test): Test {
   return child ? innermostRunning(child) : test;
 }
 
-/** The one report of a process, and the file whose tests are being added to it. */
+/** The one report of a process, and its tests. */
 export class Harness {
   readonly report = new Report();
-  root = this.#newRoot();
-  /** Called in place of ending the report, when the event loop has nothing left of the current file. */
-  onFileEnd: (() => void) | undefined;
+  readonly root = this.#newRoot();
   #hasEnded = false;
 
   constructor() {
@@ -27,8 +25,10 @@ export class Harness {
     process.on("exit", (): void => this.end());
   }
 
-  /** Reports what is left of this file, and makes ready for another. */
-  closeFile(): void {
+  /** Reports what is left, and the totals. */
+  end(): void {
+    if (this.#hasEnded) return;
+    this.#hasEnded = true;
     const { root } = this;
     for (const test of root.children) test.cancel(STALLED);
     if (root.error) {
@@ -38,13 +38,6 @@ export class Harness {
       holder.finish();
     }
     root.finish();
-    this.root = this.#newRoot();
-  }
-
-  end(): void {
-    if (this.#hasEnded) return;
-    this.#hasEnded = true;
-    this.closeFile();
     this.report.end();
   }
 
@@ -60,18 +53,15 @@ export class Harness {
 
   /** Top-level `after` hooks run once no test is left, since they may be what lets the event loop end. */
   async #tearDown(root: Test): Promise<void> {
-    if (!root.isIdle || root !== this.root) return;
+    if (!root.isIdle) return;
     await root.runHooks(root.hooks.after.splice(0));
-    if (!forcesExit) return;
-    if (this.onFileEnd) this.onFileEnd();
-    else process.exit();
+    if (forcesExit) process.exit();
   }
 
   #onIdle(): void {
     const { root } = this;
     for (const test of root.children) test.cancel(STALLED);
     if (root.hooks.after.length > 0) realTimers.setImmediate((): unknown => root.runHooks(root.hooks.after.splice(0)));
-    else if (this.onFileEnd) this.onFileEnd();
     else this.end();
   }
 

@@ -1,5 +1,6 @@
 import { notProvided } from "../core/errors.ts";
 import { loadBuiltin, loadLazy } from "../core/lazy.ts";
+import { isChild, toParent } from "./child-events.ts";
 import type { Reporter, TestEvent } from "./events.ts";
 import { optionValues } from "./settings.ts";
 
@@ -25,16 +26,21 @@ function openChannel(name: string, destination = "stdout"): Channel {
   return { reporter, write: writerFor(destination), pending: reporter.start?.() ?? "" };
 }
 
+function openChannels(): Channel[] {
+  const names = optionValues("--test-reporter");
+  const destinations = optionValues("--test-reporter-destination");
+  if (names.length === 0) names.push(process.stdout.isTTY ? "spec" : "tap");
+  return names.map((name: string, index: number): Channel => openChannel(name, destinations[index]));
+}
+
 /** Sends events to the chosen reporters. As on Node, their text trails what the tests themselves print. */
 export class Output {
+  readonly isForParent = isChild() && !process.execArgv.includes("--test");
   readonly #channels: Channel[];
   #isFlushDue = false;
 
   constructor() {
-    const names = optionValues("--test-reporter");
-    const destinations = optionValues("--test-reporter-destination");
-    if (names.length === 0) names.push(process.stdout.isTTY ? "spec" : "tap");
-    this.#channels = names.map((name: string, index: number): Channel => openChannel(name, destinations[index]));
+    this.#channels = this.isForParent ? [{ ...toParent, pending: "" }] : openChannels();
     this.#flushSoon();
   }
 

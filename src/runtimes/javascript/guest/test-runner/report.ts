@@ -1,5 +1,5 @@
 import { monotonicMs } from "../core/clock.ts";
-import type { TestResult } from "./events.ts";
+import type { TestEvent, TestResult } from "./events.ts";
 import { Output } from "./output.ts";
 import type { Test } from "./test.ts";
 
@@ -31,14 +31,15 @@ export class Report {
       this.advance(test, nesting + 1);
       if (test.state !== "done") return;
       this.#progress.set(parent, index + 1);
-      this.#conclude(test, nesting, nesting > 0 ? index + 1 : ++this.#topLevelCount);
+      this.#conclude(test, nesting, index + 1);
     }
   }
 
   end(): void {
-    this.output.emit({ type: "test:plan", data: { nesting: 0, count: this.#topLevelCount } });
     const totals = { ...this.#counts, duration_ms: toNanoseconds(monotonicMs() - this.#startedAt) };
-    const lines = Object.entries(totals).map((total: unknown[]): string => total.join(" "));
+    // The parent adds up all its children.
+    const lines = this.output.isForParent ? [] : Object.entries(totals).map((total) => total.join(" "));
+    if (lines.length > 0) this.output.emit({ type: "test:plan", data: { nesting: 0, count: this.#topLevelCount } });
     for (const message of [...this.notes, ...lines]) this.#note(0, message);
     this.output.end();
     if (this.hasFailed) process.exitCode = 1;
@@ -65,9 +66,21 @@ export class Report {
       ...(skip ? { skip } : todo && { todo }),
       ...definition.position,
     };
-    this.output.emit({ type: error ? "test:fail" : "test:pass", data });
+    this.record({ type: error ? "test:fail" : "test:pass", data });
     for (const message of test.diagnostics) this.#note(nesting, message);
+  }
 
+  /** Passes on an event of this process or of a child, and counts it if it is a result. */
+  record(event: TestEvent): void {
+    if (event.type !== "test:pass" && event.type !== "test:fail") {
+      this.output.emit(event);
+      return;
+    }
+    const { nesting, skip, todo, details } = event.data;
+    const { error } = details;
+    const isSuite = details.type === "suite";
+    if (nesting === 0) event.data.testNumber = ++this.#topLevelCount;
+    this.output.emit(event);
     if (error && !todo) this.hasFailed = true;
     this.#counts[isSuite ? "suites" : "tests"]++;
     if (isSuite) return;

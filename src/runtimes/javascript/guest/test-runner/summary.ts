@@ -1,5 +1,5 @@
-import { inspect } from "../inspect/inspect.ts";
 import type { TestResult } from "./events.ts";
+import { failureText } from "./failure-text.ts";
 
 const COLORS = { red: 31, green: 32, blue: 34, gray: 90 };
 
@@ -17,7 +17,6 @@ export function summarize({ name, skip, todo, details }: TestResult, indent = ""
   const line =
     indent + (skip ? paint("gray", `﹣ ${title}`) : error ? paint("red", `✖ ${title}`) : paint("green", `✔ ${title}`));
   if (!error || (hasChildren && error.failureType === "subtestsFailed")) return line;
-  const cause = error.code === "ERR_TEST_FAILURE" ? error.cause : error;
-  const text = `\n${inspect(cause, { colors: hasColors(), breakLength: Infinity })}`.replaceAll("\n", `\n${indent}  `);
+  const text = `\n${failureText(error, hasColors())}`.replaceAll("\n", `\n${indent}  `);
   return `${line}${hasChildren ? "\n" : ""}${text}\n`;
 }
