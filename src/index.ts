@@ -1,5 +1,5 @@
 export { SandboxError } from "./errors.ts";
-export type { Limits } from "./limits/limits.ts";
+export type { Limits } from "./protocol/limits.ts";
 export { createSandbox, run } from "./sandbox/create.ts";
 export type {
   Changes,

@@ -1,5 +1,6 @@
 import type { FileInfo, Sandbox } from "sandglass";
-import { type Language, languageNamed } from "../../src/integrations/widgets/language.ts";
+import { builtInLanguageNamed } from "../../src/integrations/widgets/language.ts";
+import type { Language } from "../../src/protocol/languages.ts";
 
 export const WORKSPACE = "/workspace";
 
@@ -11,8 +12,7 @@ export const isWithin = (path: string, folder: string): boolean => `${path}/`.st
 /** Whether it names something in the workspace, and in only one way. */
 export const isPlainPath = (path: string): boolean => path.split("/").every((name) => !["", ".", ".."].includes(name));
 
-export const languageOf = (path: string): Language | undefined =>
-  languageNamed(extensionOf(path).replace(/^[cm](?=[jt]s$)/, ""));
+export const languageOf = (path: string): Language | undefined => builtInLanguageNamed(extensionOf(path));
 
 export const isProgram = (path: string): boolean => languageOf(path) !== undefined || extensionOf(path) === "wasm";
 

@@ -4,6 +4,7 @@ import { describeEnding, messageOf } from "../../src/integrations/widgets/descri
 import { fill, h } from "../../src/integrations/widgets/dom.ts";
 import { errorPlace, type Place } from "../../src/integrations/widgets/error-places.ts";
 import { follow, typedLines } from "../../src/integrations/widgets/running.ts";
+import { LANGUAGES } from "../../src/protocol/languages.ts";
 import type { RunConsole } from "../terminal/console.ts";
 import { button, icon, visible } from "../ui/controls.ts";
 import type { Gauges, LimitName } from "./gauges.ts";
@@ -12,7 +13,6 @@ import { Status } from "./status.ts";
 
 const TICK_MS = 100;
 const RUN_KEY = /Mac|iPhone|iPad/.test(navigator.platform) ? "⌘ ↵" : "Ctrl ↵";
-const PROGRAMS = { python: "python3", javascript: "node", typescript: "node", bash: "bash" };
 const SPENT: Readonly<Record<string, LimitName>> = {
   timeout: "timeoutMs",
   fuel: "fuel",
@@ -24,7 +24,7 @@ const SPENT: Readonly<Record<string, LimitName>> = {
 function launcherOf(path: string): string[] {
   const language = languageOf(path);
   const flags = /\.test\.[cm]?[jt]s$/.test(path) ? ["--test", "--test-reporter=spec"] : [];
-  return language ? [PROGRAMS[language], ...flags] : [];
+  return language ? [...LANGUAGES[language].command, ...flags] : [];
 }
 
 export interface Bench {

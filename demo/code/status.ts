@@ -1,7 +1,7 @@
 import { formatBytes } from "../../src/integrations/widgets/describe.ts";
 import { type Child, fill, h } from "../../src/integrations/widgets/dom.ts";
-import { LANGUAGES, type Language } from "../../src/integrations/widgets/language.ts";
 import { loadRuntime } from "../../src/integrations/widgets/running.ts";
+import { LANGUAGES, type Language } from "../../src/protocol/languages.ts";
 
 export type Tone = "idle" | "busy" | "success" | "error";
 

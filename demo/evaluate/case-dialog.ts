@@ -1,6 +1,7 @@
 import type { CaseResult, EvalCase } from "sandglass/eval";
 import { h } from "../../src/integrations/widgets/dom.ts";
-import { LANGUAGES, languageNamed } from "../../src/integrations/widgets/language.ts";
+import { builtInLanguageNamed } from "../../src/integrations/widgets/language.ts";
+import { snippetFileOf } from "../../src/protocol/languages.ts";
 import { isPlainPath } from "../code/paths.ts";
 import type { Seed } from "../projects/open.ts";
 import { button, textBlock, visible } from "../ui/controls.ts";
@@ -18,7 +19,7 @@ function section(title: string, text: string | undefined): HTMLElement[] {
 /** All about one case, and a way to work on it. */
 export function showCase(testCase: EvalCase, result: CaseResult, openProject: (seed: Seed) => unknown): void {
   const { id, code, stdin, files = {} } = testCase;
-  const language = languageNamed(testCase.language);
+  const language = builtInLanguageNamed(testCase.language);
   const edit = (open: string) => (): unknown => {
     dialog.close();
     const own = Object.entries(files).filter(([path]) => isPlainPath(path));
@@ -33,6 +34,6 @@ export function showCase(testCase: EvalCase, result: CaseResult, openProject: (s
     ...section("Code", code),
     ...section("Input", stdin),
     ...section("Standard output", result.stdout),
-    language && h("div", { class: "row end" }, button("Open as a project", edit(LANGUAGES[language].file))),
+    language && h("div", { class: "row end" }, button("Open as a project", edit(snippetFileOf(language)))),
   );
 }

@@ -2,7 +2,7 @@ import { Download, ListChecks } from "lucide";
 import { type CaseFile, type CaseResult, type EvalCase, evaluate, readCases, toJUnit } from "sandglass/eval";
 import { counted, formatTime, messageOf } from "../../src/integrations/widgets/describe.ts";
 import { type Child, fill, h } from "../../src/integrations/widgets/dom.ts";
-import { languageNamed } from "../../src/integrations/widgets/language.ts";
+import { builtInLanguageNamed } from "../../src/integrations/widgets/language.ts";
 import { Status } from "../code/status.ts";
 import type { Seed } from "../projects/open.ts";
 import { button, emptyState, icon, visible } from "../ui/controls.ts";
@@ -83,7 +83,8 @@ export class EvaluatePage {
     };
     let timer: ReturnType<typeof setInterval> | undefined;
     try {
-      if (cases.some(({ language }) => languageNamed(language) === "python")) await status.load("python", signal);
+      if (cases.some(({ language }) => builtInLanguageNamed(language) === "python"))
+        await status.load("python", signal);
       const start = performance.now();
       redraw();
       timer = setInterval(redraw, REDRAW_EVERY_MS);

@@ -1,6 +1,6 @@
 import { initialTree } from "../../src/fs/initial-tree.ts";
 import { O_CREAT } from "../../src/fs/open-flags.ts";
-import { DEFAULT_DISK_LIMITS, DEFAULT_LIMITS } from "../../src/limits/limits.ts";
+import { DEFAULT_DISK_LIMITS, DEFAULT_LIMITS } from "../../src/protocol/limits.ts";
 import { Address } from "../../src/runtimes/python/engine/layout.ts";
 import { Machine } from "../../src/runtimes/python/engine/machine.ts";
 import { GuestDriver } from "../../src/runtimes/python/guest-driver.ts";

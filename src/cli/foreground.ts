@@ -1,4 +1,5 @@
-import type { Command, RunResult, Sandbox } from "sandglass";
+import type { Command, Sandbox } from "sandglass";
+import { ALL_LIMITS } from "../protocol/limits.ts";
 import { badUsage, type Call, type Flags } from "./command.ts";
 import { saveArtifacts } from "./host-files.ts";
 import { DETERMINISTIC_FLAG, JSON_FLAG } from "./options.ts";
@@ -13,14 +14,6 @@ export const FOREGROUND_FLAGS: Flags = {
 
 const TIMED_OUT = 124;
 const STOPPED = 137;
-const FLAG_OF: Partial<Record<NonNullable<RunResult["stoppedBy"]>, string>> = {
-  timeout: "--timeout",
-  fuel: "--fuel",
-  memory: "--memory",
-  disk: "--disk or --max-files",
-  output: "--max-output",
-  processes: "--max-processes",
-};
 
 /** One word is a shell line, and several are an argv. */
 export function commandOf(words: readonly string[]): Command {
@@ -46,7 +39,8 @@ export async function runInForeground(box: Sandbox, command: Command, call: Call
   if (folder !== undefined) await saveArtifacts(artifacts, folder);
   if (call.has("json")) print(toJson({ ...result, artifacts: Object.keys(artifacts) }));
   else if (stoppedBy && stoppedBy !== "abort") {
-    const flag = FLAG_OF[stoppedBy];
+    const limits = Object.values(ALL_LIMITS).filter(({ reason }) => reason === stoppedBy);
+    const flag = limits.map((limit) => `--${limit.flag}`).join(" or ");
     if (result.cause) warn(result.cause);
     warn(`${exitCode === null ? "stopped" : "held back"} by ${stoppedBy}${flag ? ` (see ${flag})` : ""}`);
   }

@@ -1,5 +1,16 @@
 import { type Limits, localStore, type RunOptions, type Store, type Workspace } from "sandglass";
 import { parseAmount, parseDuration } from "../integrations/quantities.ts";
+import {
+  ALL_LIMITS,
+  DISK_LIMITS,
+  type DiskLimits,
+  LIMIT_HELP,
+  type LimitInfo,
+  type LimitName,
+  mapLimits,
+  namesIn,
+  RUN_LIMITS,
+} from "../protocol/limits.ts";
 import { badUsage, type Call, type Flags } from "./command.ts";
 import { readHostFile } from "./host-files.ts";
 
@@ -7,17 +18,24 @@ export const JSON_FLAG: Flags = { json: { help: "Print JSON" } };
 export const STORE_FLAG: Flags = {
   store: { value: "FOLDER", help: "Where sandboxes and snapshots live (or $SANDGLASS_STORE)" },
 };
-export const DISK_FLAGS: Flags = {
-  disk: { value: "SIZE", help: "Bytes of all files (256Mi)" },
-  "max-files": { value: "COUNT", help: "Files and folders (100k)" },
-};
+
+function flagsFor<Name extends LimitName>(table: Readonly<Record<Name, LimitInfo>>): Flags {
+  const flags = namesIn(table).map((name) => {
+    const { flag, unit, byDefault } = table[name];
+    return [flag, { value: unit.toUpperCase(), help: `${LIMIT_HELP[name]} (${spelled(byDefault, unit)})` }];
+  });
+  return Object.fromEntries(flags);
+}
+
+function spelled(value: number, unit: LimitInfo["unit"]): string {
+  if (!Number.isFinite(value)) return "unlimited";
+  if (unit === "time") return `${value / 1000}s`;
+  return unit === "size" ? `${value / 2 ** 20}Mi` : String(value).replace(/000$/, "k");
+}
+
+export const DISK_FLAGS: Flags = flagsFor(DISK_LIMITS);
 export const POLICY_FLAGS: Flags = {
-  timeout: { value: "TIME", help: "Such as 500ms, 5s or 2m (30s)" },
-  memory: { value: "SIZE", help: "For each process (256Mi)" },
-  fuel: { value: "COUNT", help: "Units of work, such as 5e9 (unlimited)" },
-  "max-output": { value: "SIZE", help: "Over both streams (8Mi)" },
-  "max-processes": { value: "COUNT", help: "At once (16)" },
-  ...DISK_FLAGS,
+  ...flagsFor(ALL_LIMITS),
   "allow-host": { value: "HOST", repeats: true, help: "Let guests reach HOST, HOST:PORT or *.DOMAIN" },
   "read-only": { value: "PATH", repeats: true, help: "A path that guests cannot change" },
   env: { value: "NAME=VALUE", short: "e", repeats: true, help: "Set a variable" },
@@ -54,20 +72,12 @@ export function pairsOf(call: Call, flag: string): Record<string, string> {
 export const storeOf = (call: Call): Store =>
   localStore(call.text("store") ?? (process.env.SANDGLASS_STORE || undefined));
 
-export function limitsOf(call: Call): Limits {
-  return {
-    timeoutMs: durationOf(call, "timeout"),
-    memoryBytes: sizeOf(call, "memory"),
-    fuel: countOf(call, "fuel"),
-    maxOutputBytes: sizeOf(call, "max-output"),
-    maxProcesses: countOf(call, "max-processes"),
-  };
-}
+const READERS = { time: durationOf, size: sizeOf, count: countOf };
 
-export const diskLimitsOf = (call: Call): Pick<Workspace, "diskBytes" | "maxFiles"> => ({
-  diskBytes: sizeOf(call, "disk"),
-  maxFiles: countOf(call, "max-files"),
-});
+export const limitsOf = (call: Call): Limits => mapLimits(RUN_LIMITS, ({ unit, flag }) => READERS[unit](call, flag));
+
+export const diskLimitsOf = (call: Call): Pick<Workspace, keyof DiskLimits> =>
+  mapLimits(DISK_LIMITS, ({ unit, flag }) => READERS[unit](call, flag));
 
 function secretsOf(call: Call): Record<string, string> {
   const pairs = call.all("secret").map((name) => {

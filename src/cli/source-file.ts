@@ -1,6 +1,7 @@
 import { basename, extname } from "node:path";
 import type { Command, Language } from "sandglass";
 import { encodingOf } from "../eval/decode.ts";
+import { LANGUAGE_NAMES, LANGUAGES, languageNamed, listed } from "../protocol/languages.ts";
 import { badUsage } from "./command.ts";
 import { placeFor, readHostFile } from "./host-files.ts";
 import { warn } from "./print.ts";
@@ -11,25 +12,8 @@ export interface SourceFile {
   readonly needsClang: boolean;
 }
 
-type Kind = Language | "wasm" | "script";
-
-const NAMES: readonly (readonly [Kind, RegExp, extension: string])[] = [
-  ["python", /^(python3?|pyw?)$/i, "py"],
-  ["javascript", /^(javascript|node(js)?|[cm]?js)$/i, "js"],
-  ["typescript", /^(typescript|[cm]?ts)$/i, "ts"],
-  ["bash", /^(bash|sh|shell)$/i, "sh"],
-  ["c", /^c$/i, "c"],
-  ["cpp", /^(cpp|c\+\+|cc|cxx)$/i, "cpp"],
-  ["wasm", /^wasm$/i, "wasm"],
-];
-const PROGRAMS: Partial<Record<Kind, readonly string[]>> = {
-  python: ["python3"],
-  javascript: ["node"],
-  typescript: ["node"],
-  bash: ["bash"],
-  c: ["cc", "--run"],
-  cpp: ["c++", "--run"],
-};
+const kindNamed = (name: string): Language | "wasm" | undefined =>
+  /^wasm$/i.test(name) ? "wasm" : languageNamed(name);
 
 /** As UTF-8 with plain line ends, whatever an editor saved. Other encodings stay, for a `coding:` line to name. */
 function plainText(bytes: Uint8Array): Buffer {
@@ -47,29 +31,25 @@ function plainText(bytes: Uint8Array): Buffer {
 export function sourceFile(path: string, language: string | undefined, args: readonly string[]): SourceFile {
   const raw = readHostFile(path);
   if (raw.length === 0) warn(`${path} is empty`);
-  const named = (name: string): (typeof NAMES)[number] | undefined => NAMES.find(([, names]) => names.test(name));
-  const [own, chosen] = [named(extname(path).slice(1)), language === undefined ? undefined : named(language)];
+  const own = kindNamed(extname(path).slice(1));
+  const chosen = language === undefined ? undefined : kindNamed(language);
   if (language !== undefined && !chosen)
-    throw badUsage(
-      `There is no language ${JSON.stringify(language)}.`,
-      `Use ${NAMES.map(([kind]) => kind).join(", ")}.`,
-    );
+    throw badUsage(`There is no language ${JSON.stringify(language)}.`, `Use ${listed([...LANGUAGE_NAMES, "wasm"])}.`);
   const isWasm = Buffer.from(raw.subarray(0, 4)).toString("latin1") === "\0asm";
   const bytes = isWasm ? raw : plainText(raw);
-  const kind = isWasm
-    ? "wasm"
-    : ((chosen ?? own)?.[0] ?? (bytes[0] === 0x23 && bytes[1] === 0x21 ? "script" : undefined));
+  const kind = isWasm ? "wasm" : (chosen ?? own ?? (bytes[0] === 0x23 && bytes[1] === 0x21 ? "script" : undefined));
   if (!kind) throw badUsage(`Cannot tell the language of ${path}.`, "Give --language, or put a command after --.");
   const stem = path === "-" ? "main" : placeFor(path);
   // The runtimes go by the extension, and only know it in lower case.
-  const extension = (chosen ?? own)?.[2];
+  const info = kind === "wasm" || kind === "script" ? undefined : LANGUAGES[kind];
+  const extension = info?.extensions[0];
   const isFit = !extension || (own === (chosen ?? own) && extname(path) === extname(path).toLowerCase());
   const name = isFit ? stem : `${stem}.${extension}`;
-  const program = PROGRAMS[kind];
+  const program = info?.command;
   const word = program && !basename(name).startsWith("-") ? name : `./${name}`;
   return {
     command: [...(program ?? []), word, ...args],
     files: { [name]: bytes },
-    needsClang: kind === "c" || kind === "cpp",
+    needsClang: info?.runtime?.name === "clang",
   };
 }

@@ -1,10 +1,11 @@
+import { LANGUAGE_NAMES, languageNamed, listed } from "../protocol/languages.ts";
+import { ALL_LIMITS, LIMIT_REASONS, mapLimits } from "../protocol/limits.ts";
 import { badFile, type Entry } from "./records.ts";
 import type { EvalCase } from "./types.ts";
 
 type Rule = readonly [expected: string, holds: (value: unknown) => boolean];
 
-const LANGUAGES = /^(javascript|js|node(js)?|typescript|ts|python3?|py|bash|sh|shell|c|cpp|c\+\+)$/i;
-const ENDS = ["ok", "error", "timeout", "fuel", "memory", "disk", "output", "stack", "processes", "crash"];
+const ENDS = ["ok", "error", ...LIMIT_REASONS, "crash"];
 const HINT = "A case is { id, language, code, stdin?, files?, expect: { exitCode, stdout } }.";
 
 const isText = (value: unknown): value is string => typeof value === "string";
@@ -13,10 +14,7 @@ export const isObject = (value: unknown): value is Record<string, unknown> =>
 
 export const TEXT: Rule = ["a string", isText];
 export const NAME: Rule = ["a string or a number", (value) => isText(value) || typeof value === "number"];
-export const LANGUAGE: Rule = [
-  "python, javascript, typescript, bash, c or cpp",
-  (value) => isText(value) && LANGUAGES.test(value),
-];
+export const LANGUAGE: Rule = [listed(LANGUAGE_NAMES), (value) => isText(value) && languageNamed(value) !== undefined];
 const OBJECT: Rule = ["an object", isObject];
 const COUNT: Rule = ["a whole number", (value) => Number.isSafeInteger(value) && (value as number) >= 0];
 const FILES: Rule = ["an object of strings", (value) => isObject(value) && Object.values(value).every(isText)];
@@ -44,12 +42,7 @@ const PARTS: Record<string, Record<string, Rule>> = {
     files: FILES,
     finishedLine: TEXT,
   },
-  limits: Object.fromEntries(
-    ["timeoutMs", "fuel", "memoryBytes", "maxOutputBytes", "maxProcesses", "diskBytes", "maxFiles"].map((name) => [
-      name,
-      COUNT,
-    ]),
-  ),
+  limits: mapLimits(ALL_LIMITS, () => COUNT),
 };
 
 /** The fields that have a rule. Null counts as left out, as data frames write it. */

@@ -1,4 +1,5 @@
 import type { Limits, RunOptions, RunResult, Workspace } from "sandglass";
+import type { LimitReason } from "../protocol/limits.ts";
 
 export interface CaseLimits extends Limits {
   diskBytes?: number;
@@ -33,18 +34,7 @@ export interface EvalCase {
 }
 
 /** "unsupported" is a program that uses something the sandbox lacks. */
-export type Verdict =
-  | "passed"
-  | "wrong_answer"
-  | "error"
-  | "unsupported"
-  | "timeout"
-  | "fuel"
-  | "memory"
-  | "disk"
-  | "output"
-  | "stack"
-  | "processes";
+export type Verdict = "passed" | "wrong_answer" | "error" | "unsupported" | LimitReason;
 
 /** All JSON. Long output keeps its start and its end. */
 export interface CaseResult

@@ -1,4 +1,4 @@
-import type { Limits, StopReason } from "./limits.ts";
+import type { Limits, StopReason } from "../protocol/limits.ts";
 import { TANK_UNITS } from "./meter-exports.ts";
 
 /** Unwinds a guest whose run must end. It is no `Error`, so nothing takes it for one to hand to the guest. */

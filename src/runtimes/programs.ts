@@ -3,9 +3,11 @@ import { attempt, ErrnoError } from "../fs/errno.ts";
 import { O_RDWR } from "../fs/open-flags.ts";
 import { inodeAt } from "../fs/tree.ts";
 import { hasWasmMagic } from "../limits/wasm/module.ts";
+import type { Language } from "../protocol/languages.ts";
+import { LANGUAGES } from "../protocol/languages.ts";
 import type { Environment, Process, Program, Programs, RuntimeScript, System } from "../worker/process.ts";
 import type { ProcessFiles } from "../worker/process-files.ts";
-import type { AssetName, RuntimeLanguage, RuntimeSpec } from "../worker/protocol.ts";
+import type { AssetName, RuntimeSpec } from "../worker/protocol.ts";
 import type { Task } from "../worker/task.ts";
 import { node, warmNode } from "./javascript/node.ts";
 import { relay } from "./network/relay.ts";
@@ -47,6 +49,15 @@ const BUILT_IN: ReadonlyMap<string, Program> = new Map([
     names.split(" ").map((name): [string, Program] => [name, fromAsset(`shell-${asset}`, name)]),
   ),
 ]);
+
+/** For `preload`: what starts each language's command ahead of its first run. */
+const WARMERS: Readonly<Record<string, (system: System) => Task<unknown>>> = {
+  node: warmNode,
+  python3: warmPython,
+  *bash({ assets }): Task<void> {
+    for (const asset of Object.keys(CATALOGUE)) yield* assets.script(`shell-${asset}`);
+  },
+};
 
 const BUILT_IN_FOLDER = /^\/(usr\/(local\/)?)?bin\//;
 /** For a process that has no PATH. */
@@ -101,11 +112,9 @@ class Catalogue implements Programs {
     return this.#programAt(files, path, argv, 0);
   }
 
-  *warm(system: System, languages: readonly RuntimeLanguage[]): Task<void> {
+  *warm(system: System, languages: readonly Language[]): Task<void> {
     const { assets } = system;
-    if (languages.some((language) => language.endsWith("script"))) yield* warmNode(system);
-    if (languages.includes("python")) yield* warmPython(system);
-    if (languages.includes("bash")) for (const asset of Object.keys(CATALOGUE)) yield* assets.script(`shell-${asset}`);
+    for (const language of languages) yield* WARMERS[LANGUAGES[language].command[0]]?.(system) ?? [];
     for (const { id } of this.#runtimes)
       yield* (yield* assets.script<RuntimeScript>(`${id}#script`)).warm?.(system, id) ?? [];
   }

@@ -1,5 +1,5 @@
 import type { Tree } from "../fs/tree.ts";
-import type { DiskLimits } from "../limits/limits.ts";
+import type { DiskLimits } from "../protocol/limits.ts";
 import { invalid, isBytes } from "./arguments.ts";
 import { loadPart } from "./load-part.ts";
 

@@ -1,3 +1,4 @@
+import { LIMIT_REASONS } from "../protocol/limits.ts";
 import type { Exit, KernelEvent, OutputBatch, Usage } from "../worker/protocol.ts";
 import { isBytes } from "./arguments.ts";
 
@@ -5,7 +6,7 @@ import { isBytes } from "./arguments.ts";
 
 type Progress = Extract<KernelEvent, { type: "progress" }>;
 
-const REASONS = [null, "timeout", "fuel", "memory", "disk", "output", "stack", "processes", "abort", "crash"];
+const REASONS = [null, ...LIMIT_REASONS, "abort", "crash"];
 
 function demand(condition: boolean, what: string): void {
   if (!condition) throw new Error(`A worker sent ${what}.`);

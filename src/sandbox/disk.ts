@@ -1,7 +1,7 @@
 import { FileSystem } from "../fs/file-system.ts";
 import { applyOperation, type FileOperation } from "../fs/operations.ts";
 import type { Tree } from "../fs/tree.ts";
-import type { DiskRules } from "../limits/limits.ts";
+import type { DiskRules } from "../protocol/limits.ts";
 import type { Outline } from "../store/objects/outline.ts";
 
 /** A sandbox and its forks. Their trees share nodes, so a worker that has one needs little to get another. */

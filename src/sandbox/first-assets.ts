@@ -1,24 +1,19 @@
 import { assetFiles } from "#generated";
-import type { AssetName, RunSpec, RuntimeLanguage } from "../worker/protocol.ts";
-
-const JAVASCRIPT: readonly AssetName[] = ["quickjs", "node-core"];
-const PYTHON: readonly AssetName[] = ["python-host", "python", "python-image", "python-library"];
+import { LANGUAGES, type Language, languageNamed } from "../protocol/languages.ts";
+import type { AssetName, RunSpec } from "../worker/protocol.ts";
 
 /** What `preload` fetches, beside the kernel. */
-export const ASSETS_OF: Readonly<Record<RuntimeLanguage, readonly AssetName[]>> = {
-  javascript: [...JAVASCRIPT, "node-library"],
-  typescript: [...JAVASCRIPT, "node-library", "side-worker", "sucrase"],
-  python: PYTHON,
-  bash: Object.keys(assetFiles).filter((name) => name.startsWith("shell-")) as AssetName[],
-};
+export function assetsOf(language: Language): AssetName[] {
+  const { firstAssets = [], laterAssets = [] } = LANGUAGES[language];
+  const later = Object.keys(assetFiles).filter((name) => laterAssets.some((start) => name.startsWith(start)));
+  return [...firstAssets, ...(later as AssetName[])];
+}
 
 export const startsWithTypeScript = (spec: RunSpec): boolean =>
   spec.kind !== "relay" && spec.argv[0] === "node" && /\.[cm]?ts$/.test(spec.argv[1] ?? "");
 
-/** What a command is sure to need, so that the page need not wait for a worker to start and ask. */
+/** A language's command is also one of its names. */
 export function firstAssetsOf(spec: RunSpec): readonly AssetName[] {
-  const [program = ""] = spec.kind === "relay" ? [] : spec.argv;
-  if (program === "node") return JAVASCRIPT;
-  if (program === "bash") return ["shell-bash"];
-  return /^python3?$/.test(program) ? PYTHON : [];
+  const language = spec.kind === "relay" ? undefined : languageNamed(spec.argv[0] ?? "");
+  return (language && LANGUAGES[language].firstAssets) ?? [];
 }

@@ -1,5 +1,5 @@
 import { type Allowed, parseAllowed } from "../http/allow-list.ts";
-import { DEFAULT_DISK_LIMITS, DEFAULT_LIMITS, type DiskLimits, type DiskRules } from "../limits/limits.ts";
+import { DEFAULT_LIMITS, DISK_LIMITS, type DiskLimits, type DiskRules, mapLimits } from "../protocol/limits.ts";
 import { checkLimit, checkOptions, invalid, isRecord } from "./arguments.ts";
 import { checkPath } from "./files-arguments.ts";
 import { envWith, LIMIT_NAMES, limitsWith, type RunDefaults } from "./run-spec.ts";
@@ -20,11 +20,8 @@ export interface Policy {
   readonly idleTimeoutMs: number | undefined;
 }
 
-export function diskLimitsOf({ diskBytes, maxFiles }: Partial<DiskLimits>): DiskLimits {
-  return {
-    diskBytes: checkLimit("diskBytes", diskBytes ?? DEFAULT_DISK_LIMITS.diskBytes, 0),
-    maxFiles: checkLimit("maxFiles", maxFiles ?? DEFAULT_DISK_LIMITS.maxFiles, 0),
-  };
+export function diskLimitsOf(given: Partial<DiskLimits>): DiskLimits {
+  return mapLimits(DISK_LIMITS, ({ byDefault, least }, name) => checkLimit(name, given[name] ?? byDefault, least));
 }
 
 export function rulesOf({ readOnly = [], ...limits }: Workspace): DiskRules {

@@ -1,6 +1,7 @@
 import { host } from "#host";
 import { SandboxError } from "../errors.ts";
-import type { RuntimeLanguage, RuntimeSpec } from "../worker/protocol.ts";
+import type { Language } from "../protocol/languages.ts";
+import type { RuntimeSpec } from "../worker/protocol.ts";
 import { download } from "./asset-loader.ts";
 import type { Disk, Family } from "./disk.ts";
 import { firstAssetsOf, startsWithTypeScript } from "./first-assets.ts";
@@ -57,7 +58,7 @@ class Pool {
     if (startsWithTypeScript(job.spec)) warmSideWorker("sucrase").catch(() => {});
   }
 
-  async warm(languages: readonly RuntimeLanguage[], runtimes: readonly RuntimeSpec[]): Promise<void> {
+  async warm(languages: readonly Language[], runtimes: readonly RuntimeSpec[]): Promise<void> {
     this.#dispatch();
     if (this.#workers.length === 0) this.#spawn();
     // A busy worker may be unable to answer until its run ends, and that run has loaded what it needs.

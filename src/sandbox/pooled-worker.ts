@@ -3,13 +3,8 @@ import type { FileOperation } from "../fs/operations.ts";
 import { applyPatch, buffersOf, type Patch } from "../fs/patch.ts";
 import { Stage } from "../fs/staged-patch.ts";
 import type { Tree } from "../fs/tree.ts";
-import {
-  type Exit,
-  isBackground,
-  type KernelEvent,
-  type RuntimeLanguage,
-  type RuntimeSpec,
-} from "../worker/protocol.ts";
+import type { Language } from "../protocol/languages.ts";
+import { type Exit, isBackground, type KernelEvent, type RuntimeSpec } from "../worker/protocol.ts";
 import { fromWire } from "../worker/wire-error.ts";
 import { AssetServer } from "./asset-server.ts";
 import { checkedExit, checkedOutput, checkedUsage, expected } from "./check-event.ts";
@@ -123,7 +118,7 @@ export class PooledWorker implements Sequencer, JobHolder {
     return this.#request((id) => this.call("operate", disk.id, id, operation, now), { disk, operation, now });
   }
 
-  warm(languages: readonly RuntimeLanguage[], runtimes: readonly RuntimeSpec[]): Promise<void> {
+  warm(languages: readonly Language[], runtimes: readonly RuntimeSpec[]): Promise<void> {
     return this.#request((id) => this.call("warm", id, languages, runtimes));
   }
 

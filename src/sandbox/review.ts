@@ -1,7 +1,7 @@
 import { SandboxError } from "../errors.ts";
 import { quote } from "../fs/explain.ts";
 import type { Tree } from "../fs/tree.ts";
-import { NO_DISK_LIMITS } from "../limits/limits.ts";
+import { NO_DISK_LIMITS } from "../protocol/limits.ts";
 import type { Core } from "./lifecycle/core.ts";
 import { randomId } from "./random-id.ts";
 import { treeFrom } from "./starting-point.ts";

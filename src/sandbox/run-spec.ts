@@ -1,6 +1,7 @@
 import { resolvePath } from "../fs/paths.ts";
 import type { Allowed } from "../http/allow-list.ts";
-import type { Limits } from "../limits/limits.ts";
+import { LANGUAGE_NAMES, LANGUAGES, languageNamed, listed, snippetFileOf } from "../protocol/languages.ts";
+import { type Limits, mapLimits, namesIn, RUN_LIMITS } from "../protocol/limits.ts";
 import type { CommandLine, CommandSpec, JobSettings, RuntimeSpec, Stdin } from "../worker/protocol.ts";
 import {
   checkInteger,
@@ -15,29 +16,12 @@ import {
 import { isInputSource } from "./live-input.ts";
 import type { Command, Language, RunOptions } from "./types.ts";
 
-export const LIMIT_NAMES = ["timeoutMs", "fuel", "memoryBytes", "maxOutputBytes", "maxProcesses"] as const;
+export const LIMIT_NAMES = namesIn(RUN_LIMITS);
 export const RUN_OPTION_NAMES = [...LIMIT_NAMES, "cwd", "env", "stdin", "signal", "deterministic"] as const;
 
 export const WORKSPACE = "/workspace";
 const VIRTUAL_NOW = Date.UTC(2025, 0, 1);
 
-const LANGUAGES: Readonly<Record<Language, RegExp>> = {
-  javascript: /^(javascript|js|node|nodejs)$/i,
-  typescript: /^(typescript|ts)$/i,
-  python: /^(python3?|py)$/i,
-  bash: /^(bash|sh|shell)$/i,
-  c: /^c$/i,
-  cpp: /^(cpp|c\+\+|cxx|cc)$/i,
-};
-/** Each ends with the snippet's file. */
-const SNIPPET_COMMANDS: Readonly<Record<Language, readonly string[]>> = {
-  javascript: ["node", "main.js"],
-  typescript: ["node", "main.ts"],
-  python: ["python3", "main.py"],
-  bash: ["bash", "main.sh"],
-  c: ["cc", "--run", "main.c"],
-  cpp: ["c++", "--run", "main.cpp"],
-};
 /** A line that starts an engine, and in which no character means anything to a shell. */
 const PLAIN_LINE = /^ *(node|python3?)( +[\w.,:/@%+=-]+)* *$/;
 
@@ -53,31 +37,35 @@ export interface RunDefaults {
 }
 
 export function languageOf(name: unknown): Language {
-  if (typeof name === "string") {
-    for (const [language, names] of Object.entries(LANGUAGES)) if (names.test(name)) return language as Language;
-  }
-  throw invalid("language", '"javascript", "typescript", "python", "bash", "c" or "cpp"', name);
+  const language = typeof name === "string" ? languageNamed(name) : undefined;
+  if (!language) throw invalid("language", listed(LANGUAGE_NAMES.map((each) => `"${each}"`)), name);
+  return language;
 }
 
-export const isCompiled = (language: Language): language is "c" | "cpp" => language === "c" || language === "cpp";
-
-export function compilerAmong(runtimes: readonly RuntimeSpec[], language: Language, how: string): RuntimeSpec {
-  const compiler = runtimes.find(({ name }) => name === "clang");
-  if (compiler) return compiler;
-  const hint = `Install @yowasp/clang, import { clang } from "sandglass/clang", and pass ${how}.`;
-  throw unsupported(`Sandglass cannot run ${language === "c" ? "C" : "C++"} without the clang() runtime.`, hint);
+/** The optional runtime that a language needs, if it needs one. `how` says where the caller passes it. */
+export function runtimeFor(
+  language: Language,
+  runtimes: readonly RuntimeSpec[],
+  how: (call: string) => string,
+): RuntimeSpec[] {
+  const { title, runtime } = LANGUAGES[language];
+  const found = runtimes.filter(({ name }) => name === runtime?.name).slice(0, 1);
+  if (!runtime || found.length > 0) return found;
+  const hint = `Install ${runtime.peer}, import { ${runtime.name} } from "sandglass/${runtime.name}", and pass ${how(`${runtime.name}()`)}.`;
+  throw unsupported(`Sandglass cannot run ${title} without the ${runtime.name}() runtime.`, hint);
 }
 
 export function limitsWith(defaults: Readonly<Required<Limits>>, given: Limits): Required<Limits> {
-  const limits = { ...defaults };
-  for (const name of LIMIT_NAMES) {
+  return mapLimits(RUN_LIMITS, ({ least, unit }, name) => {
     const value = given[name];
-    if (value === undefined) continue;
+    if (value === undefined) return defaults[name];
     // What is left of a deadline is seldom a whole number.
-    const whole = name === "timeoutMs" && typeof value === "number" && value > 0 ? Math.ceil(value) : value;
-    limits[name] = checkLimit(name, whole, name === "maxOutputBytes" ? 0 : 1);
-  }
-  return limits;
+    return checkLimit(
+      name,
+      unit === "time" && typeof value === "number" && value > 0 ? Math.ceil(value) : value,
+      least,
+    );
+  });
 }
 
 export function withoutTimeLimit(defaults: RunDefaults): RunDefaults {
@@ -106,10 +94,10 @@ export function commandLine(command: Command, runtimes: readonly RuntimeSpec[] =
     throw invalid("command", "a shell line, an argv that names a program, or { language, code }", command);
   const { language, code } = checkOptions("A snippet", command, ["language", "code"]);
   const known = languageOf(language);
-  if (isCompiled(known)) compilerAmong(runtimes, known, "runtimes: [clang()]");
-  const argv = SNIPPET_COMMANDS[known];
+  runtimeFor(known, runtimes, (call) => `runtimes: [${call}]`);
+  const name = snippetFileOf(known);
   if (typeof code !== "string") throw invalid("code", "a string", code);
-  return { argv, snippet: { name: argv.at(-1) as string, code } };
+  return { argv: [...LANGUAGES[known].command, name], snippet: { name, code } };
 }
 
 export function stdinSpec(stdin: RunOptions["stdin"] = ""): Stdin {

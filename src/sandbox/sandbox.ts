@@ -1,5 +1,5 @@
 import { SandboxError } from "../errors.ts";
-import type { Limits } from "../limits/limits.ts";
+import type { Limits } from "../protocol/limits.ts";
 import type { CommandSpec } from "../worker/protocol.ts";
 import { exportOf } from "./archives.ts";
 import { checkOptions, checkPort, invalid, unsupported } from "./arguments.ts";
@@ -30,6 +30,7 @@ import type {
   Capability,
   Command,
   Interpreter,
+  Language,
   Process,
   ProcessInfo,
   Run,
@@ -96,7 +97,7 @@ export class SandboxHandle implements Sandbox {
     return publicRun(() => this.#startRun(commandSpec(templateArgv(strings, values), {}, this.#defaults), {}));
   }
 
-  async interpreter(language: "javascript" | "typescript" | "python"): Promise<Interpreter> {
+  async interpreter(language: Language): Promise<Interpreter> {
     const lease = this.#lease;
     return lease.call("instant", async () => {
       const { openInterpreter } = await loadPart(import("./processes/interpreter.ts"));

@@ -1,11 +1,10 @@
 import { SandboxError } from "../errors.ts";
-import type { RuntimeLanguage } from "../worker/protocol.ts";
 import { invalid, isRecord } from "./arguments.ts";
 import { downloadAll } from "./asset-loader.ts";
-import { ASSETS_OF } from "./first-assets.ts";
+import { assetsOf } from "./first-assets.ts";
 import { notify } from "./notify.ts";
 import { pool } from "./pool.ts";
-import { compilerAmong, isCompiled, languageOf } from "./run-spec.ts";
+import { languageOf, runtimeFor } from "./run-spec.ts";
 import { checkRuntimes, knownRuntimes } from "./runtimes.ts";
 import { settings, settingsWith } from "./settings.ts";
 import { warmSideWorker } from "./side-workers/load.ts";
@@ -35,14 +34,12 @@ export async function preload(
   if (!Array.isArray(languages)) throw invalid("languages", "an array of languages", languages);
   if (typeof onProgress !== "function") throw invalid("onProgress", "a function", onProgress);
   const runtimes = checkRuntimes(languages.filter(isRecord));
-  const named = languages.filter((entry) => !isRecord(entry)).map(languageOf);
+  const wanted = languages.filter((entry) => !isRecord(entry)).map(languageOf);
   if (languages.length === 0) return;
-  for (const language of named.filter(isCompiled)) {
-    const known = [...knownRuntimes.values()].map(({ spec }) => spec);
-    runtimes.push(compilerAmong([...runtimes, ...known], language, "clang() in the list"));
-  }
-  const wanted = named.filter((language) => !isCompiled(language)) as RuntimeLanguage[];
-  const assets = new Set(["kernel" as const, ...wanted.flatMap((language) => ASSETS_OF[language])]);
+  const known = [...knownRuntimes.values()].map(({ spec }) => spec);
+  for (const language of wanted)
+    runtimes.push(...runtimeFor(language, [...runtimes, ...known], (call) => `${call} in the list`));
+  const assets = new Set(["kernel" as const, ...wanted.flatMap(assetsOf)]);
   const downloads: Download[] = [
     (report): Promise<void> => downloadAll([...assets], report),
     ...[...new Set(runtimes)].flatMap(({ id }) => knownRuntimes.get(id)?.download ?? []),

@@ -1,6 +1,6 @@
 import { initialTree } from "../fs/initial-tree.ts";
 import type { Tree } from "../fs/tree.ts";
-import type { DiskLimits, DiskRules } from "../limits/limits.ts";
+import type { DiskLimits, DiskRules } from "../protocol/limits.ts";
 import { treeFromArchive } from "./archives.ts";
 import { invalid, isBytes } from "./arguments.ts";
 import { Disk, type Family } from "./disk.ts";

@@ -1,5 +1,5 @@
 import { host } from "#host";
-import { NO_DISK_LIMITS } from "../limits/limits.ts";
+import { NO_DISK_LIMITS } from "../protocol/limits.ts";
 import type { Backend } from "../store/backends/backend.ts";
 import type { Repository } from "../store/repository.ts";
 import { exportOf, treeFromArchive } from "./archives.ts";

@@ -1,16 +1,15 @@
-import type { Limits, StopReason } from "../limits/limits.ts";
+import type { Language } from "../protocol/languages.ts";
+import type { Limits, StopReason } from "../protocol/limits.ts";
 import type { SnapshotInfo } from "../store/snapshot-info.ts";
 import type { FileMap, Files } from "./files-types.ts";
 
-export type { SnapshotInfo };
+export type { Language, SnapshotInfo };
 
 /**
  * A shell line, an argv that no shell reads, or a snippet. A snippet runs as `main.<ext>` in the cwd, a file that only
  * this run can open: it replaces nothing and is no artifact. Only Python lists it.
  */
 export type Command = string | readonly string[] | { language: Language; code: string };
-/** "c" and "cpp" need `clang()`. Usual aliases (js, node, ts, py, sh, c++, any letter case) are accepted at run time. */
-export type Language = "javascript" | "typescript" | "python" | "bash" | "c" | "cpp";
 
 export interface RunOptions extends Limits {
   /** `/workspace`, which is also where relative paths start. */
@@ -163,8 +162,8 @@ export interface Sandbox extends AsyncDisposable {
   run(command: Command, options?: RunOptions): Run;
   /** Each value becomes one quoted word; an array becomes several. */
   $(strings: TemplateStringsArray, ...values: unknown[]): Run;
-  /** Notebook-style cells that keep their variables. */
-  interpreter(language: "javascript" | "typescript" | "python"): Promise<Interpreter>;
+  /** Notebook-style cells that keep their variables, in JavaScript, TypeScript or Python. */
+  interpreter(language: Language): Promise<Interpreter>;
   /** An interactive shell with echo, line editing and Ctrl-C, to wire to xterm.js. */
   terminal(options: TerminalOptions): Promise<Terminal>;
 

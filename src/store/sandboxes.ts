@@ -1,7 +1,7 @@
 import { SandboxError } from "../errors.ts";
 import { quote } from "../fs/explain.ts";
 import type { Tree } from "../fs/tree.ts";
-import type { DiskLimits } from "../limits/limits.ts";
+import type { DiskLimits } from "../protocol/limits.ts";
 import { appendAudit, readAudit, type StoredAudit } from "./audit.ts";
 import type { AuditEntries } from "./audit-format.ts";
 import { damaged, type Release, type Step } from "./backends/backend.ts";

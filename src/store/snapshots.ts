@@ -1,7 +1,7 @@
 import { SandboxError } from "../errors.ts";
 import { quote } from "../fs/explain.ts";
 import type { Tree } from "../fs/tree.ts";
-import type { DiskLimits } from "../limits/limits.ts";
+import type { DiskLimits } from "../protocol/limits.ts";
 import { damaged, type Step } from "./backends/backend.ts";
 import { type Hash, hashText } from "./hash.ts";
 import { checkFits } from "./objects/decode-tree.ts";

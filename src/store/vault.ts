@@ -1,6 +1,6 @@
 import { SandboxError } from "../errors.ts";
 import type { Tree } from "../fs/tree.ts";
-import type { DiskLimits } from "../limits/limits.ts";
+import type { DiskLimits } from "../protocol/limits.ts";
 import { type Backend, type Bytes, type Step, storeIsNewer } from "./backends/backend.ts";
 import type { Hash } from "./hash.ts";
 import { isFull, ObjectStore, STATE } from "./object-store.ts";

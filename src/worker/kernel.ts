@@ -1,5 +1,6 @@
 import { initialTree } from "../fs/initial-tree.ts";
 import type { FileOperation } from "../fs/operations.ts";
+import type { Language } from "../protocol/languages.ts";
 import { Assets } from "./assets.ts";
 import { startFirstProcess } from "./first-process.ts";
 import { Job } from "./job.ts";
@@ -11,7 +12,6 @@ import type {
   OffloadAnswer,
   Post,
   ResponsePart,
-  RuntimeLanguage,
   RuntimeSpec,
   StartRequest,
   TerminalSize,
@@ -132,7 +132,7 @@ export class Kernel implements KernelCalls {
     this.#system.scheduler.notify();
   }
 
-  warm(id: number, languages: readonly RuntimeLanguage[], runtimes: readonly RuntimeSpec[]): void {
+  warm(id: number, languages: readonly Language[], runtimes: readonly RuntimeSpec[]): void {
     this.#post({ type: "alive", quietMs: LOADING_QUIET_MS });
     this.#load(this.#programsWith(runtimes).warm(this.#system, languages)).then(
       () => this.#post({ type: "done", id }),

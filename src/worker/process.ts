@@ -3,6 +3,7 @@ import { ErrnoError } from "../fs/errno.ts";
 import type { Stopped } from "../limits/budget.ts";
 import { MemoryAccount } from "../limits/memory-account.ts";
 import { TANK_UNITS } from "../limits/meter-exports.ts";
+import type { Language } from "../protocol/languages.ts";
 import type { Assets } from "./assets.ts";
 import { type Ending, endingOf } from "./ending.ts";
 import { Fiber, type Outcome } from "./fiber.ts";
@@ -10,7 +11,7 @@ import type { Job } from "./job.ts";
 import { shortened } from "./notes.ts";
 import type { OpenFile } from "./open-file.ts";
 import { ProcessFiles, type ProcessFilesOptions } from "./process-files.ts";
-import type { AssetName, LoadableName, RuntimeLanguage } from "./protocol.ts";
+import type { AssetName, LoadableName } from "./protocol.ts";
 import type { Scheduler } from "./scheduler.ts";
 import { Killed, Signal, Signals } from "./signals.ts";
 import { never, type Task, type Wait } from "./task.ts";
@@ -41,7 +42,7 @@ export interface Programs {
   /** Serves a connection to an allowed host, which it has as descriptor 0. */
   readonly gateway: Program;
   relay(process: Process, port: number): Task<number>;
-  warm(system: System, languages: readonly RuntimeLanguage[]): Task<void>;
+  warm(system: System, languages: readonly Language[]): Task<void>;
 }
 
 /** What an optional runtime's script exports. Each call gets the runtime's id, to name its assets by. */

@@ -3,7 +3,8 @@ import type { FileOperation } from "../fs/operations.ts";
 import type { Patch } from "../fs/patch.ts";
 import type { Allowed } from "../http/allow-list.ts";
 import type { Header } from "../http/message.ts";
-import type { DiskRules, Limits, StopReason } from "../limits/limits.ts";
+import type { Language } from "../protocol/languages.ts";
+import type { DiskRules, Limits, StopReason } from "../protocol/limits.ts";
 
 // All that passes between the page and a worker. The page calls; the worker answers only with events.
 
@@ -30,7 +31,6 @@ export type AssetName =
   | `shell-${string}`;
 /** Also a file of an optional runtime, after that runtime's id. */
 export type LoadableName = AssetName | `${string}#${string}`;
-export type RuntimeLanguage = "javascript" | "typescript" | "python" | "bash";
 
 /** The first message to a worker. */
 export interface Greeting {
@@ -79,7 +79,7 @@ export interface CellSpec {
   readonly code: string;
   /** What its traces call it. */
   readonly name: string;
-  readonly isTypeScript: boolean;
+  readonly language: Language;
   readonly cwd: string | undefined;
   readonly env: Readonly<Record<string, string>>;
   readonly stdin: Stdin;
@@ -190,7 +190,7 @@ export interface KernelCalls {
   provide(asset: LoadableName, content: Uint8Array | WireError): void;
   /** From the page's side of an optional runtime. */
   mail(run: number, message: unknown): void;
-  warm(id: number, languages: readonly RuntimeLanguage[], runtimes: readonly RuntimeSpec[]): void;
+  warm(id: number, languages: readonly Language[], runtimes: readonly RuntimeSpec[]): void;
   ping(): void;
 }
 

@@ -3,7 +3,7 @@ import { initialTree } from "../fs/initial-tree.ts";
 import { applyOperation, type FileOperation } from "../fs/operations.ts";
 import { applyPatch, diffTrees, type Patch } from "../fs/patch.ts";
 import { inodeAt, type Tree } from "../fs/tree.ts";
-import type { DiskLimits } from "../limits/limits.ts";
+import type { DiskLimits } from "../protocol/limits.ts";
 import { Ports } from "./net/network.ts";
 
 /** A worker's copy of one sandbox's files, and its ports. While the sandbox has runs here, every change goes through it. */

@@ -9,9 +9,9 @@ const TOOLS = "codeExecuteTool sandboxTools";
 const EXPORTS = {
   ".": {
     values: "SandboxError configure createSandbox listSandboxes localStore memoryStore preload reapSandboxes run",
-    types: `AuditEvent Capability CellResult CellRun Changes Command FileEvent FileInfo FileMap Files Interpreter Language
+    types: `AuditEvent Capability CellResult CellRun Changes ChangesOptions Command FileEvent FileInfo FileMap Files Interpreter Language
       Limits Match OutputChunk Process ProcessInfo Run RunOptions RunResult Runtime Sandbox SandboxFilter SandboxInfo
-      SandboxOptions SnapshotInfo StartOptions Store Terminal TerminalOptions Workspace`,
+      SandboxOptions SearchOptions SnapshotInfo StartOptions Store Terminal TerminalOptions Workspace`,
   },
   "./tools": {
     values: TOOLS,

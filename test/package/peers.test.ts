@@ -34,7 +34,7 @@ const MISSING = ["@yowasp/clang", "@wasmer/sdk"]
 
 function install(from, name) {
   mkdirSync(dirname(at(`node_modules/${name}`)), { recursive: true });
-  cpSync(from, at(`node_modules/${name}`), { recursive: true });
+  cpSync(from, at(`node_modules/${name}`), { recursive: true, dereference: true });
 }
 
 async function titleOf(url) {

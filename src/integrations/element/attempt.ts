@@ -1,7 +1,7 @@
 import { type RunResult, run } from "sandglass";
+import { LANGUAGES, snippetFileOf } from "../../protocol/languages.ts";
 import { counted, describeEnding } from "../widgets/describe.ts";
 import { errorPlace } from "../widgets/error-places.ts";
-import { LANGUAGES } from "../widgets/language.ts";
 import { follow, loadRuntime, typedLines } from "../widgets/running.ts";
 import { optionsOf, runTest } from "./checks.ts";
 import type { Exercise } from "./exercise.ts";
@@ -55,7 +55,8 @@ async function runTests({ exercise, code, view, signal, emit }: Attempt): Promis
 /** One press of Run: loads the runtime, runs the program and then its tests. Null if it was stopped while loading. */
 export async function attempt(given: Attempt): Promise<RunResult | null> {
   const { exercise, view, signal, emit } = given;
-  const { title, file } = LANGUAGES[exercise.language];
+  const { title } = LANGUAGES[exercise.language];
+  const file = snippetFileOf(exercise.language);
   await loadRuntime(exercise.language, signal, (done, total) => view.showLoading(title, done / total));
   view.say(signal.aborted ? "Stopped." : "Running…");
   if (signal.aborted) return null;

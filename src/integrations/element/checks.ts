@@ -1,6 +1,6 @@
 import { type RunOptions, type RunResult, run, type Workspace } from "sandglass";
+import type { Language } from "../../protocol/languages.ts";
 import { describeEnding } from "../widgets/describe.ts";
-import type { Language } from "../widgets/language.ts";
 import type { Exercise, Test } from "./exercise.ts";
 import { dedent } from "./source-text.ts";
 import type { TestResult } from "./types.ts";
@@ -24,7 +24,7 @@ ${test}
 });`;
 
 /** What follows the program: the test, and then a step that prints a proof that the test reached its end. */
-const ENDINGS: Readonly<Record<Language, (test: string, proof: Proof) => string>> = {
+const ENDINGS: Partial<Record<Language, (test: string, proof: Proof) => string>> = {
   python: (test, [first, second]) => `pass\n${test}\n__import__("os").write(1, b"${first}" b"${second}")`,
   javascript: inNode,
   typescript: inNode,
@@ -73,7 +73,9 @@ function faultOf(result: RunResult, test: Test, proof: string, { language, limit
 export async function runTest(exercise: Exercise, code: string, test: Test, signal: AbortSignal): Promise<TestResult> {
   const { language } = exercise;
   const proof: Proof = ["passed-", crypto.getRandomValues(new Uint32Array(4)).join("-")];
-  const program = test.kind === "code" ? `${code}\n\n${ENDINGS[language](test.text, proof)}\n` : code;
+  const ending = test.kind === "code" ? ENDINGS[language]?.(test.text, proof) : "";
+  if (ending === undefined) throw new Error(`A ${language} snippet can have data-output tests, but no data-test.`);
+  const program = ending ? `${code}\n\n${ending}\n` : code;
   const result = await run(
     { language, code: program },
     { ...optionsOf(exercise, signal), stdin: test.stdin ?? exercise.stdin },

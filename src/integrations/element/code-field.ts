@@ -1,5 +1,5 @@
+import { LANGUAGES, type Language } from "../../protocol/languages.ts";
 import { h } from "../widgets/dom.ts";
-import { LANGUAGES, type Language } from "../widgets/language.ts";
 import type { RichEditor } from "./rich-editor.ts";
 
 /** A text area, which becomes a full editor once it is about to be seen. A long page so starts light. */

@@ -1,5 +1,7 @@
+import { type Language, listed } from "../../protocol/languages.ts";
+import { ALL_LIMITS, type DiskLimits, type LimitName, namesIn } from "../../protocol/limits.ts";
 import type { RunLimits } from "../widgets/describe.ts";
-import { type Language, languageNamed } from "../widgets/language.ts";
+import { BUILT_IN_LANGUAGES, builtInLanguageNamed } from "../widgets/language.ts";
 import { codeIn, dedent } from "./source-text.ts";
 
 export interface Test {
@@ -16,29 +18,25 @@ export interface Exercise {
   readonly code: string;
   readonly files: readonly { path: string; text: string; isHidden: boolean }[];
   readonly tests: readonly Test[];
-  readonly limits: RunLimits & { diskBytes?: number };
+  readonly limits: RunLimits & Partial<Record<keyof DiskLimits, number>>;
   readonly stdin: string | undefined;
 }
 
 const DEFAULT_LIMITS: RunLimits = { timeoutMs: 10_000, memoryBytes: 2 ** 28, maxOutputBytes: 2 ** 20 };
-const LIMITS = {
-  "timeout-ms": "timeoutMs",
-  fuel: "fuel",
-  "memory-bytes": "memoryBytes",
-  "max-output-bytes": "maxOutputBytes",
-  "max-processes": "maxProcesses",
-  "disk-bytes": "diskBytes",
-} as const;
+/** By attribute: `timeout-ms` is `timeoutMs`. */
+const LIMITS: Readonly<Record<string, LimitName>> = Object.fromEntries(
+  namesIn(ALL_LIMITS).map((name) => [name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`), name]),
+);
 /** A limit that was misspelled must not pass for one that holds. */
 const LIKE_A_LIMIT = /^(time|fuel|mem|max|disk|limit|output)/;
 
 export const ATTRIBUTES = ["language", "stdin", "persist", ...Object.keys(LIMITS)];
 
 function languageOf(name: string | null): Language {
-  const found = languageNamed(name ?? "");
+  const found = builtInLanguageNamed(name ?? "");
   if (found) return found;
   const given = name === null ? "is missing" : `is "${name}"`;
-  throw new Error(`The language attribute ${given}. It must be python, javascript, typescript or bash.`);
+  throw new Error(`The language attribute ${given}. It must be ${listed(BUILT_IN_LANGUAGES)}.`);
 }
 
 function limitsOf(element: Element): Exercise["limits"] {
@@ -52,7 +50,7 @@ function limitsOf(element: Element): Exercise["limits"] {
     if (!(number >= 1 && Math.floor(number) === number)) {
       throw new Error(`The ${name} attribute is "${value}". It must be a whole number above 0, or Infinity.`);
     }
-    limits[LIMITS[name as keyof typeof LIMITS]] = number;
+    limits[LIMITS[name] as LimitName] = number;
   }
   return limits;
 }

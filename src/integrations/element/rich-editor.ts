@@ -1,8 +1,8 @@
 import { bracketMatching, indentOnInput } from "@codemirror/language";
 import { EditorView, lineNumbers } from "@codemirror/view";
 import { minimalSetup } from "codemirror";
+import type { Language } from "../../protocol/languages.ts";
 import { editorBasics, replaceText, selectLine, syntaxOf } from "../widgets/editor.ts";
-import type { Language } from "../widgets/language.ts";
 
 export interface RichEditor {
   setText(text: string): void;

@@ -1,5 +1,5 @@
+import { LANGUAGES } from "../../protocol/languages.ts";
 import { fill, h, onRunKey } from "../widgets/dom.ts";
-import { LANGUAGES } from "../widgets/language.ts";
 import { CodeField } from "./code-field.ts";
 import type { Exercise, Test } from "./exercise.ts";
 import { Output } from "./output.ts";

@@ -22,7 +22,7 @@ export function describeEnding({ stoppedBy, exitCode, durationMs, cause }: Endin
   if (!stoppedBy) {
     return exitCode === 0 ? `Finished in ${formatTime(durationMs)}.` : `Failed with exit code ${exitCode}.`;
   }
-  return {
+  const sentences: Partial<Record<typeof stoppedBy, string>> = {
     timeout: `Stopped: the program ran for longer than its time limit of ${formatTime(limits.timeoutMs)}.`,
     fuel: `Stopped: the program used up its ${formatFuel(limits.fuel ?? 0)} units of fuel.`,
     output: `Stopped: the program printed more than its limit of ${formatBytes(limits.maxOutputBytes)}.`,
@@ -32,7 +32,8 @@ export function describeEnding({ stoppedBy, exitCode, durationMs, cause }: Endin
     processes: "The program started too many processes.",
     abort: "Stopped.",
     crash: `The program crashed its runtime${cause ? ` (${cause})` : ""}. Try running it again.`,
-  }[stoppedBy];
+  };
+  return sentences[stoppedBy] ?? `The program reached its limit of ${stoppedBy}.`;
 }
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

@@ -2,15 +2,19 @@ import { indentLess, indentMore } from "@codemirror/commands";
 import { indentUnit, StreamLanguage } from "@codemirror/language";
 import { EditorState, type Extension } from "@codemirror/state";
 import { EditorView, keymap, ViewPlugin } from "@codemirror/view";
+import type { Language } from "../../protocol/languages.ts";
 import { watchTabUse } from "./dom.ts";
 import { editorTheme } from "./editor-theme.ts";
-import type { Language } from "./language.ts";
 
-export async function syntaxOf(language: Language): Promise<Extension> {
-  if (language === "python") return [(await import("@codemirror/lang-python")).python(), indentUnit.of("    ")];
-  if (language === "bash") return StreamLanguage.define((await import("@codemirror/legacy-modes/mode/shell")).shell);
-  return (await import("@codemirror/lang-javascript")).javascript({ typescript: language === "typescript" });
-}
+/** A language that is not here is shown as plain text. */
+const SYNTAXES: Partial<Record<Language, () => Promise<Extension>>> = {
+  python: async () => [(await import("@codemirror/lang-python")).python(), indentUnit.of("    ")],
+  bash: async () => StreamLanguage.define((await import("@codemirror/legacy-modes/mode/shell")).shell),
+  javascript: async () => (await import("@codemirror/lang-javascript")).javascript(),
+  typescript: async () => (await import("@codemirror/lang-javascript")).javascript({ typescript: true }),
+};
+
+export const syntaxOf = async (language: Language): Promise<Extension> => (await SYNTAXES[language]?.()) ?? [];
 
 const tabUse = ViewPlugin.define(({ dom }) => ({ isInUse: watchTabUse(dom) }));
 const whenInUse = (command: typeof indentMore) => (view: EditorView) =>

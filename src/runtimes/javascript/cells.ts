@@ -13,10 +13,11 @@ export interface GuestCell extends CellSource, Pick<CellSpec, "name" | "env"> {}
 
 /** Readies a cell for the engine. Text is the report of a mistake in TypeScript; the engine reports JavaScript's. */
 export function* compileCell(process: Process, scripts: Scripts, spec: CellSpec): Task<GuestCell | string> {
-  const { code: text, name, env, isTypeScript } = spec;
-  const compiled = isTypeScript
-    ? yield* compileTypeScript(process, { path: name, text, config: () => undefined, keepsImports: true })
-    : { code: text, toOriginal: <Position>(position: Position): Position => position };
+  const { code: text, name, env, language } = spec;
+  const compiled =
+    language === "typescript"
+      ? yield* compileTypeScript(process, { path: name, text, config: () => undefined, keepsImports: true })
+      : { code: text, toOriginal: <Position>(position: Position): Position => position };
   if ("message" in compiled) {
     const place = excerpt({ file: name, ...compiled, source: text.split(/\r?\n/)[compiled.line - 1] });
     return `${place}SyntaxError: ${compiled.message}\n`;

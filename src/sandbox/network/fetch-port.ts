@@ -9,7 +9,7 @@ import {
   valuesOf,
 } from "../../http/message.ts";
 import { MOST_REDIRECTS, redirectOf } from "../../http/redirect.ts";
-import { DEFAULT_LIMITS } from "../../limits/limits.ts";
+import { DEFAULT_LIMITS } from "../../protocol/limits.ts";
 import type { RelaySpec } from "../../worker/protocol.ts";
 import { invalid } from "../arguments.ts";
 import { CommandJob, type JobWiring } from "../run/command-job.ts";

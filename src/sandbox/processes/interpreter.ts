@@ -1,4 +1,5 @@
 import { SandboxError } from "../../errors.ts";
+import { LANGUAGE_NAMES, LANGUAGES, listed } from "../../protocol/languages.ts";
 import type { CellSpec, JobSettings } from "../../worker/protocol.ts";
 import { checkOptions, invalid, unsupported } from "../arguments.ts";
 import { ASYNC_DISPOSE } from "../dispose.ts";
@@ -88,9 +89,10 @@ class CellQueue {
 
 export function openInterpreter(name: unknown, host: InterpreterHost): Interpreter {
   const language = languageOf(name);
-  if (language !== "python" && language !== "javascript" && language !== "typescript")
-    throw invalid("An interpreter's language", '"javascript", "typescript" or "python"', name);
-  const queue = new CellQueue(host, [language === "python" ? "python3" : "node"]);
+  const withCells = LANGUAGE_NAMES.filter((each) => LANGUAGES[each].hasCells);
+  if (!withCells.includes(language))
+    throw invalid("An interpreter's language", listed(withCells.map((each) => `"${each}"`)), name);
+  const queue = new CellQueue(host, LANGUAGES[language].command);
   let count = 0;
   let isClosed = false;
 
@@ -113,7 +115,7 @@ export function openInterpreter(name: unknown, host: InterpreterHost): Interpret
       const spec: CellSpec = {
         code,
         name: `<cell ${++count}>`,
-        isTypeScript: language === "typescript",
+        language,
         cwd: options.cwd === undefined ? undefined : settings.cwd,
         env: { ...options.env },
         stdin: stdinSpec(stdin),

@@ -3,7 +3,7 @@ import { quote } from "../../fs/explain.ts";
 import type { Arrival, FileOperation } from "../../fs/operations.ts";
 import { childPath } from "../../fs/paths.ts";
 import type { HostFolder } from "../../host/host-folder.ts";
-import type { DiskLimits } from "../../limits/limits.ts";
+import type { DiskLimits } from "../../protocol/limits.ts";
 import { globFilter } from "../files-queries.ts";
 
 /** Reads a folder into one change. It is measured first, so that one that is too large is refused unread. */

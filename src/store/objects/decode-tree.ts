@@ -5,7 +5,7 @@ import { type Link, timesAt } from "../../fs/inode.ts";
 import { applyPatch } from "../../fs/patch.ts";
 import type { InodePatch } from "../../fs/patch-format.ts";
 import { descendants, directoryAt, FIRST_FREE_INO, inodeAt, isMountPoint, ROOT_INO, type Tree } from "../../fs/tree.ts";
-import type { DiskLimits } from "../../limits/limits.ts";
+import type { DiskLimits } from "../../protocol/limits.ts";
 import { damaged } from "../backends/backend.ts";
 import type { Hash } from "../hash.ts";
 import { rememberHashes } from "./content-hashes.ts";
