@@ -1,7 +1,7 @@
 import { initialTree } from "../../src/fs/initial-tree.ts";
 import { O_CREAT } from "../../src/fs/open-flags.ts";
 import { DEFAULT_DISK_LIMITS, DEFAULT_LIMITS } from "../../src/protocol/limits.ts";
-import { Address } from "../../src/runtimes/python/engine/layout.ts";
+import { Address, LAYOUT, Variable } from "../../src/runtimes/python/engine/layout.ts";
 import { Machine } from "../../src/runtimes/python/engine/machine.ts";
 import { GuestDriver } from "../../src/runtimes/python/guest-driver.ts";
 import { Library } from "../../src/runtimes/python/library/library.ts";
@@ -86,7 +86,7 @@ class Interpreter {
     this.api = machine.exports as unknown as CApi;
     new GuestDriver(machine, new Library(archive), this.process);
     loadStockData(memory.bytes);
-    memory.setWord(Address.heapEnd, Address.heapBase);
+    memory.setWord(Variable.heapEnd, Address.heapBase);
     this.#hideTestModules();
     this.api._emscripten_stack_restore(Address.heapBase);
     this.api.__wasm_call_ctors();
@@ -127,7 +127,7 @@ class Interpreter {
 
   #hideTestModules(): void {
     const { memory } = this.machine;
-    let kept: number = Address.builtInModules;
+    let kept: number = Variable.builtInModules;
     for (let at = kept, name = 1; name !== 0; at += 8) {
       name = memory.word(at);
       if (name !== 0 && HIDDEN_MODULES.test(memory.path(name))) continue;
@@ -138,7 +138,15 @@ class Interpreter {
 }
 
 async function boot(engine: Uint8Array<ArrayBuffer>, archive: Uint8Array): Promise<Interpreter> {
-  return new Interpreter(new Machine(await WebAssembly.compile(engine), false), archive);
+  const python = new Interpreter(new Machine(await WebAssembly.compile(engine), false), archive);
+  const { api } = python;
+  api.PySys_SetObject(python.text("_memory"), api.PyMemoryView_FromMemory(0, 2 ** 31 - 4, PYBUF_WRITE));
+  const layout = JSON.stringify(LAYOUT);
+  api.PySys_SetObject(
+    python.text("_layout"),
+    api.PyMemoryView_FromMemory(python.text(layout), layout.length, PYBUF_WRITE),
+  );
+  return python;
 }
 
 /** The .pyc files for these of the archive's modules. */
@@ -164,9 +172,9 @@ export async function compileModules(
 
 /** Memory once Python is ready to run a program, without the stack. */
 export async function makeImage(engine: Uint8Array<ArrayBuffer>, archive: Uint8Array): Promise<Uint8Array> {
+  (await boot(engine, archive)).call("probes", "check");
   const python = await boot(engine, archive);
   const { api, machine } = python;
-  api.PySys_SetObject(python.text("_memory"), api.PyMemoryView_FromMemory(0, 2 ** 31 - 4, PYBUF_WRITE));
   const pointers: [address: number, value: number][] = [
     [Address.errnoTable, api.PyBytes_AsString(python.call("errors", "adopt_linux_numbers"))],
     [Address.noNativeCode, python.text("native code cannot be loaded in this sandbox")],
@@ -176,6 +184,6 @@ export async function makeImage(engine: Uint8Array<ArrayBuffer>, archive: Uint8A
   for (const [address, value] of pointers) machine.memory.setWord(address, value);
   python.call("image", "prepare");
   const { bytes } = machine.memory;
-  const heap = bytes.subarray(Address.heapBase, machine.memory.word(Address.heapEnd));
+  const heap = bytes.subarray(Address.heapBase, machine.memory.word(Variable.heapEnd));
   return Buffer.concat([bytes.subarray(0, Address.stackBottom), heap]);
 }

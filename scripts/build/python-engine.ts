@@ -8,9 +8,10 @@ import { Section } from "../../src/limits/wasm/module.ts";
 import { Reader } from "../../src/limits/wasm/reader.ts";
 import { EMPTY_BLOCK, I32 } from "../../src/limits/wasm/types.ts";
 import { Writer } from "../../src/limits/wasm/writer.ts";
-import { Address, DeepCalls, MAXIMUM_PAGES, PAGE_BYTES, WAITING } from "../../src/runtimes/python/engine/layout.ts";
+import { Address, LAYOUT, MAXIMUM_PAGES, PAGE_BYTES } from "../../src/runtimes/python/engine/layout.ts";
 import { framePadder } from "./python-frames.ts";
 import { instructionsOf, link, sectionOf, Unit } from "./python-linker.ts";
+import { checkMatches, probeLayout } from "./python-probes.ts";
 
 const STOCK_SHA256 = "e14d49ceca9b4a0e274ea918f3a898de2d3880b6e5573a6cfe1a2267ecc70329";
 const SOURCES = "src/runtimes/python/engine";
@@ -37,6 +38,9 @@ export const BOOT_EXPORTS = [
 const WIDE_SWITCH = 40;
 /** About the instructions in one case of such a switch. */
 const UNITS_PER_DISPATCH = 30;
+/** How many functions of the pinned binary are interpreters, and how many have their frames padded. */
+const INTERPRETER_COUNT = 64;
+const PADDED_COUNT = 62;
 
 export function pyodideFile(name: string): Uint8Array<ArrayBuffer> {
   return readFileSync(createRequire(import.meta.url).resolve(`pyodide/${name}`));
@@ -45,7 +49,9 @@ export function pyodideFile(name: string): Uint8Array<ArrayBuffer> {
 export function stockBinary(): Uint8Array<ArrayBuffer> {
   const stock = pyodideFile("pyodide.asm.wasm");
   if (createHash("sha256").update(stock).digest("hex") === STOCK_SHA256) return stock;
-  throw new Error("pyodide is not the pinned build. Check layout.ts, the .wat files and internals.py against it.");
+  throw new Error(
+    "pyodide is not the pinned build. Change the hash, and mend what the probes of layout.ts then report.",
+  );
 }
 
 function isInterpreter(body: Uint8Array): boolean {
@@ -90,27 +96,45 @@ function meterInterpreter(stock: Uint8Array<ArrayBuffer>): Unit {
   burn.bytes([Op.i32Const, 0, Op.i32LtS, Op.if, EMPTY_BLOCK, Op.i32Const, Hook.refuel, Op.callIndirect]);
   burn.unsigned(action).unsigned(hooks).byte(Op.end);
   const originals = new Unit(stock).routines;
+  let interpreters = 0;
+  let padded = 0;
   const bodies = metered.routines.flatMap(({ body }, index) => {
     const original = originals[index]?.body;
     const chosen = original && isInterpreter(original) ? burnAtLoops(original, burn.view()) : body;
-    return chosen ? [new Writer().sized(padFrame(chosen, index)).view()] : [];
+    if (!chosen) return [];
+    const final = padFrame(chosen, index);
+    if (chosen !== body) interpreters++;
+    if (final !== chosen) padded++;
+    return [new Writer().sized(final).view()];
   });
+  checkMatches("an interpreter's loop", interpreters, INTERPRETER_COUNT);
+  checkMatches("a recursive function with a small frame", padded, PADDED_COUNT);
   metered.sections.set(Section.code, sectionOf(bodies));
   return new Unit(metered.sections.toBytes());
 }
 
+/** Puts the numbers of layout.ts in place of their names. */
+function withNumbers(text: string): string {
+  const groups: Readonly<Record<string, Readonly<Record<string, number>>>> = LAYOUT;
+  return text.replace(/@(\w+)\.(\w+)/g, (whole, group: string, name: string) => {
+    const value = groups[group]?.[name];
+    if (value === undefined) throw new Error(`layout.ts has no entry for ${whole}.`);
+    return String(value);
+  });
+}
+
 async function assembleAdditions(): Promise<Unit> {
   const wabt = await (await import("wabt")).default();
-  const constants = Object.entries({ ...Address, ...DeepCalls, waiting: WAITING }).map(
-    ([name, value]) => `(global $${name} i32 (i32.const ${value}))`,
-  );
-  const [imports, additions] = ["imports", "additions"].map((name) => readFileSync(`${SOURCES}/${name}.wat`, "utf8"));
-  const text = ["(module", imports, additions, ...constants, ")"].join("\n");
+  const sources = ["imports", "additions"].map((name) => readFileSync(`${SOURCES}/${name}.wat`, "utf8"));
+  const text = withNumbers(["(module", ...sources, ")"].join("\n"));
   return new Unit(wabt.parseWat("python.wat", text).toBinary({}).buffer);
 }
 
 /** CPython from Pyodide, metered, with our additions in the place of all its JavaScript. */
 export async function buildPythonEngine(): Promise<Uint8Array<ArrayBuffer>> {
+  const data = new Uint8Array(Address.stackBottom);
+  loadStockData(data);
+  probeLayout(new Unit(stockBinary()), data);
   const linked = link(meterInterpreter(stockBinary()), await assembleAdditions(), {
     keep: ["memory", MeterExport.fuel, MeterExport.hooks, ...BOOT_EXPORTS],
     pages: [Address.heapBase / PAGE_BYTES, MAXIMUM_PAGES],

@@ -1,13 +1,10 @@
 import { Op } from "../../src/limits/wasm/instructions.ts";
 import { Reader } from "../../src/limits/wasm/reader.ts";
 import { Writer } from "../../src/limits/wasm/writer.ts";
+import { StockFunction, Thread } from "../../src/runtimes/python/engine/layout.ts";
 import { instructionsOf, type Unit } from "./python-linker.ts";
 
 const I32_LOAD = 0x28;
-/** In PyThreadState. */
-const SOFT_LIMIT_OFFSET = 712;
-/** Copies of `_Py_EnterRecursiveCall` that the compiler did not inline. */
-const UNNAMED_CHECKS = [3635, 5282];
 const LEAST_FRAME_BYTES = 320;
 
 /**
@@ -18,7 +15,11 @@ const LEAST_FRAME_BYTES = 320;
 export function framePadder(module: Unit): (body: Uint8Array, functionIndex: number) => Uint8Array {
   const indexOf = (name: string): number => module.exported(name).index;
   const stackPointer = indexOf("__stack_pointer");
-  const checks = [...["Py_EnterRecursiveCall", "_Py_CheckRecursiveCall"].map(indexOf), ...UNNAMED_CHECKS];
+  const checks = [
+    ...["Py_EnterRecursiveCall", "_Py_CheckRecursiveCall"].map(indexOf),
+    StockFunction.checkDepth,
+    StockFunction.checkDepthAgain,
+  ];
   // additions.wat bounds its depth.
   const exempt = indexOf("_Py_Dealloc");
 
@@ -30,7 +31,7 @@ export function framePadder(module: Unit): (body: Uint8Array, functionIndex: num
       code[at]?.[0] === op && (value === undefined || operand(at) === value);
     const checksLimit = code.some(
       ([op], at) =>
-        (op === I32_LOAD && operand(at, 2) === SOFT_LIMIT_OFFSET) || (op === Op.call && checks.includes(operand(at))),
+        (op === I32_LOAD && operand(at, 2) === Thread.stackLimit) || (op === Op.call && checks.includes(operand(at))),
     );
     if (!checksLimit || functionIndex === exempt) return body;
     const read = code.findIndex((_, at) => is(at, Op.globalGet, stackPointer));

@@ -21,7 +21,7 @@ const SOURCE_ONLY = [
   // Seldom used, or of no use without processes, a terminal or a network.
   "encodings/(?!__init__|aliases|utf|idna|cp437|cp1252).* multiprocessing/.* _pyrepl/(?!__init__|pager|utils).*",
   "xml/(dom|sax)/.* xmlrpc/.* wsgiref/.* http/cookiejar mailbox imaplib smtplib ftplib poplib plistlib optparse",
-  "pickletools _pyio _pydatetime wave trace profile modulefinder",
+  "_sandglass/probes pickletools _pyio _pydatetime wave trace profile modulefinder",
 ].flatMap((line) => line.split(" "));
 
 const ZIP_END = Buffer.from("PK\x05\x06", "latin1");

@@ -17,7 +17,7 @@ import { Mappings, mappingCalls } from "./calls/mappings.ts";
 import { pathCalls } from "./calls/paths.ts";
 import { terminalCalls } from "./calls/terminal.ts";
 import { Alarms, timeCalls } from "./calls/time.ts";
-import { Address, DeepCalls, PAGE_BYTES, WAITING } from "./engine/layout.ts";
+import { Address, DeepCalls, PAGE_BYTES, Variable, WAITING } from "./engine/layout.ts";
 import type { Driver, Machine } from "./engine/machine.ts";
 import type { Library } from "./library/library.ts";
 
@@ -85,7 +85,7 @@ export class GuestDriver implements Driver {
     const process = this.#process;
     const cells = process.parent ? undefined : process.job.cells;
     try {
-      if (!this.#growHeap(this.#machine.memory.word(Address.heapEnd))) throw process.outOfMemory();
+      if (!this.#growHeap(this.#machine.memory.word(Variable.heapEnd))) throw process.outOfMemory();
       yield* this.#enter(cells ? "start" : "main", describeLaunch(process));
       if (cells) return yield* cells.serve(process, (cell) => this.#runCell(cell));
       throw new Error("the interpreter ended without exiting");

@@ -2,7 +2,7 @@ import { attempt, ErrnoError } from "../../../fs/errno.ts";
 import { type OpenFile, roomIn, waitForFiles } from "../../../worker/open-file.ts";
 import type { Process } from "../../../worker/process.ts";
 import type { Task } from "../../../worker/task.ts";
-import { Address } from "../engine/layout.ts";
+import { Variable } from "../engine/layout.ts";
 import type { GuestMemory } from "../engine/memory.ts";
 import type { CallContext, Calls } from "./context.ts";
 import { Errno } from "./errno.ts";
@@ -27,7 +27,7 @@ export class Alarms {
   }
 
   get next(): number {
-    const dueAt = this.#memory.struct(Address.alarms, 24);
+    const dueAt = this.#memory.struct(Variable.alarms, 24);
     return Math.min(...[0, 8, 16].map((offset) => dueAt.getFloat64(offset, true) || NEVER));
   }
 

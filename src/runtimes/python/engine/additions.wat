@@ -1,5 +1,5 @@
 ;; What takes the place of Emscripten's JavaScript. It is WebAssembly because a stack that has a JavaScript frame on it
-;; cannot be suspended. Names of constants come from layout.ts. Error numbers are Emscripten's.
+;; cannot be suspended. A name after @ comes from layout.ts. Error numbers are Emscripten's.
 
 ;; Calls made with the stack pointer below this start a new segment of the stack.
 (global $segmentEnd (mut i32) (i32.const 0))
@@ -14,15 +14,15 @@
 ;; Hands the launch to guest/_sandglass/launch.py. An interpreter's cell runs in there, and the engine is then left.
 (func $start (export "start") (param $launchBytes i32) (param $deepCalls i32)
   (local $launch i32)
-  (global.set $sp (i32.sub (global.get $heapBase) (i32.const 16)))
+  (global.set $sp (i32.sub (i32.const @Address.heapBase) (i32.const 16)))
   (global.set $deepCalls (local.get $deepCalls))
   (global.set $heapGranted (i32.const 0))
   (global.set $freeingDepth (i32.const 0))
-  (call $startSegment (i32.load (global.get $threadState)))
+  (call $startSegment (i32.load (i32.const @Variable.threadState)))
   (local.set $launch (call $PyBytes_FromStringAndSize (i32.const 0) (local.get $launchBytes)))
   (if (i32.eqz (local.get $launch)) (then (call $host.exit (i32.const 1))))
   (call $host.describeLaunch (call $PyBytes_AsString (local.get $launch)))
-  (if (i32.eqz (call $PyObject_CallOneArg (i32.load (global.get $startFunction)) (local.get $launch)))
+  (if (i32.eqz (call $PyObject_CallOneArg (i32.load (i32.const @Address.startFunction)) (local.get $launch)))
     (then (call $PyErr_Print) (call $exit (i32.const 1))))
   (call $Py_DecRef (local.get $launch)))
 
@@ -32,12 +32,12 @@
   (call $runProgram (global.get $sp))
   (local.set $exitCode (i32.load (global.get $sp)))
   (if (call $finalize) (then (local.set $exitCode (i32.const 120))))
-  (call $exit (select (i32.const 130) (local.get $exitCode) (i32.load (global.get $wasInterrupted)))))
+  (call $exit (select (i32.const 130) (local.get $exitCode) (i32.load (i32.const @Variable.wasInterrupted)))))
 
 ;; Py_Finalize would take the whole image apart. The guest's `finish` does only what a program can observe.
-(func $finalize (export "replace 4728") (result i32)
+(func $finalize (export "replace @StockFunction.finalize") (result i32)
   (local $flushed i32)
-  (local.set $flushed (call $PyObject_CallNoArgs (i32.load (global.get $finishFunction))))
+  (local.set $flushed (call $PyObject_CallNoArgs (i32.load (i32.const @Address.finishFunction))))
   (if (i32.eqz (local.get $flushed)) (then (return (i32.const 0))))
   (i32.sub (call $PyObject_IsTrue (local.get $flushed)) (i32.const 1)))
 
@@ -56,7 +56,7 @@
 (func $await (param $result i32) (result i32)
   (local $signal i32)
   (loop $again
-    (if (i32.eq (local.get $result) (global.get $waiting))
+    (if (i32.eq (local.get $result) (i32.const @Call.waiting))
       (then (call $host.pause) (local.set $result (call $host.resume)) (br $again))))
   (if (i32.eq (local.get $result) (i32.const -27))
     (then
@@ -91,32 +91,33 @@
 
 ;; CPython guards the stack in memory, but the host's own runs out far sooner. So the stack is cut into segments that
 ;; each fit on one of the host's: C may recurse for 384 KiB, and a Python call past the first 32 KiB starts the next.
-;; A browser worker without JSPI has one segment, of half that size. 712 and 716 are the thread's soft and hard limits.
+;; A browser worker without JSPI has one segment, of half that size.
 (func $startSegment (param $thread i32)
   (local $bytes i32)
   (local.set $bytes (i32.const 0x60000))
   (global.set $segmentEnd (i32.sub (global.get $sp) (i32.const 0x8000)))
-  (if (i32.eq (global.get $deepCalls) (global.get $refused))
+  (if (i32.eq (global.get $deepCalls) (i32.const @DeepCalls.refused))
     (then (local.set $bytes (i32.const 0x30000)) (global.set $segmentEnd (i32.const 0))))
   ;; The last segment is short, since Python's calls go on filling it.
-  (if (i32.lt_u (global.get $sp) (i32.add (global.get $stackBottom) (i32.const 0x80000)))
+  (if (i32.lt_u (global.get $sp) (i32.add (i32.const @Address.stackBottom) (i32.const 0x80000)))
     (then (local.set $bytes (i32.const 0x10000)) (global.set $segmentEnd (i32.const 0))))
-  (i32.store offset=712 (local.get $thread) (i32.sub (global.get $sp) (local.get $bytes)))
-  (i32.store offset=716 (local.get $thread) (i32.sub (i32.load offset=712 (local.get $thread)) (i32.const 0x4000))))
+  (i32.store offset=@Thread.stackLimit (local.get $thread) (i32.sub (global.get $sp) (local.get $bytes)))
+  (i32.store offset=@Thread.stackLimit (i32.add (local.get $thread) (i32.const 4))
+    (i32.sub (i32.load offset=@Thread.stackLimit (local.get $thread)) (i32.const 0x4000))))
 
 (func (export "replace _PyEval_EvalFrameDefault")
   (param $thread i32) (param $frame i32) (param $throws i32) (result i32)
   (local $limits i64) (local $segmentEnd i32) (local $result i32)
   (if (i32.ge_u (global.get $sp) (global.get $segmentEnd))
     (then (return (call $stock.evaluate (local.get $thread) (local.get $frame) (local.get $throws)))))
-  (local.set $limits (i64.load offset=712 (local.get $thread)))
+  (local.set $limits (i64.load offset=@Thread.stackLimit (local.get $thread)))
   (local.set $segmentEnd (global.get $segmentEnd))
   (call $startSegment (local.get $thread))
   (local.set $result
-    (if (result i32) (i32.eq (global.get $deepCalls) (global.get $newStack))
+    (if (result i32) (i32.eq (global.get $deepCalls) (i32.const @DeepCalls.newStack))
       (then (call $host.evaluateOnNewStack (local.get $thread) (local.get $frame) (local.get $throws)))
       (else (call $stock.evaluate (local.get $thread) (local.get $frame) (local.get $throws)))))
-  (i64.store offset=712 (local.get $thread) (local.get $limits))
+  (i64.store offset=@Thread.stackLimit (local.get $thread) (local.get $limits))
   (global.set $segmentEnd (local.get $segmentEnd))
   (local.get $result))
 
@@ -129,14 +130,15 @@
     (then (call $stock.deallocate (local.get $object)))
     (else
       (local.set $before (global.get $sp))
-      (local.set $low (i32.add (i32.load offset=712 (i32.load (global.get $threadState))) (i32.const 0x3f00)))
+      (local.set $low (i32.load offset=@Thread.stackLimit (i32.load (i32.const @Variable.threadState))))
+      (local.set $low (i32.add (local.get $low) (i32.const 0x3f00)))
       (if (i32.lt_u (local.get $low) (local.get $before)) (then (global.set $sp (local.get $low))))
       (call $stock.deallocate (local.get $object))
       (global.set $sp (local.get $before))))
   (global.set $freeingDepth (local.get $depth)))
 
 (func (export "replace emscripten_stack_init")
-  (call $setStackLimits (global.get $heapBase) (global.get $stackBottom)))
+  (call $setStackLimits (i32.const @Address.heapBase) (i32.const @Address.stackBottom)))
 
 ;; ---- Memory ----
 
@@ -167,14 +169,14 @@
 
 ;; ---- Calls through pointers ----
 
-;; _PyEM_TrampolineCall. CPython calls functions with more arguments than they declare, which WebAssembly forbids.
-(func $callLoosely (export "replace 5210") (param $slot i32) (param $a i32) (param $b i32) (param $c i32) (result i32)
+;; CPython calls functions with more arguments than they declare, which WebAssembly forbids.
+(func $callLoosely (export "replace @StockFunction.trampoline") (param $slot i32) (param $a i32) (param $b i32) (param $c i32) (result i32)
   (block $other
     (block $three
       (block $two
         (block $one
           (block $none
-            (br_table $none $one $two $three $other (i32.load8_u (i32.add (global.get $arities) (local.get $slot)))))
+            (br_table $none $one $two $three $other (i32.load8_u (i32.add (i32.const @Address.arities) (local.get $slot)))))
           (return (call_indirect (result i32) (local.get $slot))))
         (return (call_indirect (param i32) (result i32) (local.get $a) (local.get $slot))))
       (return (call_indirect (param i32 i32) (result i32) (local.get $a) (local.get $b) (local.get $slot))))
@@ -206,7 +208,7 @@
   (call_indirect (param i32) (local.get $signal) (local.get $slot)))
 
 (func $refuseNativeCode (export "replace _dlopen_js") (param i32) (result i32)
-  (call $setLoaderError (i32.load (global.get $noNativeCode)) (i32.const 0))
+  (call $setLoaderError (i32.load (i32.const @Address.noNativeCode)) (i32.const 0))
   (i32.const 0))
 
 (func (export "replace _dlsym_js") (param i32 i32 i32) (result i32) (call $refuseNativeCode (i32.const 0)))
@@ -216,14 +218,14 @@
 ;; guest/_sandglass/errors.py makes the table: 256 numbers, then 64 bytes for each message.
 (func (export "replace PyErr_SetFromErrnoWithFilenameObjects") (param i32 i32 i32) (result i32)
   (local $table i32)
-  (if (local.tee $table (i32.load (global.get $errnoTable)))
+  (if (local.tee $table (i32.load (i32.const @Address.errnoTable)))
     (then
-      (i32.store (global.get $errno) (i32.load8_u (i32.add (local.get $table) (i32.load8_u (global.get $errno)))))))
+      (i32.store (i32.const @Variable.errno) (i32.load8_u (i32.add (local.get $table) (i32.load8_u (i32.const @Variable.errno)))))))
   (call $stock.raiseErrno (local.get 0) (local.get 1) (local.get 2)))
 
 (func (export "replace strerror") (param $number i32) (result i32)
   (local $table i32)
-  (if (i32.eqz (local.tee $table (i32.load (global.get $errnoTable))))
+  (if (i32.eqz (local.tee $table (i32.load (i32.const @Address.errnoTable))))
     (then (return (call $stock.strerror (local.get $number)))))
   (if (i32.gt_u (local.get $number) (i32.const 255)) (then (local.set $number (i32.const 255))))
   (i32.add (i32.add (local.get $table) (i32.const 256)) (i32.shl (local.get $number) (i32.const 6))))
@@ -314,5 +316,4 @@
 (func (export "replace _hiwire_immortal_add") (param externref) (result i32) (i32.const 0))
 (func (export "replace _hiwire_immortal_table_init"))
 (func (export "replace _ZNSt3__28ios_base4InitC1Ev") (param i32) (result i32) (local.get 0))
-;; The interpreter's poll for signals sent from JavaScript.
-(func (export "replace 5209"))
+(func (export "replace @StockFunction.pollSignals"))

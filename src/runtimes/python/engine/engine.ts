@@ -3,7 +3,7 @@ import type { System } from "../../../worker/process.ts";
 import { Spares } from "../../../worker/spares.ts";
 import type { Task } from "../../../worker/task.ts";
 import { Library } from "../library/library.ts";
-import { Address } from "./layout.ts";
+import { Address, Variable } from "./layout.ts";
 import { Machine } from "./machine.ts";
 
 const USUAL_BYTES = 44 * 1024 * 1024;
@@ -54,7 +54,7 @@ export class Engine {
   release(machine: Machine): void {
     const { bytes } = machine.memory;
     machine.driver = undefined;
-    if (!this.#idle.keep(machine, bytes.length, machine.memory.word(Address.heapEnd))) return;
+    if (!this.#idle.keep(machine, bytes.length, machine.memory.word(Variable.heapEnd))) return;
     // All of it, not just what was allocated: with ctypes a guest can write anywhere.
     bytes.fill(0, Address.stackBottom, Address.heapBase).fill(0, this.#imageEnd);
     this.#restore(machine);

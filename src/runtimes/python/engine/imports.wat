@@ -43,7 +43,7 @@
 (func $host.describeLaunch (import "host" "describeLaunch") (param i32))
 (func $host.closedDoor (import "host" "closedDoor"))
 
-;; These may give $waiting. A position of -1 is the file's own offset.
+;; These may give @Call.waiting. A position of -1 is the file's own offset.
 (func $host.read (import "host" "read") (param i32 i32 i32 i64 i32) (result i32))
 (func $host.write (import "host" "write") (param i32 i32 i32 i64 i32) (result i32))
 (func $fcntl (import "host" "fcntl") (param i32 i32 i32) (result i32))
@@ -68,7 +68,7 @@
 (func $stock.raiseErrno (import "python" "PyErr_SetFromErrnoWithFilenameObjects") (param i32 i32 i32) (result i32))
 (func $stock.strerror (import "python" "strerror") (param i32) (result i32))
 (func $stock.nanosleep (import "python" "clock_nanosleep") (param i32 i32 i32 i32) (result i32))
-(func $runProgram (import "python" "5212") (param i32)) ;; pymain_run_python
+(func $runProgram (import "python" "@StockFunction.runProgram") (param i32))
 (func $setStackLimits (import "python" "emscripten_stack_set_limits") (param i32 i32))
 (func $raiseDueAlarms (import "python" "_emscripten_check_timers") (param f64))
 (func $raise (import "python" "raise") (param i32) (result i32))

@@ -1,29 +1,16 @@
-"""CPython's own structures, for what its API has no call for. The offsets are those of the pinned build."""
+"""CPython's own structures, for what its API has no call for."""
 
 import _codecs
 import sys
+
+from .layout import Config, Field, Interpreter, Thread, Variable
 
 # The build hands over a view of all memory. It grants nothing that ctypes does not: the wall is WebAssembly's.
 memory: memoryview = sys.__dict__.pop("_memory")
 words = memory.cast("I")
 
-THREAD_STATE: int = words[4_001_116 // 4]
-_CONFIG: int = words[THREAD_STATE // 4 + 2] + 4160
-_CONFIG_FIELDS = {
-    "use_environment": 12,
-    "argument_count": 92,
-    "arguments": 96,
-    "bytes_warning": 120,
-    "inspect": 128,
-    "interactive": 132,
-    "optimization_level": 136,
-    "quiet": 152,
-    "safe_path": 184,
-    "skip_source_first_line": 264,
-    "run_command": 268,
-    "run_module": 272,
-    "run_filename": 276,
-}
+THREAD_STATE: int = words[Variable.threadState // 4]
+_CONFIG: int = words[(THREAD_STATE + Thread.interpreter) // 4] + Interpreter.config
 
 _kept: list[bytes] = []
 
@@ -42,19 +29,20 @@ def wide_string(text: str) -> int:
     return keep(_codecs.utf_32_le_encode(text + "\0", "surrogatepass")[0])
 
 
-def configure(field: str, value: int) -> None:
-    """Sets a field of the running interpreter's PyConfig."""
-    words[(_CONFIG + _CONFIG_FIELDS[field]) // 4] = value
+def configure(field: str, *values: int) -> None:
+    """Sets the words of a field of the running interpreter's PyConfig."""
+    for word, value in enumerate(values, (_CONFIG + getattr(Config, field)) // 4):
+        words[word] = value
 
 
 def set_flag(name: str, value: int) -> None:
     """Sets a member of sys.flags. Small numbers are immortal, so no count changes."""
-    words[(id(sys.flags) + tuple.__basicsize__) // 4 + sys.flags.__match_args__.index(name)] = id(value)
+    words[(id(sys.flags) + Field.tupleItems) // 4 + sys.flags.__match_args__.index(name)] = id(value)
 
 
 def drop_reference(word: int) -> None:
     """Clears a field that owns an object, by handing the object to a list that is then freed."""
     holder = [None]
-    items = words[id(holder) // 4 + 3]
+    items = words[(id(holder) + Field.listItems) // 4]
     if words[word]:
         words[items // 4], words[word] = words[word], 0

@@ -103,8 +103,7 @@ def _choose_program(command: CommandLine) -> None:
     first = command.argv[0]
     sys.argv = command.argv
     # CPython works out sys.path[0] from the first of these.
-    internals.configure("argument_count", 1)
-    internals.configure("arguments", internals.keep(internals.wide_string(first).to_bytes(4, "little")))
+    internals.configure("argv", 1, internals.keep(internals.wide_string(first).to_bytes(4, "little")))
     if command.target is not None:
         is_text = first == "-c"
         target = internals.wide_string(command.target + "\n" * is_text)

@@ -7,28 +7,34 @@ chain is different: those share one stack with every other thread's, and must re
 
 from _collections_abc import Callable
 
-from .internals import THREAD_STATE, drop_reference, words
+from .internals import THREAD_STATE, drop_reference, memory, words
+from .layout import Frame, Thread
+
+
+def _span(offset: int, count: int) -> slice:
+    return slice(offset // 4, offset // 4 + count)
+
 
 # PyThreadState's fields, as indexes of words.
-_RECURSION_LEFT = 8
-_RECURSION_LIMIT = 9
-_TRACING = slice(11, 13)
-_FRAME = 13
-_HANDLED = 19
-_DICT = 20
-_ASYNC_HOOKS_AND_CONTEXT = slice(28, 31)
-_CONTEXT = 30
-_CONTEXT_VERSION = 32
-_FRAME_STACK_AND_HANDLED = slice(36, 40)
-_OUTERMOST_HANDLED = 39
-_LOCALS = slice(44, 46)
-_EVENT_LOOP = slice(180, 182)
-_OWNED = (_DICT, 28, 29, _CONTEXT, 44, 45, 180, 181)
-_STATE_WORDS = 182
+_RECURSION_LEFT = Thread.recursionLeft // 4
+_RECURSION_LIMIT = Thread.recursionLimit // 4
+_TRACING = _span(Thread.tracing, 2)
+_FRAME = Thread.frame // 4
+_HANDLED = Thread.handled // 4
+_DICT = Thread.dict // 4
+_ASYNC_HOOKS = _span(Thread.generatorHooks, 2)
+_CONTEXT = Thread.context // 4
+_CONTEXT_VERSION = Thread.contextVersion // 4
+_FRAME_STACK = _span(Thread.frameStack, 3)
+_OUTERMOST_HANDLED = Thread.outermostHandled // 4
+_LOCALS = _span(Thread.locals, 2)
+_EVENT_LOOP = _span(Thread.eventLoop, 2)
+_STATE_WORDS = _EVENT_LOOP.stop
+_FIELDS = range(_STATE_WORDS)
+_OWNED = (_DICT, *_FIELDS[_ASYNC_HOOKS], _CONTEXT, *_FIELDS[_LOCALS], *_FIELDS[_EVENT_LOOP])
 
-# In a frame: the word that points to its caller, and the word whose third byte says who owns it.
-_PREVIOUS = 1
-_OWNER = 9
+_PREVIOUS = Frame.previous // 4
+_OWNER = Frame.owner
 _CALLED_FROM_C = 3
 
 _live = words[THREAD_STATE // 4 : THREAD_STATE // 4 + _STATE_WORDS]
@@ -44,7 +50,7 @@ def new_state() -> memoryview:
 def has_c_calls() -> bool:
     """Whether the running thread is inside Python code that C called."""
     frame = _live[_FRAME]
-    while frame and (words[frame // 4 + _OWNER] >> 16) & 0xFF < _CALLED_FROM_C:
+    while frame and memory[frame + _OWNER] < _CALLED_FROM_C:
         frame = words[frame // 4 + _PREVIOUS]
     return frame != 0
 
@@ -70,11 +76,13 @@ def switch(own: memoryview | None, other: memoryview, body: Callable[[], None]) 
         _leave_for(other, body)
         state = own
     # No call or loop here: at either, a signal handler or the collector could run on half of a state.
-    _live[_FRAME_STACK_AND_HANDLED] = state[_FRAME_STACK_AND_HANDLED]
+    _live[_FRAME_STACK] = state[_FRAME_STACK]
+    _live[_OUTERMOST_HANDLED] = state[_OUTERMOST_HANDLED]
     _live[_TRACING] = state[_TRACING]
     _live[_HANDLED] = state[_HANDLED]
     _live[_DICT] = state[_DICT]
-    _live[_ASYNC_HOOKS_AND_CONTEXT] = state[_ASYNC_HOOKS_AND_CONTEXT]
+    _live[_ASYNC_HOOKS] = state[_ASYNC_HOOKS]
+    _live[_CONTEXT] = state[_CONTEXT]
     _live[_LOCALS] = state[_LOCALS]
     _live[_EVENT_LOOP] = state[_EVENT_LOOP]
     _live[_CONTEXT_VERSION] += 1

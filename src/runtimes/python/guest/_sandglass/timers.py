@@ -7,10 +7,11 @@ from _operator import index
 from time import monotonic
 
 from .internals import memory
+from .layout import Variable
 
 # In milliseconds, for each of the three timers: when it is next due, and its interval.
-_due_at = memory[4_013_616:4_013_640].cast("d")
-_intervals = memory[4_013_648:4_013_672].cast("d")
+_due_at = memory[Variable.alarms :][:24].cast("d")
+_intervals = memory[Variable.alarmIntervals :][:24].cast("d")
 
 
 def getitimer(which: int, /) -> tuple[float, float]:

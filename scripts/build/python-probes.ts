@@ -1,0 +1,127 @@
+// Checks the numbers of layout.ts against the stock binary's code and data. The offsets that are best seen in a running
+// interpreter are checked by guest/_sandglass/probes.py.
+import { Op } from "../../src/limits/wasm/instructions.ts";
+import { Reader } from "../../src/limits/wasm/reader.ts";
+import { Config, Interpreter, StockFunction, Thread, Variable } from "../../src/runtimes/python/engine/layout.ts";
+import { instructionsOf, type Unit } from "./python-linker.ts";
+
+/** Whether a number is right. */
+type Probe = (value: number) => boolean;
+
+const I32_LOAD = 0x28;
+/** In a PyMethodDef or an entry of CPython's table of options, the word after the name. */
+const AFTER_NAME = 4;
+
+/** What can be asked about the stock binary. */
+class Inspector {
+  readonly #stock: Unit;
+  readonly #data: Buffer;
+
+  constructor(stock: Unit, data: Uint8Array) {
+    this.#stock = stock;
+    this.#data = Buffer.from(data.buffer, data.byteOffset, data.length);
+  }
+
+  word(address: number): number {
+    return this.#data.readInt32LE(address);
+  }
+
+  /** The address of exported data. */
+  address(name: string): number {
+    const global = this.#stock.globals[this.#stock.exported(name).index - this.#stock.importedGlobals.length];
+    return new Reader((global as Uint8Array).subarray(3)).unsigned();
+  }
+
+  /** The operands that a function, by name or index, gives to one kind of instruction. */
+  operands(routine: string | number, wanted: number): number[] {
+    const body = this.#stock.routine(String(routine)).body ?? Uint8Array.of(0);
+    // A load has its alignment first.
+    const skipped = wanted === I32_LOAD ? 2 : 1;
+    return [...instructionsOf(body)].flatMap(([op, start]) =>
+      op === wanted ? new Reader(body.subarray(start + skipped)).unsigned() : [],
+    );
+  }
+
+  isConstantIn(routine: string | number): Probe {
+    return (value) => this.operands(routine, Op.i32Const).includes(value);
+  }
+
+  isCalledBy(routine: string | number): Probe {
+    return (index) => this.operands(routine, Op.call).includes(index);
+  }
+
+  calls(index: number, callee: string): boolean {
+    return this.operands(index, Op.call).includes(this.#stock.routines.indexOf(this.#stock.routine(callee)));
+  }
+
+  /** Whether static data has a pointer to this text, and then a word that passes the probe. */
+  follows(text: string, probe: Probe): boolean {
+    const pointer = Buffer.alloc(4);
+    for (const textAt of this.#placesOf(Buffer.from(`${text}\0`))) {
+      pointer.writeInt32LE(textAt);
+      if (this.#placesOf(pointer).some((at) => probe(this.word(at + AFTER_NAME)))) return true;
+    }
+    return false;
+  }
+
+  #placesOf(bytes: Buffer): number[] {
+    const places: number[] = [];
+    for (let at = this.#data.indexOf(bytes); at >= 0; at = this.#data.indexOf(bytes, at + 1)) places.push(at);
+    return places;
+  }
+}
+
+function variableProbes(binary: Inspector): Record<keyof typeof Variable, Probe> {
+  return {
+    // The stock stack lies right after the data.
+    dataEnd: binary.isConstantIn("emscripten_stack_init"),
+    heapEnd: binary.isConstantIn("emscripten_get_sbrk_ptr"),
+    errno: binary.isConstantIn("__errno_location"),
+    threadState: binary.isConstantIn("_PyThreadState_GetCurrent"),
+    wasInterrupted: binary.isConstantIn("Py_RunMain"),
+    alarms: binary.isConstantIn("_emscripten_check_timers"),
+    alarmIntervals: (address) => address !== Variable.alarms && binary.isConstantIn("__getitimer")(address),
+    builtInModules: (address) => address === binary.word(binary.address("PyImport_Inittab")),
+  };
+}
+
+function functionProbes(binary: Inspector): Record<keyof typeof StockFunction, Probe> {
+  const checksDepth: Probe = (index) =>
+    binary.calls(index, "_Py_CheckRecursiveCall") && binary.operands(index, I32_LOAD).includes(Thread.stackLimit);
+  return {
+    finalize: binary.isCalledBy("Py_FinalizeEx"),
+    runProgram: (index) => binary.isCalledBy("Py_RunMain")(index) && binary.isCalledBy("run_main")(index),
+    trampoline: (index) => binary.calls(index, "_PyEM_TrampolineCall_JS"),
+    pollSignals: (index) =>
+      binary.isCalledBy("_PyEval_EvalFrameDefault")(index) && binary.calls(index, "_Py_CheckEmscriptenSignals_Helper"),
+    checkDepth: checksDepth,
+    checkDepthAgain: checksDepth,
+  };
+}
+
+function failures<Name extends string>(
+  group: string,
+  table: Record<Name, number>,
+  probes: Record<Name, Probe>,
+): string[] {
+  return (Object.keys(table) as Name[]).filter((name) => !probes[name](table[name])).map((name) => `${group}.${name}`);
+}
+
+/** Throws unless every number fits. `data` is the memory that the stock binary starts with. */
+export function probeLayout(stock: Unit, data: Uint8Array): void {
+  const binary = new Inspector(stock, data);
+  const wrong = [
+    ...failures("Variable", Variable, variableProbes(binary)),
+    ...failures("StockFunction", StockFunction, functionProbes(binary)),
+    ...failures("Interpreter", Interpreter, { config: binary.isConstantIn("_Py_GetConfig") }),
+    ...Object.entries(Config).flatMap(([name, offset]) =>
+      binary.follows(name, (word) => word === offset) ? [] : `Config.${name}`,
+    ),
+  ];
+  if (wrong.length > 0) throw new Error(`These entries of layout.ts do not fit the binary: ${wrong.join(", ")}.`);
+}
+
+/** Throws unless a pattern of the build has matched as often as it did in the binary that it was written for. */
+export function checkMatches(pattern: string, found: number, expected: number): void {
+  if (found !== expected) throw new Error(`The pattern for ${pattern} has ${found} matches, not ${expected}.`);
+}
