@@ -178,12 +178,16 @@ export async function makeImage(engine: Uint8Array<ArrayBuffer>, archive: Uint8A
   const pointers: [address: number, value: number][] = [
     [Address.errnoTable, api.PyBytes_AsString(python.call("errors", "adopt_linux_numbers"))],
     [Address.noNativeCode, python.text("native code cannot be loaded in this sandbox")],
+    [Address.decimalHashFunction, python.attribute("word_size", "hash_decimal")],
+    [Address.lengthFunction, python.attribute("word_size", "length")],
     [Address.startFunction, python.attribute("launch", "start")],
     [Address.finishFunction, python.attribute("shutdown", "finish")],
   ];
   for (const [address, value] of pointers) machine.memory.setWord(address, value);
   python.call("image", "prepare");
   const { bytes } = machine.memory;
+  // What the memo holds is worked out again when it is needed, and would not compress.
+  bytes.fill(0, Address.hashMemo, Address.heldBytes);
   const heap = bytes.subarray(Address.heapBase, machine.memory.word(Variable.heapEnd));
   return Buffer.concat([bytes.subarray(0, Address.stackBottom), heap]);
 }

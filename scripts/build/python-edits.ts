@@ -64,6 +64,32 @@ export const EDITS: readonly (readonly [file: string, find: string | RegExp, rep
 `,
   ],
 
+  // Words of 64 bits. See guest/_sandglass/word_size.py.
+  ["compression/_common/_streams.py", "self.read(sys.maxsize)", "self.read(2**31 - 1)"],
+  [
+    "ctypes/__init__.py",
+    "\n_reset_cache()\n",
+    `
+_reset_cache()
+
+from _sandglass.word_size import widen_ctypes as _widen
+_widen(_sys.modules[__name__])
+`,
+  ],
+  [
+    "functools.py",
+    "try:\n    from _functools import _lru_cache_wrapper\n",
+    "_wide_cache_wrapper = _lru_cache_wrapper\ntry:\n    from _functools import _lru_cache_wrapper\n",
+  ],
+  [
+    "functools.py",
+    "    def decorating_function(user_function):\n        wrapper = _lru_cache_wrapper(",
+    `    def decorating_function(user_function):
+        wrapper = (_wide_cache_wrapper if maxsize and maxsize >= 2**31 else _lru_cache_wrapper)(`,
+  ],
+  // C would seed with the narrow hash of a float.
+  ["random.py", "        super().seed(a)\n", "        super().seed(hash(a) % 2**64 if isinstance(a, float) else a)\n"],
+
   ["hashlib.py", "from _hashlib import pbkdf2_hmac", "from _sandglass.key_derivation import pbkdf2_hmac"],
   ["hashlib.py", "from _hashlib import scrypt", "from _sandglass.key_derivation import scrypt"],
 
@@ -80,8 +106,8 @@ export const EDITS: readonly (readonly [file: string, find: string | RegExp, rep
     "traceback.py",
     "def _print_exception_bltin(exc, /):\n",
     `def _print_exception_bltin(exc, /):
-    from _sandglass.closed import explain_missing_module
-    explain_missing_module(exc)
+    from _sandglass.closed import explain
+    explain(exc)
 `,
   ],
 

@@ -8,9 +8,17 @@ import { Section } from "../../src/limits/wasm/module.ts";
 import { Reader } from "../../src/limits/wasm/reader.ts";
 import { EMPTY_BLOCK, I32 } from "../../src/limits/wasm/types.ts";
 import { Writer } from "../../src/limits/wasm/writer.ts";
-import { Address, LAYOUT, MAXIMUM_PAGES, PAGE_BYTES } from "../../src/runtimes/python/engine/layout.ts";
+import {
+  Address,
+  INTERCEPTOR_ARITIES,
+  Interceptor,
+  LAYOUT,
+  MAXIMUM_PAGES,
+  PAGE_BYTES,
+} from "../../src/runtimes/python/engine/layout.ts";
 import { framePadder } from "./python-frames.ts";
 import { instructionsOf, link, sectionOf, Unit } from "./python-linker.ts";
+import { applyPatches } from "./python-patches.ts";
 import { checkMatches, probeLayout } from "./python-probes.ts";
 
 const STOCK_SHA256 = "e14d49ceca9b4a0e274ea918f3a898de2d3880b6e5573a6cfe1a2267ecc70329";
@@ -123,10 +131,20 @@ function withNumbers(text: string): string {
   });
 }
 
+/** A function that can stand in for one of CPython's. It knows nothing but its own record: see interception.wat. */
+function interceptor(arity: number, index: number): string {
+  const record = Address.interceptors + index * Interceptor.size;
+  const values = [0, 1, 2, 3, 4].map((at) => (at < arity ? `(local.get ${at})` : "(i32.const 0)"));
+  return `(func (export "append ${index}") (param ${"i32 ".repeat(arity)}) (result i32)
+    (call $intercept (i32.const ${record}) (i32.const ${arity}) ${values.join(" ")}))`;
+}
+
 async function assembleAdditions(): Promise<Unit> {
   const wabt = await (await import("wabt")).default();
-  const sources = ["imports", "additions"].map((name) => readFileSync(`${SOURCES}/${name}.wat`, "utf8"));
-  const text = withNumbers(["(module", ...sources, ")"].join("\n"));
+  const sources = ["imports", "additions", "hashing", "interception"].map((name) =>
+    readFileSync(`${SOURCES}/${name}.wat`, "utf8"),
+  );
+  const text = withNumbers(["(module", ...sources, ...INTERCEPTOR_ARITIES.map(interceptor), ")"].join("\n"));
   return new Unit(wabt.parseWat("python.wat", text).toBinary({}).buffer);
 }
 
@@ -135,7 +153,10 @@ export async function buildPythonEngine(): Promise<Uint8Array<ArrayBuffer>> {
   const data = new Uint8Array(Address.stackBottom);
   loadStockData(data);
   probeLayout(new Unit(stockBinary()), data);
-  const linked = link(meterInterpreter(stockBinary()), await assembleAdditions(), {
+  const stock = meterInterpreter(stockBinary());
+  const additions = await assembleAdditions();
+  applyPatches(stock, additions);
+  const linked = link(stock, additions, {
     keep: ["memory", MeterExport.fuel, MeterExport.hooks, ...BOOT_EXPORTS],
     pages: [Address.heapBase / PAGE_BYTES, MAXIMUM_PAGES],
   });
@@ -157,5 +178,5 @@ export function loadStockData(memory: Uint8Array): void {
     const [parameters, results] = [reader.sized(), reader.sized()];
     return results.length === 1 && [...parameters, ...results].every((each) => each === I32) ? parameters.length : 255;
   });
-  memory.set([255, ...arities], Address.arities);
+  memory.set([255, ...arities, ...INTERCEPTOR_ARITIES], Address.arities);
 }

@@ -15,13 +15,15 @@ const LEFT_OUT = /^(_?pyodide\/|site-packages\/|antigravity\.py)/;
 const SOURCE_ONLY = [
   // Frozen into the binary.
   "os site _collections_abc codecs runpy ntpath posixpath zipimport importlib/_bootstrap importlib/_bootstrap_external",
+  // Only the build imports these. What a run needs of them is in the image.
+  "_sandglass/(?!cells|closed|event_loop|key_derivation|sockets|threads).*",
   // The largest of those in the image.
   "asyncio/.* unittest/(case|mock|loader) logging/__init__ argparse statistics difflib subprocess inspect pickle",
   "shutil locale dis socket ssl fractions",
   // Seldom used, or of no use without processes, a terminal or a network.
   "encodings/(?!__init__|aliases|utf|idna|cp437|cp1252).* multiprocessing/.* _pyrepl/(?!__init__|pager|utils).*",
   "xml/(dom|sax)/.* xmlrpc/.* wsgiref/.* http/cookiejar mailbox imaplib smtplib ftplib poplib plistlib optparse",
-  "_sandglass/probes pickletools _pyio _pydatetime wave trace profile modulefinder",
+  "pickletools _pyio _pydatetime wave trace profile modulefinder",
 ].flatMap((line) => line.split(" "));
 
 const ZIP_END = Buffer.from("PK\x05\x06", "latin1");

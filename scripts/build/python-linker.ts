@@ -10,7 +10,7 @@ import { Writer } from "../../src/limits/wasm/writer.ts";
 interface Routine {
   readonly type: Uint8Array;
   readonly imported?: { readonly module: string; readonly name: string };
-  readonly body?: Uint8Array;
+  body?: Uint8Array;
   readonly owner: Unit;
 }
 
@@ -21,6 +21,10 @@ export interface LinkOptions {
 }
 
 const REPLACES = "replace ";
+/** Of functions that get the next slots of the table, in the order of their exports. */
+const APPENDS = "append ";
+const FOR_LINKER = /^(replace|append|patch) /;
+const FUNCREF = 0x70;
 const THROWS_OR_CATCHES: readonly number[] = [Op.try, Op.tryTable, Op.throw, Op.rethrow, Op.throwRef];
 
 /** The bytes that `read` passes over. */
@@ -86,8 +90,9 @@ export class Unit {
     return found;
   }
 
-  /** By index, by the name of an import, or by the name of an export. */
+  /** By index, as "slot N" of the table, by the name of an import, or by the name of an export. */
   routine(name: string): Routine {
+    if (name.startsWith("slot ")) return this.slots()[Number(name.slice("slot ".length)) - 1] as Routine;
     const imported = this.routines.find((routine) => routine.imported?.name === name);
     return imported ?? (this.routines[/^\d+$/.test(name) ? Number(name) : this.exported(name).index] as Routine);
   }
@@ -185,10 +190,15 @@ export function link(stock: Unit, additions: Unit, { keep, pages }: LinkOptions)
   const exports = [
     ...keep.map((name) => exportOf(stock, stock.exported(name))),
     ...additions.sections.exports
-      .filter(({ name }) => !name.startsWith(REPLACES))
+      .filter(({ name }) => !FOR_LINKER.test(name))
       .map((entry) => exportOf(additions, entry)),
   ];
-  const slots = stock.slots().map((routine) => new Writer().unsigned(indexOf(routine)).view());
+  const appended = additions.sections.exports
+    .filter(({ name }) => name.startsWith(APPENDS))
+    .map(({ name }) => additions.routine(name));
+  const slots = [...stock.slots(), ...appended].map((routine) => new Writer().unsigned(indexOf(routine)).view());
+  const [, ...otherTables] = stock.sections.entries(Section.table, (from) => span(from, () => readTable(from)));
+  const functionTable = new Writer().bytes([FUNCREF, 0]).unsigned(1 + slots.length);
   const door = new Writer().bytes([0, Op.call]).unsigned(indexOf(additions.routine("closedDoor")));
   door.bytes([Op.unreachable, Op.end]);
   const typeOf = ({ type }: Routine): Uint8Array => new Writer().unsigned(types.indexOf(type)).view();
@@ -215,6 +225,7 @@ export function link(stock: Unit, additions: Unit, { keep, pages }: LinkOptions)
   sections.set(Section.type, sectionOf(types));
   sections.set(Section.import, sectionOf(imports.map(importOf)));
   sections.set(Section.function, sectionOf(signatures));
+  sections.set(Section.table, sectionOf([functionTable.view(), ...otherTables]));
   sections.set(Section.memory, sectionOf([new Writer().byte(1).unsigned(pages[0]).unsigned(pages[1]).view()]));
   sections.set(Section.global, sectionOf(globals));
   sections.set(Section.export, sectionOf(exports));

@@ -2,15 +2,13 @@
 // interpreter are checked by guest/_sandglass/probes.py.
 import { Op } from "../../src/limits/wasm/instructions.ts";
 import { Reader } from "../../src/limits/wasm/reader.ts";
-import { Config, Interpreter, StockFunction, Thread, Variable } from "../../src/runtimes/python/engine/layout.ts";
+import { Config, Interpreter, Slot, StockFunction, Thread, Variable } from "../../src/runtimes/python/engine/layout.ts";
 import { instructionsOf, type Unit } from "./python-linker.ts";
 
 /** Whether a number is right. */
 type Probe = (value: number) => boolean;
 
 const I32_LOAD = 0x28;
-/** In a PyMethodDef or an entry of CPython's table of options, the word after the name. */
-const AFTER_NAME = 4;
 
 /** What can be asked about the stock binary. */
 class Inspector {
@@ -50,16 +48,21 @@ class Inspector {
     return (index) => this.operands(routine, Op.call).includes(index);
   }
 
-  calls(index: number, callee: string): boolean {
-    return this.operands(index, Op.call).includes(this.#stock.routines.indexOf(this.#stock.routine(callee)));
+  calls(index: number, callee: string | number): boolean {
+    return this.operands(index, Op.call).includes(this.#stock.routines.indexOf(this.#stock.routine(String(callee))));
   }
 
-  /** Whether static data has a pointer to this text, and then a word that passes the probe. */
-  follows(text: string, probe: Probe): boolean {
+  /** Whether a slot of the table holds the function with this index. */
+  holds(slot: number, index: number): boolean {
+    return this.#stock.slots()[slot - 1] === this.#stock.routines[index];
+  }
+
+  /** Whether static data has a pointer to this text, and so many words on one that passes the probe. */
+  follows(text: string, probe: Probe, words = 1): boolean {
     const pointer = Buffer.alloc(4);
     for (const textAt of this.#placesOf(Buffer.from(`${text}\0`))) {
       pointer.writeInt32LE(textAt);
-      if (this.#placesOf(pointer).some((at) => probe(this.word(at + AFTER_NAME)))) return true;
+      if (this.#placesOf(pointer).some((at) => probe(this.word(at + 4 * words)))) return true;
     }
     return false;
   }
@@ -88,6 +91,10 @@ function variableProbes(binary: Inspector): Record<keyof typeof Variable, Probe>
 function functionProbes(binary: Inspector): Record<keyof typeof StockFunction, Probe> {
   const checksDepth: Probe = (index) =>
     binary.calls(index, "_Py_CheckRecursiveCall") && binary.operands(index, I32_LOAD).includes(Thread.stackLimit);
+  const isBuiltIn =
+    (name: string): Probe =>
+    (index) =>
+      binary.follows(name, (slot) => binary.holds(slot, index));
   return {
     finalize: binary.isCalledBy("Py_FinalizeEx"),
     runProgram: (index) => binary.isCalledBy("Py_RunMain")(index) && binary.isCalledBy("run_main")(index),
@@ -96,6 +103,17 @@ function functionProbes(binary: Inspector): Record<keyof typeof StockFunction, P
       binary.isCalledBy("_PyEval_EvalFrameDefault")(index) && binary.calls(index, "_Py_CheckEmscriptenSignals_Helper"),
     checkDepth: checksDepth,
     checkDepthAgain: checksDepth,
+    hash: isBuiltIn("hash"),
+    len: isBuiltIn("len"),
+    // An entry of `slotdefs` is a name, an offset, the function for classes, and this one.
+    hashMethod: (index) => binary.follows("__hash__", (slot) => binary.holds(slot, index), 3),
+    setAdd: binary.isCalledBy("_PySet_AddTakeRef"),
+    setResize: binary.isCalledBy(StockFunction.setAdd),
+    setMerge: (index) => [StockFunction.setAdd, StockFunction.setResize].every((each) => binary.calls(index, each)),
+    setContains: binary.isCalledBy("_PySet_Contains"),
+    setLookUp: binary.isCalledBy(StockFunction.setContains),
+    setDiscard: isBuiltIn("discard"),
+    setRemove: isBuiltIn("remove"),
   };
 }
 
@@ -114,6 +132,7 @@ export function probeLayout(stock: Unit, data: Uint8Array): void {
     ...failures("Variable", Variable, variableProbes(binary)),
     ...failures("StockFunction", StockFunction, functionProbes(binary)),
     ...failures("Interpreter", Interpreter, { config: binary.isConstantIn("_Py_GetConfig") }),
+    ...(Slot.firstInterceptor === stock.slots().length + 1 ? [] : ["Slot.firstInterceptor"]),
     ...Object.entries(Config).flatMap(([name, offset]) =>
       binary.follows(name, (word) => word === offset) ? [] : `Config.${name}`,
     ),

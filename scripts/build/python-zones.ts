@@ -1,19 +1,57 @@
+import { readFileSync } from "node:fs";
 import moment from "moment-timezone";
 
 type Zone = NonNullable<ReturnType<typeof moment.tz.zone>>;
 
-const YEAR_MS = 366 * 86_400_000;
+/** A line of IANA's source: minutes behind UTC in standard time, a rule, a name, and the local time of its end. */
+type Line = [behind: string, rule: string, name: string, untilMs: string | null];
 
-/** The source does not mark summer time. It is taken to be a period of under a year, ahead of those around it. */
-function isSummerTime({ offsets, untils, abbrs }: Zone, period: number): boolean {
-  if (/^[AECMP][DWP]T$/.test(abbrs[period] ?? "")) return true;
-  const [before, offset, after] = [-1, 0, 1].map((step) => offsets[period + step] ?? Number.NaN) as [
-    number,
-    number,
-    number,
-  ];
-  const length = (untils[period] ?? Number.NaN) - (untils[period - 1] ?? Number.NaN);
-  return offset < before && offset < after && length < YEAR_MS;
+interface Period {
+  readonly name: string;
+  /** Minutes behind UTC. */
+  readonly behind: number;
+  readonly untilMs: number;
+  readonly isSummer: boolean;
+}
+
+const MINUTE_MS = 60_000;
+/** More than any offset, so that a line's end, which is in local time, can be told from a change of the clocks. */
+const MARGIN_MS = 2 * 86_400_000;
+
+/** By zone. A link has the name of its zone. */
+const SOURCE: Record<string, Line[] | string> = JSON.parse(
+  readFileSync("node_modules/tzdata/timezone-data.json", "utf8"),
+).zones;
+
+function linesOf(name: string): { behind: number; untilMs: number }[] {
+  const lines = SOURCE[name];
+  if (lines === undefined) throw new Error(`tzdata has no zone ${name}.`);
+  if (typeof lines === "string") return linesOf(lines);
+  return lines.map(([behind, , , until]) => ({
+    behind: Number(behind),
+    untilMs: until === null ? Number.POSITIVE_INFINITY : Number(until) + Number(behind) * MINUTE_MS,
+  }));
+}
+
+/**
+ * moment-timezone has the changes of the clocks worked out, but does not mark summer time. That is any time in which
+ * the offset is not the standard one, which tzdata has. The standard one can change while the clocks do not.
+ */
+function periodsOf({ name: zone, abbrs, offsets, untils }: Zone): Period[] {
+  const lines = linesOf(zone);
+  return abbrs.flatMap((name, index) => {
+    const behind = offsets[index] as number;
+    const [fromMs, endMs] = [untils[index - 1] ?? Number.NEGATIVE_INFINITY, untils[index] as number];
+    const first = lines.findIndex(({ untilMs }) => untilMs > Math.min(fromMs + MARGIN_MS, (fromMs + endMs) / 2));
+    const last = Math.max(
+      first,
+      lines.findIndex(({ untilMs }) => untilMs >= endMs - MARGIN_MS),
+    );
+    return lines.slice(first, last + 1).map((line, at, all) => {
+      const untilMs = at === all.length - 1 ? endMs : line.untilMs;
+      return { name, behind, untilMs, isSummer: Number.isFinite(untilMs) && Math.abs(behind - line.behind) > 1 };
+    });
+  });
 }
 
 function header(transitions: number, types: number, nameBytes: number): Buffer {
@@ -27,14 +65,15 @@ function header(transitions: number, types: number, nameBytes: number): Buffer {
 function toTzif(zone: Zone): Uint8Array {
   const abbreviations = [...new Set(zone.abbrs)].map((name) => `${name}\0`);
   const names = abbreviations.join("");
-  const records = zone.abbrs.map((name, period) => {
+  const periods = periodsOf(zone);
+  const records = periods.map(({ name, behind, isSummer }) => {
     const record = Buffer.alloc(6);
-    record.writeInt32BE(Math.round(-60 * (zone.offsets[period] ?? 0)));
-    record.set([Number(isSummerTime(zone, period)), `\0${names}`.indexOf(`\0${name}\0`)], 4);
+    record.writeInt32BE(Math.round(-60 * behind));
+    record.set([Number(isSummer), `\0${names}`.indexOf(`\0${name}\0`)], 4);
     return record.toString("hex");
   });
   const types = [...new Set(records)];
-  const untils = zone.untils.slice(0, -1);
+  const untils = periods.slice(0, -1).map(({ untilMs }) => untilMs);
   const times = Buffer.alloc(untils.length * 8);
   for (const [index, until] of untils.entries()) times.writeBigInt64BE(BigInt(Math.round(until / 1000)), index * 8);
   return Buffer.concat([

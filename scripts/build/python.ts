@@ -15,7 +15,9 @@ function sourcesIn(folder: string, names: RegExp): Uint8Array[] {
 /** Python's four assets. */
 export async function buildPython(): Promise<Record<"python" | `python-${"host" | "image" | "library"}`, Uint8Array>> {
   const scripts = sourcesIn("scripts/build", /^python.*\.ts$/);
-  const versions = ["pyodide", "moment-timezone"].map((name) => readFileSync(`node_modules/${name}/package.json`));
+  const versions = ["pyodide", "moment-timezone", "tzdata"].map((name) =>
+    readFileSync(`node_modules/${name}/package.json`),
+  );
   const engineInputs = [...sourcesIn("src/limits", /\.ts$/), ...sourcesIn(RUNTIME, /(\.wat|layout\.ts)$/)];
   const engine = new Uint8Array(await cached("python", [...versions, ...scripts, ...engineInputs], buildPythonEngine));
 
@@ -36,7 +38,7 @@ export async function buildPython(): Promise<Record<"python" | `python-${"host" 
   const imageInputs = [engine, complete, ...scripts, ...sourcesIn(RUNTIME, /\.ts$/)];
   const image = await cached("python-image", imageInputs, () => makeImage(engine, complete));
 
-  bundledFiles.add("node_modules/moment-timezone/package.json");
+  bundledFiles.add("node_modules/moment-timezone/package.json").add("node_modules/tzdata/package.json");
   const host = await bundleKernelPart(`${RUNTIME}/runtime.ts`);
   return { python: engine, "python-host": Buffer.from(host), "python-image": image, "python-library": library };
 }

@@ -1,6 +1,6 @@
 import { createSandbox, preload, run } from "sandglass";
 import { describe, expect, test } from "vitest";
-import { Address } from "../../src/runtimes/python/engine/layout.ts";
+import { Variable } from "../../src/runtimes/python/engine/layout.ts";
 import { keyboard, printed } from "../support/guests.ts";
 
 const py = (code) => ({ language: "python", code });
@@ -33,11 +33,6 @@ describe("the program", () => {
   test("refuses an option that it lacks", async () => {
     const result = await run(["python3", "-X", "dev", "-c", "print(1)"]);
     expect(result).toMatchObject({ exitCode: 2, stdout: "", stderr: expect.stringContaining("-X dev") });
-  });
-
-  test("says that it ignores TZ", async () => {
-    const result = await runPy("import time; print(time.strftime('%z'))", { env: { TZ: "Asia/Tokyo" } });
-    expect(result).toMatchObject({ stdout: "+0000\n", stderr: expect.stringContaining("TZ has no effect") });
   });
 
   test("reads statements with -i", async () => {
@@ -130,7 +125,7 @@ ctypes.memset(1024, 1, 4_000_000)`);
     // A new read buffer is not cleared, so the heap grows over whatever was there.
     const code = `import io, re; from _sandglass.internals import memory, words
 reader = io.BufferedReader(io.BytesIO(), 3 << 20)
-print(re.search(b"left(over){9}", memory[8 : words[${Address.heapEnd} // 4]]))`;
+print(re.search(b"left(over){9}", memory[8 : words[${Variable.heapEnd} // 4]]))`;
     expect((await runPy(code)).output).toBe("None\n");
   });
 

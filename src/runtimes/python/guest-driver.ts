@@ -1,4 +1,4 @@
-import { ErrnoError } from "../../fs/errno.ts";
+import { attempt, ErrnoError } from "../../fs/errno.ts";
 import { encode } from "../../fs/raw-text.ts";
 import { FuelTank } from "../../limits/fuel-tank.ts";
 import { MeterExport } from "../../limits/meter-exports.ts";
@@ -13,6 +13,8 @@ import { type CallContext, type Calls, isTask } from "./calls/context.ts";
 import { controlCalls } from "./calls/control.ts";
 import { descriptorCalls } from "./calls/descriptors.ts";
 import { errnoOf } from "./calls/errno.ts";
+import { HeldOutput } from "./calls/held-output.ts";
+import { LocalZone } from "./calls/local-zone.ts";
 import { Mappings, mappingCalls } from "./calls/mappings.ts";
 import { pathCalls } from "./calls/paths.ts";
 import { terminalCalls } from "./calls/terminal.ts";
@@ -42,6 +44,7 @@ export class GuestDriver implements Driver {
   readonly #tank: FuelTank;
   readonly #alarms: Alarms;
   readonly #mappings: Mappings;
+  readonly #held: HeldOutput;
   readonly #calls: Calls;
   #launch: Uint8Array = new Uint8Array(0);
   #outcome: CellOutcome | undefined;
@@ -56,7 +59,16 @@ export class GuestDriver implements Driver {
     this.#tank = new FuelTank(machine.exports[MeterExport.fuel], process.job.budget);
     this.#alarms = new Alarms(process, memory);
     this.#mappings = new Mappings(process, memory);
-    const context: CallContext = { process, memory, library, mappings: this.#mappings, flags: new WeakMap() };
+    this.#held = new HeldOutput(process, memory);
+    const context: CallContext = {
+      process,
+      memory,
+      library,
+      held: this.#held,
+      zone: new LocalZone(process, library),
+      mappings: this.#mappings,
+      flags: new WeakMap(),
+    };
     this.#calls = {
       ...pathCalls(context),
       ...descriptorCalls(context),
@@ -91,6 +103,7 @@ export class GuestDriver implements Driver {
       throw new Error("the interpreter ended without exiting");
     } finally {
       this.#mappings.closeAll();
+      attempt(() => this.#held.flush());
       // If the last of the fuel passes the limit, that outranks however the guest ended.
       this.#tank.settle();
     }
@@ -99,6 +112,7 @@ export class GuestDriver implements Driver {
   call(name: string, args: never[]): unknown {
     this.#process.charge(UNITS_PER_CALL);
     try {
+      this.#held.beforeCall(name);
       const result = (this.#calls[name] as Calls[string])(...args);
       return isTask(result) ? this.#begin(this.#explaining(result)) : (result ?? 0);
     } catch (error) {
@@ -107,6 +121,7 @@ export class GuestDriver implements Driver {
   }
 
   refuel(): number {
+    attempt(() => this.#held.flush());
     this.#tank.refill();
     return this.#begin(this.#alarms.checkpoint());
   }

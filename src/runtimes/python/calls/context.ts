@@ -3,6 +3,8 @@ import type { Process } from "../../../worker/process.ts";
 import type { Task } from "../../../worker/task.ts";
 import type { GuestMemory } from "../engine/memory.ts";
 import type { Library } from "../library/library.ts";
+import type { HeldOutput } from "./held-output.ts";
+import type { LocalZone } from "./local-zone.ts";
 import type { Mappings } from "./mappings.ts";
 
 /** What system calls work on. */
@@ -10,6 +12,8 @@ export interface CallContext {
   readonly process: Process;
   readonly memory: GuestMemory;
   readonly library: Library;
+  readonly held: HeldOutput;
+  readonly zone: LocalZone;
   readonly mappings: Mappings;
   /** What F_GETFL gives for each file that the process opened. */
   readonly flags: WeakMap<OpenFile, number>;

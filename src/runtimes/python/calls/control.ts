@@ -20,7 +20,7 @@ type Requests = Readonly<Record<string, (...args: never[]) => unknown>>;
 type OnCellEnd = (outcome: CellOutcome) => void;
 
 /** By the names that guest/_sandglass uses. */
-function processRequests({ process, memory }: CallContext, onCellEnd: OnCellEnd): Requests {
+function processRequests({ process, memory, mappings, zone }: CallContext, onCellEnd: OnCellEnd): Requests {
   const { files, job, system } = process;
   const children = new Children(process);
   return {
@@ -32,16 +32,19 @@ function processRequests({ process, memory }: CallContext, onCellEnd: OnCellEnd)
         const file = attempt(() => files.get(own));
         if (file) descriptors.set(fd, file);
       }
+      mappings.synchronize();
       const child = children.spawn(launch, descriptors);
       if (umask >= 0) child.files.umask = umask & 0o777;
       return child.pid;
     },
     *wait(pid: number, blocks: boolean): Task<[pid: number, status: number]> {
       if (blocks) yield* children.join(pid);
+      mappings.synchronize();
       const [ended, { code, signal }] = children.reap(pid) ?? [0, { code: 0 }];
       return [ended, signal ?? code << 8];
     },
     endCell(exitCode: number, address: number, length: number): void {
+      mappings.synchronize();
       process.charge(length);
       const value = length < 0 ? null : decoder.decode(memory.slice(address, length));
       onCellEnd({ exitCode: Number(exitCode), value });
@@ -58,6 +61,7 @@ function processRequests({ process, memory }: CallContext, onCellEnd: OnCellEnd)
       process.childDeadline = ms === null ? undefined : job.clock.monotonicMs() + Number(ms);
     },
     handleSignal: (signal: number, action: number): void => process.signals.set(signal, ACTIONS[action] ?? "default"),
+    setZone: (setting: string): void => zone.choose(String(setting)),
     isProgram: (path: string): boolean => /^\/usr\/bin\//.test(path) && system.programs.isBuiltIn(path),
   };
 }

@@ -29,7 +29,7 @@ const FD_CLOEXEC = 1;
 
 /** The calls on open files. */
 export function descriptorCalls(context: CallContext): Calls {
-  const { process, memory, flags } = context;
+  const { process, memory, flags, held, mappings } = context;
   const { files } = process;
   /** Each is taken when its folder is first read, so that changes meanwhile make it skip or repeat nothing. */
   const listings = new WeakMap<OpenFile, readonly DirectoryEntry[]>();
@@ -50,6 +50,7 @@ export function descriptorCalls(context: CallContext): Calls {
   ): Task<number> {
     if (count > MOST_VECTORS || position < -1n) throw new ErrnoError("EINVAL");
     let total = 0;
+    mappings.synchronizeFile(files.get(fd));
     for (let index = 0; index < count; index++) {
       const buffer = memory.slice(memory.word(vectors + index * 8), memory.word(vectors + index * 8 + 4));
       if (buffer.length === 0 && count > 1) continue;
@@ -58,6 +59,7 @@ export function descriptorCalls(context: CallContext): Calls {
       total += moved;
       if (moved < buffer.length) break;
     }
+    if (move === write) mappings.synchronizeFile(files.get(fd));
     memory.setWord(into, total);
     return 0;
   }
@@ -68,7 +70,9 @@ export function descriptorCalls(context: CallContext): Calls {
     if (flagsOf(fd) & O_NONBLOCK && !file.readable()) throw new CallError("EAGAIN");
     if (buffer.length > 0 && isOwnPipe(file) && (file as PipeEnd).reads && !file.readable())
       throw new CallError("EDEADLK");
-    return yield* file.readable() ? file.read(buffer, position) : interruptible(process, file.read(buffer, position));
+    return yield* file.readable()
+      ? file.read(buffer, position)
+      : mappings.whileWaiting(interruptible(process, file.read(buffer, position)));
   }
 
   function* write(fd: number, buffer: Uint8Array, position: number | null): Task<number> {
@@ -108,8 +112,10 @@ export function descriptorCalls(context: CallContext): Calls {
     read(fd: number, ...place: [number, number, bigint, number]): Task<number> {
       return transfer(fd, place, read);
     },
-    write(fd: number, ...place: [number, number, bigint, number]): Task<number> {
-      return transfer(fd, place, write);
+    *write(fd: number, ...place: [number, number, bigint, number]): Task<number> {
+      yield* transfer(fd, place, write);
+      held.allow(fd, files.get(fd));
+      return 0;
     },
     seek(fd: number, distance: bigint, whence: number, into: number): void {
       const file = seekable(fd);

@@ -3,6 +3,7 @@ import { attempt, ErrnoError } from "../../../fs/errno.ts";
 import type { FileInode } from "../../../fs/inode.ts";
 import { O_ACCMODE, O_RDONLY, O_RDWR } from "../../../fs/open-flags.ts";
 import { InodeFile } from "../../../worker/files/inode-file.ts";
+import type { OpenFile } from "../../../worker/open-file.ts";
 import type { Process } from "../../../worker/process.ts";
 import type { Task } from "../../../worker/task.ts";
 import type { GuestMemory } from "../engine/memory.ts";
@@ -25,8 +26,9 @@ const contentOf = (file: InodeFile): Content => (file.inode as FileInode).conten
 
 /**
  * A process's shared mappings. WebAssembly cannot map a file, so each is a copy in memory. It is brought in step with
- * its file when it is flushed or closed, and whenever the process takes or drops a lock. Processes that share a mapping
- * under locks, as SQLite's write-ahead log does, thus see all of each other's writes.
+ * its file whenever something could tell the difference: when it is flushed or closed, when the process reads or writes
+ * that file, takes or drops a lock, starts a program or waits. So processes that share a mapping under locks, as with
+ * SQLite's write-ahead log, see all of each other's writes.
  */
 export class Mappings {
   readonly #process: Process;
@@ -58,12 +60,28 @@ export class Mappings {
   synchronize(address?: number): void {
     for (const [start, mapping] of this.#byAddress) {
       if (address !== undefined && (address < start || address >= start + mapping.length)) continue;
+      if (!mapping.file.writable && contentOf(mapping.file) === mapping.seen) continue;
       this.#process.charge(mapping.length);
       this.#writeBack(start, mapping);
       const content = contentOf(mapping.file);
       if (content !== mapping.seen) readContent(content, mapping.offset, this.#memory.slice(start, mapping.length));
       mapping.seen = content;
     }
+  }
+
+  /** Those of a file that is being read or written. */
+  synchronizeFile(file: OpenFile): void {
+    if (this.#byAddress.size === 0 || !(file instanceof InodeFile)) return;
+    for (const [start, mapping] of this.#byAddress)
+      if (mapping.file.inode.ino === file.inode.ino) this.synchronize(start);
+  }
+
+  /** Around a wait, during which other processes may use the files. */
+  *whileWaiting<Result>(task: Task<Result>): Task<Result> {
+    this.synchronize();
+    const result = yield* task;
+    this.synchronize();
+    return result;
   }
 
   /** For when the process ends, however it does: what it wrote to a mapping is in the file, as on Linux. */
@@ -104,6 +122,7 @@ export function mappingCalls({ process, memory, flags, mappings }: CallContext):
       if (writes && ((flags.get(file) ?? 0) & O_ACCMODE) !== O_RDWR) throw new ErrnoError("EACCES");
       // With the comparison that its end will take.
       process.charge(writes ? length : length / BYTES_PER_UNIT);
+      mappings.synchronizeFile(file);
       yield* file.read(memory.slice(start, length).fill(0), offset);
       if (isShared && file instanceof InodeFile)
         mappings.add(start, file.reopen(writes ? O_RDWR : O_RDONLY), offset, length);

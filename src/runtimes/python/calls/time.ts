@@ -4,13 +4,11 @@ import type { Process } from "../../../worker/process.ts";
 import type { Task } from "../../../worker/task.ts";
 import { Variable } from "../engine/layout.ts";
 import type { GuestMemory } from "../engine/memory.ts";
+import { readTm, TM_IS_SUMMER, writeTm } from "./calendar.ts";
 import type { CallContext, Calls } from "./context.ts";
 import { Errno } from "./errno.ts";
 
 const NEVER = Number.POSITIVE_INFINITY;
-const DAY_MS = 86_400_000;
-/** The calendar repeats every 400 years, which takes dates past the range of a `Date`. */
-const CYCLE = { years: 400, seconds: 146_097 * 86_400 };
 const Poll = { readable: 1, writable: 4, invalid: 32 } as const;
 const MOST_POLLED = 4096;
 const RANDOM_SLICE_BYTES = 65_536;
@@ -44,7 +42,7 @@ export class Alarms {
 }
 
 /** Clocks, waiting and chance: all that `deterministic` replaces. */
-export function timeCalls({ process, memory }: CallContext, alarms: Alarms): Calls {
+export function timeCalls({ process, memory, mappings, zone }: CallContext, alarms: Alarms): Calls {
   const { clock, fillRandom } = process.job;
   let waitedMs = 0;
 
@@ -53,7 +51,9 @@ export function timeCalls({ process, memory }: CallContext, alarms: Alarms): Cal
     const until = Math.min(deadline, alarms.next);
     const wait = waitForFiles(readers, writers, until === NEVER ? undefined : until);
     const ready = (): boolean => process.signals.pending.size > 0 || wait.ready();
+    mappings.synchronize();
     while (!ready() && clock.monotonicMs() < until) yield { ...wait, ready };
+    mappings.synchronize();
     waitedMs += clock.monotonicMs() - start;
   }
 
@@ -105,29 +105,17 @@ export function timeCalls({ process, memory }: CallContext, alarms: Alarms): Cal
       }
       return 0;
     },
-    splitTime(seconds: bigint, address: number): void {
-      const cycles = seconds / BigInt(CYCLE.seconds);
-      const date = new Date(Number(seconds - cycles * BigInt(CYCLE.seconds)) * 1000);
-      const year = date.getUTCFullYear();
-      const fields = [
-        ...[date.getUTCSeconds(), date.getUTCMinutes(), date.getUTCHours(), date.getUTCDate(), date.getUTCMonth()],
-        Math.max(-(2 ** 30), Math.min(year + Number(cycles) * CYCLE.years - 1900, 2 ** 30)),
-        date.getUTCDay(),
-        Math.floor((date.getTime() - Date.UTC(year, 0)) / DAY_MS),
-        // No summer time, and no offset from UTC.
-        ...[0, 0],
-      ];
-      const tm = memory.struct(address, 40);
-      for (const [index, field] of fields.entries()) tm.setInt32(index * 4, field, true);
+    splitTime(seconds: bigint, address: number, isLocal: number): void {
+      writeTm(memory, address, seconds, isLocal ? zone.periodAt(Number(seconds)) : undefined);
     },
-    joinTime(address: number): bigint {
-      const field = (index: number): number => memory.word(address + index * 4);
-      const cycles = Math.floor((field(5) + 1900 - 2000) / CYCLE.years);
-      const ms = Date.UTC(field(5) + 1900 - cycles * CYCLE.years, field(4), field(3), field(2), field(1), field(0));
-      if (Number.isNaN(ms)) return -1n;
-      memory.setWord(address + 24, new Date(ms).getUTCDay());
-      memory.setWord(address + 28, Math.floor((ms - Date.UTC(new Date(ms).getUTCFullYear(), 0)) / DAY_MS));
-      return BigInt(ms / 1000) + BigInt(cycles) * BigInt(CYCLE.seconds);
+    joinTime(address: number, isLocal: number): bigint {
+      const shown = readTm(memory, address);
+      if (shown === undefined) return -1n;
+      const stated = memory.word(address + TM_IS_SUMMER);
+      const seconds = isLocal ? zone.instantOf(Number(shown), stated < 0 ? undefined : stated > 0) : undefined;
+      const instant = seconds === undefined ? shown : BigInt(seconds);
+      writeTm(memory, address, instant, seconds === undefined ? undefined : zone.periodAt(seconds));
+      return instant;
     },
   };
 }

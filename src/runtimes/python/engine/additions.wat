@@ -66,10 +66,15 @@
   (local.get $result))
 
 ;; A leaf function keeps its variables below the stack pointer, so an alarm's handler must start further down.
-(func (export "refuel")
+(func $refuel (export "refuel")
   (global.set $sp (i32.sub (global.get $sp) (i32.const 256)))
   (drop (call $await (call $host.refuel)))
   (global.set $sp (i32.add (global.get $sp) (i32.const 256))))
+
+;; The meter does not see the additions, so one whose work can grow bills it itself.
+(func $burn (param $units i32)
+  (global.set $fuel (i32.sub (global.get $fuel) (local.get $units)))
+  (if (i32.lt_s (global.get $fuel) (i32.const 0)) (then (call $refuel))))
 
 (func (export "replace emscripten_thread_sleep") (param $ms f64)
   (global.set $wasWoken (call $await (call $host.sleep (local.get $ms)))))
@@ -86,6 +91,20 @@
 
 ;; C's `system`, which guest/_sandglass/kernel.py uses as its gate to the host.
 (func (export "replace _emscripten_system") (param i32) (result i32) (call $await (call $host.control (local.get 0))))
+
+;; ---- Output ----
+
+;; A write to a standard stream only goes to memory, if the host has said that it may: see calls/held-output.ts.
+(func (export "replace _Py_write") (param $fd i32) (param $bytes i32) (param $length i32) (result i32)
+  (local $held i32)
+  (local.set $held (i32.load (i32.const @Address.heldCount)))
+  (if (i32.or
+        (i32.ne (local.get $fd) (i32.load (i32.const @Address.heldFd)))
+        (i32.ge_u (local.get $length) (i32.sub (i32.load (i32.const @Address.heldRoom)) (local.get $held))))
+    (then (return (call $stock.write (local.get $fd) (local.get $bytes) (local.get $length)))))
+  (memory.copy (i32.add (i32.const @Address.heldBytes) (local.get $held)) (local.get $bytes) (local.get $length))
+  (i32.store (i32.const @Address.heldCount) (i32.add (local.get $held) (local.get $length)))
+  (local.get $length))
 
 ;; ---- The stack ----
 
@@ -250,6 +269,14 @@
 (func (export "replace clock_time_get") (param i32 i64 i32) (result i32)
   (call $asWasi (call $host.clock (local.get 0) (local.get 2))))
 
+;; The last argument says whether the time is local.
+(func (export "replace _gmtime_js") (param i64 i32) (call $host.splitTime (local.get 0) (local.get 1) (i32.const 0)))
+(func (export "replace localtime_r") (param $seconds i32) (param $tm i32) (result i32)
+  (call $host.splitTime (i64.load (local.get $seconds)) (local.get $tm) (i32.const 1))
+  (local.get $tm))
+(func (export "replace _timegm_js") (param i32) (result i64) (call $host.joinTime (local.get 0) (i32.const 0)))
+(func (export "replace _mktime_js") (param i32) (result i64) (call $host.joinTime (local.get 0) (i32.const 1)))
+
 ;; -100 is AT_FDCWD, 0x100 AT_SYMLINK_NOFOLLOW and 0x200 AT_REMOVEDIR.
 (func (export "replace __syscall_stat64") (param i32 i32) (result i32)
   (call $stat (i32.const -100) (local.get 0) (local.get 1) (i32.const 0)))
@@ -286,7 +313,7 @@
 (func (export "replace clock_res_get") (param i32 i32) (result i32)
   (i64.store (local.get 1) (i64.const 1000))
   (i32.const 0))
-;; The zone is UTC.
+;; C's own variables say UTC. guest/_sandglass/local_time.py sets those of the `time` module.
 (func (export "replace _tzset_js") (param i32 i32) (param $standard i32) (param $summer i32)
   (i32.store (local.get $standard) (i32.const 0x435455))
   (i32.store (local.get $summer) (i32.const 0x435455)))

@@ -1,5 +1,6 @@
-;; All that joins CPython to the world. scripts/build/python-linker.ts puts this and additions.wat into its binary.
-;; An export named "replace X" takes the place of the stock import or function X (or of the function with index X).
+;; All that joins CPython to the world. scripts/build/python-linker.ts puts the .wat files into its binary.
+;; An export named "replace X" takes the place of the stock import or function X (or of the function with index X,
+;; or in the table's "slot N"). One named "patch X" is called by the code that scripts/build/python-patches.ts rewrites.
 ;; Every stock import that nothing replaces becomes a closed door.
 
 ;; System calls that never wait.
@@ -31,8 +32,8 @@
 (func (export "replace _munmap_js") (import "host" "munmap") (param i32 i32 i32 i32 i32 i64) (result i32))
 (func (export "replace emscripten_get_now") (import "host" "monotonicMs") (result f64))
 (func (export "replace emscripten_date_now") (import "host" "nowMs") (result f64))
-(func (export "replace _gmtime_js") (export "replace _localtime_js") (import "host" "splitTime") (param i64 i32))
-(func (export "replace _timegm_js") (export "replace _mktime_js") (import "host" "joinTime") (param i32) (result i64))
+(func $host.splitTime (import "host" "splitTime") (param i64 i32 i32))
+(func $host.joinTime (import "host" "joinTime") (param i32 i32) (result i64))
 (func $host.exit (export "replace proc_exit") (import "host" "exit") (param i32))
 (func $ioctl (export "replace __syscall_ioctl") (import "host" "ioctl") (param i32 i32 i32) (result i32))
 (func $host.takeSignal (import "host" "takeSignal") (result i32))
@@ -66,6 +67,7 @@
 (func $stock.evaluate (export "evaluate") (import "python" "_PyEval_EvalFrameDefault") (param i32 i32 i32) (result i32))
 (func $stock.deallocate (import "python" "_Py_Dealloc") (param i32))
 (func $stock.raiseErrno (import "python" "PyErr_SetFromErrnoWithFilenameObjects") (param i32 i32 i32) (result i32))
+(func $stock.write (import "python" "_Py_write") (param i32 i32 i32) (result i32))
 (func $stock.strerror (import "python" "strerror") (param i32) (result i32))
 (func $stock.nanosleep (import "python" "clock_nanosleep") (param i32 i32 i32 i32) (result i32))
 (func $runProgram (import "python" "@StockFunction.runProgram") (param i32))
@@ -83,3 +85,25 @@
 (func $PyObject_IsTrue (import "python" "PyObject_IsTrue") (param i32) (result i32))
 (func $Py_DecRef (import "python" "Py_DecRef") (param i32))
 (func $PyErr_Print (import "python" "PyErr_Print"))
+(func $PyErr_Clear (import "python" "PyErr_Clear"))
+(func $PyErr_Occurred (import "python" "PyErr_Occurred") (result i32))
+(func $PyErr_ExceptionMatches (import "python" "PyErr_ExceptionMatches") (param i32) (result i32))
+(func $PyErr_GetRaisedException (import "python" "PyErr_GetRaisedException") (result i32))
+(func $PyObject_CallFunction (import "python" "PyObject_CallFunction") (param i32 i32 i32) (result i32))
+(func $PyObject_Hash (import "python" "PyObject_Hash") (param i32) (result i32))
+(func $PyObject_Size (import "python" "PyObject_Size") (param i32) (result i32))
+(func $PyNumber_Index (import "python" "PyNumber_Index") (param i32) (result i32))
+(func $PyFloat_AsDouble (import "python" "PyFloat_AsDouble") (param i32) (result f64))
+(func $PyBytes_FromObject (import "python" "PyBytes_FromObject") (param i32) (result i32))
+(func $PyLong_FromLong (import "python" "PyLong_FromLong") (param i32) (result i32))
+(func $PyLong_FromLongLong (import "python" "PyLong_FromLongLong") (param i64) (result i32))
+(func $PyLong_AsLongLong (import "python" "PyLong_AsLongLong") (param i32) (result i64))
+(func $PyLong_AsLongLongAndOverflow (import "python" "PyLong_AsLongLongAndOverflow") (param i32 i32) (result i64))
+(func $stock.hashDouble (import "python" "_Py_HashDouble") (param i32 f64) (result i32))
+(func $stock.classHash (import "python" "slot @Slot.classHash") (param i32) (result i32))
+(func $stock.hashMethod (import "python" "@StockFunction.hashMethod") (param i32 i32 i32) (result i32))
+(func $stock.setLookUp (import "python" "@StockFunction.setLookUp") (param i32 i32 i32) (result i32))
+(global $fuel (import "python" "sandglass.fuel") (mut i32))
+(global $PyBaseObject_Type (import "python" "PyBaseObject_Type") i32)
+(global $PyUnicode_Type (import "python" "PyUnicode_Type") i32)
+(global $PyExc_OverflowError (import "python" "PyExc_OverflowError") i32)

@@ -21,10 +21,27 @@ export const Address = {
   noNativeCode: STOCK_DATA_END + 12,
   /** A byte for each slot of the function table: how many arguments it takes. */
   arities: STOCK_DATA_END + 16,
+  /** What hashing.wat remembers: 2,048 entries of an object, its 32-bit hash and its 64-bit one. */
+  hashMemo: OWN_PAGE,
+  /** Output that is held back: see calls/held-output.ts. */
+  heldBytes: OWN_PAGE + 0x8000,
+  /** A record for each of `INTERCEPTOR_ARITIES`. */
+  interceptors: OWN_PAGE + 0xc000,
+  // The descriptor whose output is held back, how many bytes are, and how many may be.
+  heldFd: OWN_PAGE + 0xd000,
+  heldCount: OWN_PAGE + 0xd004,
+  heldRoom: OWN_PAGE + 0xd008,
+  // More pointers from the guest's package.
+  decimalHashFunction: OWN_PAGE + 0xd010,
+  lengthFunction: OWN_PAGE + 0xd014,
+  /** The abbreviation of the zone in the last local time. */
+  zoneName: OWN_PAGE + 0xd020,
   stackBottom: OWN_PAGE + PAGE_BYTES,
   /** Also the top of the stack. */
   heapBase: OWN_PAGE + 192 * PAGE_BYTES,
 } as const;
+
+export const HELD_BYTES = Address.interceptors - Address.heldBytes;
 
 /** The stock binary's variables. */
 export const Variable = {
@@ -52,7 +69,60 @@ export const StockFunction = {
   // Copies of _Py_EnterRecursiveCall that the compiler did not inline.
   checkDepth: 3635,
   checkDepthAgain: 5282,
+  // The built-in functions of these names.
+  hash: 3757,
+  len: 3765,
+  /** wrap_hashfunc: the `__hash__` method of a type that is written in C. */
+  hashMethod: 2970,
+  // The functions of setobject.c that probe a table: set_add_entry, set_lookkey, set_table_resize and set_merge.
+  setAdd: 2648,
+  setLookUp: 2654,
+  setResize: 2649,
+  setMerge: 2687,
+  // Those that work out a frozenset's hash for a key that is a set: `in`, `discard` and `remove`.
+  setContains: 2652,
+  setDiscard: 2711,
+  setRemove: 2718,
 } as const;
+
+/** Places in the function table. The hashers are what a type has as its `tp_hash`. */
+export const Slot = {
+  intHash: 915,
+  floatHash: 716,
+  complexHash: 422,
+  tupleHash: 1255,
+  frozensetHash: 1208,
+  strHash: 1585,
+  bytesHash: 339,
+  memoryviewHash: 1047,
+  decimalHash: 3289,
+  noneHash: 1095,
+  /** Of a class that defines `__hash__`. */
+  classHash: 1351,
+  /** Of a type that has no hash, such as `set`. */
+  noHash: 861,
+  /** The stock table ends before this. */
+  firstInterceptor: 8733,
+} as const;
+
+/** The functions that the build adds to the table for interception.wat: how many arguments each takes. */
+export const INTERCEPTOR_ARITIES: readonly number[] = [2, 4, 24, 24, 12].flatMap((count, index) =>
+  Array<number>(count).fill(index + 1),
+);
+
+/** The words of an interceptor's record. guest/_sandglass/interception.py explains them. */
+export const Interceptor = {
+  original: 0,
+  handler: 4,
+  trigger: 8,
+  operand: 12,
+  failure: 16,
+  skipsNext: 20,
+  size: 24,
+} as const;
+
+/** When an interceptor hands a call to Python. */
+export const Trigger = { always: 0, error: 1, formatInVector: 2, formatInTuple: 3, typeInTuple: 4 } as const;
 
 // The rest are offsets in bytes.
 
@@ -106,8 +176,43 @@ export const Frame = { previous: 4, owner: 38 } as const;
 
 /** Fields of objects, each after the name of its type. */
 export const Field = {
+  objectType: 4,
+  /** Of a list, a tuple, a string or bytes. */
+  objectSize: 8,
+  /** Eight times the number of digits, plus 1 for zero or 2 for a negative number. */
+  intTag: 8,
+  intDigits: 12,
+  floatValue: 8,
+  /** The imaginary part follows. */
+  complexReal: 8,
   listItems: 12,
+  tupleHash: 12,
   tupleItems: 16,
+  setUsed: 12,
+  setMask: 16,
+  setTable: 20,
+  setHash: 24,
+  /** Bits 2 to 4 are the bytes in a character, bit 5 says that they follow the object, and bit 6 that they are ASCII. */
+  strState: 16,
+  strAsciiData: 20,
+  /** The characters, or a pointer to them. */
+  strData: 28,
+  bytesData: 16,
+  decimalHash: 8,
+  arrayDescription: 20,
+  structFormat: 20,
+  typeRepr: 44,
+  typeNumberMethods: 48,
+  typeHash: 60,
+  typeInit: 148,
+  typeNew: 156,
+  numberMethodsFloat: 72,
+  /** Of a built-in function. */
+  functionDefinition: 8,
+  /** Of a method, a getter or a slot's wrapper. */
+  descriptorDefinition: 20,
+  /** Of a slot's wrapper. */
+  descriptorFunction: 24,
 } as const;
 
 /** What a call returns when it is not done: the guest must pause, and then resume it. */
@@ -121,6 +226,9 @@ export const LAYOUT = {
   Address,
   Variable,
   StockFunction,
+  Slot,
+  Interceptor,
+  Trigger,
   Thread,
   Interpreter,
   Config,

@@ -13,6 +13,12 @@ export function libraryStat({ ino, size, children }: LibraryEntry): Stat {
   return { kind: children ? "directory" : "file", ino, mode: children ? 0o555 : 0o444, nlink: 1, size, ...TIMES };
 }
 
+export function inflate({ packed, size }: LibraryEntry, process: Process): Uint8Array {
+  if (!packed) throw new ErrnoError("EISDIR");
+  process.charge(size * UNITS_PER_INFLATED_BYTE);
+  return inflateRaw(packed);
+}
+
 /** An open file or folder of the library. It is inflated when first read, and counts as memory until it is closed. */
 export class LibraryFile implements OpenFile {
   readonly entry: LibraryEntry;
@@ -51,10 +57,8 @@ export class LibraryFile implements OpenFile {
   }
 
   #inflate(): Uint8Array {
-    const { packed, size } = this.entry;
-    if (!packed) throw new ErrnoError("EISDIR");
-    this.#process.charge(size * UNITS_PER_INFLATED_BYTE);
-    if (!this.#process.memory.claim(size)) throw new ErrnoError("ENOMEM");
-    return inflateRaw(packed);
+    const bytes = inflate(this.entry, this.#process);
+    if (!this.#process.memory.claim(bytes.length)) throw new ErrnoError("ENOMEM");
+    return bytes;
   }
 }

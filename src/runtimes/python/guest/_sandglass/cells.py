@@ -8,6 +8,7 @@ import sys
 
 from .internals import address_of
 from .kernel import ask
+from .local_time import tzset
 
 _FLAGS = _ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
 _IS_COROUTINE = 0x80
@@ -65,6 +66,8 @@ def run_cell(source: str, name: str, variables: list[str]) -> None:
     given = dict(variable.split("=", 1) for variable in variables)
     before = {key: os.environ.get(key) for key in given}
     os.environ.update(given)
+    if "TZ" in given:
+        tzset()
     exit_code, shown = 0, None
     try:
         shown = _run(source.removeprefix("\ufeff"), name)
@@ -75,6 +78,8 @@ def run_cell(source: str, name: str, variables: list[str]) -> None:
             os.environ.pop(key, None)
         else:
             os.environ[key] = value
+    if "TZ" in given:
+        tzset()
     for stream in (sys.stdout, sys.stderr):
         try:
             stream.flush()

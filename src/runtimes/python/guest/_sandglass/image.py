@@ -7,7 +7,7 @@ import posix
 import sys
 import time
 
-from . import locks, preloaded, processes, scheduler, shutdown, timers
+from . import local_time, locales, locks, preloaded, processes, scheduler, shutdown, streams, timers, wide_counts, wide_formats, word_size
 
 # With all that they import. Each one makes every run's reset a little slower.
 _COMMON_MODULES = """
@@ -26,7 +26,13 @@ def prepare() -> None:
     for module in (posix, os):
         module.geteuid = module.getgid = module.getegid = posix.getuid
     sys.path[:] = [entry for entry in sys.path if os.path.isdir(entry)]
-    preloaded.load(_COMMON_MODULES)
+    time.tzset = local_time.tzset
+    locales.install()
+    streams.install()
+    word_size.install()
+    modules = preloaded.load(_COMMON_MODULES) | sys.modules
+    wide_counts.install(modules)
+    wide_formats.install(modules)
     shutdown.note_image()
     gc.collect()
     # Collections then pass over the image, which makes them quick.

@@ -40,6 +40,24 @@ def set_flag(name: str, value: int) -> None:
     words[(id(sys.flags) + Field.tupleItems) // 4 + sys.flags.__match_args__.index(name)] = id(value)
 
 
+def object_at(address: int) -> object:
+    """The object that C code points to. It is put into a list for a moment, which then does not own it."""
+    holder = [None]
+    item = words[(id(holder) + Field.listItems) // 4] // 4
+    # No call or loop here: at either, a signal handler could raise an exception while the list is not its own.
+    none, words[item] = words[item], address
+    found = holder[0]
+    words[item] = none
+    return found
+
+
+def set_reference(holder: object, offset: int, value: object) -> None:
+    """Sets a field that owns an object, by trading it for the item of a list that is then freed."""
+    other = [value]
+    item, field = words[(id(other) + Field.listItems) // 4] // 4, (id(holder) + offset) // 4
+    words[item], words[field] = words[field], words[item]
+
+
 def drop_reference(word: int) -> None:
     """Clears a field that owns an object, by handing the object to a list that is then freed."""
     holder = [None]

@@ -1,6 +1,5 @@
 """Makes the image into one run's process. CPython's own main function then runs the program."""
 
-import _io
 import builtins
 import os
 import site
@@ -8,6 +7,8 @@ import sys
 
 from . import internals
 from .command_line import CommandLine, Ends, refusal
+from .local_time import tzset
+from .streams import open_stream
 
 _SITE_PACKAGES = "lib/python%d.%d/site-packages" % sys.version_info[:2]
 # Switches, by the member of sys.flags and the field of PyConfig that count them.
@@ -25,38 +26,10 @@ _COUNTED = [
     ("S", "no_site", None),
 ]
 _SWITCH_VARIABLES = {
-    "PYTHONUNBUFFERED": "u",
     "PYTHONOPTIMIZE": "O",
     "PYTHONSAFEPATH": "P",
     "PYTHONNOUSERSITE": "s",
 }
-_UTC_NAMES = ("", "UTC", "UTC0", "GMT", "Etc/UTC", "Etc/GMT")
-
-
-def _open_stream(fd: int, name: str, is_unbuffered: bool, encoding_setting: str) -> None:
-    encoding, _, given_errors = encoding_setting.partition(":")
-    errors = given_errors or ("strict" if encoding else "surrogateescape")
-    mode = "w" if fd else "r"
-    try:
-        raw = _io.FileIO(fd, mode, closefd=False)
-    except OSError:
-        # As CPython does for a descriptor that is closed.
-        vars(sys).update({name: None, f"__{name}__": None})
-        return
-    raw.name = f"<{name}>"
-    is_direct = is_unbuffered and fd > 0
-    stream = _io.TextIOWrapper(
-        raw if is_direct else (_io.BufferedWriter if fd else _io.BufferedReader)(raw, 8192),
-        encoding or "utf-8",
-        "backslashreplace" if fd == 2 else errors,
-        newline="\n",
-        # As on a terminal: output streams as it is written, and what a stopped run printed is not lost.
-        line_buffering=fd > 0 and not is_direct,
-        write_through=is_direct,
-    )
-    stream.mode = mode
-    setattr(sys, name, stream)
-    setattr(sys, f"__{name}__", stream)
 
 
 def _apply_switches(switches: str) -> None:
@@ -139,7 +112,7 @@ def _start(arguments: list[str]) -> None:
         filters.append("error::BytesWarning" if switches.count("b") > 1 else "default::BytesWarning")
 
     for fd, name in enumerate(("stdin", "stdout", "stderr")):
-        _open_stream(fd, name, "u" in switches, settings.get("PYTHONIOENCODING", ""))
+        open_stream(fd, name, settings.get("PYTHONIOENCODING", ""))
     _apply_switches(switches)
     _apply_extras(command.extras)
     _renew_main()
@@ -149,8 +122,8 @@ def _start(arguments: list[str]) -> None:
         os.environ["PYTHON_BASIC_REPL"] = "1"
     _extend_path(switches, settings.get("PYTHONPATH", ""))
     _apply_warning_options(filters)
-    if os.environ.get("TZ", "").lstrip(":") not in _UTC_NAMES:
-        print("python3: TZ has no effect here: local time is UTC. Use zoneinfo for other zones.", file=sys.stderr)
+    if "TZ" in os.environ:
+        tzset()
 
 
 def _start_cell(name: str, variables: list[str], source: str) -> None:
@@ -161,7 +134,7 @@ def _start_cell(name: str, variables: list[str], source: str) -> None:
         sys.path.insert(0, "")
     # What an earlier cell read ahead is not this one's input.
     if sys.stdin is sys.__stdin__:
-        _open_stream(0, "stdin", False, os.environ.get("PYTHONIOENCODING", ""))
+        open_stream(0, "stdin", os.environ.get("PYTHONIOENCODING", ""))
     run_cell(source, name, variables)
 
 

@@ -16,6 +16,9 @@ class Group:
 
 Address = Group("Address")
 Variable = Group("Variable")
+Slot = Group("Slot")
+Interceptor = Group("Interceptor")
+Trigger = Group("Trigger")
 Thread = Group("Thread")
 Interpreter = Group("Interpreter")
 Config = Group("Config")

@@ -100,7 +100,7 @@ def _trace_imports(names: list[str]) -> dict[str, set[str]]:
     return {name: uses[name] for name in sys.modules if name not in known}
 
 
-def load(names: list[str]) -> None:
+def load(names: list[str]) -> dict[str, Module]:
     uses = _trace_imports(names)
     for name in uses:
         found = [name]
@@ -115,3 +115,4 @@ def load(names: list[str]) -> None:
     # With this file name, tracebacks and warnings pass over the frame as they do over importlib's own.
     _find_and_load.__code__ = _find_and_load.__code__.replace(co_filename=_load_from_disk.__code__.co_filename)
     bootstrap._find_and_load = _find_and_load
+    return _modules

@@ -5,8 +5,11 @@ Each probe takes an offset, makes the interpreter put something known in that fi
 
 import _asyncio
 import _thread
+import array
 import contextvars
+import decimal
 import gc
+import struct
 import sys
 from collections.abc import Callable
 from types import FrameType
@@ -29,7 +32,7 @@ def _thread_word(offset: int) -> int:
 
 
 def _is_a(address: int, kind: type) -> bool:
-    return _word(address + 4) == id(kind)
+    return _word(address + layout.Field.objectType) == id(kind)
 
 
 def _runs(frame: int, function: Callable[..., object]) -> bool:
@@ -163,16 +166,90 @@ def _is_configuration(address: int) -> bool:
     return eval("__debug__") is False
 
 
+def _hasher_probes() -> dict[str, Probe]:
+    kinds: dict[str, type] = {kind.__name__: kind for kind in (int, float, complex, tuple, frozenset, str, bytes)}
+    kinds |= {"memoryview": memoryview, "decimal": decimal.Decimal, "none": type(None), "no": set, "class": _Everything}
+    return {f"{name}Hash": _word(id(kind) + layout.Field.typeHash).__eq__ for name, kind in kinds.items()}
+
+
+class _Everything:
+    def __hash__(self) -> int:
+        return 0
+
+
+def _wraps(kind: type, name: str) -> Probe:
+    """A type's field has the function that its wrapper of that name calls."""
+    return _holds(kind, _word(id(vars(kind)[name]) + layout.Field.descriptorFunction))
+
+
+def _names(holder: object, name: bytes) -> Probe:
+    """The field points to a definition that starts with a pointer to the name."""
+    return lambda offset: memory[_word(_word(id(holder) + offset)) :][: len(name)] == name
+
+
+def _has_bytes(holder: object, data: bytes) -> Probe:
+    return lambda offset: memory[id(holder) + offset :][: len(data)] == data
+
+
+def _caches_hash(holder: object) -> Probe:
+    def probe(offset: int) -> bool:
+        before = _word(id(holder) + offset)
+        return before == 0xFFFFFFFF and hash(holder) & 0xFFFF == _word(id(holder) + offset) & 0xFFFF
+
+    return probe
+
+
 def _field_probes() -> dict[str, Probe]:
+    numbers = _word(id(float) + layout.Field.typeNumberMethods)
+    to_float = _word(id(vars(float)["__float__"]) + layout.Field.descriptorFunction)
+    code = "q"
     return {
+        "objectType": _holds(print, id(type(print))),
+        "objectSize": lambda offset: all(_holds(each, 3)(offset) for each in ("abc", b"abc", [0] * 3, (0,) * 3)),
+        "intTag": _holds(-(2**30), 2 * 8 + 2),
+        "intDigits": _holds(123456, 123456),
+        "floatValue": _has_bytes(1.5, struct.pack("d", 1.5)),
+        "complexReal": _has_bytes(1.5 + 2.5j, struct.pack("dd", 1.5, 2.5)),
         "listItems": _points_to([print], id(print)),
+        "tupleHash": _caches_hash(tuple(range(3))),
         "tupleItems": _holds((print,), id(print)),
+        "setUsed": _holds({1, 2, 3} - {4}, 3),
+        "setMask": _holds(set[int](), 7),
+        "setTable": _points_to({0}, id(0)),
+        "setHash": _caches_hash(frozenset(range(3))),
+        "strState": lambda offset: [_word(id(text) + offset) & 0x7C for text in ("ab", "\u20acb")] == [0x64, 0x28],
+        "strAsciiData": _has_bytes("abc", b"abc"),
+        "strData": _has_bytes("\xe9bc", b"\xe9bc"),
+        "bytesData": _has_bytes(b"abc", b"abc"),
+        "decimalHash": _holds(decimal.Decimal(7), 0xFFFFFFFF),
+        "arrayDescription": _points_to(array.array(code), ord(code)),
+        "structFormat": lambda offset: _names_format(struct.Struct("hhq"), offset),
+        "typeRepr": _wraps(list, "__repr__"),
+        "typeNumberMethods": _points_to(int, _word(id(vars(int)["__add__"]) + layout.Field.descriptorFunction)),
+        "typeHash": _wraps(int, "__hash__"),
+        "typeInit": _wraps(list, "__init__"),
+        # It is null in a type that cannot be called.
+        "typeNew": lambda offset: _word(id(type(iter(()))) + offset) == 0 != _word(id(object) + offset),
+        "numberMethodsFloat": lambda offset: _word(numbers + offset) == to_float,
+        "functionDefinition": _names(len, b"len"),
+        "descriptorDefinition": _names(str.split, b"split"),
+        "descriptorFunction": _holds(vars(int)["__hash__"], layout.Slot.intHash),
     }
+
+
+def _names_format(packer: struct.Struct, offset: int) -> bool:
+    return memory[_word(id(packer) + offset) + layout.Field.bytesData :][:3] == packer.format.encode()
 
 
 def check() -> None:
     """It leaves the interpreter unfit for anything else."""
-    groups = {"Thread": _thread_probes(), "Frame": {"previous": _previous, "owner": _owner}, "Field": _field_probes()}
+    groups: dict[str, dict[str, Probe]] = {
+        "Field": _field_probes(),
+        # The build has checked where the table ends.
+        "Slot": _hasher_probes() | {"firstInterceptor": bool},
+        "Frame": {"previous": _previous, "owner": _owner},
+        "Thread": _thread_probes(),
+    }
     wrong = [
         f"{group}.{name}"
         for group, probes in groups.items()
