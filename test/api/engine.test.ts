@@ -174,3 +174,16 @@ describe("the library goes on working after a program", () => {
     expect(stdout + stderr).toBe("file:///workspace/a Set(1) { 'https://example.com' }\n");
   });
 });
+
+test("a module's byte order mark gives its encoding", async () => {
+  const text = '\ufeffconsole.log("é😀")';
+  const littleEndian = new Uint8Array(Uint16Array.from(text.split(""), (unit) => unit.charCodeAt(0)).buffer);
+  const files = {
+    "utf-8.js": text,
+    "little.js": littleEndian,
+    "big.js": littleEndian.map((_, index) => littleEndian[index ^ 1]),
+  };
+  expect(await output('for (const name of ["utf-8", "little", "big"]) require(`./${name}`)', { files })).toBe(
+    "é😀\n".repeat(3),
+  );
+});

@@ -1,3 +1,4 @@
+import { legacyHookDecode } from "@exodus/bytes/encoding-browser.js";
 import { childPath, dirname } from "../../../../fs/paths.ts";
 import type { ProcessContext } from "../service.ts";
 
@@ -22,24 +23,19 @@ export function* ancestors(folder: string): Generator<string> {
   }
 }
 
-/** Windows tools save text as UTF-16 with a byte order mark, or as UTF-8 with one. */
-function decode(bytes: Uint8Array): string {
-  const mark = ((bytes[0] ?? 0) << 8) | (bytes[1] ?? 0);
-  return new TextDecoder(mark === 0xfffe ? "utf-16le" : mark === 0xfeff ? "utf-16be" : "utf-8").decode(bytes);
-}
-
 export function readText({ files, charge, hold }: ProcessContext, path: string): string {
   const release = hold(files.stat(path).size);
   try {
     const bytes = files.readFile(path);
     charge(bytes.length);
-    return decode(bytes);
+    // UTF-8, unless a byte order mark says UTF-16, as Windows tools write it.
+    return legacyHookDecode(bytes);
   } finally {
     release();
   }
 }
 
-const MOST_CACHED = 2000;
+const MAX_CACHED = 2000;
 
 /** Reads package.json files for one process. As in Node, one that has been read is not read again. */
 export class Packages {
@@ -63,7 +59,7 @@ export class Packages {
     }
     const { name, type, main, exports, imports } = fields;
     const found = { folder, name, type, main, exports, imports };
-    if (this.#known.size < MOST_CACHED) {
+    if (this.#known.size < MAX_CACHED) {
       this.#context.hold(text.length);
       this.#known.set(folder, found);
     }
