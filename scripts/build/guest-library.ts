@@ -1,4 +1,4 @@
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { builtinModules } from "node:module";
 import { posix, resolve } from "node:path";
 import type { Plugin } from "vite";
@@ -26,6 +26,11 @@ function entriesIn(folder: string, prefix: string): [name: string, path: string]
   ]);
 }
 
+function lazyEntries(): [name: string, path: string][] {
+  const list = readFileSync(`${GUEST}/core/lazy-files.ts`, "utf8");
+  return [...list.matchAll(/"([^"]+)": typeof import/g)].map(([, name = ""]) => [name, `${GUEST}/${name}.ts`]);
+}
+
 /** A built-in's name always means our own module, which the guest loads by that name. */
 const guestImports: Plugin = {
   name: "guest-imports",
@@ -45,7 +50,7 @@ async function bundleGuest(): Promise<Map<string, string>> {
     ["boot", `${GUEST}/boot.ts`],
     ["main", `${GUEST}/main.ts`],
     ...entriesIn("modules", "builtin/"),
-    ...entriesIn("lazy", "lazy/"),
+    ...lazyEntries(),
   ];
   const files = await bundle({
     input: Object.fromEntries(entries),

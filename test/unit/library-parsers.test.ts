@@ -6,13 +6,13 @@ import realUrl from "node:url";
 import realUtil from "node:util";
 import fc from "fast-check";
 import { describe, test } from "vitest";
-import * as keypress from "../../src/runtimes/javascript/guest/lazy/keypress.ts";
-import * as mime from "../../src/runtimes/javascript/guest/lazy/mime.ts";
-import * as args from "../../src/runtimes/javascript/guest/lazy/parse-args.ts";
-import * as env from "../../src/runtimes/javascript/guest/lazy/parse-env.ts";
 import querystring from "../../src/runtimes/javascript/guest/modules/querystring.ts";
 import readline from "../../src/runtimes/javascript/guest/modules/readline.ts";
 import url from "../../src/runtimes/javascript/guest/modules/url.ts";
+import * as keypress from "../../src/runtimes/javascript/guest/readline/keypress.ts";
+import * as mime from "../../src/runtimes/javascript/guest/util/mime.ts";
+import * as args from "../../src/runtimes/javascript/guest/util/parse-args.ts";
+import * as env from "../../src/runtimes/javascript/guest/util/parse-env.ts";
 import { agree, isOracle, textOf } from "../support/library-on-host.ts";
 
 // Node garbles a text that has both a broken escape and a raw accent, and we do not.

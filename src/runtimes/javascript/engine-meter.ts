@@ -11,9 +11,9 @@ const UNITS_PER_POLL = 100;
 const ENGINE_COUNTDOWN = 10_000;
 
 /** The most bytecode that may run between two checks of the limits: some tens of milliseconds. */
-const MOST_UNCHECKED_BYTECODE = 10_000_000;
+const MAX_UNCHECKED_BYTECODE = 10_000_000;
 /** Below this, a function cannot shorten the countdown. */
-const SHORT_FUNCTION_BYTES = MOST_UNCHECKED_BYTECODE / ENGINE_COUNTDOWN;
+const SHORT_FUNCTION_BYTES = MAX_UNCHECKED_BYTECODE / ENGINE_COUNTDOWN;
 
 const DEEP_STACK_BYTES = 4 * 1024 * 1024;
 /** Runs out before a browser worker's own stack does. */
@@ -55,7 +55,7 @@ export class EngineMeter {
 
   #grantPolls(context: number, most: number): void {
     const affordable = Math.floor(this.#process.job.budget.nextTank() / UNITS_PER_POLL) + 1;
-    const timely = Math.ceil(MOST_UNCHECKED_BYTECODE / this.#realm.machine.exports.longestFunction.value);
+    const timely = Math.ceil(MAX_UNCHECKED_BYTECODE / this.#realm.machine.exports.longestFunction.value);
     const polls = Math.min(most, affordable, timely);
     this.#countdowns.set(context, polls);
     this.#realm.heap.setWord(context + Context.pollCountdown, polls);
@@ -82,7 +82,7 @@ export class EngineMeter {
 
   growHeap(end: number): boolean {
     const { heap, machine } = this.#realm;
-    const grow = (mostBytes: number): boolean => heap.reach(end, this.#heapEnd + mostBytes);
+    const grow = (maxBytes: number): boolean => heap.reach(end, this.#heapEnd + maxBytes);
     if (!this.#process.memory.claimGrowth(Math.max(0, end - this.#heapEnd), grow)) return false;
     this.#heapEnd = Math.max(end, this.#heapEnd);
     machine.exports.heapPages.value = Math.floor(this.#heapEnd / PAGE_BYTES);

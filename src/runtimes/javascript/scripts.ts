@@ -16,8 +16,8 @@ export interface Script {
   lines?: readonly string[];
 }
 
-const MOST_CHARACTERS = 16 * 1024 * 1024;
-const MOST_SCRIPTS = 10_000;
+const MAX_CHARACTERS = 16 * 1024 * 1024;
+const MAX_SCRIPTS = 10_000;
 
 /** The code that one process has compiled, by file name, for error traces. When it is full, the oldest goes. */
 export class Scripts {
@@ -29,7 +29,7 @@ export class Scripts {
     this.#scripts.set(filename, script);
     this.#characters += script.text.length + filename.length;
     for (const oldest of this.#scripts.keys()) {
-      if (oldest === filename || (this.#characters <= MOST_CHARACTERS && this.#scripts.size <= MOST_SCRIPTS)) break;
+      if (oldest === filename || (this.#characters <= MAX_CHARACTERS && this.#scripts.size <= MAX_SCRIPTS)) break;
       this.#remove(oldest);
     }
   }

@@ -22,7 +22,7 @@ interface Image {
 }
 
 const USUAL_BYTES = 12 * 1024 * 1024;
-const MOST_IDLE = 4;
+const MAX_IDLE = 4;
 
 function boot(machine: Machine, library: Library): Image {
   const driver = new BootDriver(machine, library);
@@ -44,7 +44,7 @@ export class Engine {
   library: Library;
   readonly image: Image;
   readonly #create: () => Machine;
-  readonly #idle = new Spares<Machine>(USUAL_BYTES, MOST_IDLE);
+  readonly #idle = new Spares<Machine>(USUAL_BYTES, MAX_IDLE);
   #isWhole = false;
 
   private constructor(library: Library, image: Image, create: () => Machine) {

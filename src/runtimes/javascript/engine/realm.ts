@@ -5,7 +5,7 @@ import type { EngineTask, Machine } from "./machine.ts";
 import { isWide, serialize } from "./serialize.ts";
 import { EXCEPTION, fromNumber, makeValue, NO_EXCEPTION, pointerOf, tagOf, UNDEFINED, type Value } from "./value.ts";
 
-const LONGEST_STRING = 2 ** 30 - 1;
+const MAX_STRING_LENGTH = 2 ** 30 - 1;
 const encoder = new TextEncoder();
 
 /** The engine's calls for making values and running code, in one runtime and context. Values returned are owned. */
@@ -99,7 +99,7 @@ export class Realm {
   }
 
   #string(text: string): Value {
-    if (text.length > LONGEST_STRING) throw new OutOfMemory();
+    if (text.length > MAX_STRING_LENGTH) throw new OutOfMemory();
     const wide = isWide(text);
     const pointer = this.#allocate(JsString.characters + (wide ? text.length * 2 : text.length + 1));
     const { bytes } = this.heap;

@@ -15,12 +15,12 @@ import {
 import { pointerOf, tagOf, toFloat, type Value } from "./value.ts";
 
 /** A rope is at most 60 deep. */
-const DEEPEST = 128;
+const MAX_DEPTH = 128;
 const CHARACTERS_AT_ONCE = 8192;
 const BYTES_PER_VALUE = 32;
 const INDEX_ATOM = 0x80000000;
 const STRING_ATOM = 1;
-const LONGEST_BIGINT_LIMBS = 1024;
+const MAX_BIGINT_LIMBS = 1024;
 
 /**
  * Copies guest values out by reading the engine's memory, so no guest code runs meanwhile.
@@ -31,12 +31,12 @@ export class ValueReader {
   size = 0;
   readonly #heap: Heap;
   readonly #runtime: number;
-  readonly #mostBytes: number;
+  readonly #maxBytes: number;
 
-  constructor(heap: Heap, runtime: number, mostBytes: number) {
+  constructor(heap: Heap, runtime: number, maxBytes: number) {
     this.#heap = heap;
     this.#runtime = runtime;
-    this.#mostBytes = mostBytes;
+    this.#maxBytes = maxBytes;
   }
 
   read(value: Value): unknown {
@@ -56,12 +56,12 @@ export class ValueReader {
 
   #count(bytes: number): void {
     this.size += bytes;
-    if (this.size > this.#mostBytes) throw new OutOfMemory();
+    if (this.size > this.#maxBytes) throw new OutOfMemory();
   }
 
   #decode(tag: number, payload: number, depth: number): unknown {
     this.#count(BYTES_PER_VALUE);
-    if (depth > DEEPEST) throw new RangeError("The value is nested too deeply");
+    if (depth > MAX_DEPTH) throw new RangeError("The value is nested too deeply");
     switch (tag) {
       case Tag.int:
         return payload | 0;
@@ -104,7 +104,7 @@ export class ValueReader {
 
   #bigInt(pointer: number): bigint {
     const limbs = this.#heap.word(pointer + JsBigInt.length);
-    if (limbs > LONGEST_BIGINT_LIMBS) throw new RangeError("The BigInt is too large for this call");
+    if (limbs > MAX_BIGINT_LIMBS) throw new RangeError("The BigInt is too large for this call");
     let result = 0n;
     for (let index = limbs - 1; index >= 0; index--) {
       result = (result << 32n) | BigInt(this.#heap.word(pointer + JsBigInt.limbs + index * 4));

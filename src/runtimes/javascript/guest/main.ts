@@ -32,7 +32,7 @@ const requests = {
     return { until: undefined, watches: [], outcome: { exitCode: 0, value: null } };
   },
   cell(cell: GuestCell): Idle {
-    runTask(() => loadLazy<typeof import("./lazy/cells.ts")>("cells").runCell(cell));
+    runTask(() => loadLazy("repl/cells").runCell(cell));
     return turn();
   },
   turn,

@@ -10,6 +10,9 @@ import { writeWhatFits } from "./process.ts";
 import type { ProcessContext } from "./service.ts";
 
 /** One of a child's descriptors: one of ours, a new pipe that it reads or writes, or /dev/null. */
+/** What a child is to run, and in what surroundings. */
+export type ChildProgram = Launch;
+
 export type Slot = number | "reads" | "writes" | "ignore";
 export type Failure = { readonly code: string; readonly errno: number };
 /** `fds` has our end of each new pipe, in the order of the slots. */
@@ -30,10 +33,10 @@ export interface Finished extends Ending {
 
 export interface ChildrenService {
   /** `exitFd` becomes readable when the child ends. */
-  spawn(launch: Launch, slots: readonly Slot[]): (Started & { readonly exitFd: number }) | Failure;
+  spawn(program: ChildProgram, slots: readonly Slot[]): (Started & { readonly exitFd: number }) | Failure;
   reap(pid: number): Ending | undefined;
   kill(pid: number, signal: number): Failure | undefined;
-  runToEnd(launch: Launch, slots: readonly Slot[], options: SyncOptions): Task<Finished | Failure>;
+  runToEnd(program: ChildProgram, slots: readonly Slot[], options: SyncOptions): Task<Finished | Failure>;
 }
 
 const CHUNK_BYTES = 65_536;
@@ -46,7 +49,7 @@ function failureOf(error: unknown): Failure {
 export default function createChildrenService({ process, files, charge, hold }: ProcessContext): ChildrenService {
   const children = new Children(process);
 
-  function start(launch: Launch, slots: readonly Slot[]): [Process, Started["fds"]] {
+  function start(program: ChildProgram, slots: readonly Slot[]): [Process, Started["fds"]] {
     const [theirs, ours]: [number[], (number | null)[]] = [[], []];
     const open = (slot: Slot): OpenFile => {
       if (typeof slot === "number") {
@@ -64,7 +67,7 @@ export default function createChildrenService({ process, files, charge, hold }: 
       return files.get(their as number);
     };
     try {
-      return [children.spawn(launch, new Map(slots.map(open).entries())), ours];
+      return [children.spawn(program, new Map(slots.map(open).entries())), ours];
     } catch (error) {
       for (const fd of ours) if (fd !== null) files.close(fd);
       throw error;
@@ -132,9 +135,9 @@ export default function createChildrenService({ process, files, charge, hold }: 
   }
 
   return {
-    spawn(launch: Launch, slots: readonly Slot[]): ReturnType<ChildrenService["spawn"]> {
+    spawn(program: ChildProgram, slots: readonly Slot[]): ReturnType<ChildrenService["spawn"]> {
       try {
-        const [{ pid }, fds] = start(launch, slots);
+        const [{ pid }, fds] = start(program, slots);
         return { pid, fds, exitFd: children.watch(pid) };
       } catch (error) {
         return failureOf(error);
@@ -149,10 +152,10 @@ export default function createChildrenService({ process, files, charge, hold }: 
         return failureOf(error);
       }
     },
-    *runToEnd(launch: Launch, slots: readonly Slot[], options: SyncOptions): Task<Finished | Failure> {
+    *runToEnd(program: ChildProgram, slots: readonly Slot[], options: SyncOptions): Task<Finished | Failure> {
       const releases: (() => void)[] = [];
       try {
-        return yield* exchange(...start(launch, slots), options, releases);
+        return yield* exchange(...start(program, slots), options, releases);
       } catch (error) {
         return failureOf(error);
       } finally {

@@ -41,7 +41,7 @@ export interface ProcessService {
   exit(code: number): never;
 }
 
-const MOST_READ_BYTES = 65_536;
+const MAX_READ_BYTES = 65_536;
 const encoder = new TextEncoder();
 
 /** Out of the way of the numbers that a program expects its own files to get. */
@@ -74,7 +74,7 @@ export default function createProcessService({
 }: ProcessContext): ProcessService {
   const { job, memory, signals } = process;
   function* read(fd: number, most: number): Task<Uint8Array> {
-    const bytes = new Uint8Array(Math.min(most, MOST_READ_BYTES));
+    const bytes = new Uint8Array(Math.min(most, MAX_READ_BYTES));
     const length = yield* files.get(fd).read(bytes, null);
     charge(length / 4);
     return bytes.subarray(0, length);
@@ -90,7 +90,7 @@ export default function createProcessService({
       const releases: (() => void)[] = [];
       let text = "";
       try {
-        for (let bytes = yield* read(fd, MOST_READ_BYTES); bytes.length > 0; bytes = yield* read(fd, MOST_READ_BYTES)) {
+        for (let bytes = yield* read(fd, MAX_READ_BYTES); bytes.length > 0; bytes = yield* read(fd, MAX_READ_BYTES)) {
           releases.push(hold(bytes.length));
           text += decoder.decode(bytes, { stream: true });
         }

@@ -7,7 +7,7 @@ import { signalName, signalNumber } from "../process/signals.ts";
 import { DescriptorStream } from "../stream/descriptor-stream.ts";
 import { validateSignal } from "../util/validate.ts";
 import { attachChannel } from "./channel.ts";
-import { children, type Options, type Request, slotOf, spawnError, stdioOf } from "./launch.ts";
+import { children, type Options, type SpawnRequest, slotOf, spawnError, stdioOf } from "./spawn-request.ts";
 
 export class ChildProcess extends EventEmitter {
   connected = false;
@@ -25,17 +25,17 @@ export class ChildProcess extends EventEmitter {
   /** The exit, and the end of each stream that the child writes. */
   #closesNeeded = 1;
 
-  static start({ launch, options }: Request): ChildProcess {
+  static start({ program, options }: SpawnRequest): ChildProcess {
     validateSignal(options.signal, "options.signal");
     if (options.serialization === "advanced") throw notProvided('serialization: "advanced"');
     const child = new ChildProcess();
     const entries = stdioOf(options.stdio);
     const channelAt = entries.indexOf("ipc");
     const slots = entries.map((entry, fd): Slot => (fd === channelAt ? "reads" : slotOf(entry, fd)));
-    if (channelAt >= 0) launch.env.NODE_CHANNEL_FD = `${channelAt},${slots.push("writes") - 1}`;
-    child.spawnfile = launch.file;
-    child.spawnargs = launch.argv;
-    const started = children.spawn(launch, slots);
+    if (channelAt >= 0) program.env.NODE_CHANNEL_FD = `${channelAt},${slots.push("writes") - 1}`;
+    child.spawnfile = program.file;
+    child.spawnargs = program.argv;
+    const started = children.spawn(program, slots);
     // A child that failed to start has streams too, which end at once.
     const fds =
       "fds" in started
@@ -52,7 +52,7 @@ export class ChildProcess extends EventEmitter {
     } else {
       nextTick(() => {
         child.exitCode = started.errno;
-        child.#finish("error", spawnError(started, "spawn", launch));
+        child.#finish("error", spawnError(started, "spawn", program));
       });
     }
     return child;

@@ -4,7 +4,7 @@ import { loadLazy } from "../core/lazy.ts";
 import { type AnyFunction, validateString } from "../core/validate.ts";
 import { promisify } from "../util/functions.ts";
 import { ChildProcess } from "./child.ts";
-import { DEFAULT_MAX_BUFFER, type Options, requestOf } from "./launch.ts";
+import { DEFAULT_MAX_BUFFER, type Options, requestOf } from "./spawn-request.ts";
 
 /** Runs a program, and gives the callback all that it wrote. */
 export function execFile(file: string, ...rest: unknown[]): ChildProcess {
@@ -43,7 +43,7 @@ export function execFile(file: string, ...rest: unknown[]): ChildProcess {
     clearTimeout(timer);
     const [stdout, stderr] = collected.map((chunks) => (isText ? chunks.join("") : Buffer.concat(chunks as Buffer[])));
     if (!failure && code !== 0) {
-      const errors = (): typeof import("../lazy/system-errors.ts") => loadLazy("system-errors");
+      const errors = (): typeof import("../util/system-errors.ts") => loadLazy("util/system-errors");
       const details = {
         code: code && code < 0 ? errors().getSystemErrorName(code) : code,
         killed: child.killed,

@@ -8,12 +8,12 @@ import {
   children,
   DEFAULT_MAX_BUFFER,
   type Options,
-  type Request,
   requestOf,
+  type SpawnRequest,
   slotOf,
   spawnError,
   stdioOf,
-} from "./launch.ts";
+} from "./spawn-request.ts";
 
 type Output = Buffer | string | null;
 
@@ -38,13 +38,13 @@ function inputOf({ input, encoding }: Options): Uint8Array | undefined {
   return undefined;
 }
 
-function runToEnd({ launch, options }: Request): Result {
+function runToEnd({ program, options }: SpawnRequest): Result {
   const { timeout, maxBuffer = DEFAULT_MAX_BUFFER, killSignal = "SIGTERM", encoding } = options;
   const slots = stdioOf(options.stdio).map(slotOf);
   const input = inputOf(options);
   if (input) slots[0] = "reads";
   const startedMs = monotonicMs();
-  const ran = children.runToEnd(launch, slots, {
+  const ran = children.runToEnd(program, slots, {
     input,
     timeoutMs: timeout,
     maxBuffer,
@@ -52,7 +52,7 @@ function runToEnd({ launch, options }: Request): Result {
   });
   noteWait(monotonicMs() - startedMs);
   if (!("pid" in ran)) {
-    const error = spawnError(ran, "spawnSync", launch);
+    const error = spawnError(ran, "spawnSync", program);
     return { error, status: null, signal: null, output: null, pid: 0, stdout: null, stderr: null };
   }
   const output = ran.outputs.map((bytes) => {
@@ -61,7 +61,7 @@ function runToEnd({ launch, options }: Request): Result {
   });
   const { cutShortBy: code, signal, pid } = ran;
   return {
-    ...(code && { error: spawnError({ code, errno: CUT_SHORT[code] }, "spawnSync", launch) }),
+    ...(code && { error: spawnError({ code, errno: CUT_SHORT[code] }, "spawnSync", program) }),
     status: signal ? null : ran.code,
     signal: signal ? signalName(signal) : null,
     output,
@@ -71,7 +71,7 @@ function runToEnd({ launch, options }: Request): Result {
   };
 }
 
-function outputOrThrow(request: Request, command: string): Output {
+function outputOrThrow(request: SpawnRequest, command: string): Output {
   const result = runToEnd(request);
   if (!request.options.stdio && result.stderr) process.stderr.write(result.stderr);
   if (!result.error && result.status === 0) return result.stdout;
@@ -85,7 +85,7 @@ export function spawnSync(file: unknown, args?: unknown, options?: unknown): Res
 
 export function execFileSync(file: unknown, args?: unknown, options?: unknown): Output {
   const request = requestOf(file, args, options);
-  return outputOrThrow(request, request.launch.argv.join(" "));
+  return outputOrThrow(request, request.program.argv.join(" "));
 }
 
 export function execSync(command: unknown, options?: Options): Output {

@@ -1,6 +1,6 @@
 import type { CellOutcome } from "../../../../worker/cells.ts";
 import { monotonicMs } from "./clock.ts";
-import { fate } from "./fate.ts";
+import { loopHooks } from "./loop-hooks.ts";
 import { natives } from "./natives.ts";
 import { reportRejections } from "./rejections.ts";
 import { system } from "./system.ts";
@@ -29,7 +29,7 @@ interface Watcher extends Deferred {
 // This engine is many times slower than V8, so by the real clock timers and I/O would interleave as they never do in
 // Node. The loop orders them by an ideal clock instead, on which computing is free unless it takes really long.
 // Waiting is not free: a spin on the clock, or a child that is run synchronously.
-const MOST_LAG_MS = 50;
+const MAX_LAG_MS = 50;
 const TURN_MS = 0.05;
 /** Asking the host whether the program has spun is not worth it sooner. */
 const MIN_SPIN_MS = 0.5;
@@ -58,7 +58,7 @@ function attempt(callback: () => void): void {
   try {
     callback();
   } catch (error) {
-    fate.uncaught(error, "uncaughtException");
+    loopHooks.uncaught(error, "uncaughtException");
   }
 }
 
@@ -98,7 +98,7 @@ function catchUp(): number {
     spinCheckedMs = nowMs;
     noteWait(Math.min(system.takeSpunMs(), Math.max(0, nowMs - idealNowMs)));
   }
-  idealNowMs = Math.max(idealNowMs, nowMs - MOST_LAG_MS);
+  idealNowMs = Math.max(idealNowMs, nowMs - MAX_LAG_MS);
   return nowMs;
 }
 
@@ -189,8 +189,8 @@ export function handBack(outcome: CellOutcome): void {
 export function turn(): Idle {
   for (;;) {
     if (!isFiring) {
-      if (!isAlive()) runTask(fate.drained);
-      if (!isAlive()) fate.finished();
+      if (!isAlive()) runTask(loopHooks.drained);
+      if (!isAlive()) loopHooks.finished();
       idealNowMs += nextTurnMs;
       nextTurnMs = TURN_MS;
       if (alarms.first) catchUp();

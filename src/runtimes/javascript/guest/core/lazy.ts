@@ -1,3 +1,4 @@
+import type { LazyFiles } from "./lazy-files.ts";
 import { natives } from "./natives.ts";
 
 /** Loads `modules/<name>.ts` on first use. A static `import "node:<name>"` loads it with the importer. */
@@ -5,9 +6,9 @@ export function loadBuiltin<Module>(name: string): Module {
   return natives.load(`node:${name}`) as Module;
 }
 
-/** Loads the named exports of `lazy/<name>.ts` on first use. */
-export function loadLazy<Module>(name: string): Module {
-  return natives.load(`lazy/${name}`) as Module;
+/** Loads a file's named exports on first use. */
+export function loadLazy<Name extends keyof LazyFiles>(name: Name): LazyFiles[Name] {
+  return natives.load(name) as LazyFiles[Name];
 }
 
 /** Defines a property that is computed when first read, and is an ordinary writable one from then on. */
@@ -26,4 +27,13 @@ export function defineLazy(target: object, name: PropertyKey, compute: () => unk
     },
     set: settle,
   });
+}
+
+/** Gives a module some of a lazy file's exports as its own. */
+export function defineLazyExports<Name extends keyof LazyFiles>(
+  target: object,
+  file: Name,
+  names: readonly (keyof LazyFiles[Name])[],
+): void {
+  for (const name of names) defineLazy(target, name, (): unknown => loadLazy(file)[name], true);
 }

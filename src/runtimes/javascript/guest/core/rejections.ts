@@ -1,4 +1,4 @@
-import { fate } from "./fate.ts";
+import { loopHooks } from "./loop-hooks.ts";
 
 const unhandled = new Map<Promise<unknown>, unknown>();
 const reported = new WeakSet<Promise<unknown>>();
@@ -23,11 +23,11 @@ export function moduleFailed(_promise: Promise<unknown>, reason: unknown): void 
 /** Reports the rejections that still have no handler. Returns whether there was anything to report. */
 export function reportRejections(): boolean {
   if (unhandled.size === 0 && handledLate.length === 0) return false;
-  for (const promise of handledLate.splice(0)) fate.handledLate(promise);
+  for (const promise of handledLate.splice(0)) loopHooks.handledLate(promise);
   for (const [promise, reason] of [...unhandled]) {
     if (!unhandled.delete(promise)) continue;
     reported.add(promise);
-    fate.unhandledRejection(reason, promise);
+    loopHooks.unhandledRejection(reason, promise);
   }
   return true;
 }

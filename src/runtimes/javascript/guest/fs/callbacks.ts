@@ -188,7 +188,7 @@ Object.defineProperty(exists, PROMISIFIED, {
 
 export function cp(...args: unknown[]): void {
   const callback = takeCallback(args, 2);
-  loadLazy<typeof import("../lazy/fs-trees.ts")>("fs-trees")
+  loadLazy("fs/trees")
     .cp(args[0], args[1], args[2])
     .then(
       (): void => queueIo((): unknown => callback(null)),

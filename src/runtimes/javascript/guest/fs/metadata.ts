@@ -10,7 +10,7 @@ import { call, codeOf, host, systemError } from "./system.ts";
 
 type Target = string | number;
 
-const trees = (): typeof import("../lazy/fs-trees.ts") => loadLazy("fs-trees");
+const trees = (): typeof import("./trees.ts") => loadLazy("fs/trees");
 
 function on<Result>(syscall: string, target: Target, run: () => Result): Result {
   return call(syscall, run, typeof target === "string" ? target : undefined);

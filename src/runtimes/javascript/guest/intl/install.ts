@@ -73,7 +73,7 @@ const stringMethods = {
 };
 
 export function installIntl(): void {
-  defineLazy(globalThis, "Intl", (): unknown => loadLazy<{ intl: unknown }>("intl").intl);
+  defineLazy(globalThis, "Intl", (): unknown => loadLazy("intl/intl").intl);
   defineMethods(Number.prototype, numberMethods(Number.prototype.valueOf));
   defineMethods(BigInt.prototype, numberMethods(BigInt.prototype.valueOf));
   defineMethods(Date.prototype, dateMethods);

@@ -25,7 +25,5 @@ export function builtinName(specifier: string): string | undefined {
 }
 
 export function requireBuiltin(name: string): unknown {
-  return PROVIDED.has(name)
-    ? loadBuiltin(name)
-    : loadLazy<typeof import("../lazy/missing.ts")>("missing").missingModule(name);
+  return PROVIDED.has(name) ? loadBuiltin(name) : loadLazy("missing/modules").missingModule(name);
 }

@@ -1,6 +1,6 @@
 import type { Invocation } from "../../command-line.ts";
-import { fate } from "../core/fate.ts";
 import { defineLazy, loadLazy } from "../core/lazy.ts";
+import { loopHooks } from "../core/loop-hooks.ts";
 import { system } from "../core/system.ts";
 import { exitState } from "../process/exit.ts";
 import { builtinModules, requireBuiltin } from "./builtins.ts";
@@ -16,7 +16,7 @@ function awaitMain(main: Promise<unknown>): void {
   };
   main.then(settle, (error: unknown) => {
     settle();
-    fate.uncaught(error, "unhandledRejection");
+    loopHooks.uncaught(error, "unhandledRejection");
   });
 }
 
@@ -75,7 +75,7 @@ export function exposeReplGlobals({ source, code }: Invocation): void {
 
 function runRepl(invocation: Invocation): void {
   exposeReplGlobals(invocation);
-  loadLazy<typeof import("../lazy/repl.ts")>("repl").startRepl();
+  loadLazy("repl/repl").startRepl();
 }
 
 function runScript(source: string, name: string, path: string, printsValue: boolean): void {
@@ -93,7 +93,7 @@ function runScript(source: string, name: string, path: string, printsValue: bool
 
 function runProgram(invocation: Invocation): void {
   const { source, mode, code, operands } = invocation;
-  if (mode === "test") loadLazy<typeof import("../lazy/test-cli.ts")>("test-cli").runTestFiles(operands);
+  if (mode === "test") loadLazy("test-runner/cli").runTestFiles(operands);
   else if (source === "file") runFile(invocation);
   else if (mode === "repl" || (source === "stdin" && operands.length === 0 && system.terminalSize(0)))
     runRepl(invocation);

@@ -2,7 +2,7 @@ import { atob, btoa } from "../buffer/base64.ts";
 import { allocate, Buffer } from "../buffer/buffer.ts";
 import { MAX_LENGTH, settings } from "../buffer/methods.ts";
 import { isAscii, isUtf8, transcode } from "../buffer/text.ts";
-import { defineLazy, loadLazy } from "../core/lazy.ts";
+import { defineLazyExports } from "../core/lazy.ts";
 import { validateNumber } from "../util/validate.ts";
 
 const MAX_STRING_LENGTH = 536870888;
@@ -31,8 +31,6 @@ const buffer = {
   },
 };
 
-for (const name of ["Blob", "resolveObjectURL", "File"]) {
-  defineLazy(buffer, name, (): unknown => loadLazy<Record<string, unknown>>("blob")[name], true);
-}
+defineLazyExports(buffer, "web/blob", ["Blob", "resolveObjectURL", "File"]);
 
 export default buffer;

@@ -1,6 +1,6 @@
 import { ChildProcess } from "../child-process/child.ts";
 import { exec, execFile } from "../child-process/exec.ts";
-import { type Options, requestOf, stdioOf } from "../child-process/launch.ts";
+import { type Options, requestOf, stdioOf } from "../child-process/spawn-request.ts";
 import { execFileSync, execSync, spawnSync } from "../child-process/sync.ts";
 import { nodeError } from "../core/errors.ts";
 import { loadBuiltin } from "../core/lazy.ts";

@@ -7,8 +7,8 @@ import { HASH_NAMES, isBinary, nativeError } from "../crypto/input.ts";
 import { createSecretKey, KeyObject } from "../crypto/keys.ts";
 import { getRandomValues, randomBytes, randomFill, randomFillSync, randomInt, randomUUID } from "../crypto/random.ts";
 
-const ciphers = (): typeof import("../lazy/crypto-ciphers.ts") => loadLazy("crypto-ciphers");
-const web = (): typeof import("../lazy/crypto-subtle.ts") => loadLazy("crypto-subtle");
+const ciphers = (): typeof import("../crypto/ciphers.ts") => loadLazy("crypto/ciphers");
+const web = (): typeof import("../crypto/subtle.ts") => loadLazy("crypto/subtle");
 
 const NOT_PROVIDED = `checkPrime checkPrimeSync createCipher createDecipher createDiffieHellman createDiffieHellmanGroup
 createECDH createPrivateKey createPublicKey createSign createVerify diffieHellman generateKeyPair generateKeyPairSync

@@ -1,4 +1,4 @@
-import { defineLazy, loadLazy } from "../core/lazy.ts";
+import { defineLazyExports } from "../core/lazy.ts";
 import {
   captureRejectionSymbol,
   defaults,
@@ -41,11 +41,6 @@ const statics = {
 };
 
 Object.defineProperties(EventEmitter, Object.getOwnPropertyDescriptors(statics));
-defineLazy(
-  EventEmitter,
-  "EventEmitterAsyncResource",
-  (): unknown => loadLazy<Record<string, unknown>>("emitter-async-resource").EventEmitterAsyncResource,
-  true,
-);
+defineLazyExports(EventEmitter, "events/async-resource", ["EventEmitterAsyncResource"]);
 
 export default EventEmitter;

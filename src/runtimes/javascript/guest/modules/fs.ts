@@ -5,8 +5,8 @@ import { constants } from "../fs/constants.ts";
 import { Dirent, Stats } from "../fs/stats.ts";
 import { syncCalls } from "../fs/sync-calls.ts";
 
-const callbacks = (): typeof import("../lazy/fs-callbacks.ts") => loadLazy("fs-callbacks");
-const streams = (): typeof import("../lazy/fs-streams.ts") => loadLazy("fs-streams");
+const callbacks = (): typeof import("../fs/callback-forms.ts") => loadLazy("fs/callback-forms");
+const streams = (): typeof import("../fs/streams.ts") => loadLazy("fs/streams");
 const { F_OK, R_OK, W_OK, X_OK } = constants;
 
 const fs = {
@@ -40,7 +40,7 @@ for (const [syncName, sync] of Object.entries(syncCalls)) {
 }
 defineLazy(fs, "ReadStream", (): unknown => streams().ReadStream, true);
 defineLazy(fs, "WriteStream", (): unknown => streams().WriteStream, true);
-defineLazy(fs, "Dir", (): unknown => loadLazy<typeof import("../lazy/fs-trees.ts")>("fs-trees").Dir, true);
+defineLazy(fs, "Dir", (): unknown => loadLazy("fs/trees").Dir, true);
 defineLazy(fs, "promises", (): unknown => loadBuiltin("fs/promises"), true);
 
 export default fs;

@@ -27,8 +27,8 @@ const readline = {
   clearScreenDown,
   createInterface: (...args: Arguments): Interface => new Interface(...args),
   cursorTo,
-  emitKeypressEvents: (stream: unknown): unknown =>
-    loadLazy<{ emitKeypressEvents: AnyFunction }>("keypress").emitKeypressEvents(stream),
+  emitKeypressEvents: (stream: NodeJS.ReadableStream): unknown =>
+    loadLazy("readline/keypress").emitKeypressEvents(stream),
   moveCursor,
 };
 defineLazy(readline, "promises", (): unknown => loadBuiltin("readline/promises"), true);

@@ -10,7 +10,7 @@ for (const [name, Class] of Object.entries({ readable: Readable, writable: Writa
   const adapter =
     (direction: string): AnyFunction =>
     (...args: unknown[]): unknown =>
-      loadLazy<Record<string, AnyFunction>>("stream-adapters")[name + direction]?.(...args);
+      (Reflect.get(loadLazy("stream/web-adapters"), name + direction) as AnyFunction)(...args);
   Object.assign(Class, { fromWeb: adapter("FromWeb"), toWeb: adapter("ToWeb") });
 }
 

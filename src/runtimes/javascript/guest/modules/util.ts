@@ -1,6 +1,6 @@
 import type { InspectOptions } from "node:util";
 import { notProvided } from "../core/errors.ts";
-import { defineLazy, loadLazy } from "../core/lazy.ts";
+import { defineLazyExports } from "../core/lazy.ts";
 import { validateObject, validateString } from "../core/validate.ts";
 import { formatValues } from "../inspect/format.ts";
 import { inspect } from "../inspect/inspect.ts";
@@ -48,15 +48,10 @@ const util = {
   types,
 };
 
-const LAZY_EXPORTS = {
-  "system-errors": ["getSystemErrorMap", "getSystemErrorName"],
-  "parse-args": ["parseArgs"],
-  "parse-env": ["parseEnv"],
-  mime: ["MIMEType", "MIMEParams"],
-  "text-codecs": ["TextDecoder", "TextEncoder"],
-};
-for (const [file, names] of Object.entries(LAZY_EXPORTS)) {
-  for (const name of names) defineLazy(util, name, (): unknown => loadLazy<Record<string, unknown>>(file)[name], true);
-}
+defineLazyExports(util, "util/system-errors", ["getSystemErrorMap", "getSystemErrorName"]);
+defineLazyExports(util, "util/parse-args", ["parseArgs"]);
+defineLazyExports(util, "util/parse-env", ["parseEnv"]);
+defineLazyExports(util, "util/mime", ["MIMEType", "MIMEParams"]);
+defineLazyExports(util, "web/text-codecs", ["TextDecoder", "TextEncoder"]);
 
 export default util;

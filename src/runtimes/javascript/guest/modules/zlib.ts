@@ -6,7 +6,7 @@ import { validateFunction, validateInteger } from "../core/validate.ts";
 import { Codec, FORMATS, type Format, host, setting, toInput, type ZlibOptions } from "../zlib/codec.ts";
 import { codes, constants } from "../zlib/constants.ts";
 
-const streams = (): typeof import("../lazy/zlib-streams.ts") => loadLazy("zlib-streams");
+const streams = (): typeof import("../zlib/streams.ts") => loadLazy("zlib/streams");
 
 function convert(format: Format, data: unknown, given: unknown): Buffer | object {
   const options = (given ?? {}) as ZlibOptions;

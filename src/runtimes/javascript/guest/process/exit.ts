@@ -1,7 +1,7 @@
 import type { EventEmitter } from "node:events";
 import { inspect } from "node:util";
 import { invalidArgType } from "../core/errors.ts";
-import type { Fate } from "../core/fate.ts";
+import type { LoopHooks } from "../core/loop-hooks.ts";
 import { system } from "../core/system.ts";
 import { validateInteger } from "../core/validate.ts";
 import { describeUncaught } from "../trace/uncaught.ts";
@@ -46,7 +46,7 @@ function asError(reason: unknown): unknown {
 }
 
 /** How errors and an idle loop end this process, or are kept from ending it by its listeners. */
-export function fateOf(process: EventEmitter): Fate {
+export function loopHooksOf(process: EventEmitter): LoopHooks {
   const die = (error: unknown, code: number): never => {
     exitState.code = code;
     system.write(2, describeUncaught(error));
@@ -57,7 +57,7 @@ export function fateOf(process: EventEmitter): Fate {
     }
     return system.exit(Number(exitState.code ?? code));
   };
-  const uncaught: Fate["uncaught"] = (error, origin) => {
+  const uncaught: LoopHooks["uncaught"] = (error, origin) => {
     try {
       process.emit("uncaughtExceptionMonitor", error, origin);
       if (process.emit("uncaughtException", error, origin)) return;

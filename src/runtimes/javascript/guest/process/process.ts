@@ -4,12 +4,12 @@ import type { Invocation } from "../../command-line.ts";
 import { readClock } from "../core/clock.ts";
 import { missing, notProvided } from "../core/errors.ts";
 import { nextTick } from "../core/event-loop.ts";
-import { fate } from "../core/fate.ts";
 import { defineLazy, loadLazy } from "../core/lazy.ts";
+import { loopHooks } from "../core/loop-hooks.ts";
 import { system } from "../core/system.ts";
 import { validateInteger, validateString } from "../core/validate.ts";
 import { builtinName, requireBuiltin } from "../loader/builtins.ts";
-import { exit, exitState, fateOf, setExitCode } from "./exit.ts";
+import { exit, exitState, loopHooksOf, setExitCode } from "./exit.ts";
 import { createOutput } from "./output.ts";
 import { kill, listenForSignals } from "./signals.ts";
 import { emitWarning, printWarning } from "./warnings.ts";
@@ -127,10 +127,10 @@ Object.defineProperties(process, {
   exitCode: { get: (): unknown => exitState.code, set: setExitCode, enumerable: true },
   _exiting: { get: (): boolean => exitState.isExiting },
 });
-defineLazy(process, "stdin", () => loadLazy<typeof import("../lazy/stdin.ts")>("stdin").openStdin(), true);
+defineLazy(process, "stdin", () => loadLazy("process/stdin").openStdin(), true);
 process.on("warning", printWarning);
 listenForSignals(process);
-Object.assign(fate, fateOf(process));
+Object.assign(loopHooks, loopHooksOf(process));
 
 export interface Surroundings {
   readonly pid: number;
@@ -150,9 +150,9 @@ export function startProcess(
   process.argv = process.argv.concat(operands);
   const { NODE_CHANNEL_FD: channel, ...variables } = given;
   Object.assign(env, variables);
-  if (channel) loadLazy<typeof import("../lazy/parent-channel.ts")>("parent-channel").joinParent(process, channel);
+  if (channel) loadLazy("child-process/channel").joinParent(process, channel);
   for (const fd of terminals.filter((fd) => fd > 0)) {
-    const { makeTerminal } = loadLazy<typeof import("../lazy/terminal-output.ts")>("terminal-output");
+    const { makeTerminal } = loadLazy("process/terminal-output");
     makeTerminal(fd === 1 ? process.stdout : process.stderr, fd);
   }
   if (execArgv.includes("--no-warnings")) process.off("warning", printWarning);

@@ -7,7 +7,7 @@ import { runsOnly } from "./settings.ts";
 import { ONLY_NEEDS_FLAG, Test } from "./test.ts";
 
 export function createMockTracker(): { reset(): void } {
-  return new (loadLazy<typeof import("../lazy/test-mock.ts")>("test-mock").MockTracker)();
+  return new (loadLazy("test-runner/mock").MockTracker)();
 }
 
 export function addHook(test: Test, kind: HookKind, body: unknown, options: TestOptions = {}): void {

@@ -39,6 +39,8 @@ export type TestEvent =
   | { type: "test:diagnostic"; data: { nesting: number; message: string } }
   | { type: "test:stdout" | "test:stderr"; data: { message: string } };
 
+export type ReporterName = "tap" | "spec" | "dot";
+
 export interface Reporter {
   start?(): string;
   format(event: TestEvent): string;

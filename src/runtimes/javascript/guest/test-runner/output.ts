@@ -21,8 +21,8 @@ function writerFor(destination: string): Channel["write"] {
 }
 
 function openChannel(name: string, destination = "stdout"): Channel {
-  if (!["tap", "spec", "dot"].includes(name)) throw notProvided(`The test reporter "${name}"`);
-  const reporter = loadLazy<{ createReporter(): Reporter }>(`test-reporter-${name}`).createReporter();
+  if (name !== "tap" && name !== "spec" && name !== "dot") throw notProvided(`The test reporter "${name}"`);
+  const reporter = loadLazy(`test-runner/reporters/${name}`).createReporter();
   return { reporter, write: writerFor(destination), pending: reporter.start?.() ?? "" };
 }
 

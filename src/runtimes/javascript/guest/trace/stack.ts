@@ -43,7 +43,7 @@ export function describeFrame({ name, file, line, column }: Frame): string {
 function format(error: object, frames: Frame[]): unknown {
   const { prepareStackTrace } = BuiltInError;
   if (typeof prepareStackTrace === "function") {
-    const { CallSite } = loadLazy<typeof import("../lazy/call-site.ts")>("call-site");
+    const { CallSite } = loadLazy("trace/call-site");
     return prepareStackTrace(error as Error, frames.map((frame) => new CallSite(frame)) as never);
   }
   const header = error.toString === toStringWithCode ? error.toString() : errorToString.call(error);

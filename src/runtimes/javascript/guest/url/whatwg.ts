@@ -25,7 +25,7 @@ function parse(args: unknown[]): UrlParts {
   return parts;
 }
 
-const objectUrls = (): Map<string, unknown> => loadLazy<{ objectUrls: Map<string, unknown> }>("blob").objectUrls;
+const objectUrls = (): Map<string, unknown> => loadLazy("web/blob").objectUrls;
 
 export class URL {
   #parts: UrlParts;

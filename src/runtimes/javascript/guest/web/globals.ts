@@ -4,13 +4,13 @@ import { defineLazy, loadBuiltin, loadLazy } from "../core/lazy.ts";
 type Exports = Record<string, unknown>;
 
 const FROM_LAZY_FILES = {
-  "web-url": "URL URLSearchParams",
-  "text-codecs": "TextEncoder TextDecoder",
-  "web-events": "DOMException Event CustomEvent EventTarget AbortController AbortSignal",
-  "structured-clone": "structuredClone",
-  messaging: "MessageChannel MessagePort MessageEvent BroadcastChannel",
-  blob: "Blob File",
-  "http-messages": "Headers Request Response FormData",
+  "url/globals": "URL URLSearchParams",
+  "web/text-codecs": "TextEncoder TextDecoder",
+  "web/events": "DOMException Event CustomEvent EventTarget AbortController AbortSignal",
+  "web/structured-clone": "structuredClone",
+  "web/messaging": "MessageChannel MessagePort MessageEvent BroadcastChannel",
+  "web/blob": "Blob File",
+  "web/http-messages": "Headers Request Response FormData",
 };
 
 const FROM_BUILTINS = {
@@ -25,11 +25,11 @@ const FROM_BUILTINS = {
 };
 
 async function fetch(input: RequestInfo, init?: RequestInit): Promise<Response> {
-  return loadLazy<typeof import("../lazy/fetch.ts")>("fetch").fetch(input, init);
+  return loadLazy("web/fetch").fetch(input, init);
 }
 
-function defineAll(sources: Record<string, string>, load: (source: string) => Exports): void {
-  for (const [source, names] of Object.entries(sources)) {
+function defineAll<Source extends string>(sources: Record<Source, string>, load: (source: Source) => Exports): void {
+  for (const [source, names] of Object.entries(sources) as [Source, string][]) {
     for (const name of names.split(" ")) {
       defineLazy(globalThis, name, (): unknown => load(source)[name], /^[a-z]/.test(name));
     }
@@ -44,5 +44,5 @@ export function installWebGlobals(): void {
   defineLazy(globalThis, "crypto", webcrypto, true);
   defineLazy(globalThis, "Crypto", (): unknown => webcrypto().constructor);
   defineLazy(globalThis, "SubtleCrypto", (): unknown => webcrypto().subtle.constructor);
-  defineLazy(globalThis, "CryptoKey", (): unknown => loadLazy<Exports>("crypto-subtle").CryptoKey);
+  defineLazy(globalThis, "CryptoKey", (): unknown => loadLazy("crypto/subtle").CryptoKey);
 }

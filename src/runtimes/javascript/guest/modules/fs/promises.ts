@@ -22,7 +22,7 @@ function toFile(file: unknown): string | number {
 
 const promises: Record<string, unknown> = {
   async open(path: unknown, flags?: unknown, mode?: unknown): Promise<object> {
-    const { FileHandle } = loadLazy<typeof import("../../lazy/fs-handle.ts")>("fs-handle");
+    const { FileHandle } = loadLazy("fs/file-handle");
     return new FileHandle(await later((): number => openSync(path, flags, mode)));
   },
   readFile: async (file: unknown, options?: unknown): Promise<unknown> => readWhole(toFile(file), options),

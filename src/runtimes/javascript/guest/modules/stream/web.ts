@@ -1,5 +1,5 @@
 import * as streams from "web-streams-polyfill";
-import { defineLazy, loadLazy } from "../../core/lazy.ts";
+import { defineLazyExports } from "../../core/lazy.ts";
 import { printAs } from "../../web/interface.ts";
 import { TextDecoderStream, TextEncoderStream } from "../../web/text-streams.ts";
 
@@ -21,8 +21,6 @@ printAs(streams.TransformStream, (stream: streams.TransformStream): object => ({
   backpressure: Reflect.get(stream, "_backpressure"),
 }));
 
-for (const name of ["CompressionStream", "DecompressionStream"]) {
-  defineLazy(web, name, (): unknown => loadLazy<Record<string, unknown>>("compression-streams")[name], true);
-}
+defineLazyExports(web, "zlib/compression-streams", ["CompressionStream", "DecompressionStream"]);
 
 export default web;

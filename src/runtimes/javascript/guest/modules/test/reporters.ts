@@ -1,9 +1,9 @@
 import { notProvided } from "../../core/errors.ts";
 import { loadBuiltin, loadLazy } from "../../core/lazy.ts";
-import type { Reporter, TestEvent } from "../../test-runner/events.ts";
+import type { ReporterName, TestEvent } from "../../test-runner/events.ts";
 
-async function* report(name: string, events: AsyncIterable<TestEvent>): AsyncGenerator<string> {
-  const reporter = loadLazy<{ createReporter(): Reporter }>(`test-reporter-${name}`).createReporter();
+async function* report(name: ReporterName, events: AsyncIterable<TestEvent>): AsyncGenerator<string> {
+  const reporter = loadLazy(`test-runner/reporters/${name}`).createReporter();
   if (reporter.start) yield reporter.start();
   for await (const event of events) yield reporter.format(event);
   if (reporter.end) yield reporter.end();

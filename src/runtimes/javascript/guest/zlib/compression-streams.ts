@@ -1,6 +1,6 @@
 import { invalidArgValue } from "../core/errors.ts";
-import { Codec, type Format, toInput } from "../zlib/codec.ts";
-import { constants } from "../zlib/constants.ts";
+import { Codec, type Format, toInput } from "./codec.ts";
+import { constants } from "./constants.ts";
 
 const FORMATS = new Map<unknown, [compress: Format, decompress: Format]>([
   ["deflate", ["Deflate", "Inflate"]],

@@ -1,6 +1,6 @@
 import { invalidArgType, invalidArgValue, nodeError } from "../core/errors.ts";
 import { validateObject, validateString } from "../core/validate.ts";
-import { validateArray, validateBoolean } from "../util/validate.ts";
+import { validateArray, validateBoolean } from "./validate.ts";
 
 interface OptionSpec {
   type: "string" | "boolean";

@@ -10,8 +10,8 @@ import {
   transferWithCallback,
   withCallback,
   writeFile,
-} from "../fs/callbacks.ts";
-import { readvSync, writeSync, writevSync } from "../fs/contents.ts";
+} from "./callbacks.ts";
+import { readvSync, writeSync, writevSync } from "./contents.ts";
 
 const SPECIAL: Record<string, AnyFunction> = {
   appendFile,

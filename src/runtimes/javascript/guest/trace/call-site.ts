@@ -1,5 +1,5 @@
 import type { Frame } from "../../services/trace.ts";
-import { describeFrame } from "../trace/stack.ts";
+import { describeFrame } from "./stack.ts";
 
 /** A frame as `Error.prepareStackTrace` gets it. The engine keeps no receivers or functions, as V8's strict mode. */
 export class CallSite {

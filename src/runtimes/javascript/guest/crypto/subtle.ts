@@ -1,9 +1,9 @@
 import { Buffer } from "node:buffer";
 import { notProvided } from "../core/errors.ts";
 import { queueIo } from "../core/event-loop.ts";
-import { Aes, type Mode } from "../crypto/aes.ts";
-import { hkdfSync, pbkdf2Sync } from "../crypto/derive.ts";
-import { Hash, Hmac } from "../crypto/hash.ts";
+import { Aes, type Mode } from "./aes.ts";
+import { hkdfSync, pbkdf2Sync } from "./derive.ts";
+import { Hash, Hmac } from "./hash.ts";
 import {
   type Algorithm,
   CryptoKey,
@@ -15,7 +15,7 @@ import {
   toHashName,
   toSource,
   unlock,
-} from "../crypto/web-keys.ts";
+} from "./web-keys.ts";
 
 export { CryptoKey };
 

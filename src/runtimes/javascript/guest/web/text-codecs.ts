@@ -3,7 +3,7 @@ import { invalidArgType, nodeError } from "../core/errors.ts";
 import { validateString } from "../core/validate.ts";
 import { CUSTOM_INSPECT } from "../inspect/options.ts";
 import { bytesOf, types } from "../util/types.ts";
-import { defineInterface } from "../web/interface.ts";
+import { defineInterface } from "./interface.ts";
 
 export class TextEncoder {
   get encoding(): string {

@@ -1,5 +1,5 @@
-import type { Reporter, TestEvent, TestResult } from "../test-runner/events.ts";
-import { paint, summarize } from "../test-runner/summary.ts";
+import type { Reporter, TestEvent, TestResult } from "../events.ts";
+import { paint, summarize } from "../summary.ts";
 
 const indentFor = (nesting: number): string => "  ".repeat(nesting);
 

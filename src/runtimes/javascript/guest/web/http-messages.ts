@@ -1,8 +1,8 @@
-import { Body } from "../web/body.ts";
-import { defineInterface } from "../web/interface.ts";
+import { Body } from "./body.ts";
+import { defineInterface } from "./interface.ts";
 
-export { FormData } from "../web/form-data.ts";
-export { Headers } from "../web/headers.ts";
+export { FormData } from "./form-data.ts";
+export { Headers } from "./headers.ts";
 
 function absoluteUrl(input: unknown): string {
   try {

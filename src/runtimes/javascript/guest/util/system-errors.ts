@@ -1,6 +1,6 @@
 import { ERRNOS } from "../../../../fs/errno.ts";
 import { notProvided, outOfRange } from "../core/errors.ts";
-import { validateNumber } from "../util/validate.ts";
+import { validateNumber } from "./validate.ts";
 
 export function getSystemErrorMap(): Map<number, [string, string]> {
   const known = new Map<number, [string, string]>();

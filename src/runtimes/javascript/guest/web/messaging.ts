@@ -1,8 +1,8 @@
 import type { AnyFunction } from "../core/validate.ts";
 import { illegalConstructor } from "../util/validate.ts";
-import { Event } from "../web/event.ts";
-import { defineHandler, EventTarget } from "../web/event-target.ts";
-import { defineInterface } from "../web/interface.ts";
+import { Event } from "./event.ts";
+import { defineHandler, EventTarget } from "./event-target.ts";
+import { defineInterface } from "./interface.ts";
 
 const PERMIT = Symbol();
 

@@ -3,9 +3,9 @@ import fs from "node:fs";
 import path from "node:path";
 import type { Readable } from "node:stream";
 import { monotonicMs } from "../core/clock.ts";
-import { CHILD_ENVIRONMENT, eventsIn } from "../test-runner/child-events.ts";
-import { type TestEvent, testFailure } from "../test-runner/events.ts";
-import { Report } from "../test-runner/report.ts";
+import { CHILD_ENVIRONMENT, eventsIn } from "./child-events.ts";
+import { type TestEvent, testFailure } from "./events.ts";
+import { Report } from "./report.ts";
 
 const SCRIPT = /(?<!\.d)\.[cm]?[jt]s$/;
 const TEST_NAME = /^test(?:-.+)?\.\w+$|.[._-]test\.\w+$/;

@@ -1,5 +1,5 @@
-import type { Reporter, TestEvent, TestResult } from "../test-runner/events.ts";
-import { failureFields, fieldsOf, nest } from "../test-runner/failure-text.ts";
+import type { Reporter, TestEvent, TestResult } from "../events.ts";
+import { failureFields, fieldsOf, nest } from "../failure-text.ts";
 
 const ESCAPES: Record<string, string> = { "\b": "b", "\f": "f", "\t": "t", "\n": "n", "\r": "r", "\v": "v" };
 

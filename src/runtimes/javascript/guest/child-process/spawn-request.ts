@@ -1,5 +1,4 @@
-import type { Launch } from "../../../../worker/children.ts";
-import type { ChildrenService, Failure, Slot } from "../../services/children.ts";
+import type { ChildProgram, ChildrenService, Failure, Slot } from "../../services/children.ts";
 import { invalidArgType, invalidArgValue, nodeError } from "../core/errors.ts";
 import { service } from "../core/host.ts";
 import { loadBuiltin } from "../core/lazy.ts";
@@ -25,8 +24,8 @@ export interface Options {
   gid?: number;
 }
 
-export interface Request {
-  readonly launch: Launch & { readonly env: Record<string, string> };
+export interface SpawnRequest {
+  readonly program: ChildProgram & { readonly env: Record<string, string> };
   readonly options: Options;
 }
 
@@ -38,7 +37,7 @@ function withoutNul(value: string, name: string): string {
 }
 
 /** Reads the arguments of `spawn` and `spawnSync`. */
-export function requestOf(file: unknown, second: unknown, third: unknown): Request {
+export function requestOf(file: unknown, second: unknown, third: unknown): SpawnRequest {
   validateString(file, "file");
   if (withoutNul(file, "file") === "") throw invalidArgValue("file", file, "cannot be empty");
   const hasArgs = Array.isArray(second) || second === undefined || second === null;
@@ -59,7 +58,7 @@ export function requestOf(file: unknown, second: unknown, third: unknown): Reque
   if (cwd !== undefined) validateString(cwd, "options.cwd");
   const shell = options.shell === true ? "/bin/sh" : options.shell;
   const argv = shell ? [shell, "-c", [file, ...args].join(" ")] : [options.argv0 ?? file, ...args];
-  return { launch: { file: shell || file, argv, env, cwd, leadsGroup: options.detached }, options };
+  return { program: { file: shell || file, argv, env, cwd, leadsGroup: options.detached }, options };
 }
 
 /** One entry for each of the child's descriptors. */
@@ -80,7 +79,7 @@ export function slotOf(entry: unknown, fd: number): Slot {
   return own;
 }
 
-export function spawnError({ code, errno }: Failure, call: string, { file, argv }: Launch): Error {
+export function spawnError({ code, errno }: Failure, call: string, { file, argv }: ChildProgram): Error {
   const syscall = `${call} ${file}`;
   return Object.assign(new Error(`${syscall} ${code}`), { errno, code, syscall, path: file, spawnargs: argv.slice(1) });
 }

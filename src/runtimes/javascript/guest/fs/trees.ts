@@ -1,12 +1,12 @@
 // The calls of `fs` that walk folders, and others that few programs use.
 import path from "node:path";
 import { validateObject } from "../core/validate.ts";
-import { nameIn, type Options, toOptions } from "../fs/arguments.ts";
-import { copyFile, cp, cpSync, refusal } from "../fs/copy.ts";
-import { Dir } from "../fs/dir.ts";
-import { lstatSync, readdirSync, rmdirSync, unlinkSync } from "../fs/metadata.ts";
-import { Dirent, type Kind } from "../fs/stats.ts";
-import { call, host } from "../fs/system.ts";
+import { nameIn, type Options, toOptions } from "./arguments.ts";
+import { copyFile, cp, cpSync, refusal } from "./copy.ts";
+import { Dir } from "./dir.ts";
+import { lstatSync, readdirSync, rmdirSync, unlinkSync } from "./metadata.ts";
+import { Dirent, type Kind } from "./stats.ts";
+import { call, host } from "./system.ts";
 
 export { copyFile, cp, cpSync, Dir };
 

@@ -1,5 +1,5 @@
 /** What the event loop does at its edges. `process` fills these in, since it is built on the loop. */
-export interface Fate {
+export interface LoopHooks {
   uncaught(error: unknown, origin: "uncaughtException" | "unhandledRejection"): void;
   unhandledRejection(reason: unknown, promise: Promise<unknown>): void;
   handledLate(promise: Promise<unknown>): void;
@@ -8,4 +8,4 @@ export interface Fate {
   finished(): never;
 }
 
-export const fate = {} as Fate;
+export const loopHooks = {} as LoopHooks;

@@ -1,6 +1,6 @@
 import { invalidArgType, invalidArgValue, notProvided } from "../core/errors.ts";
 import { type AnyFunction, validateFunction, validateInteger, validateObject } from "../core/validate.ts";
-import { MockTimers } from "../test-runner/mock-timers.ts";
+import { MockTimers } from "./mock-timers.ts";
 
 interface MockOptions {
   times?: number;

@@ -2,7 +2,7 @@ import { textService } from "../buffer/encodings.ts";
 import { invalidArgType } from "../core/errors.ts";
 import { bytesOf, types } from "../util/types.ts";
 import { missingArgs } from "../util/validate.ts";
-import { defineInterface, toUsv } from "../web/interface.ts";
+import { defineInterface, toUsv } from "./interface.ts";
 
 export let contentsOf: (blob: Blob) => Uint8Array;
 

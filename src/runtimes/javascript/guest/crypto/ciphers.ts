@@ -2,10 +2,10 @@ import { Buffer } from "node:buffer";
 import { StringDecoder } from "node:string_decoder";
 import { nodeError, notProvided } from "../core/errors.ts";
 import { validateString } from "../core/validate.ts";
-import { Aes, MODES, type Mode } from "../crypto/aes.ts";
-import { nativeError, toBytes, toChunk } from "../crypto/input.ts";
-import { keyBytes } from "../crypto/keys.ts";
-import { LazyTransform, type Pushes } from "../crypto/lazy-transform.ts";
+import { Aes, MODES, type Mode } from "./aes.ts";
+import { nativeError, toBytes, toChunk } from "./input.ts";
+import { keyBytes } from "./keys.ts";
+import { LazyTransform, type Pushes } from "./lazy-transform.ts";
 
 type Done = (error?: unknown) => void;
 type CipherOptions = { authTagLength?: number; encoding?: string } | undefined;

@@ -1,8 +1,8 @@
 import { inspect } from "node:util";
 import type { GuestCell } from "../../cells.ts";
 import { handBack, hasWorkNow, queueImmediate } from "../core/event-loop.ts";
-import { fate } from "../core/fate.ts";
 import { defineLazy, loadLazy } from "../core/lazy.ts";
+import { loopHooks } from "../core/loop-hooks.ts";
 import { system } from "../core/system.ts";
 import { declare } from "../loader/cell-names.ts";
 import { evaluate } from "../loader/compile.ts";
@@ -10,7 +10,7 @@ import { describeUncaught } from "../trace/uncaught.ts";
 
 const UNSETTLED_AWAIT = 13;
 /** A cell waits for work that is ready, such as file callbacks, but not for an endless chain of it. */
-const MOST_TURNS_AFTER = 10_000;
+const MAX_TURNS_AFTER = 10_000;
 
 const own = process;
 
@@ -26,7 +26,7 @@ function finish(): void {
   own.exitCode = undefined;
 }
 
-function finishSoon(turns = MOST_TURNS_AFTER): void {
+function finishSoon(turns = MAX_TURNS_AFTER): void {
   const run = (): void => (hasWorkNow() && turns > 0 ? finishSoon(turns - 1) : finish());
   queueImmediate({ run, keepsAlive: true });
 }
@@ -57,14 +57,14 @@ function lend(variables: GuestCell["env"]): () => void {
 function renewStdin(): void {
   stdin?.pause();
   const open = (): unknown => {
-    stdin = loadLazy<typeof import("./stdin.ts")>("stdin").openStdin();
+    stdin = loadLazy("process/stdin").openStdin();
     return stdin;
   };
   defineLazy(own, "stdin", open, true);
 }
 
 own.on("uncaughtException", (error) => own.listenerCount("uncaughtException") === 1 && fail(error));
-fate.drained = (): void => {
+loopHooks.drained = (): void => {
   if (!current) return;
   system.write(2, "Warning: the cell awaits a promise that nothing can settle\n");
   end(UNSETTLED_AWAIT);

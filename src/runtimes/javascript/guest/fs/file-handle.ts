@@ -1,21 +1,13 @@
 import { EventEmitter } from "node:events";
 import type { Readable } from "node:stream";
 import { loadBuiltin, loadLazy } from "../core/lazy.ts";
-import type { Options } from "../fs/arguments.ts";
-import { read, transferWithCallback } from "../fs/callbacks.ts";
-import {
-  closeSync,
-  fdatasyncSync,
-  fsyncSync,
-  ftruncateSync,
-  readvSync,
-  writeSync,
-  writevSync,
-} from "../fs/contents.ts";
-import { fchmodSync, fchownSync, fstatSync, futimesSync } from "../fs/metadata.ts";
-import { later, readWhole, resultsOf, writeWhole } from "../fs/promised.ts";
+import type { Options } from "./arguments.ts";
+import { read, transferWithCallback } from "./callbacks.ts";
+import { closeSync, fdatasyncSync, fsyncSync, ftruncateSync, readvSync, writeSync, writevSync } from "./contents.ts";
+import { fchmodSync, fchownSync, fstatSync, futimesSync } from "./metadata.ts";
+import { later, readWhole, resultsOf, writeWhole } from "./promised.ts";
 
-const streams = (): typeof import("./fs-streams.ts") => loadLazy("fs-streams");
+const streams = (): typeof import("./streams.ts") => loadLazy("fs/streams");
 const readv = transferWithCallback(readvSync, "bytesRead", "buffers");
 
 /** Node's results have no prototype, which shows when they are printed. */

@@ -2,8 +2,8 @@ import { Buffer } from "node:buffer";
 import { Transform, type TransformCallback } from "node:stream";
 import { notProvided } from "../core/errors.ts";
 import { queueIo } from "../core/event-loop.ts";
-import { Codec, FORMATS, type Format, setting, type ZlibOptions } from "../zlib/codec.ts";
-import { constants } from "../zlib/constants.ts";
+import { Codec, FORMATS, type Format, setting, type ZlibOptions } from "./codec.ts";
+import { constants } from "./constants.ts";
 
 /** A flush waits its turn among the writes as an empty chunk. */
 const flushRequests = new WeakMap<Buffer, number>();

@@ -3,7 +3,7 @@ import nodeFs from "node:fs";
 import { Readable, Writable } from "node:stream";
 import { outOfRange } from "../core/errors.ts";
 import { validateInteger } from "../core/validate.ts";
-import { toFd, toOptions, toPath } from "../fs/arguments.ts";
+import { toFd, toOptions, toPath } from "./arguments.ts";
 
 type Done = (error?: Error | null) => void;
 type Handle = { fd: number; close(): Promise<void> };

@@ -1,5 +1,5 @@
 import type { Recipe } from "../../services/intl.ts";
-import { intlService, localeList, recipeFor } from "../intl/recipe.ts";
+import { intlService, localeList, recipeFor } from "./recipe.ts";
 
 type Method = (recipe: Recipe, ...args: unknown[]) => unknown;
 type Converter = (value: unknown) => unknown;

@@ -4,7 +4,7 @@
 import { EventEmitter } from "node:events";
 import { notProvided } from "../core/errors.ts";
 import { builtinModules } from "../loader/builtins.ts";
-import { http2Constants } from "../missing/http2-constants.ts";
+import { http2Constants } from "./http2-constants.ts";
 
 const DNS_FUNCTIONS = `lookup lookupService Resolver getDefaultResultOrder setDefaultResultOrder setServers getServers
   resolve resolve4 resolve6 resolveAny resolveCaa resolveCname resolveMx resolveNaptr resolveNs resolvePtr resolveSoa

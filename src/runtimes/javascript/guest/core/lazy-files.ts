@@ -1,0 +1,42 @@
+/**
+ * The files that load on first use, by their paths below `guest/`. The build reads this list and makes each an entry of
+ * its own, so that a program that does not need it neither fetches nor runs it.
+ */
+export interface LazyFiles {
+  "child-process/channel": typeof import("../child-process/channel.ts");
+  "crypto/ciphers": typeof import("../crypto/ciphers.ts");
+  "crypto/subtle": typeof import("../crypto/subtle.ts");
+  "events/async-resource": typeof import("../events/async-resource.ts");
+  "fs/callback-forms": typeof import("../fs/callback-forms.ts");
+  "fs/file-handle": typeof import("../fs/file-handle.ts");
+  "fs/streams": typeof import("../fs/streams.ts");
+  "fs/trees": typeof import("../fs/trees.ts");
+  "intl/intl": typeof import("../intl/intl.ts");
+  "missing/modules": typeof import("../missing/modules.ts");
+  "process/stdin": typeof import("../process/stdin.ts");
+  "process/terminal-output": typeof import("../process/terminal-output.ts");
+  "readline/keypress": typeof import("../readline/keypress.ts");
+  "repl/cells": typeof import("../repl/cells.ts");
+  "repl/repl": typeof import("../repl/repl.ts");
+  "stream/web-adapters": typeof import("../stream/web-adapters.ts");
+  "test-runner/cli": typeof import("../test-runner/cli.ts");
+  "test-runner/mock": typeof import("../test-runner/mock.ts");
+  "test-runner/reporters/dot": typeof import("../test-runner/reporters/dot.ts");
+  "test-runner/reporters/spec": typeof import("../test-runner/reporters/spec.ts");
+  "test-runner/reporters/tap": typeof import("../test-runner/reporters/tap.ts");
+  "trace/call-site": typeof import("../trace/call-site.ts");
+  "url/globals": typeof import("../url/globals.ts");
+  "util/mime": typeof import("../util/mime.ts");
+  "util/parse-args": typeof import("../util/parse-args.ts");
+  "util/parse-env": typeof import("../util/parse-env.ts");
+  "util/system-errors": typeof import("../util/system-errors.ts");
+  "web/blob": typeof import("../web/blob.ts");
+  "web/events": typeof import("../web/events.ts");
+  "web/fetch": typeof import("../web/fetch.ts");
+  "web/http-messages": typeof import("../web/http-messages.ts");
+  "web/messaging": typeof import("../web/messaging.ts");
+  "web/structured-clone": typeof import("../web/structured-clone.ts");
+  "web/text-codecs": typeof import("../web/text-codecs.ts");
+  "zlib/compression-streams": typeof import("../zlib/compression-streams.ts");
+  "zlib/streams": typeof import("../zlib/streams.ts");
+}

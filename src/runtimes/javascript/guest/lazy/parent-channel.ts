@@ -1,1 +1,0 @@
-export { joinParent } from "../child-process/channel.ts";

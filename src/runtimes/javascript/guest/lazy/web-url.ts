@@ -1,2 +1,0 @@
-export { URLSearchParams } from "../url/search-params.ts";
-export { URL } from "../url/whatwg.ts";

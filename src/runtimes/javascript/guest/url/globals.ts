@@ -1,0 +1,2 @@
+export { URLSearchParams } from "./search-params.ts";
+export { URL } from "./whatwg.ts";
