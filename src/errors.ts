@@ -1,4 +1,4 @@
-import type { RunResult } from "./sandbox/types.ts";
+import type { RunResult } from "./sandbox/api/types.ts";
 
 export type SandboxErrorCode =
   | "invalid_argument"

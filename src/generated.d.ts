@@ -7,7 +7,7 @@ declare module "#generated" {
     /** Beside the package's script, written so that bundlers find and copy it. */
     url(): URL;
   }
-  export const assetFiles: Readonly<Record<import("./worker/protocol.ts").AssetName | "kernel", AssetFile>>;
+  export const assetFiles: Readonly<Record<import("./protocol/messages.ts").AssetName | "kernel", AssetFile>>;
   export const frameScript: string;
   export const previewScript: string;
 }

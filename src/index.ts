@@ -1,19 +1,8 @@
 export { SandboxError } from "./errors.ts";
 export type { Limits } from "./protocol/limits.ts";
-export { createSandbox, run } from "./sandbox/create.ts";
-export type {
-  Changes,
-  ChangesOptions,
-  FileEvent,
-  FileInfo,
-  FileMap,
-  Files,
-  Match,
-  SearchOptions,
-} from "./sandbox/files-types.ts";
-export { listSandboxes, reapSandboxes } from "./sandbox/lifecycle/listing.ts";
-export { configure, preload } from "./sandbox/setup.ts";
-export { localStore, memoryStore } from "./sandbox/store.ts";
+export { createSandbox, run } from "./sandbox/api/create.ts";
+export { configure, preload } from "./sandbox/api/setup.ts";
+export { localStore, memoryStore } from "./sandbox/api/store.ts";
 export type {
   AuditEvent,
   Capability,
@@ -39,4 +28,15 @@ export type {
   Terminal,
   TerminalOptions,
   Workspace,
-} from "./sandbox/types.ts";
+} from "./sandbox/api/types.ts";
+export type {
+  Changes,
+  ChangesOptions,
+  FileEvent,
+  FileInfo,
+  FileMap,
+  Files,
+  Match,
+  SearchOptions,
+} from "./sandbox/files/types.ts";
+export { listSandboxes, reapSandboxes } from "./sandbox/lifecycle/listing.ts";

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
-import { CATALOGUE } from "../../src/runtimes/shell/catalogue.ts";
+import { CATALOGUE } from "../../src/programs/catalogue.ts";
 import { bundledFiles, bundleKernelPart, bundleScript } from "./bundle.ts";
 import { cached, digest } from "./cache.ts";
 import { buildEngine, ENGINE_PACKAGE } from "./engine.ts";
@@ -67,13 +67,13 @@ export async function buildAssets(): Promise<Record<string, Asset>> {
     sucrase: bundleScript(`${JAVASCRIPT}/typescript/sucrase-compiler.ts`),
     typescript: buildFullCompiler(),
     jq: buildJq(),
-    gateway: bundleKernelPart("src/runtimes/network/gateway.ts"),
+    gateway: bundleKernelPart("src/programs/network/gateway.ts"),
     preview: bundleScript("src/preview/main.ts"),
     ...python,
     ...Object.fromEntries(
       Object.keys(CATALOGUE).map((name) => [
         `shell-${name}`,
-        bundleKernelPart(`src/runtimes/shell/entries/${name}.ts`),
+        bundleKernelPart(name === "bash" ? "src/runtimes/bash/entry.ts" : `src/programs/entries/${name}.ts`),
       ]),
     ),
   };

@@ -55,9 +55,9 @@ export async function bundleScript(entry: string, options: Partial<BundleOptions
   return code;
 }
 
-/** The modules that src/runtimes/lent-modules.ts lends. */
+/** The modules that src/host/lent-modules.ts lends. */
 const LENT_MODULES =
-  /\/src\/(errors|fs\/errno|limits\/(budget|wasm\/reader)|runtimes\/wasi\/(wasi|compile|ending)|worker\/(ending|instances|loading|net\/socket-calls|process|process-files|scheduler|signals|files\/(inode-file|locks|pipe)))\.ts$/;
+  /\/src\/(errors|fs\/errno|limits\/(budget|wasm\/reader)|runtimes\/wasi\/(wasi|compile|ending)|worker\/(process\/(ending|process|signals)|loading\/(instances|loading)|net\/socket-calls|scheduling\/scheduler|files\/(inode-file|locks|pipe|process-files)))\.ts$/;
 
 /** A script asset that works with the kernel's own classes. */
 export function bundleKernelPart(entry: string): Promise<string> {

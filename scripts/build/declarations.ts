@@ -72,7 +72,7 @@ export function buildDeclarations(): [string, string][] {
   for (const entry of ["src/index.ts", ...Object.values(SUBPATHS)]) reach.take(entry);
   return [...reach.files].map(([path, { statements }]) => {
     // The public types need `AsyncDisposable`, whatever the user's own settings.
-    const header = path === "src/sandbox/types.ts" ? '/// <reference lib="esnext.disposable" />\n' : "";
+    const header = path === "src/sandbox/api/types.ts" ? '/// <reference lib="esnext.disposable" />\n' : "";
     const text = statements.map((statement) => usedText(statement, reach.used)).join("");
     return [
       path.replace(/^src(.*)\.ts$/, "types$1.d.ts"),

@@ -4,7 +4,7 @@ import { Op } from "../../src/limits/wasm/instructions.ts";
 import { Kind, ModuleSections, Section } from "../../src/limits/wasm/module.ts";
 import { FUNCTION_TYPE } from "../../src/limits/wasm/types.ts";
 import { Writer } from "../../src/limits/wasm/writer.ts";
-import { FIRST_PAGES, JQ_MODULE, MOST_PAGES } from "../../src/runtimes/wasi/jq/layout.ts";
+import { FIRST_PAGES, JQ_MODULE, MOST_PAGES } from "../../src/programs/jq/layout.ts";
 import { bundledFiles } from "./bundle.ts";
 
 const PACKAGE = "node_modules/jq-wasm";

@@ -22,7 +22,7 @@ export function notices(files: Iterable<string>): string {
   const sections = new Set([...new Set(folders)].map(noticeOf).sort());
   const binaries = [
     ...noticesIn("Python's assets", "src/runtimes/python"),
-    ...noticesIn("jq's asset", "src/runtimes/wasi/jq"),
+    ...noticesIn("jq's asset", "src/programs/jq"),
   ];
   return `${["Sandglass includes the following software.", ...sections, ...binaries].join(`\n\n${"-".repeat(80)}\n\n`)}\n`;
 }

@@ -1,6 +1,6 @@
 import type { SandboxError } from "../errors.ts";
+import type { AssetName } from "../protocol/messages.ts";
 import type { Backend } from "../store/backends/backend.ts";
-import type { AssetName } from "../worker/protocol.ts";
 import type { HostFolder } from "./host-folder.ts";
 
 export type Isolation = "frame" | "worker";

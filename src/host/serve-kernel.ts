@@ -1,8 +1,8 @@
-import { lendModules } from "../runtimes/lent-modules.ts";
-import { programsWith } from "../runtimes/programs.ts";
+import type { KernelCalls, KernelEvent } from "../protocol/messages.ts";
 import { Kernel } from "../worker/kernel.ts";
-import type { KernelCalls, KernelEvent } from "../worker/protocol.ts";
 import type { WorkerHost } from "../worker/worker-host.ts";
+import { lendModules } from "./lent-modules.ts";
+import { programsWith } from "./programs.ts";
 
 export type Call = [name: keyof KernelCalls, ...args: unknown[]];
 

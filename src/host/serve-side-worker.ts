@@ -1,5 +1,5 @@
 import { type Endpoint, expose } from "comlink";
-import type { OffloadAnswer } from "../worker/protocol.ts";
+import type { OffloadAnswer } from "../protocol/messages.ts";
 import type { WorkerHost } from "../worker/worker-host.ts";
 
 /** A side worker calls one library at a time, and may be ended in the middle of any call. It has no kernel. */

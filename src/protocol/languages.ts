@@ -1,4 +1,4 @@
-import type { AssetName } from "../worker/protocol.ts";
+import type { AssetName } from "./messages.ts";
 
 // The one table of languages. The library, the command line, evals, the element and the playground all read it.
 

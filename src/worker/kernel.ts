@@ -1,10 +1,6 @@
 import { initialTree } from "../fs/initial-tree.ts";
 import type { FileOperation } from "../fs/operations.ts";
 import type { Language } from "../protocol/languages.ts";
-import { Assets } from "./assets.ts";
-import { startFirstProcess } from "./first-process.ts";
-import { Job } from "./job.ts";
-import { LOADING_QUIET_MS, type Programs, type System } from "./process.ts";
 import type {
   CellSpec,
   KernelCalls,
@@ -16,12 +12,16 @@ import type {
   StartRequest,
   TerminalSize,
   WireError,
-} from "./protocol.ts";
-import { isBackground } from "./protocol.ts";
-import { Replica } from "./replica.ts";
-import { Scheduler } from "./scheduler.ts";
-import type { Task } from "./task.ts";
-import { toWire } from "./wire-error.ts";
+} from "../protocol/messages.ts";
+import { isBackground } from "../protocol/messages.ts";
+import { toWire } from "../protocol/wire-error.ts";
+import { Replica } from "./files/replica.ts";
+import { Assets } from "./loading/assets.ts";
+import { startFirstProcess } from "./process/first-process.ts";
+import { Job } from "./process/job.ts";
+import { LOADING_QUIET_MS, type Programs, type System } from "./process/process.ts";
+import { Scheduler } from "./scheduling/scheduler.ts";
+import type { Task } from "./scheduling/task.ts";
 import type { WorkerHost } from "./worker-host.ts";
 
 type ProgramsWith = (runtimes: readonly RuntimeSpec[]) => Programs;

@@ -5,8 +5,8 @@ import { promisify } from "node:util";
 import fc from "fast-check";
 import { afterAll, expect, onTestFinished, test } from "vitest";
 import { createSandbox } from "../../scripts/built-package.ts";
-import { parseNpmrc } from "../../src/runtimes/shell/npm/config.ts";
-import { splitArgument } from "../../src/runtimes/shell/npm/spec.ts";
+import { parseNpmrc } from "../../src/programs/npm/config.ts";
+import { splitArgument } from "../../src/programs/npm/spec.ts";
 import { serveRegistry, tarball } from "../support/registry.ts";
 
 const registry = await serveRegistry();

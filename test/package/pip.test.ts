@@ -3,7 +3,7 @@ import { TextReader, Uint8ArrayWriter, ZipWriter } from "@zip.js/zip.js";
 import fc from "fast-check";
 import { afterAll, expect, test } from "vitest";
 import { run } from "../../scripts/built-package.ts";
-import { compareVersions, PYTHON, parseVersion } from "../../src/runtimes/shell/pip/version.ts";
+import { compareVersions, PYTHON, parseVersion } from "../../src/programs/pip/version.ts";
 import { serveTable } from "../support/registry.ts";
 
 const table = new Map();

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { gzipSync } from "node:zlib";
-import { encodeHeader, paddingOf } from "../../src/runtimes/shell/archive/tar-format.ts";
+import { encodeHeader, paddingOf } from "../../src/programs/archive/tar-format.ts";
 
 export type Answer = { body: string | Uint8Array; type?: string; status?: number; token?: string };
 

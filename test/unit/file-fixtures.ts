@@ -6,9 +6,9 @@ import { initialTree } from "../../src/fs/initial-tree.ts";
 import { statOf } from "../../src/fs/inode.ts";
 import { O_APPEND, O_CREAT, O_EXCL, O_RDWR, O_TRUNC, O_WRONLY } from "../../src/fs/open-flags.ts";
 import { descendants, directoryAt, ROOT_INO, type Tree } from "../../src/fs/tree.ts";
-import { type OpenFile, pipeStat } from "../../src/worker/open-file.ts";
-import { ProcessFiles, type ProcessFilesOptions } from "../../src/worker/process-files.ts";
-import type { Task } from "../../src/worker/task.ts";
+import { type OpenFile, pipeStat } from "../../src/worker/files/open-file.ts";
+import { ProcessFiles, type ProcessFilesOptions } from "../../src/worker/files/process-files.ts";
+import type { Task } from "../../src/worker/scheduling/task.ts";
 
 let clock = 0;
 export const LIMITS = { diskBytes: 64 << 20, maxFiles: 100_000, now: () => ++clock };

@@ -1,15 +1,15 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Input } from "../../src/runtimes/shell/archive/streams.ts";
-import { GitFailure } from "../../src/runtimes/shell/git/failures.ts";
-import { packet, readPacket } from "../../src/runtimes/shell/git/remote/packets.ts";
-import { sealed } from "../../src/runtimes/shell/git/store/codec.ts";
-import { parseConfig, withSetting } from "../../src/runtimes/shell/git/store/config-file.ts";
-import { encodeCommit, parseCommit, parseTag, parseTree } from "../../src/runtimes/shell/git/store/formats.ts";
-import { encodeIndex, Index, parseIndex } from "../../src/runtimes/shell/git/store/index-file.ts";
-import { applyDelta } from "../../src/runtimes/shell/git/store/pack.ts";
-import { decode, encode } from "../../src/runtimes/shell/kit/text.ts";
-import { done } from "../../src/worker/task.ts";
+import { Input } from "../../src/programs/archive/streams.ts";
+import { GitFailure } from "../../src/programs/git/failures.ts";
+import { packet, readPacket } from "../../src/programs/git/remote/packets.ts";
+import { sealed } from "../../src/programs/git/store/codec.ts";
+import { parseConfig, withSetting } from "../../src/programs/git/store/config-file.ts";
+import { encodeCommit, parseCommit, parseTag, parseTree } from "../../src/programs/git/store/formats.ts";
+import { encodeIndex, Index, parseIndex } from "../../src/programs/git/store/index-file.ts";
+import { applyDelta } from "../../src/programs/git/store/pack.ts";
+import { decode, encode } from "../../src/programs/kit/text.ts";
+import { done } from "../../src/worker/scheduling/task.ts";
 
 const check = (...args) => fc.assert(fc.property(...args), { seed: 7, numRuns: 300 });
 const git = {

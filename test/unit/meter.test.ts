@@ -4,7 +4,7 @@ import { compileMetered, meter } from "../../src/limits/meter.ts";
 import { Hook, MeterExport } from "../../src/limits/meter-exports.ts";
 import { ModuleError } from "../../src/limits/wasm/reader.ts";
 import { Writer } from "../../src/limits/wasm/writer.ts";
-import { done } from "../../src/worker/task.ts";
+import { done } from "../../src/worker/scheduling/task.ts";
 import { assemble } from "../wasi/assemble.ts";
 
 const HOOKS = new WebAssembly.Module(

@@ -2,9 +2,9 @@ import { spawnSync } from "node:child_process";
 import fc from "fast-check";
 import { run } from "sandglass";
 import { describe, expect, test } from "vitest";
-import { formatFloat } from "../../src/runtimes/shell/kit/format-number.ts";
-import { parseOptions } from "../../src/runtimes/shell/kit/options.ts";
-import { byteLength, compareText, decode, encode } from "../../src/runtimes/shell/kit/text.ts";
+import { formatFloat } from "../../src/programs/kit/format-number.ts";
+import { parseOptions } from "../../src/programs/kit/options.ts";
+import { byteLength, compareText, decode, encode } from "../../src/programs/kit/text.ts";
 
 const seeded = { seed: 1, numRuns: 300 };
 const END = "\n%%%\n";

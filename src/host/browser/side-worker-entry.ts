@@ -1,4 +1,4 @@
-import type { Greeting } from "../../worker/protocol.ts";
+import type { Greeting } from "../../protocol/messages.ts";
 import { serveSideWorker } from "../serve-side-worker.ts";
 import { evaluateScript } from "./evaluate-script.ts";
 

@@ -1,4 +1,4 @@
-import type { Greeting } from "../../worker/protocol.ts";
+import type { Greeting } from "../../protocol/messages.ts";
 
 export interface WorkerOrder {
   readonly script: Uint8Array<ArrayBuffer>;

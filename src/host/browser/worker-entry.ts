@@ -1,4 +1,4 @@
-import type { Greeting } from "../../worker/protocol.ts";
+import type { Greeting } from "../../protocol/messages.ts";
 import type { WorkerHost } from "../../worker/worker-host.ts";
 import { type Call, serveKernel } from "../serve-kernel.ts";
 import { evaluateScript } from "./evaluate-script.ts";

@@ -3,7 +3,7 @@ import { join, resolve } from "node:path";
 import { promisify } from "node:util";
 import type { TransferListItem } from "node:worker_threads";
 import { gunzip } from "node:zlib";
-import type { Greeting } from "../../worker/protocol.ts";
+import type { Greeting } from "../../protocol/messages.ts";
 import type { Host, Thread, ThreadOptions } from "../host.ts";
 import { read, resolveFolder } from "./locations.ts";
 import { startThread } from "./worker-thread.ts";

@@ -1,5 +1,5 @@
 import { type MessagePort as NodePort, receiveMessageOnPort, workerData } from "node:worker_threads";
-import type { Greeting } from "../../worker/protocol.ts";
+import type { Greeting } from "../../protocol/messages.ts";
 import type { WorkerHost } from "../../worker/worker-host.ts";
 import { serveKernel } from "../serve-kernel.ts";
 import { evaluateScript } from "./evaluate-script.ts";

@@ -1,9 +1,9 @@
 import { type Peer, PeerFiles } from "../../host/peer-files.ts";
 import { COMMANDS } from "../../runtimes/clang/commands.ts";
 import script from "../../runtimes/clang/script.ts?script";
-import { checkOptions } from "../../sandbox/arguments.ts";
-import { createRuntime } from "../../sandbox/runtimes.ts";
-import type { Runtime } from "../../sandbox/types.ts";
+import type { Runtime } from "../../sandbox/api/types.ts";
+import { checkOptions } from "../../sandbox/options/arguments.ts";
+import { createRuntime } from "../../sandbox/run/runtimes.ts";
 
 export interface ClangOptions {
   /** The folder of the package `@yowasp/clang`, when it is served apart from this one. */

@@ -1,8 +1,8 @@
 import { type Peer, PeerFiles } from "../../host/peer-files.ts";
 import script from "../../runtimes/wasix/script.ts?script";
-import { checkOptions } from "../../sandbox/arguments.ts";
-import { createRuntime } from "../../sandbox/runtimes.ts";
-import type { Runtime } from "../../sandbox/types.ts";
+import type { Runtime } from "../../sandbox/api/types.ts";
+import { checkOptions } from "../../sandbox/options/arguments.ts";
+import { createRuntime } from "../../sandbox/run/runtimes.ts";
 import { connect, type LoadSdk } from "./workers.ts";
 
 export interface WasixOptions {

@@ -1,5 +1,6 @@
 import { wasixHost } from "#wasix";
 import { SandboxError } from "../../errors.ts";
+import { toWire } from "../../protocol/wire-error.ts";
 import { putAnswer } from "../../runtimes/wasix/answer-buffer.ts";
 import type {
   FileRequest,
@@ -12,8 +13,7 @@ import type {
   Thread,
   WasixHost,
 } from "../../runtimes/wasix/protocol.ts";
-import type { RuntimeConnection } from "../../sandbox/runtimes.ts";
-import { toWire } from "../../worker/wire-error.ts";
+import type { RuntimeConnection } from "../../sandbox/run/runtimes.ts";
 
 export type LoadSdk = () => Promise<Pick<Setup, "glue" | "core">>;
 

@@ -1,6 +1,6 @@
 import { type Content, copyContent, equalContent } from "../../fs/content.ts";
 import { attempt } from "../../fs/errno.ts";
-import type { ProcessFiles } from "../../worker/process-files.ts";
+import type { ProcessFiles } from "../../worker/files/process-files.ts";
 import { Recent } from "./recent.ts";
 
 export interface Product {

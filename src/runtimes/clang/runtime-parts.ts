@@ -1,6 +1,6 @@
 import { type Content, EMPTY_CONTENT, writeContent } from "../../fs/content.ts";
-import type { Process } from "../../worker/process.ts";
-import type { Task } from "../../worker/task.ts";
+import type { Process } from "../../worker/process/process.ts";
+import type { Task } from "../../worker/scheduling/task.ts";
 import { Recent } from "./recent.ts";
 import { Session } from "./session.ts";
 import { stream } from "./streams.ts";

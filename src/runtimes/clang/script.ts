@@ -1,6 +1,6 @@
 import type { Content } from "../../fs/content.ts";
-import type { Process, RuntimeScript, System } from "../../worker/process.ts";
-import type { Task } from "../../worker/task.ts";
+import type { Process, RuntimeScript, System } from "../../worker/process/process.ts";
+import type { Task } from "../../worker/scheduling/task.ts";
 import { runWasi } from "../wasi/wasi.ts";
 import { build } from "./build.ts";
 import { COMMANDS } from "./commands.ts";

@@ -1,6 +1,6 @@
-import type { Process } from "../../worker/process.ts";
-import type { CellSpec } from "../../worker/protocol.ts";
-import type { Task } from "../../worker/task.ts";
+import type { CellSpec } from "../../protocol/messages.ts";
+import type { Process } from "../../worker/process/process.ts";
+import type { Task } from "../../worker/scheduling/task.ts";
 import type cellSource from "./cell-source.ts";
 import type { CellSource } from "./cell-source.ts";
 import { parseWith } from "./prepare-source.ts";

@@ -1,4 +1,4 @@
-import { NODE_VERSION } from "../node-version.ts";
+import { NODE_VERSION } from "../../node-version.ts";
 
 /** What `node` was asked to do. */
 export interface Invocation {

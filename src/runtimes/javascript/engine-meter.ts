@@ -1,6 +1,6 @@
 import { FuelTank } from "../../limits/fuel-tank.ts";
 import { MeterExport } from "../../limits/meter-exports.ts";
-import type { Process } from "../../worker/process.ts";
+import type { Process } from "../../worker/process/process.ts";
 import { Context, HEAP_BASE, HEAP_END_POINTER, MAXIMUM_PAGES, PAGE_BYTES, Runtime } from "./engine/layout.ts";
 import { STACK_SEGMENT_BYTES } from "./engine/machine.ts";
 import type { Realm } from "./engine/realm.ts";

@@ -1,5 +1,5 @@
-import type { Process } from "../../worker/process.ts";
-import { Signal } from "../../worker/signals.ts";
+import type { Process } from "../../worker/process/process.ts";
+import { Signal } from "../../worker/process/signals.ts";
 import { OutOfMemory } from "./engine/failures.ts";
 import { Context, EvalFlag, Runtime, Tag } from "./engine/layout.ts";
 import type { EngineTask } from "./engine/machine.ts";

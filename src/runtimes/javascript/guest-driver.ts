@@ -1,7 +1,7 @@
 import { SandboxError } from "../../errors.ts";
-import { demandHeadroom } from "../../worker/headroom.ts";
-import type { Process } from "../../worker/process.ts";
-import type { Task, Wait } from "../../worker/task.ts";
+import type { Process } from "../../worker/process/process.ts";
+import { demandHeadroom } from "../../worker/scheduling/headroom.ts";
+import type { Task, Wait } from "../../worker/scheduling/task.ts";
 import type { Engine } from "./engine/engine.ts";
 import { callEngine } from "./engine/engine-calls.ts";
 import { EngineExhausted, OutOfMemory } from "./engine/failures.ts";

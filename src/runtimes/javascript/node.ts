@@ -1,6 +1,6 @@
-import type { CellOutcome, Cells } from "../../worker/cells.ts";
-import type { Process, System } from "../../worker/process.ts";
-import type { Task } from "../../worker/task.ts";
+import type { CellOutcome, Cells } from "../../worker/process/cells.ts";
+import type { Process, System } from "../../worker/process/process.ts";
+import type { Task } from "../../worker/scheduling/task.ts";
 import { compileCell } from "./cells.ts";
 import { type Invocation, parseCommandLine } from "./command-line.ts";
 import { engineOf } from "./engine/engine.ts";

@@ -1,6 +1,6 @@
-import type { Process } from "../../worker/process.ts";
-import type { AssetName } from "../../worker/protocol.ts";
-import type { Task } from "../../worker/task.ts";
+import type { AssetName } from "../../protocol/messages.ts";
+import type { Process } from "../../worker/process/process.ts";
+import type { Task } from "../../worker/scheduling/task.ts";
 import type mendForAwait from "./for-await.ts";
 import { type Insertion, insertAll } from "./insertions.ts";
 import type { Scripts } from "./scripts.ts";

@@ -1,6 +1,6 @@
-import type { Process } from "../../worker/process.ts";
-import type { AssetName } from "../../worker/protocol.ts";
-import type { Task } from "../../worker/task.ts";
+import type { AssetName } from "../../protocol/messages.ts";
+import type { Process } from "../../worker/process/process.ts";
+import type { Task } from "../../worker/scheduling/task.ts";
 import { ClockWatch } from "./clock-watch.ts";
 import { MallocState, Runtime } from "./engine/layout.ts";
 import type { Realm } from "./engine/realm.ts";

@@ -1,6 +1,6 @@
-import { Loading } from "../../worker/loading.ts";
-import type { Process, Program, System } from "../../worker/process.ts";
-import type { Task } from "../../worker/task.ts";
+import { Loading } from "../../worker/loading/loading.ts";
+import type { Process, Program, System } from "../../worker/process/process.ts";
+import type { Task } from "../../worker/scheduling/task.ts";
 import type loadPython from "./runtime.ts";
 
 // All of Python that is in the kernel's own script. The rest is an asset, which pages without Python never fetch.

@@ -1,5 +1,5 @@
-import type { Process, Program, System } from "../../worker/process.ts";
-import type { Task } from "../../worker/task.ts";
+import type { Process, Program, System } from "../../worker/process/process.ts";
+import type { Task } from "../../worker/scheduling/task.ts";
 import { Engine } from "./engine/engine.ts";
 import { GuestDriver } from "./guest-driver.ts";
 

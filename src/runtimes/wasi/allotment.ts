@@ -1,4 +1,4 @@
-import type { Process } from "../../worker/process.ts";
+import type { Process } from "../../worker/process/process.ts";
 import type { Executable } from "./compile.ts";
 
 const PAGE_BYTES = 65_536;

@@ -1,7 +1,7 @@
-import { demandHeadroom } from "../../worker/headroom.ts";
-import { promising, Suspending } from "../../worker/jspi.ts";
-import type { Process } from "../../worker/process.ts";
-import type { Task, Wait } from "../../worker/task.ts";
+import type { Process } from "../../worker/process/process.ts";
+import { demandHeadroom } from "../../worker/scheduling/headroom.ts";
+import { promising, Suspending } from "../../worker/scheduling/jspi.ts";
+import type { Task, Wait } from "../../worker/scheduling/task.ts";
 import { buildGate, HALT, RESUME, StackExport, SUSPEND } from "./gate.ts";
 
 type Entry = () => unknown;

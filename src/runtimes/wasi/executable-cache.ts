@@ -1,7 +1,7 @@
 import { type Content, equalContent } from "../../fs/content.ts";
-import { Loading } from "../../worker/loading.ts";
-import type { Process, System } from "../../worker/process.ts";
-import type { Task } from "../../worker/task.ts";
+import { Loading } from "../../worker/loading/loading.ts";
+import type { Process, System } from "../../worker/process/process.ts";
+import type { Task } from "../../worker/scheduling/task.ts";
 import { compile, type Executable } from "./compile.ts";
 
 const LARGE_BYTES = 2 ** 20;

@@ -1,8 +1,8 @@
 import { FuelTank } from "../../limits/fuel-tank.ts";
 import { TANK_UNITS } from "../../limits/meter-exports.ts";
-import { withRoom } from "../../worker/instances.ts";
-import type { Process } from "../../worker/process.ts";
-import type { Task } from "../../worker/task.ts";
+import { withRoom } from "../../worker/loading/instances.ts";
+import type { Process } from "../../worker/process/process.ts";
+import type { Task } from "../../worker/scheduling/task.ts";
 import type { Executable } from "./compile.ts";
 import { CannotStart } from "./ending.ts";
 

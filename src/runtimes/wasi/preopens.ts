@@ -1,6 +1,6 @@
 import { isWithin } from "../../fs/paths.ts";
 import { childrenOf, directoryAt, ROOT_INO } from "../../fs/tree.ts";
-import type { ProcessFiles } from "../../worker/process-files.ts";
+import type { ProcessFiles } from "../../worker/files/process-files.ts";
 import type { Descriptors } from "./descriptors.ts";
 import { CannotStart } from "./ending.ts";
 import { ALL_RIGHTS } from "./rights.ts";

@@ -1,4 +1,4 @@
-import type { WireError } from "../../worker/protocol.ts";
+import type { WireError } from "../../protocol/messages.ts";
 
 // A WASIX program runs in three places. Its process in the kernel holds its files, streams and clock. The SDK runs in
 // a worker of its own, with one more for each thread. The page starts and ends that worker, and carries the messages.

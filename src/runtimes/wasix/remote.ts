@@ -1,7 +1,7 @@
 import { attempt } from "../../fs/errno.ts";
-import type { Process } from "../../worker/process.ts";
-import { done, type Task } from "../../worker/task.ts";
-import { fromWire } from "../../worker/wire-error.ts";
+import { fromWire } from "../../protocol/wire-error.ts";
+import type { Process } from "../../worker/process/process.ts";
+import { done, type Task } from "../../worker/scheduling/task.ts";
 import { CannotStart } from "../wasi/ending.ts";
 import { FileService } from "./file-service.ts";
 import { CHUNK_BYTES, type Launch, type Mail, type Order, type Report } from "./protocol.ts";

@@ -5,9 +5,9 @@ import {
   MOST_AUDIT_EVENTS,
 } from "../../store/audit-format.ts";
 import type { Identity } from "../../store/sandboxes.ts";
-import { notify } from "../notify.ts";
+import { notify } from "../api/notify.ts";
+import type { AuditEvent } from "../api/types.ts";
 import type { Masker } from "../secrets/masker.ts";
-import type { AuditEvent } from "../types.ts";
 
 const LONGEST_TEXT = 4096;
 

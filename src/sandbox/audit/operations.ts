@@ -1,7 +1,7 @@
 import { attempt } from "../../fs/errno.ts";
 import type { FileOperation } from "../../fs/operations.ts";
 import { descendants, type Tree } from "../../fs/tree.ts";
-import { find } from "../files-queries.ts";
+import { find } from "../files/queries.ts";
 
 /** What a change through the API did, as details of audit events. `before` is the tree that it was asked of. */
 export function* detailsOf(operation: FileOperation, before: Tree): Generator<Record<string, unknown>> {

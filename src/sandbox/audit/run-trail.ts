@@ -2,9 +2,9 @@ import { SandboxError } from "../../errors.ts";
 import { visitChanges } from "../../fs/changes.ts";
 import type { Tree } from "../../fs/tree.ts";
 import type { Steps } from "../../pacing.ts";
-import { shortened } from "../../worker/notes.ts";
-import type { Exit, Note, Usage } from "../../worker/protocol.ts";
-import { randomId } from "../random-id.ts";
+import type { Exit, Note, Usage } from "../../protocol/messages.ts";
+import { shortenArgv } from "../../protocol/shorten-argv.ts";
+import { randomId } from "../api/random-id.ts";
 import type { AuditLog } from "./log.ts";
 
 /** A file that keeps growing is reported every few milliseconds, and logged once in this long. */
@@ -23,7 +23,7 @@ export interface AuditedRun {
 
 function commandOf({ argv, code, cwd }: AuditedRun): Record<string, unknown> {
   const isLine = argv.length === 4 && argv[0] === "bash" && argv[1] === "-c" && argv[2] === "--";
-  const words = shortened(argv);
+  const words = shortenArgv(argv);
   return { command: isLine ? argv[3] : words.join(" "), argv: words, code, cwd };
 }
 
@@ -56,7 +56,7 @@ export class RunTrail {
   noted(notes: readonly Note[]): void {
     for (const note of notes) {
       if (note.kind === "child") {
-        const argv = shortened(note.argv.map(String));
+        const argv = shortenArgv(note.argv.map(String));
         const exitCode = note.exitCode === null ? null : Number(note.exitCode);
         this.#record("run", { action: "child", command: argv.join(" "), argv, pid: Number(note.pid), exitCode });
       } else if (note.kind === "refused") {

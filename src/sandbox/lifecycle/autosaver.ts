@@ -2,9 +2,9 @@ import type { Tree } from "../../fs/tree.ts";
 import type { AuditEntries } from "../../store/audit-format.ts";
 import type { Repository } from "../../store/repository.ts";
 import type { Claim, Identity } from "../../store/sandboxes.ts";
+import type { AuditEvent } from "../api/types.ts";
 import type { AuditLog } from "../audit/log.ts";
-import type { Disk } from "../disk.ts";
-import type { AuditEvent } from "../types.ts";
+import type { Disk } from "../files/disk.ts";
 import { Alarm } from "./alarm.ts";
 
 /** How long a change that nobody awaits, such as a background process's, may stay unsaved. */

@@ -1,10 +1,10 @@
 import type { Identity } from "../../store/sandboxes.ts";
-import { checkInteger, checkOptions } from "../arguments.ts";
-import { checkFilled } from "../files-arguments.ts";
-import { checkLabels } from "../policy.ts";
-import { localStore } from "../store.ts";
-import { checkStore, repositoryOf } from "../store-access.ts";
-import type { SandboxFilter, SandboxInfo } from "../types.ts";
+import { localStore } from "../api/store.ts";
+import { checkStore, repositoryOf } from "../api/store-access.ts";
+import type { SandboxFilter, SandboxInfo } from "../api/types.ts";
+import { checkFilled } from "../files/arguments.ts";
+import { checkInteger, checkOptions } from "../options/arguments.ts";
+import { checkLabels } from "../options/policy.ts";
 import { openIn } from "./registry.ts";
 
 function infoOf({ id, key, labels, createdAt, usedAt }: Identity & { readonly usedAt: number }): SandboxInfo {

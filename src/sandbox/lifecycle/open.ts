@@ -1,11 +1,11 @@
 import { SandboxError } from "../../errors.ts";
 import { quote } from "../../fs/explain.ts";
 import type { Identity } from "../../store/sandboxes.ts";
-import { Disk } from "../disk.ts";
-import { differenceBetween } from "../policy.ts";
-import { randomId } from "../random-id.ts";
-import { repositoryOf } from "../store-access.ts";
-import type { Sandbox, Store } from "../types.ts";
+import { randomId } from "../api/random-id.ts";
+import { repositoryOf } from "../api/store-access.ts";
+import type { Sandbox, Store } from "../api/types.ts";
+import { Disk } from "../files/disk.ts";
+import { differenceBetween } from "../options/policy.ts";
 import { Autosaver } from "./autosaver.ts";
 import { Core, type CoreOptions } from "./core.ts";
 import { register } from "./registry.ts";

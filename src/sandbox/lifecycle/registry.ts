@@ -1,4 +1,4 @@
-import type { Store } from "../types.ts";
+import type { Store } from "../api/types.ts";
 import type { Core } from "./core.ts";
 
 /** The sandboxes that are open in this page. One that its user has dropped without closing is not kept alive. */

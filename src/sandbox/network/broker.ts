@@ -1,7 +1,7 @@
 import { host } from "#host";
 import { type Allowed, canonicalHost, isAllowed, portOf, refusalOf } from "../../http/allow-list.ts";
 import type { Header } from "../../http/message.ts";
-import type { OutboundRequest, ResponsePart } from "../../worker/protocol.ts";
+import type { OutboundRequest, ResponsePart } from "../../protocol/messages.ts";
 
 /** These describe one connection, or an encoding that `fetch` chooses and undoes by itself. */
 const OWN_REQUEST_HEADERS =

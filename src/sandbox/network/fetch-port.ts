@@ -10,8 +10,8 @@ import {
 } from "../../http/message.ts";
 import { MOST_REDIRECTS, redirectOf } from "../../http/redirect.ts";
 import { DEFAULT_LIMITS } from "../../protocol/limits.ts";
-import type { RelaySpec } from "../../worker/protocol.ts";
-import { invalid } from "../arguments.ts";
+import type { RelaySpec } from "../../protocol/messages.ts";
+import { invalid } from "../options/arguments.ts";
 import { CommandJob, type JobWiring } from "../run/command-job.ts";
 import type { JobHost } from "../run/job-host.ts";
 

@@ -1,5 +1,5 @@
-import { invalid } from "../arguments.ts";
-import { notify } from "../notify.ts";
+import { notify } from "../api/notify.ts";
+import { invalid } from "../options/arguments.ts";
 import type { PortListener } from "./run-network.ts";
 
 /** The ports that a sandbox's guests listen on. */

@@ -1,9 +1,9 @@
 import { previewScript } from "#generated";
 import { type Header, valuesOf } from "../../http/message.ts";
 import type { Call, Hello, Reply, Welcome } from "../../preview/protocol.ts";
-import { isBytes } from "../arguments.ts";
-import { loadAsset } from "../asset-loader.ts";
-import { randomId } from "../random-id.ts";
+import { randomId } from "../api/random-id.ts";
+import { isBytes } from "../options/arguments.ts";
+import { loadAsset } from "../pool/asset-loader.ts";
 import type { JobHost } from "../run/job-host.ts";
 import { CookieJar } from "./cookie-jar.ts";
 import { decoded, exchange, follow, type Incoming, type Outgoing, urlOf } from "./fetch-port.ts";

@@ -1,5 +1,5 @@
 import type { Allowed } from "../../http/allow-list.ts";
-import { type KernelEvent, RESPONSE_WINDOW_BYTES, type ResponsePart } from "../../worker/protocol.ts";
+import { type KernelEvent, RESPONSE_WINDOW_BYTES, type ResponsePart } from "../../protocol/messages.ts";
 import type { RunTrail } from "../audit/run-trail.ts";
 import { fetchFor } from "./broker.ts";
 

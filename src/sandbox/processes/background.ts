@@ -1,9 +1,9 @@
 import { SandboxError } from "../../errors.ts";
-import type { CommandSpec } from "../../worker/protocol.ts";
-import { afterAwake } from "../awake-timer.ts";
+import type { CommandSpec } from "../../protocol/messages.ts";
+import type { ProcessInfo, RunResult, StartOptions } from "../api/types.ts";
+import { afterAwake } from "../pool/awake-timer.ts";
 import { CommandJob, type JobWiring } from "../run/command-job.ts";
 import type { JobHost } from "../run/job-host.ts";
-import type { ProcessInfo, RunResult, StartOptions } from "../types.ts";
 import { ProcessLog } from "./log.ts";
 import { lineMatcher } from "./readiness.ts";
 

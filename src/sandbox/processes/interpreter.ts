@@ -1,15 +1,15 @@
 import { SandboxError } from "../../errors.ts";
 import { LANGUAGE_NAMES, LANGUAGES, listed } from "../../protocol/languages.ts";
-import type { CellSpec, JobSettings } from "../../worker/protocol.ts";
-import { checkOptions, invalid, unsupported } from "../arguments.ts";
-import { ASYNC_DISPOSE } from "../dispose.ts";
+import type { CellSpec, JobSettings } from "../../protocol/messages.ts";
+import { ASYNC_DISPOSE } from "../api/dispose.ts";
+import type { CellRun, Interpreter, RunOptions } from "../api/types.ts";
+import { checkOptions, invalid, unsupported } from "../options/arguments.ts";
+import { jobSettings, languageOf, RUN_OPTION_NAMES, type RunDefaults, stdinSpec } from "../options/run-spec.ts";
 import { InterpreterJob } from "../run/interpreter-job.ts";
 import type { JobHost } from "../run/job-host.ts";
 import { publicRun, type Started } from "../run/public-run.ts";
 import { ABORTED } from "../run/remote-job.ts";
 import { RunRecord } from "../run/run-record.ts";
-import { jobSettings, languageOf, RUN_OPTION_NAMES, type RunDefaults, stdinSpec } from "../run-spec.ts";
-import type { CellRun, Interpreter, RunOptions } from "../types.ts";
 
 export interface InterpreterHost extends JobHost {
   readonly defaults: RunDefaults;

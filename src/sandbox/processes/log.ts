@@ -1,7 +1,7 @@
-import type { OutputBatch } from "../../worker/protocol.ts";
-import { invalid } from "../arguments.ts";
-import { ChunkDecoder, type OutputSink } from "../output-log.ts";
-import type { OutputChunk, Process } from "../types.ts";
+import type { OutputBatch } from "../../protocol/messages.ts";
+import type { OutputChunk, Process } from "../api/types.ts";
+import { invalid } from "../options/arguments.ts";
+import { ChunkDecoder, type OutputSink } from "../run/output-log.ts";
 
 interface Entry extends Pick<OutputChunk, "stream"> {
   text: string;

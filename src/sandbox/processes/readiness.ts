@@ -1,5 +1,5 @@
-import { checkOptions, checkPort, invalid } from "../arguments.ts";
-import type { OutputChunk, StartOptions } from "../types.ts";
+import type { OutputChunk, StartOptions } from "../api/types.ts";
+import { checkOptions, checkPort, invalid } from "../options/arguments.ts";
 
 /** The caller's pattern runs on the page, over a guest's text, so it never gets more than this at once. */
 const LONGEST_LINE = 4096;

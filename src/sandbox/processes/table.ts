@@ -1,8 +1,8 @@
 import { SandboxError } from "../../errors.ts";
-import { checkLimit, checkOptions, checkText, invalid } from "../arguments.ts";
+import type { Command, ProcessInfo, StartOptions } from "../api/types.ts";
+import { checkLimit, checkOptions, checkText, invalid } from "../options/arguments.ts";
+import { commandSpec, RUN_OPTION_NAMES, type RunDefaults, withoutTimeLimit } from "../options/run-spec.ts";
 import type { JobHost } from "../run/job-host.ts";
-import { commandSpec, RUN_OPTION_NAMES, type RunDefaults, withoutTimeLimit } from "../run-spec.ts";
-import type { Command, ProcessInfo, StartOptions } from "../types.ts";
 import { BackgroundProcess, type Recipe } from "./background.ts";
 import { checkReady } from "./readiness.ts";
 

@@ -1,11 +1,11 @@
 import { SandboxError } from "../../errors.ts";
-import type { OutputBatch, TerminalSize, TerminalSpec } from "../../worker/protocol.ts";
-import { checkInteger, checkOptions, invalid } from "../arguments.ts";
-import { notify } from "../notify.ts";
+import type { OutputBatch, TerminalSize, TerminalSpec } from "../../protocol/messages.ts";
+import { notify } from "../api/notify.ts";
+import type { Terminal, TerminalOptions } from "../api/types.ts";
+import { checkInteger, checkOptions, invalid } from "../options/arguments.ts";
+import { commandLine, jobSettings, type RunDefaults, withoutTimeLimit } from "../options/run-spec.ts";
 import type { JobHost } from "../run/job-host.ts";
 import { TerminalJob } from "../run/terminal-job.ts";
-import { commandLine, jobSettings, type RunDefaults, withoutTimeLimit } from "../run-spec.ts";
-import type { Terminal, TerminalOptions } from "../types.ts";
 
 const LARGEST_SIZE = 65_535;
 /** Of what the screen shows before anyone listens, this much is kept. */

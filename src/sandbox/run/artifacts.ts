@@ -4,9 +4,9 @@ import { type Inode, sameLink } from "../../fs/inode.ts";
 import type { Patch } from "../../fs/patch.ts";
 import { directoryAt, inodeAt, type Tree } from "../../fs/tree.ts";
 import type { Steps } from "../../pacing.ts";
-import { defineLazily } from "../define-lazily.ts";
-import { WORKSPACE } from "../run-spec.ts";
-import type { RunResult } from "../types.ts";
+import type { RunResult } from "../api/types.ts";
+import { defineLazily } from "../files/define-lazily.ts";
+import { WORKSPACE } from "../options/run-spec.ts";
 
 /** It holds no tree, so a result that is kept does not keep the sandbox's other files. */
 export type ArtifactList = [path: string, content: Content][];

@@ -1,8 +1,8 @@
 import type { SandboxError } from "../../errors.ts";
-import { type Exit, type InterpreterSpec, isBackground, type RunSpec } from "../../worker/protocol.ts";
+import { type Exit, type InterpreterSpec, isBackground, type RunSpec } from "../../protocol/messages.ts";
+import type { RunOptions, RunResult } from "../api/types.ts";
 import type { PortListener } from "../network/run-network.ts";
-import type { OutputLog, OutputSink } from "../output-log.ts";
-import type { RunOptions, RunResult } from "../types.ts";
+import type { OutputLog, OutputSink } from "./output-log.ts";
 import { RemoteJob } from "./remote-job.ts";
 import { type RunContext, RunRecord } from "./run-record.ts";
 

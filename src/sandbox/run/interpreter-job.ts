@@ -1,5 +1,5 @@
 import type { SandboxError } from "../../errors.ts";
-import type { CellSpec, End, Exit, InterpreterSpec } from "../../worker/protocol.ts";
+import type { CellSpec, End, Exit, InterpreterSpec } from "../../protocol/messages.ts";
 import type { Masker } from "../secrets/masker.ts";
 import { RemoteJob } from "./remote-job.ts";
 import type { RunContext, RunRecord } from "./run-record.ts";

@@ -1,5 +1,5 @@
-import type { OutputLog } from "../output-log.ts";
-import type { OutputChunk, Run, RunResult } from "../types.ts";
+import type { OutputChunk, Run, RunResult } from "../api/types.ts";
+import type { OutputLog } from "./output-log.ts";
 
 /** A run or a cell, as far as its caller can reach it. */
 export interface Started {

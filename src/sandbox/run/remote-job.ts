@@ -1,12 +1,12 @@
 import type { SandboxError } from "../../errors.ts";
-import type { AssetName, End, Exit, OffloadAnswer, RunSpec } from "../../worker/protocol.ts";
-import { toWire } from "../../worker/wire-error.ts";
-import type { Disk } from "../disk.ts";
-import type { KernelLink } from "../kernel-link.ts";
+import type { AssetName, End, Exit, OffloadAnswer, RunSpec } from "../../protocol/messages.ts";
+import { toWire } from "../../protocol/wire-error.ts";
+import type { Disk } from "../files/disk.ts";
 import { type PortListener, RunNetwork } from "../network/run-network.ts";
-import { knownRuntimes, type RuntimeConnection } from "../runtimes.ts";
+import type { KernelLink } from "../pool/kernel-link.ts";
 import { loadSideWorkers } from "../side-workers/load.ts";
 import type { RunContext, RunRecord } from "./run-record.ts";
+import { knownRuntimes, type RuntimeConnection } from "./runtimes.ts";
 
 /** Whoever has a job at the moment: first the pool's queue, then a worker. */
 export interface JobHolder {

@@ -2,16 +2,16 @@ import { SandboxError } from "../../errors.ts";
 import type { Patch } from "../../fs/patch.ts";
 import type { Tree } from "../../fs/tree.ts";
 import { inSlices } from "../../pacing.ts";
-import type { Exit, Usage } from "../../worker/protocol.ts";
+import type { Exit, Usage } from "../../protocol/messages.ts";
+import type { CellResult, RunOptions, RunResult } from "../api/types.ts";
 import type { AuditLog } from "../audit/log.ts";
 import { type AuditedRun, RunTrail } from "../audit/run-trail.ts";
-import type { Disk } from "../disk.ts";
-import { type InputSource, LiveInput } from "../live-input.ts";
+import type { Disk } from "../files/disk.ts";
 import type { PortListener } from "../network/run-network.ts";
-import { OutputLog, type OutputSink } from "../output-log.ts";
 import type { Masker } from "../secrets/masker.ts";
-import type { CellResult, RunOptions, RunResult } from "../types.ts";
 import { ArtifactTracker, defineArtifacts } from "./artifacts.ts";
+import { type InputSource, LiveInput } from "./live-input.ts";
+import { OutputLog, type OutputSink } from "./output-log.ts";
 
 /** What a sandbox lends to each of its runs. */
 export interface RunContext {

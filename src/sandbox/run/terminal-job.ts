@@ -1,4 +1,4 @@
-import type { TerminalSize } from "../../worker/protocol.ts";
+import type { TerminalSize } from "../../protocol/messages.ts";
 import { CommandJob } from "./command-job.ts";
 
 /** A job whose standard streams are one terminal. */

@@ -1,4 +1,4 @@
-import { loadPart } from "../load-part.ts";
+import { loadPart } from "../api/load-part.ts";
 import type { Masker } from "./masker.ts";
 
 /** Nothing, and so no wait, if there are no secrets. */

@@ -1,7 +1,7 @@
 import { SandboxError } from "../../errors.ts";
 import { joinBytes } from "../../fs/content.ts";
-import type { OutputBatch } from "../../worker/protocol.ts";
-import type { OutputSink } from "../output-log.ts";
+import type { OutputBatch } from "../../protocol/messages.ts";
+import type { OutputSink } from "../run/output-log.ts";
 import { SecretFinder } from "./finder.ts";
 
 /** A terminal shows what it has held back after this long, or a typed letter that starts a secret would never appear. */

@@ -1,5 +1,5 @@
-import type { AssetName } from "../../worker/protocol.ts";
-import { loadPart } from "../load-part.ts";
+import type { AssetName } from "../../protocol/messages.ts";
+import { loadPart } from "../api/load-part.ts";
 import type { SidePool } from "./side-pool.ts";
 
 export const loadSideWorkers = async (): Promise<SidePool> => (await loadPart(import("./side-pool.ts"))).sidePool;

@@ -1,5 +1,5 @@
 import { host } from "#host";
-import type { AssetName, OffloadAnswer } from "../../worker/protocol.ts";
+import type { AssetName, OffloadAnswer } from "../../protocol/messages.ts";
 import { SideWorker } from "./side-worker.ts";
 
 /** Most calls take a few milliseconds, far less than a worker takes to start, so they queue for this long. */

@@ -3,9 +3,9 @@ import { host } from "#host";
 import { SandboxError } from "../../errors.ts";
 import type { Thread } from "../../host/host.ts";
 import type { SideWorkerCalls } from "../../host/serve-side-worker.ts";
-import type { AssetName, OffloadAnswer } from "../../worker/protocol.ts";
-import { loadAsset } from "../asset-loader.ts";
-import { hasJspi, settings } from "../settings.ts";
+import type { AssetName, OffloadAnswer } from "../../protocol/messages.ts";
+import { hasJspi, settings } from "../options/settings.ts";
+import { loadAsset } from "../pool/asset-loader.ts";
 
 /** One side worker. It lives where the kernel's workers do, so in a browser it is inside the frame. */
 export class SideWorker {

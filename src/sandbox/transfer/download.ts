@@ -7,7 +7,7 @@ import { MAX_SYMLINK_HOPS } from "../../fs/locate.ts";
 import { basename, childPath, dirname, isWithin, segmentsOf } from "../../fs/paths.ts";
 import { descendants, type Entry, inodeFinder, pathOf, type Tree } from "../../fs/tree.ts";
 import type { HostFolder } from "../../host/host-folder.ts";
-import { find } from "../files-queries.ts";
+import { find } from "../files/queries.ts";
 
 /** Where a link leads in the end. Undefined if it, or any link on its way, leaves `root` even for a moment. */
 function destinationOf(tree: Tree, root: string, link: string): string | undefined {

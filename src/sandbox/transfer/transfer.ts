@@ -3,7 +3,7 @@ import type { FileOperation } from "../../fs/operations.ts";
 import type { Tree } from "../../fs/tree.ts";
 import { explainHostError, type HostFolder } from "../../host/host-folder.ts";
 import type { DiskLimits } from "../../protocol/limits.ts";
-import { invalid } from "../arguments.ts";
+import { invalid } from "../options/arguments.ts";
 import { planDownload } from "./download.ts";
 import { readFolder } from "./upload.ts";
 

@@ -4,7 +4,7 @@ import type { Arrival, FileOperation } from "../../fs/operations.ts";
 import { childPath } from "../../fs/paths.ts";
 import type { HostFolder } from "../../host/host-folder.ts";
 import type { DiskLimits } from "../../protocol/limits.ts";
-import { globFilter } from "../files-queries.ts";
+import { globFilter } from "../files/queries.ts";
 
 /** Reads a folder into one change. It is measured first, so that one that is too large is refused unread. */
 export async function readFolder(

@@ -1,5 +1,5 @@
 import { ErrnoError } from "../../fs/errno.ts";
-import type { OpenFile } from "../open-file.ts";
+import type { OpenFile } from "./open-file.ts";
 
 const MAX_DESCRIPTORS = 1024;
 

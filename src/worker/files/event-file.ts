@@ -1,5 +1,5 @@
 import { ErrnoError } from "../../fs/errno.ts";
-import { type OpenFile, pipeStat } from "../open-file.ts";
+import { type OpenFile, pipeStat } from "./open-file.ts";
 
 function refuse(): never {
   throw new ErrnoError("EINVAL");

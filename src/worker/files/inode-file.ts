@@ -4,9 +4,9 @@ import type { FileSystem } from "../../fs/file-system.ts";
 import { bytesOf, type Device, type Inode, type Stat, statOf } from "../../fs/inode.ts";
 import { O_ACCMODE, O_APPEND, O_RDONLY, O_WRONLY } from "../../fs/open-flags.ts";
 import type { Handle } from "../../fs/open-inodes.ts";
-import type { OpenFile } from "../open-file.ts";
-import type { Task } from "../task.ts";
+import type { Task } from "../scheduling/task.ts";
 import { releaseLocks } from "./locks.ts";
+import type { OpenFile } from "./open-file.ts";
 
 /** After this much work the kernel gets a turn. A read of random bytes stops short there. */
 const SLICE_BYTES = 1 << 20;

@@ -1,6 +1,6 @@
 import { ErrnoError } from "../../fs/errno.ts";
 import type { Handle } from "../../fs/open-inodes.ts";
-import type { Task } from "../task.ts";
+import type { Task } from "../scheduling/task.ts";
 
 // Advisory file locks, as Linux has them. A sandbox's live processes are all on one worker and share one `Handle` for
 // each open inode, so a lock on the handle binds every run of the sandbox.

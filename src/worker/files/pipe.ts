@@ -1,7 +1,7 @@
 import { ErrnoError } from "../../fs/errno.ts";
 import type { MemoryAccount } from "../../limits/memory-account.ts";
-import { type OpenFile, pipeStat, type Stat } from "../open-file.ts";
-import type { Task } from "../task.ts";
+import type { Task } from "../scheduling/task.ts";
+import { type OpenFile, pipeStat, type Stat } from "./open-file.ts";
 
 const CAPACITY = 65_536;
 /** A write of at most this much is never mixed with another's. */

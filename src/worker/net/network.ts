@@ -1,9 +1,9 @@
 import { ErrnoError } from "../../fs/errno.ts";
 import { type Allowed, canonicalHost, isAllowed, isLoopback, refusalOf } from "../../http/allow-list.ts";
-import type { Job } from "../job.ts";
-import type { Process } from "../process.ts";
-import { type OutboundRequest, type Post, RESPONSE_WINDOW_BYTES, type ResponsePart } from "../protocol.ts";
-import type { Task } from "../task.ts";
+import { type OutboundRequest, type Post, RESPONSE_WINDOW_BYTES, type ResponsePart } from "../../protocol/messages.ts";
+import type { Job } from "../process/job.ts";
+import type { Process } from "../process/process.ts";
+import type { Task } from "../scheduling/task.ts";
 import { Socket } from "./socket.ts";
 
 /** Linux's range for ports that nobody chose. */

@@ -1,5 +1,5 @@
 import { ErrnoError } from "../../fs/errno.ts";
-import type { Process } from "../process.ts";
+import type { Process } from "../process/process.ts";
 import { type Address, Socket } from "./socket.ts";
 
 /** The calls on sockets by descriptor. None waits. Failures are `ErrnoError`s. */

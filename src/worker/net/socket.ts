@@ -1,7 +1,7 @@
 import { ErrnoError } from "../../fs/errno.ts";
+import { type OpenFile, pipeStat, type Stat } from "../files/open-file.ts";
 import type { PipeEnd } from "../files/pipe.ts";
-import { type OpenFile, pipeStat, type Stat } from "../open-file.ts";
-import type { Task } from "../task.ts";
+import type { Task } from "../scheduling/task.ts";
 
 export interface Address {
   readonly host: string;

@@ -1,4 +1,4 @@
-import type { Greeting } from "../../../worker/protocol.ts";
+import type { Greeting } from "../../../protocol/messages.ts";
 import { bitsOf, LETTER_GLOBAL, type Letter, type Mailbox, type Numbered, type Receipt, UUID_BITS } from "./flags.ts";
 import { toText } from "./letter-text.ts";
 

@@ -1,8 +1,8 @@
-import { compileEngine, withRoom } from "../../../worker/instances.ts";
-import { Loading } from "../../../worker/loading.ts";
-import type { Process, System } from "../../../worker/process.ts";
-import { Spares } from "../../../worker/spares.ts";
-import type { Task } from "../../../worker/task.ts";
+import { compileEngine, withRoom } from "../../../worker/loading/instances.ts";
+import { Loading } from "../../../worker/loading/loading.ts";
+import { Spares } from "../../../worker/loading/spares.ts";
+import type { Process, System } from "../../../worker/process/process.ts";
+import type { Task } from "../../../worker/scheduling/task.ts";
 import { BootDriver } from "./boot-driver.ts";
 import { callEngine } from "./engine-calls.ts";
 import { HEAP_BASE, HEAP_END_POINTER, Runtime, Slot, STATIC_END } from "./layout.ts";

@@ -1,11 +1,11 @@
 import { joinBytes } from "../../../fs/content.ts";
 import { ErrnoError } from "../../../fs/errno.ts";
 import { O_RDWR } from "../../../fs/open-flags.ts";
-import { Children, type Launch } from "../../../worker/children.ts";
-import type { Ending } from "../../../worker/ending.ts";
-import { type OpenFile, waitForFiles } from "../../../worker/open-file.ts";
-import type { Process } from "../../../worker/process.ts";
-import type { Task } from "../../../worker/task.ts";
+import { type OpenFile, waitForFiles } from "../../../worker/files/open-file.ts";
+import { Children, type Launch } from "../../../worker/process/children.ts";
+import type { Ending } from "../../../worker/process/ending.ts";
+import type { Process } from "../../../worker/process/process.ts";
+import type { Task } from "../../../worker/scheduling/task.ts";
 import { writeWhatFits } from "./process.ts";
 import type { ProcessContext } from "./service.ts";
 

@@ -1,14 +1,14 @@
 import { attempt, ERRNOS, ErrnoError } from "../../../fs/errno.ts";
 import { O_RDWR } from "../../../fs/open-flags.ts";
-import { Exited } from "../../../worker/ending.ts";
 import { eventFile } from "../../../worker/files/event-file.ts";
+import { type OpenFile, roomIn, waitForFiles } from "../../../worker/files/open-file.ts";
 import { PipeEnd } from "../../../worker/files/pipe.ts";
+import { COOKED, RAW } from "../../../worker/files/tty.ts";
 import { Socket } from "../../../worker/net/socket.ts";
-import { type OpenFile, roomIn, waitForFiles } from "../../../worker/open-file.ts";
-import type { Process } from "../../../worker/process.ts";
-import type { SignalAction } from "../../../worker/signals.ts";
-import type { Task, Wait } from "../../../worker/task.ts";
-import { COOKED, RAW } from "../../../worker/tty.ts";
+import { Exited } from "../../../worker/process/ending.ts";
+import type { Process } from "../../../worker/process/process.ts";
+import type { SignalAction } from "../../../worker/process/signals.ts";
+import type { Task, Wait } from "../../../worker/scheduling/task.ts";
 import type { ProcessContext } from "./service.ts";
 
 export interface ProcessService {

@@ -1,6 +1,6 @@
-import type { Process } from "../../../worker/process.ts";
-import type { ProcessFiles } from "../../../worker/process-files.ts";
-import type { Task } from "../../../worker/task.ts";
+import type { ProcessFiles } from "../../../worker/files/process-files.ts";
+import type { Process } from "../../../worker/process/process.ts";
+import type { Task } from "../../../worker/scheduling/task.ts";
 import type { ClockWatch } from "../clock-watch.ts";
 import type { Scripts } from "../scripts.ts";
 

@@ -1,5 +1,5 @@
-import type { Process } from "../../../worker/process.ts";
-import type { Task } from "../../../worker/task.ts";
+import type { Process } from "../../../worker/process/process.ts";
+import type { Task } from "../../../worker/scheduling/task.ts";
 import type { Position } from "../scripts.ts";
 import type { Compiler, CompilerInput, Mistake } from "./compiler.ts";
 

@@ -1,6 +1,6 @@
-import type { OpenFile } from "../../../worker/open-file.ts";
-import type { Process } from "../../../worker/process.ts";
-import type { Task } from "../../../worker/task.ts";
+import type { OpenFile } from "../../../worker/files/open-file.ts";
+import type { Process } from "../../../worker/process/process.ts";
+import type { Task } from "../../../worker/scheduling/task.ts";
 import type { GuestMemory } from "../engine/memory.ts";
 import type { Library } from "../library/library.ts";
 import type { HeldOutput } from "./held-output.ts";

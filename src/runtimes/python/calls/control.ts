@@ -1,11 +1,11 @@
 import { attempt, ErrnoError } from "../../../fs/errno.ts";
-import type { CellOutcome } from "../../../worker/cells.ts";
-import { Children, type Launch } from "../../../worker/children.ts";
+import type { OpenFile } from "../../../worker/files/open-file.ts";
 import { socketCalls } from "../../../worker/net/socket-calls.ts";
-import type { OpenFile } from "../../../worker/open-file.ts";
-import { CannotBlock } from "../../../worker/scheduler.ts";
-import { interruptible, type SignalAction } from "../../../worker/signals.ts";
-import type { Task } from "../../../worker/task.ts";
+import type { CellOutcome } from "../../../worker/process/cells.ts";
+import { Children, type Launch } from "../../../worker/process/children.ts";
+import { interruptible, type SignalAction } from "../../../worker/process/signals.ts";
+import { CannotBlock } from "../../../worker/scheduling/scheduler.ts";
+import type { Task } from "../../../worker/scheduling/task.ts";
 import { type CallContext, type Calls, isTask } from "./context.ts";
 
 const UNITS_PER_BYTE = 10;

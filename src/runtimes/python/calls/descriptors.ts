@@ -1,10 +1,10 @@
 import { ErrnoError } from "../../../fs/errno.ts";
 import { O_APPEND, O_RDONLY, O_WRONLY } from "../../../fs/open-flags.ts";
 import { InodeFile } from "../../../worker/files/inode-file.ts";
+import { type OpenFile, roomIn } from "../../../worker/files/open-file.ts";
 import { PipeEnd } from "../../../worker/files/pipe.ts";
-import { type OpenFile, roomIn } from "../../../worker/open-file.ts";
-import { interruptible } from "../../../worker/signals.ts";
-import type { Task } from "../../../worker/task.ts";
+import { interruptible } from "../../../worker/process/signals.ts";
+import type { Task } from "../../../worker/scheduling/task.ts";
 import { LibraryFile, libraryStat } from "../library/library-file.ts";
 import { BYTES_PER_UNIT, type CallContext, type Calls } from "./context.ts";
 import { CallError } from "./errno.ts";

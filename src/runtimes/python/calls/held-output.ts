@@ -1,6 +1,6 @@
 import { InodeFile } from "../../../worker/files/inode-file.ts";
-import { type OpenFile, roomIn } from "../../../worker/open-file.ts";
-import type { Process } from "../../../worker/process.ts";
+import { type OpenFile, roomIn } from "../../../worker/files/open-file.ts";
+import type { Process } from "../../../worker/process/process.ts";
 import { Address, HELD_BYTES } from "../engine/layout.ts";
 import type { GuestMemory } from "../engine/memory.ts";
 

@@ -2,7 +2,7 @@ import { ErrnoError } from "../../../fs/errno.ts";
 import { O_ACCMODE, O_CREAT, O_DIRECTORY, O_TRUNC, O_WRONLY } from "../../../fs/open-flags.ts";
 import { pathOf } from "../../../fs/tree.ts";
 import { InodeFile } from "../../../worker/files/inode-file.ts";
-import type { PathAt } from "../../../worker/process-files.ts";
+import type { PathAt } from "../../../worker/files/process-files.ts";
 import type { LibraryEntry } from "../library/library.ts";
 import { LibraryFile, libraryStat } from "../library/library-file.ts";
 import type { CallContext, Calls } from "./context.ts";

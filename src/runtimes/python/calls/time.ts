@@ -1,7 +1,7 @@
 import { attempt, ErrnoError } from "../../../fs/errno.ts";
-import { type OpenFile, roomIn, waitForFiles } from "../../../worker/open-file.ts";
-import type { Process } from "../../../worker/process.ts";
-import type { Task } from "../../../worker/task.ts";
+import { type OpenFile, roomIn, waitForFiles } from "../../../worker/files/open-file.ts";
+import type { Process } from "../../../worker/process/process.ts";
+import type { Task } from "../../../worker/scheduling/task.ts";
 import { Variable } from "../engine/layout.ts";
 import type { GuestMemory } from "../engine/memory.ts";
 import { readTm, TM_IS_SUMMER, writeTm } from "./calendar.ts";

@@ -1,7 +1,7 @@
-import { compileEngine, withRoom } from "../../../worker/instances.ts";
-import type { System } from "../../../worker/process.ts";
-import { Spares } from "../../../worker/spares.ts";
-import type { Task } from "../../../worker/task.ts";
+import { compileEngine, withRoom } from "../../../worker/loading/instances.ts";
+import { Spares } from "../../../worker/loading/spares.ts";
+import type { System } from "../../../worker/process/process.ts";
+import type { Task } from "../../../worker/scheduling/task.ts";
 import { Library } from "../library/library.ts";
 import { Address, Variable } from "./layout.ts";
 import { Machine } from "./machine.ts";

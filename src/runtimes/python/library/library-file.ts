@@ -1,9 +1,9 @@
 import { inflateRaw } from "pako";
 import { ErrnoError } from "../../../fs/errno.ts";
 import { type Stat, timesAt } from "../../../fs/inode.ts";
-import type { OpenFile } from "../../../worker/open-file.ts";
-import type { Process } from "../../../worker/process.ts";
-import { done, type Task } from "../../../worker/task.ts";
+import type { OpenFile } from "../../../worker/files/open-file.ts";
+import type { Process } from "../../../worker/process/process.ts";
+import { done, type Task } from "../../../worker/scheduling/task.ts";
 import type { LibraryEntry } from "./library.ts";
 
 const TIMES = timesAt(Date.UTC(2025, 0, 1));

@@ -1,4 +1,4 @@
-import type { Clock } from "../../../worker/clock.ts";
+import type { Clock } from "../../../worker/process/clock.ts";
 import { Failure } from "../errno.ts";
 import { type Guest, type SystemCalls, systemCall } from "../system-call.ts";
 

@@ -1,7 +1,7 @@
 import { InodeFile } from "../../../worker/files/inode-file.ts";
-import type { OpenFile } from "../../../worker/open-file.ts";
-import { waitForFiles } from "../../../worker/open-file.ts";
-import type { Task } from "../../../worker/task.ts";
+import type { OpenFile } from "../../../worker/files/open-file.ts";
+import { waitForFiles } from "../../../worker/files/open-file.ts";
+import type { Task } from "../../../worker/scheduling/task.ts";
 import { errnoOf, Failure } from "../errno.ts";
 import { cleared } from "../guest-memory.ts";
 import { Right } from "../rights.ts";

@@ -1,6 +1,6 @@
 import { encode as encodeRaw } from "../../../fs/raw-text.ts";
-import { Exited } from "../../../worker/ending.ts";
-import type { Task } from "../../../worker/task.ts";
+import { Exited } from "../../../worker/process/ending.ts";
+import type { Task } from "../../../worker/scheduling/task.ts";
 import { Failure } from "../errno.ts";
 import { type Guest, type SystemCall, type SystemCalls, systemCall } from "../system-call.ts";
 

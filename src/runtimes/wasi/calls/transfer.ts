@@ -1,5 +1,5 @@
 import { ErrnoError } from "../../../fs/errno.ts";
-import type { Task } from "../../../worker/task.ts";
+import type { Task } from "../../../worker/scheduling/task.ts";
 import { FdFlag } from "../descriptors.ts";
 import { Failure } from "../errno.ts";
 import { Right } from "../rights.ts";

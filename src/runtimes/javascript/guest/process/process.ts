@@ -1,5 +1,5 @@
 import { EventEmitter } from "node:events";
-import { NODE_VERSION } from "../../../node-version.ts";
+import { NODE_VERSION } from "../../../../node-version.ts";
 import type { Invocation } from "../../command-line.ts";
 import { readClock } from "../core/clock.ts";
 import { missing, notProvided } from "../core/errors.ts";

@@ -1,6 +1,6 @@
 import { createInterface } from "node:readline";
 import { inspect } from "node:util";
-import { NODE_VERSION } from "../../../node-version.ts";
+import { NODE_VERSION } from "../../../../node-version.ts";
 import { evaluate } from "../loader/compile.ts";
 import { framesOf } from "../trace/stack.ts";
 

@@ -1,0 +1,107 @@
+import { host } from "#host";
+import type { Thread, ThreadOptions } from "../../host/host.ts";
+import { nextTask, SLICE_MS } from "../../pacing.ts";
+import type { KernelCalls, KernelEvent } from "../../protocol/messages.ts";
+import { hasJspi, settings } from "../options/settings.ts";
+import { loadAsset } from "./asset-loader.ts";
+
+export interface LinkListener {
+  /** If it gives a promise, the next event waits for that. */
+  onEvent(event: KernelEvent): Promise<void> | void;
+  readonly onDeath: ThreadOptions["onDeath"];
+}
+
+/** A thread and its two ports. Calls can be made at once: they wait in the port until the thread is up. */
+export class KernelLink {
+  readonly #calls: MessagePort;
+  readonly #ports: readonly MessagePort[];
+  readonly #listener: LinkListener;
+  /** Events that wait while the page rests. */
+  readonly #inbox: KernelEvent[] = [];
+  /** The time spent on events since the last rest. */
+  #workedMs = 0;
+  #thread: Thread | undefined;
+  #isNeeded = false;
+  #isClosed = false;
+
+  constructor(listener: LinkListener) {
+    const calls = new MessageChannel();
+    const events = new MessageChannel();
+    this.#listener = listener;
+    this.#calls = calls.port1;
+    this.#ports = [calls.port1, events.port1];
+    events.port1.onmessage = ({ data }: MessageEvent<KernelEvent>): void => {
+      if (this.#inbox.push(data) === 1) void this.#deliver();
+    };
+    // On Node, only a busy thread may keep the process alive.
+    for (const port of this.#ports) (port as { unref?: () => void }).unref?.();
+    const { onDeath } = listener;
+    const script = loadAsset("kernel");
+    const ports = { calls: calls.port2, events: events.port2 };
+    const options = { script, isolation: settings.isolation, hasJspi: hasJspi(), ...ports, onDeath };
+    const starting = options.hasJspi ? host.spawn(options) : host.spawnBlocking(options, loadAsset);
+    starting.then((thread) => {
+      this.#thread = thread;
+      thread.keepAlive(this.#isNeeded);
+      if (this.#isClosed) thread.terminate();
+    }, onDeath);
+  }
+
+  get isUp(): boolean {
+    return this.#thread !== undefined;
+  }
+
+  get isGone(): boolean {
+    return this.#thread?.isGone() ?? false;
+  }
+
+  /** No call has a reply: answers come as events. */
+  call<Name extends keyof KernelCalls>(name: Name, ...args: Parameters<KernelCalls[Name]>): void {
+    this.handOver([], name, ...args);
+  }
+
+  /** A call whose buffers are moved to the worker. */
+  handOver<Name extends keyof KernelCalls>(
+    buffers: Transferable[],
+    name: Name,
+    ...args: Parameters<KernelCalls[Name]>
+  ): void {
+    if (this.#isClosed) return;
+    try {
+      this.#calls.postMessage([name, ...args], buffers);
+    } catch (error) {
+      queueMicrotask(() => this.#listener.onDeath(`A call could not be sent to the worker: ${error}`));
+    }
+    this.#thread?.wake();
+  }
+
+  keepAlive(isNeeded: boolean): void {
+    this.#isNeeded = isNeeded;
+    this.#thread?.keepAlive(isNeeded);
+  }
+
+  close(): void {
+    this.#isClosed = true;
+    this.#thread?.terminate();
+    for (const port of this.#ports) port.close();
+  }
+
+  /** Node reads a port for as long as messages come, so without these rests a flood would starve its timers. */
+  async #deliver(): Promise<void> {
+    for (let event = this.#inbox[0]; event && !this.#isClosed; event = this.#inbox[0]) {
+      const since = performance.now();
+      try {
+        const handling = this.#listener.onEvent(event);
+        if (handling) await handling;
+      } catch (error) {
+        this.#listener.onDeath(`The page refused what the worker sent: ${error}`);
+      }
+      this.#workedMs += performance.now() - since;
+      if (this.#workedMs > SLICE_MS) {
+        await nextTask();
+        this.#workedMs = 0;
+      }
+      this.#inbox.shift();
+    }
+  }
+}
