@@ -7,7 +7,7 @@ import { download } from "../ui/transfer.ts";
 import { fileView, isPicture, isWorthShowing } from "./file-view.ts";
 import { nameOf } from "./paths.ts";
 
-const MOST_SHOWN = 12;
+const MAX_SHOWN = 12;
 
 function card(path: string, bytes: Uint8Array): HTMLElement {
   const name = visible(path);
@@ -40,7 +40,7 @@ export class ArtifactsPane {
   async onShow(): Promise<void> {
     const all = this.#paths;
     if (all === this.#drawn) return;
-    const shown = [...new Set([...all.filter(isPicture), ...all.filter(isWorthShowing), ...all])].slice(0, MOST_SHOWN);
+    const shown = [...new Set([...all.filter(isPicture), ...all.filter(isWorthShowing), ...all])].slice(0, MAX_SHOWN);
     // A file may have been removed since.
     const cardOf = (path: string) =>
       this.#box.files.read(path, { as: "bytes" }).then(
@@ -50,7 +50,7 @@ export class ArtifactsPane {
     const cards = await Promise.all(shown.map(cardOf));
     if (all !== this.#paths) return;
     this.#drawn = all;
-    const rest = all.length - MOST_SHOWN;
+    const rest = all.length - MAX_SHOWN;
     fill(
       this.element,
       ...cards,

@@ -10,7 +10,7 @@ import { Autosave } from "./autosave.ts";
 import { fileView } from "./file-view.ts";
 import { extensionOf, languageOf } from "./paths.ts";
 
-const MOST_EDITED_BYTES = 2 ** 22;
+const MAX_EDITED_BYTES = 2 ** 22;
 
 async function syntaxFor(path: string): Promise<Extension> {
   const extension = extensionOf(path);
@@ -63,7 +63,7 @@ export class EditorPane {
     if (turn !== this.#turn) return;
     this.#bytes = bytes;
     if (this.#shown !== undefined) this.#states.set(this.#shown, this.#view.state);
-    const text = bytes && bytes.length <= MOST_EDITED_BYTES ? asText(bytes) : undefined;
+    const text = bytes && bytes.length <= MAX_EDITED_BYTES ? asText(bytes) : undefined;
     this.title.textContent = this.title.title = bytes ? visible(path ?? "") : "";
     if (path !== undefined && text !== undefined) return this.#edit(path, text, syntax);
     this.#shown = undefined;

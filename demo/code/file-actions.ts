@@ -9,7 +9,7 @@ import type { EditorPane } from "./editor-pane.ts";
 import { filesUnder, isPlainPath, isWithin, nameOf } from "./paths.ts";
 
 /** The sandbox's disk. More is refused before it is read into memory. */
-const MOST_ADDED_BYTES = 2 ** 28;
+const MAX_ADDED_BYTES = 2 ** 28;
 
 export interface FileHost {
   readonly box: Sandbox;
@@ -83,8 +83,8 @@ export class FileActions {
     const [first] = incoming;
     if (!first) throw new Error("There were no files to add.");
     const size = incoming.reduce((sum, { file }) => sum + file.size, 0);
-    if (size > MOST_ADDED_BYTES) {
-      throw new Error(`That is ${formatBytes(size)}, and a project holds ${formatBytes(MOST_ADDED_BYTES)}.`);
+    if (size > MAX_ADDED_BYTES) {
+      throw new Error(`That is ${formatBytes(size)}, and a project holds ${formatBytes(MAX_ADDED_BYTES)}.`);
     }
     const entries = await Promise.all(incoming.map(async ({ path, file }) => [path, await bytesOf(file)] as const));
     const replaced = (await Promise.all(incoming.map(({ path }) => box.files.exists(path)))).filter(Boolean).length;

@@ -7,7 +7,7 @@ import type { FileActions } from "./file-actions.ts";
 import { isWithin, nameOf, relative } from "./paths.ts";
 
 /** A program can write a hundred thousand files. */
-const MOST_IN_FOLDER = 300;
+const MAX_IN_FOLDER = 300;
 
 const isFolder = ({ type }: FileInfo): boolean => type === "directory";
 
@@ -53,12 +53,12 @@ export class FileTree {
     const all = await this.#box.files.list(folder).catch(() => []);
     const entries = [...all.filter(isFolder), ...all.filter((entry) => !isFolder(entry))];
     const lines: Line[] = [];
-    for (const entry of entries.slice(0, MOST_IN_FOLDER)) {
+    for (const entry of entries.slice(0, MAX_IN_FOLDER)) {
       const path = relative(entry.path);
       lines.push({ path, type: entry.type, depth });
       if (isFolder(entry) && this.#expanded.has(path)) lines.push(...(await this.#linesOf(path, depth + 1)));
     }
-    return entries.length > MOST_IN_FOLDER ? [...lines, { more: entries.length - MOST_IN_FOLDER, depth }] : lines;
+    return entries.length > MAX_IN_FOLDER ? [...lines, { more: entries.length - MAX_IN_FOLDER, depth }] : lines;
   }
 
   #row(line: Line): HTMLElement {

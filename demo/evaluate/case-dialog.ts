@@ -9,11 +9,11 @@ import { openDialog } from "../ui/dialogs.ts";
 import { diffBlock } from "../ui/diff.ts";
 import { verdictLabel } from "./verdicts.ts";
 
-const MOST_CHARACTERS = 20_000;
+const MAX_CHARACTERS = 20_000;
 
 function section(title: string, text: string | undefined): HTMLElement[] {
   if (!text) return [];
-  return [h("h3", {}, title), textBlock(text.slice(0, MOST_CHARACTERS), text.length > MOST_CHARACTERS && "…")];
+  return [h("h3", {}, title), textBlock(text.slice(0, MAX_CHARACTERS), text.length > MAX_CHARACTERS && "…")];
 }
 
 /** All about one case, and a way to work on it. */

@@ -8,9 +8,9 @@ export interface Shared {
 }
 
 export const LINK_PREFIX = "#files=";
-export const MOST_SHARED_BYTES = 2 ** 22;
+export const MAX_SHARED_BYTES = 2 ** 22;
 /** JSON may spell a byte with six. */
-const MOST_JSON_BYTES = 8 * MOST_SHARED_BYTES;
+const MAX_JSON_BYTES = 8 * MAX_SHARED_BYTES;
 const LONGEST_NAME = 60;
 const VERSION = 1;
 
@@ -20,7 +20,7 @@ function transformed(input: BlobPart, transform: CompressionStream | Decompressi
   const capped = new TransformStream<Uint8Array, Uint8Array>({
     transform(piece, controller): void {
       size += piece.length;
-      if (size > MOST_JSON_BYTES) throw new Error("It is too large.");
+      if (size > MAX_JSON_BYTES) throw new Error("It is too large.");
       controller.enqueue(piece);
     },
   });

@@ -6,7 +6,7 @@ import { filesUnder } from "../code/paths.ts";
 import type { Workbench } from "../code/workbench.ts";
 import { button, icon } from "../ui/controls.ts";
 import { openDialog } from "../ui/dialogs.ts";
-import { MOST_SHARED_BYTES, toFragment } from "./link.ts";
+import { MAX_SHARED_BYTES, toFragment } from "./link.ts";
 
 /** Firefox opens no longer address. */
 const LONGEST_LINK = 1_000_000;
@@ -21,7 +21,7 @@ async function linkTo(workbench: Workbench, listed: readonly FileInfo[]): Promis
   const tooLarge = new Error(
     `At ${formatBytes(size)}, this project does not fit in a link. Export a snapshot instead.`,
   );
-  if (size > MOST_SHARED_BYTES) throw tooLarge;
+  if (size > MAX_SHARED_BYTES) throw tooLarge;
   const entries = listed.map(async ({ path }) => [path, await box.files.read(path, { as: "bytes" })] as const);
   const files = Object.fromEntries(await Promise.all(entries));
   const link = new URL(await toFragment({ name, open: workbench.openPath, files }), location.href).href;

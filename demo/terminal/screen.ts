@@ -5,12 +5,12 @@ import { type Place, placesIn } from "../../src/integrations/widgets/error-place
 import { currentColor, onThemeChange } from "../ui/theme.ts";
 
 /** In characters. What is further behind than this would have scrolled out of reach before it was seen. */
-const MOST_BACKLOG = 2 ** 19;
+const MAX_BACKLOG = 2 ** 19;
 /** xterm.js cannot pause within one write, and a few bytes of escapes can redraw the whole screen. */
 const SLICE = 256;
 /** The control sequences that repeat something, which xterm.js would do billions of times if a guest asked. */
 const REPEATERS = [..."bLMSTIZ"];
-const MOST_REPEATS = 250;
+const MAX_REPEATS = 250;
 const HYPERLINK = 8;
 /** Ends a sequence that is half written, and resets the colours. */
 const CANCEL = "\x18\x1b[0m";
@@ -66,8 +66,7 @@ export class Screen {
       fit.fit();
     });
     sizes.observe(this.#box);
-    for (const final of REPEATERS)
-      xterm.parser.registerCsiHandler({ final }, ([count]) => Number(count) > MOST_REPEATS);
+    for (const final of REPEATERS) xterm.parser.registerCsiHandler({ final }, ([count]) => Number(count) > MAX_REPEATS);
     xterm.parser.registerOscHandler(HYPERLINK, () => true);
     xterm.registerLinkProvider({ provideLinks: (row, give) => give(this.#linksIn(row, goTo)) });
     this.#scrollByTouch();
@@ -82,9 +81,9 @@ export class Screen {
 
   write(text: string): void {
     if (this.#signal.aborted) return;
-    this.#backlog += withoutPiledMarks(text.slice(-MOST_BACKLOG - 1));
-    if (this.#backlog.length > MOST_BACKLOG) {
-      this.#backlog = `${CANCEL}\r\n[Some output was skipped.]\r\n${this.#backlog.slice(-MOST_BACKLOG / 2)}`;
+    this.#backlog += withoutPiledMarks(text.slice(-MAX_BACKLOG - 1));
+    if (this.#backlog.length > MAX_BACKLOG) {
+      this.#backlog = `${CANCEL}\r\n[Some output was skipped.]\r\n${this.#backlog.slice(-MAX_BACKLOG / 2)}`;
     }
     if (this.#backlog) this.#drawing ??= this.#draw();
   }

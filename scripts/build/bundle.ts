@@ -1,5 +1,7 @@
+import { readFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { build, type InlineConfig, type Plugin, type Rolldown } from "vite";
+import ts from "typescript";
+import { build, type InlineConfig, normalizePath, type Plugin, type Rolldown } from "vite";
 
 export interface BundleOptions {
   readonly input: Record<string, string>;
@@ -55,13 +57,23 @@ export async function bundleScript(entry: string, options: Partial<BundleOptions
   return code;
 }
 
-/** The modules that src/host/lent-modules.ts lends. */
-const LENT_MODULES =
-  /\/src\/(errors|fs\/errno|limits\/(budget|wasm\/reader)|runtimes\/wasi\/(wasi|compile|ending)|worker\/(process\/(ending|process|signals)|loading\/(instances|loading)|net\/socket-calls|scheduling\/scheduler|files\/(inode-file|locks|pipe|process-files)))\.ts$/;
+const KERNEL = normalizePath(resolve("src/worker"));
+const LENDER = "src/host/lent-modules.ts";
+const lentModules = new Set(
+  ts
+    .preProcessFile(readFileSync(LENDER, "utf8"))
+    .importedFiles.map(({ fileName }) => resolve(dirname(LENDER), fileName)),
+);
 
 /** A script asset that works with the kernel's own classes. */
 export function bundleKernelPart(entry: string): Promise<string> {
   const external = (specifier: string, importer = ""): boolean =>
-    specifier.startsWith(".") && LENT_MODULES.test(resolve(dirname(importer), specifier));
-  return bundleScript(entry, { external, output: { globals: (): string => "sandglassKernel" } });
+    specifier.startsWith(".") && lentModules.has(resolve(dirname(importer), specifier));
+  const noCopies: Plugin = {
+    name: "no-copy-of-the-kernel",
+    moduleParsed({ id }): void {
+      if (id.startsWith(KERNEL)) this.error(`${entry} would get its own copy of ${id}. Import it from syscalls.ts.`);
+    },
+  };
+  return bundleScript(entry, { external, plugins: [noCopies], output: { globals: (): string => "sandglassKernel" } });
 }

@@ -8,9 +8,10 @@ import { GuestDriver } from "../../src/runtimes/python/guest-driver.ts";
 import { Library } from "../../src/runtimes/python/library/library.ts";
 import { Replica } from "../../src/worker/files/replica.ts";
 import { Assets } from "../../src/worker/loading/assets.ts";
+import { Loader } from "../../src/worker/loading/loader.ts";
 import { startFirstProcess } from "../../src/worker/process/first-process.ts";
 import { Job } from "../../src/worker/process/job.ts";
-import type { Process, System } from "../../src/worker/process/process.ts";
+import type { KernelProcess, System } from "../../src/worker/process/kernel-process.ts";
 import { Scheduler } from "../../src/worker/scheduling/scheduler.ts";
 import type { WorkerHost } from "../../src/worker/worker-host.ts";
 import { type BOOT_EXPORTS, loadStockData } from "./python-engine.ts";
@@ -40,7 +41,7 @@ const CONFIGURATION: Readonly<Record<string, string | number>> = {
 const HIDDEN_MODULES = /^(_test|_?xx|_remote_debugging)/;
 const PYBUF_WRITE = 0x200;
 
-function buildProcess(): Process {
+function buildProcess(): KernelProcess {
   const spec: RunSpec = {
     kind: "command",
     isBackground: false,
@@ -65,7 +66,8 @@ function buildProcess(): Process {
   const post = (event: KernelEvent): void => {
     if (event.type === "progress" && event.output) process.stderr.write(event.output.bytes);
   };
-  const system = { host, scheduler: new Scheduler(host, post), assets: new Assets(host, post) } as System;
+  const scheduler = new Scheduler(host, post);
+  const system = { scheduler, loader: new Loader(host, scheduler, new Assets(host, post)) } as System;
   const job = new Job(0, spec, new Replica(initialTree(), DEFAULT_DISK_LIMITS), system, post);
   const python = startFirstProcess(job, spec);
   // The build calls the interpreter itself, and nothing else wants the thread.

@@ -5,11 +5,11 @@ import { StockFunction, Thread } from "../../src/runtimes/python/engine/layout.t
 import { instructionsOf, type Unit } from "./python-linker.ts";
 
 const I32_LOAD = 0x28;
-const LEAST_FRAME_BYTES = 320;
+const MIN_FRAME_BYTES = 320;
 
 /**
  * CPython measures recursion by the stack in memory, of which some of its recursive functions use 16 bytes or none,
- * while they use hundreds on the host's. This makes each function that checks the limit take `LEAST_FRAME_BYTES`.
+ * while they use hundreds on the host's. This makes each function that checks the limit take `MIN_FRAME_BYTES`.
  * It moves the stack pointer only where the function's exits set it back from a local.
  */
 export function framePadder(module: Unit): (body: Uint8Array, functionIndex: number) => Uint8Array {
@@ -41,7 +41,7 @@ export function framePadder(module: Unit): (body: Uint8Array, functionIndex: num
     const hasFrame = is(read + 1, Op.i32Const) && is(read + 3, Op.localTee) && write <= read + 6;
     const isOnlySaved =
       (is(read + 1, Op.localSet) || is(read + 1, Op.localTee)) && is(write - 1, Op.localGet, operand(read + 1));
-    const padding = LEAST_FRAME_BYTES - (hasFrame ? operand(read + 1) : 0);
+    const padding = MIN_FRAME_BYTES - (hasFrame ? operand(read + 1) : 0);
     if (!(hasFrame || isOnlySaved) || padding <= 0) return body;
     const end = code[hasFrame ? write : read]?.[2];
     const padded = new Writer().bytes(body.subarray(0, end)).byte(Op.globalGet).unsigned(stackPointer);

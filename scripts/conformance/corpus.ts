@@ -26,7 +26,7 @@ interface Place {
 
 const LANGUAGES: Language[] = ["javascript", "typescript", "python", "bash"];
 const ANSWERS: Partial<Record<Language, string>> = { python: "print(6 * 7)", bash: "echo $((6 * 7))" };
-const MOST_OVERRUN_MS = 250;
+const MAX_OVERRUN_MS = 250;
 const RUNAWAY_LIMITS = { memoryBytes: 64 << 20, diskBytes: 16 << 20, maxOutputBytes: 256 << 10 };
 
 const isCompiled = ({ language }: Snippet): boolean => !LANGUAGES.includes(language);
@@ -138,7 +138,7 @@ async function scoreRunaways(place: Place, cases: Runaway[]): Promise<Score> {
     worstOverrunMs = Math.max(worstOverrunMs, overrunMs);
     const faults = [
       !endsBy.includes(endOf(seen)) && `ended by ${endOf(seen)}`,
-      overrunMs > MOST_OVERRUN_MS && `ended ${Math.round(overrunMs)} ms after its deadline`,
+      overrunMs > MAX_OVERRUN_MS && `ended ${Math.round(overrunMs)} ms after its deadline`,
       !haveWorkersSurvived() && "its worker did not survive",
       next.stdout !== "42\n" && "the next run failed",
     ].filter(Boolean);

@@ -5,8 +5,8 @@ import { type Score, type Suite, scoreChecks } from "./suite.ts";
 const SANDBOXES = 500;
 const BATCHES = 10;
 const BATCH_RUNS = 1000;
-const MOST_GROWTH = 1.15;
-const MOST_STOP_MS = 50;
+const MAX_GROWTH = 1.15;
+const MAX_STOP_MS = 50;
 /** The kind of collection that also gives back the empty part of the heap, which V8 grows and shrinks at will. */
 const COLLECT = 'gc({ type: "major", execution: "sync", flavor: "last-resort" })';
 
@@ -88,7 +88,7 @@ async function scoreEndurance(page: Page): Promise<Score> {
   const [early = 0, late = 0] = [resident[1], resident.at(-1)];
   const checks = {
     verdicts: wrong > 0 && `${wrong} runs ended for the wrong reason`,
-    memory: late > early * MOST_GROWTH && `it rose from ${early} to ${late} MiB`,
+    memory: late > early * MAX_GROWTH && `it rose from ${early} to ${late} MiB`,
   };
   return scoreChecks(
     checks,
@@ -124,7 +124,7 @@ async function scoreStops(page: Page): Promise<Score> {
     }, code);
     worst.push([name, Math.round(ms)]);
   }
-  const checks = worst.map(([name, ms]) => [name, ms > MOST_STOP_MS && `stop() took ${ms} ms`]);
+  const checks = worst.map(([name, ms]) => [name, ms > MAX_STOP_MS && `stop() took ${ms} ms`]);
   return scoreChecks(
     Object.fromEntries(checks),
     `the slowest stop() took ${Math.max(...worst.map(([, ms]) => ms))} ms`,

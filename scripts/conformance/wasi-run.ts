@@ -1,6 +1,6 @@
 import type { Page } from "playwright";
 
-export interface Launch {
+export interface WasiTestRun {
   readonly argv: readonly string[];
   readonly files: Readonly<Record<string, Uint8Array | string>>;
   readonly cwd?: string;
@@ -14,10 +14,8 @@ export interface Ending {
 }
 
 /** Runs a command in the page. Files cross as base64, which Playwright passes on far faster than bytes. */
-export function runInPage(page: Page, launch: Launch): Promise<Ending> {
-  const files = Object.entries(launch.files).map(
-    ([path, data]) => [path, Buffer.from(data).toString("base64")] as const,
-  );
+export function runInPage(page: Page, run: WasiTestRun): Promise<Ending> {
+  const files = Object.entries(run.files).map(([path, data]) => [path, Buffer.from(data).toString("base64")] as const);
   return page.evaluate(
     async ({ argv, files, ...options }) => {
       const decoded: Record<string, Uint8Array> = {};
@@ -27,7 +25,7 @@ export function runInPage(page: Page, launch: Launch): Promise<Ending> {
       const { exitCode, stdout, stderr } = await sandglass.run(argv, { ...options, files: decoded });
       return { exitCode, stdout, stderr };
     },
-    { ...launch, files },
+    { ...run, files },
   );
 }
 

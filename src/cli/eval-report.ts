@@ -5,7 +5,7 @@ const BAR_CELLS = 24;
 const REDRAW_MS = 100;
 /** In a log, such as CI's, each update is a line of its own. */
 const LOG_EVERY_MS = 10_000;
-const MOST_STDERR_LINES = 8;
+const MAX_STDERR_LINES = 8;
 
 /** Draws on stderr. Call it with nothing to clear the line. */
 export function progressBar(): (progress?: Progress) => void {
@@ -23,7 +23,7 @@ export function progressBar(): (progress?: Progress) => void {
 }
 
 function failureOf({ id, verdict, reason, diff, stderr }: CaseResult): string {
-  const lastWords = stderr.trimEnd().split("\n").slice(-MOST_STDERR_LINES).join("\n");
+  const lastWords = stderr.trimEnd().split("\n").slice(-MAX_STDERR_LINES).join("\n");
   const detail = [diff.trimEnd(), lastWords].filter(Boolean).flatMap((text) => inert(text).split("\n"));
   return [inertLine(`FAIL ${id}: ${verdict}: ${reason}`), ...detail.map((line) => `    ${line}`), ""].join("\n");
 }

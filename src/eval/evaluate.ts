@@ -6,7 +6,7 @@ import { summarize } from "./summary.ts";
 import type { CaseResult, EvalCase, EvalOptions, Report } from "./types.ts";
 
 /** As many as the pool has workers by default. */
-const MOST_AT_ONCE = 16;
+const MAX_AT_ONCE = 16;
 
 function cores(): number {
   return globalThis.navigator?.hardwareConcurrency ?? process.getBuiltinModule("node:os").availableParallelism();
@@ -22,7 +22,7 @@ const isCount = (value: number): boolean => Number.isInteger(value) && value > 0
 export async function evaluate(cases: readonly EvalCase[], options: EvalOptions = {}): Promise<Report> {
   demand(Array.isArray(cases) && cases.every(isObject), "cases", "an array of cases, as readCases gives");
   demand(isObject(options), "options", "an object");
-  const { concurrency = Math.min(cores(), MOST_AT_ONCE), k, resume = [], onResult, signal, ...given } = options;
+  const { concurrency = Math.min(cores(), MAX_AT_ONCE), k, resume = [], onResult, signal, ...given } = options;
   demand(isCount(concurrency), "concurrency", "a whole number above 0");
   demand(k === undefined || (Array.isArray(k) && k.every(isCount)), "k", "an array of whole numbers above 0");
   demand(Array.isArray(resume) && resume.every(isObject), "resume", "an array of results");

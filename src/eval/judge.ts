@@ -9,9 +9,9 @@ export interface Judgement {
   readonly diff: string;
 }
 
-const MOST_DIFF_EDITS = 500;
-const MOST_DIFF_CHARACTERS = 8000;
-const MOST_REASON_CHARACTERS = 300;
+const MAX_DIFF_EDITS = 500;
+const MAX_DIFF_CHARACTERS = 8000;
+const MAX_REASON_CHARACTERS = 300;
 
 /** How the runtimes say that a module, a program, a call or the network is missing. */
 const LACK =
@@ -30,13 +30,13 @@ const LIMIT_REASONS: Readonly<Record<string, string>> = {
 };
 
 function diffOf(name: string, expected: string, actual: string): string {
-  const options = { context: 2, maxEditLength: MOST_DIFF_EDITS };
-  const signed = (sign: string, text: string): string[] => text.split("\n", MOST_DIFF_EDITS).map((line) => sign + line);
+  const options = { context: 2, maxEditLength: MAX_DIFF_EDITS };
+  const signed = (sign: string, text: string): string[] => text.split("\n", MAX_DIFF_EDITS).map((line) => sign + line);
   const lines = structuredPatch("", "", expected, actual, "", "", options)?.hunks.flatMap((hunk) => [
     `@@ -${hunk.oldStart},${hunk.oldLines} +${hunk.newStart},${hunk.newLines} @@`,
     ...hunk.lines,
   ]) ?? [...signed("-", expected), ...signed("+", actual)];
-  return clip([`--- expected ${name}`, `+++ actual ${name}`, ...lines, ""].join("\n"), MOST_DIFF_CHARACTERS);
+  return clip([`--- expected ${name}`, `+++ actual ${name}`, ...lines, ""].join("\n"), MAX_DIFF_CHARACTERS);
 }
 
 /** Each text that is not as expected, by name. */
@@ -55,7 +55,7 @@ function differences({ files }: EvalCase, expect: Expectation, { stdout, artifac
 
 function lineOf(text: string, pattern: RegExp): string | undefined {
   const line = text.split("\n").findLast((each) => pattern.test(each.slice(0, 2000)));
-  return line?.trim().slice(0, MOST_REASON_CHARACTERS);
+  return line?.trim().slice(0, MAX_REASON_CHARACTERS);
 }
 
 /** What is wrong apart from texts that differ. */

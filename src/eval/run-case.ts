@@ -6,7 +6,7 @@ import type { CaseLimits, CaseResult, EvalCase } from "./types.ts";
 
 export type CaseOptions = RunOptions & Workspace;
 
-const MOST_KEPT_CHARACTERS = 8000;
+const MAX_KEPT_CHARACTERS = 8000;
 const NOT_RUN = { exitCode: null, stoppedBy: null, stdout: "", stderr: "", durationMs: 0, fuelUsed: 0 };
 /** Faults of the host, which would be the same for every case. */
 const FATAL_CODES = ["unavailable", "closed", "corrupt", "not_found"];
@@ -53,8 +53,8 @@ export async function runCase(
     diff,
     exitCode,
     stoppedBy,
-    stdout: clip(stdout, MOST_KEPT_CHARACTERS),
-    stderr: clip(stderr, MOST_KEPT_CHARACTERS),
+    stdout: clip(stdout, MAX_KEPT_CHARACTERS),
+    stderr: clip(stderr, MAX_KEPT_CHARACTERS),
     durationMs: Math.round(durationMs * 10) / 10,
     fuelUsed,
     fingerprint,

@@ -12,9 +12,16 @@ import type { AssetName, RuntimeSpec } from "../protocol/messages.ts";
 import { node, warmNode } from "../runtimes/javascript/node.ts";
 import { python, warmPython } from "../runtimes/python/program.ts";
 import { runWasi } from "../runtimes/wasi/wasi.ts";
-import type { ProcessFiles } from "../worker/files/process-files.ts";
-import type { Environment, Process, Program, Programs, RuntimeScript, System } from "../worker/process/process.ts";
-import type { Task } from "../worker/scheduling/task.ts";
+import type {
+  Environment,
+  Loader,
+  Process,
+  ProcessFiles,
+  Program,
+  Programs,
+  RuntimeScript,
+  Task,
+} from "../worker/syscalls.ts";
 
 type Resolved = ReturnType<Programs["resolve"]>;
 
@@ -51,7 +58,7 @@ const BUILT_IN: ReadonlyMap<string, Program> = new Map([
 ]);
 
 /** For `preload`: what starts each language's command ahead of its first run. */
-const WARMERS: Readonly<Record<string, (system: System) => Task<unknown>>> = {
+const WARMERS: Readonly<Record<string, (loader: Loader) => Task<unknown>>> = {
   node: warmNode,
   python3: warmPython,
   *bash({ assets }): Task<void> {
@@ -64,7 +71,7 @@ const BUILT_IN_FOLDER = /^\/(usr\/(local\/)?)?bin\//;
 const DEFAULT_PATH = "/usr/local/bin:/usr/bin:/bin";
 /** These two are Linux's. */
 const HEAD_BYTES = 256;
-const MOST_INTERPRETERS = 4;
+const MAX_INTERPRETERS = 4;
 const EXECUTABLE = 1;
 
 function headOf(files: ProcessFiles, path: string): Uint8Array {
@@ -112,11 +119,11 @@ class Catalogue implements Programs {
     return this.#programAt(files, path, argv, 0);
   }
 
-  *warm(system: System, languages: readonly Language[]): Task<void> {
-    const { assets } = system;
-    for (const language of languages) yield* WARMERS[LANGUAGES[language].command[0]]?.(system) ?? [];
+  *warm(loader: Loader, languages: readonly Language[]): Task<void> {
+    const { assets } = loader;
+    for (const language of languages) yield* WARMERS[LANGUAGES[language].command[0]]?.(loader) ?? [];
     for (const { id } of this.#runtimes)
-      yield* (yield* assets.script<RuntimeScript>(`${id}#script`)).warm?.(system, id) ?? [];
+      yield* (yield* assets.script<RuntimeScript>(`${id}#script`)).warm?.(loader, id) ?? [];
   }
 
   #builtInAt(path: string): Program | undefined {
@@ -143,14 +150,14 @@ class Catalogue implements Programs {
       const taker = this.#runtimes.find(({ takesModules }) => takesModules);
       const { ino } = files.stat(path);
       const program = (process: Process): Task<number> => {
-        const given = inodeAt(process.job.firstTree, ino);
+        const given = inodeAt(process.firstTree, ino);
         const isGiven = given?.kind === "file" && given.content === content;
         return runWasi(process, content, isGiven, taker && fromRuntime(taker, content));
       };
       return [program, argv];
     }
     files.access(path, EXECUTABLE);
-    if (depth > MOST_INTERPRETERS) throw new ErrnoError("ELOOP");
+    if (depth > MAX_INTERPRETERS) throw new ErrnoError("ELOOP");
     const [firstLine = ""] = new TextDecoder().decode(head).split("\n");
     if (firstLine.includes("\0")) throw new ErrnoError("ENOEXEC");
     // As execvp does, this takes other text for a shell script.

@@ -1,6 +1,6 @@
 import { type Header, valuesOf } from "./message.ts";
 
-export const MOST_REDIRECTS = 20;
+export const MAX_REDIRECTS = 20;
 
 interface Redirectable {
   readonly url: URL;

@@ -4,9 +4,9 @@ import { FUNCTION_TYPE, readValueType, unsupportedFeature } from "./wasm/types.t
 import { Writer } from "./wasm/writer.ts";
 
 export const PAGE_BYTES = 65_536;
-const MOST_PAGES = 65_536;
-const MOST_TABLES = 4;
-export const MOST_SLOTS = 1_000_000;
+const MAX_PAGES = 65_536;
+const MAX_TABLES = 4;
+export const MAX_SLOTS = 1_000_000;
 const HEADER_BYTES = 8;
 const HAS_MAXIMUM = 1;
 const IS_SHARED = 2;
@@ -14,17 +14,17 @@ const IS_SHARED = 2;
 /** A module that starts with more than it may ever have. */
 export class OverLimit extends ModuleError {}
 
-export const pagesIn = (bytes: number): number => Math.min(Math.floor(bytes / PAGE_BYTES), MOST_PAGES);
+export const pagesIn = (bytes: number): number => Math.min(Math.floor(bytes / PAGE_BYTES), MAX_PAGES);
 
 /** Copies the sections that declare memories and tables, and lowers the maximum of each. */
 class Capper {
   startBytes = 0;
-  readonly #mostPages: number;
+  readonly #maxPages: number;
   #memories = 0;
   #tables = 0;
 
-  constructor(mostBytes: number) {
-    this.#mostPages = pagesIn(mostBytes);
+  constructor(maxBytes: number) {
+    this.#maxPages = pagesIn(maxBytes);
   }
 
   section(id: number, contents: Uint8Array): Uint8Array {
@@ -54,12 +54,12 @@ class Capper {
 
   #memory(from: Reader, to: Writer): void {
     if (++this.#memories > 1) throw unsupportedFeature("multiple memories");
-    this.startBytes = copySize(from, to, this.#mostPages) * PAGE_BYTES;
+    this.startBytes = copySize(from, to, this.#maxPages) * PAGE_BYTES;
   }
 
   #table(from: Reader, to: Writer): void {
-    if (++this.#tables > MOST_TABLES) throw unsupportedFeature(`over ${MOST_TABLES} tables`);
-    copySize(from, to.byte(readValueType(from)), MOST_SLOTS);
+    if (++this.#tables > MAX_TABLES) throw unsupportedFeature(`over ${MAX_TABLES} tables`);
+    copySize(from, to.byte(readValueType(from)), MAX_SLOTS);
   }
 }
 
@@ -82,14 +82,11 @@ function copySize(from: Reader, to: Writer, most: number): number {
 }
 
 /**
- * Rewrites a module, shared memory or not, so that the engine itself refuses to grow it past `mostBytes`. It is for
+ * Rewrites a module, shared memory or not, so that the engine itself refuses to grow it past `maxBytes`. It is for
  * modules that run outside the kernel, and adds no metering.
  */
-export function capMemory(
-  bytes: Uint8Array,
-  mostBytes: number,
-): { bytes: Uint8Array<ArrayBuffer>; startBytes: number } {
-  const capper = new Capper(mostBytes);
+export function capMemory(bytes: Uint8Array, maxBytes: number): { bytes: Uint8Array<ArrayBuffer>; startBytes: number } {
+  const capper = new Capper(maxBytes);
   const from = new Reader(bytes);
   const to = new Writer(bytes.length + 64).bytes(from.bytes(HEADER_BYTES));
   while (!from.done) {

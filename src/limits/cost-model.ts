@@ -45,7 +45,7 @@ const FREE_LEAF_UNITS = 32;
 const DISPATCH_TARGETS = 200;
 /** A function is read without a pause, so the records that it takes are bounded. Compilers stay far below both. */
 const DEEPEST_NESTING = 100_000;
-const MOST_SITES = 200_000;
+const MAX_SITES = 200_000;
 
 /** Reads a function's instructions in order. Every jump but a loop's goes forward, so one pass finds every path. */
 class Survey {
@@ -72,7 +72,7 @@ class Survey {
       const at = reader.position;
       const op = readInstruction(reader);
       this.#add(1);
-      if (this.sites.length > MOST_SITES) throw new ModuleError("a function has too many loops, copies and throws");
+      if (this.sites.length > MAX_SITES) throw new ModuleError("a function has too many loops, copies and throws");
       // Most instructions lie between these, and only cost their one unit.
       if (op < Op.localGet) this.#control(op, at, reader.position);
       else if (op === Op.memoryGrow) this.#addHelperCall({ type: "grow-memory", at });

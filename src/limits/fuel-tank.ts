@@ -1,21 +1,27 @@
-import type { Budget } from "./budget.ts";
+/** A run's fuel, as metered code sees it. */
+export interface FuelSource {
+  /** How much to put in a module's counter. */
+  nextTank(size?: number): number;
+  /** Throws if that passes the limit. */
+  burn(units: number): void;
+}
 
 /** Moves fuel between a run's budget and the counter of a metered module. */
 export class FuelTank {
   readonly #counter: WebAssembly.Global<"i32">;
-  readonly #budget: Budget;
+  readonly #source: FuelSource;
   readonly #size: number | undefined;
   #level = 0;
 
-  constructor(counter: WebAssembly.Global<"i32">, budget: Budget, size?: number) {
+  constructor(counter: WebAssembly.Global<"i32">, source: FuelSource, size?: number) {
     this.#size = size;
     this.#counter = counter;
-    this.#budget = budget;
+    this.#source = source;
     this.#fill();
   }
 
   #fill(): void {
-    this.#level = this.#budget.nextTank(this.#size);
+    this.#level = this.#source.nextTank(this.#size);
     this.#counter.value = this.#level;
   }
 
@@ -23,7 +29,7 @@ export class FuelTank {
   settle(): void {
     const burnt = this.#level - this.#counter.value;
     this.#level -= burnt;
-    this.#budget.burn(burnt);
+    this.#source.burn(burnt);
   }
 
   refill(): void {

@@ -1,11 +1,18 @@
-import type { Budget } from "./budget.ts";
+import type { StopReason } from "../protocol/limits.ts";
+
+/** The part of a run's budget that an account reads and reports to. */
+interface MemoryBudget {
+  readonly limits: { readonly memoryBytes: number };
+  peakMemoryBytes: number;
+  refusedBy: StopReason | null;
+}
 
 /** One process's memory: its WebAssembly heap, and what the host holds for it. */
 export class MemoryAccount {
-  readonly #budget: Budget;
+  readonly #budget: MemoryBudget;
   #used = 0;
 
-  constructor(budget: Budget) {
+  constructor(budget: MemoryBudget) {
     this.#budget = budget;
   }
 
@@ -29,7 +36,7 @@ export class MemoryAccount {
   }
 
   /** Claims for a heap that is to grow. `grow` is told the most that it may take, and may find that the host has less. */
-  claimGrowth(bytes: number, grow: (mostBytes: number) => boolean): boolean {
+  claimGrowth(bytes: number, grow: (maxBytes: number) => boolean): boolean {
     const { available } = this;
     if (!this.claim(bytes)) return false;
     if (grow(available)) return true;

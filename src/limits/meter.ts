@@ -1,6 +1,6 @@
 import { findSites } from "./cost-model.ts";
 import { BranchHints } from "./wasm/branch-hints.ts";
-import { Machinery, refuseReservedExports } from "./wasm/machinery.ts";
+import { Instrumentation, refuseReservedExports } from "./wasm/instrumentation.ts";
 import { Kind, ModuleSections, Section } from "./wasm/module.ts";
 import { ModuleError } from "./wasm/reader.ts";
 import { unsupportedFeature } from "./wasm/types.ts";
@@ -35,10 +35,10 @@ function* rewrite(bytes: Bytes, options: MeterOptions): Generator<undefined, Byt
       .map(({ index }) => index - firstFunction);
   const [exempt, interpreters] = [indexesOf(options.exempt), indexesOf(options.interpreters)];
   const bodies = module.entries(Section.code, (reader) => reader.sized());
-  const machinery = new Machinery(module);
+  const instrumentation = new Instrumentation(module);
 
   const section = new Writer(Math.ceil(module.sizeOf(Section.code) * 1.25));
-  section.unsigned(bodies.length + machinery.bodies.length);
+  section.unsigned(bodies.length + instrumentation.bodies.length);
   const code = new Writer();
   const hints = new BranchHints();
   let pauseAt = BYTES_PER_TURN;
@@ -46,7 +46,10 @@ function* rewrite(bytes: Bytes, options: MeterOptions): Generator<undefined, Byt
     code.length = 0;
     if (body.length <= LARGEST_BODY_BYTES) {
       const sites = exempt.includes(index) ? [] : findSites(body, !options.loopsOnly, interpreters.includes(index));
-      hints.addUnlikely(firstFunction + index, machinery.write(code, body, module.parameterCounts[index] ?? 0, sites));
+      hints.addUnlikely(
+        firstFunction + index,
+        instrumentation.write(code, body, module.parameterCounts[index] ?? 0, sites),
+      );
     }
     if (Math.max(body.length, code.length) > LARGEST_BODY_BYTES) throw new ModuleError("a function is too large");
     if (section.length + code.length > LARGEST_CODE_MIB * 2 ** 20) {
@@ -57,7 +60,7 @@ function* rewrite(bytes: Bytes, options: MeterOptions): Generator<undefined, Byt
     pauseAt = section.length + BYTES_PER_TURN;
     yield;
   }
-  for (const body of machinery.bodies) section.sized(body);
+  for (const body of instrumentation.bodies) section.sized(body);
   module.set(Section.code, section.view());
   return module.toBytes(hints.toSection());
 }

@@ -7,5 +7,5 @@ export interface AuditEntries {
   readonly entries: readonly AuditEntry[];
 }
 
-export const MOST_AUDIT_EVENTS = 10_000;
-export const MOST_AUDIT_CHARACTERS = 4 * 2 ** 20;
+export const MAX_AUDIT_EVENTS = 10_000;
+export const MAX_AUDIT_CHARACTERS = 4 * 2 ** 20;

@@ -1,4 +1,4 @@
-import { type AuditEntries, type AuditEntry, MOST_AUDIT_CHARACTERS, MOST_AUDIT_EVENTS } from "./audit-format.ts";
+import { type AuditEntries, type AuditEntry, MAX_AUDIT_CHARACTERS, MAX_AUDIT_EVENTS } from "./audit-format.ts";
 import type { Backend, Bytes } from "./backends/backend.ts";
 import { type Hash, hashNow } from "./hash.ts";
 import { seal, unseal } from "./records.ts";
@@ -39,7 +39,7 @@ export function appendAudit(
   }
   const removed = new Map<string, null>();
   const total = (column: 1 | 2): number => pages.reduce((sum, page) => sum + page[column], 0);
-  while (total(1) + newest.length > MOST_AUDIT_EVENTS || total(2) + characters > MOST_AUDIT_CHARACTERS) {
+  while (total(1) + newest.length > MAX_AUDIT_EVENTS || total(2) + characters > MAX_AUDIT_CHARACTERS) {
     const [hash, events] = pages.shift() as StoredAudit["pages"][number];
     dropped += events;
     if (!added.delete(pageName(hash))) removed.set(pageName(hash), null);

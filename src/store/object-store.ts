@@ -18,8 +18,8 @@ interface State {
 }
 
 const NO_STATE: State = { indexes: [], hasHoles: false, liveBytes: 0, addedBytes: 0 };
-const MOST_INDEXES = 256;
-const LEAST_GARBAGE_BYTES = 8 * 2 ** 20;
+const MAX_INDEXES = 256;
+const MIN_GARBAGE_BYTES = 8 * 2 ** 20;
 /** A routine collection rewrites a pack once less than this share of it is needed. */
 const WORTH_KEEPING = 2 / 3;
 
@@ -44,7 +44,7 @@ export class ObjectStore implements Holdings {
 
   get wantsCollecting(): boolean {
     const { indexes, liveBytes, addedBytes } = this.#state;
-    return indexes.length > MOST_INDEXES || addedBytes > Math.max(LEAST_GARBAGE_BYTES, liveBytes);
+    return indexes.length > MAX_INDEXES || addedBytes > Math.max(MIN_GARBAGE_BYTES, liveBytes);
   }
 
   has(hash: Hash): boolean {

@@ -17,9 +17,11 @@ import { isBackground } from "../protocol/messages.ts";
 import { toWire } from "../protocol/wire-error.ts";
 import { Replica } from "./files/replica.ts";
 import { Assets } from "./loading/assets.ts";
+import { Loader } from "./loading/loader.ts";
 import { startFirstProcess } from "./process/first-process.ts";
 import { Job } from "./process/job.ts";
-import { LOADING_QUIET_MS, type Programs, type System } from "./process/process.ts";
+import { LOADING_QUIET_MS, type System } from "./process/kernel-process.ts";
+import type { Programs } from "./process/process.ts";
 import { Scheduler } from "./scheduling/scheduler.ts";
 import type { Task } from "./scheduling/task.ts";
 import type { WorkerHost } from "./worker-host.ts";
@@ -31,6 +33,7 @@ const LOAD_POLL_MS = 20;
 
 /** Answers the page's calls. No call runs guest code before it returns: a blocked guest may be the one delivering it. */
 export class Kernel implements KernelCalls {
+  readonly #host: WorkerHost;
   readonly #system: System;
   readonly #programsWith: ProgramsWith;
   readonly #post: Post;
@@ -38,8 +41,10 @@ export class Kernel implements KernelCalls {
   readonly #replicas = new Map<number, Replica>();
 
   constructor(host: WorkerHost, programsWith: ProgramsWith, post: Post) {
-    const programs = programsWith([]);
-    this.#system = { host, scheduler: new Scheduler(host, post), assets: new Assets(host, post), programs };
+    const scheduler = new Scheduler(host, post);
+    const loader = new Loader(host, scheduler, new Assets(host, post));
+    this.#host = host;
+    this.#system = { scheduler, loader, programs: programsWith([]) };
     this.#programsWith = programsWith;
     this.#post = post;
   }
@@ -123,7 +128,7 @@ export class Kernel implements KernelCalls {
   }
 
   provide(asset: LoadableName, content: Uint8Array | WireError): void {
-    this.#system.assets.provide(asset, content);
+    this.#system.loader.assets.provide(asset, content);
     this.#system.scheduler.notify();
   }
 
@@ -134,7 +139,7 @@ export class Kernel implements KernelCalls {
 
   warm(id: number, languages: readonly Language[], runtimes: readonly RuntimeSpec[]): void {
     this.#post({ type: "alive", quietMs: LOADING_QUIET_MS });
-    this.#load(this.#programsWith(runtimes).warm(this.#system, languages)).then(
+    this.#load(this.#programsWith(runtimes).warm(this.#system.loader, languages)).then(
       () => this.#post({ type: "done", id }),
       (error: unknown) => this.#post({ type: "done", id, error: toWire(error) }),
     );
@@ -146,8 +151,8 @@ export class Kernel implements KernelCalls {
 
   /** Runs a task that belongs to no process. */
   async #load(task: Task<void>): Promise<void> {
-    const { host, scheduler } = this.#system;
-    await host.nextTask();
+    const { scheduler } = this.#system;
+    await this.#host.nextTask();
     for (let step = task.next(); !step.done; step = task.next()) {
       while (step.value && !step.value.ready()) await scheduler.news(LOAD_POLL_MS);
     }

@@ -23,9 +23,9 @@ test("a letter carries whatever a call may hold", () => {
 });
 
 test("flags spell any blob's address", () => {
-  const property = fc.property(fc.uuid(), fc.uuid(), (letter, bell) => {
+  const property = fc.property(fc.uuid(), fc.uuid(), (letter, doorbell) => {
     const bits = bitsOf(`blob:null/${letter}`);
-    expect([bits.length, urlFrom(bits, `blob:null/${bell}`)]).toEqual([UUID_BITS, `blob:null/${letter}`]);
+    expect([bits.length, urlFrom(bits, `blob:null/${doorbell}`)]).toEqual([UUID_BITS, `blob:null/${letter}`]);
   });
   fc.assert(property, { seed: 18 });
 });

@@ -7,7 +7,7 @@ import { asText, fitting, follow, outputOf } from "./output.ts";
 import type { Artifact, CodeOutput, CodeToolOptions, Tool } from "./types.ts";
 
 const DEFAULT_SECONDS = 30;
-const DEFAULT_MOST_MS = 120_000;
+const DEFAULT_MAX_MS = 120_000;
 const LANGUAGES = { python: "python", node: "javascript", bash: "bash" } as const;
 
 function contentOf(box: Sandbox, bytes: Uint8Array): Omit<Artifact, "size"> {
@@ -42,13 +42,13 @@ async function artifactsOf(box: Sandbox, cap: number): Promise<Pick<CodeOutput, 
 export function codeExecuteTool(options: CodeToolOptions = {}): Tool<CodeOutput> {
   const { approve: _approve, maxOutputCharacters: _cap, onResult, limits, ...rest } = options;
   const cap = capOf(options);
-  const { timeoutMs: mostMs = DEFAULT_MOST_MS, ...all } = { ...limits, ...rest };
+  const { timeoutMs: maxMs = DEFAULT_MAX_MS, ...all } = { ...limits, ...rest };
   const entries = Object.entries(all);
   const runOptions = Object.fromEntries(
     entries.filter(([name]) => !WORKSPACE_OPTION_NAMES.some((own) => own === name)),
   );
   const workspace = Object.fromEntries(entries.filter(([name]) => !(name in runOptions)));
-  if (!(mostMs > 0)) throw invalid("timeoutMs", "a number above 0");
+  if (!(maxMs > 0)) throw invalid("timeoutMs", "a number above 0");
   const hosts = typeof options.network === "object" && options.network.allow.join(", ");
   const description = [
     "Runs a program in a fresh sandbox, and returns its output, its exit code and the files that it wrote in /workspace.",
@@ -65,12 +65,12 @@ export function codeExecuteTool(options: CodeToolOptions = {}): Tool<CodeOutput>
         language: z._default(z.enum(["python", "node", "bash"]), "python"),
         timeout_seconds: described(
           z._default(z.number().check(z.positive()), DEFAULT_SECONDS),
-          `The program is stopped after this long, or ${mostMs / 1000} s at most.`,
+          `The program is stopped after this long, or ${maxMs / 1000} s at most.`,
         ),
         stdin: z.optional(text("Its standard input.")),
       },
       async perform({ code, language, timeout_seconds, stdin }, context): Promise<CodeOutput> {
-        const timeoutMs = Math.min(timeout_seconds * 1000, mostMs, Number.MAX_SAFE_INTEGER);
+        const timeoutMs = Math.min(timeout_seconds * 1000, maxMs, Number.MAX_SAFE_INTEGER);
         const { signal } = context;
         const box = await createSandbox(workspace);
         try {

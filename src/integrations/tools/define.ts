@@ -12,7 +12,7 @@ export interface Definition<Shape extends z.core.$ZodShape, Output> {
 
 const DEFAULT_CAP = 16_000;
 const SMALLEST_CAP = 200;
-const MOST_ERROR_CHARACTERS = 1000;
+const MAX_ERROR_CHARACTERS = 1000;
 
 export const described = <Schema extends z.ZodMiniType>(schema: Schema, text: string): Schema =>
   schema.check(z.describe(text));
@@ -25,7 +25,7 @@ export function capOf({ approve, maxOutputCharacters = DEFAULT_CAP }: ToolOption
   return maxOutputCharacters;
 }
 
-export const refusal = (error: string): ToolError => ({ error: error.slice(0, MOST_ERROR_CHARACTERS) });
+export const refusal = (error: string): ToolError => ({ error: error.slice(0, MAX_ERROR_CHARACTERS) });
 
 /** Models write null for an argument that they mean to leave out. */
 function withoutNulls(input: unknown): unknown {

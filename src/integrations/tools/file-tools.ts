@@ -5,8 +5,8 @@ import { fitting } from "./output.ts";
 import { readLines } from "./read-lines.ts";
 import type { Tool } from "./types.ts";
 
-const MOST_MATCHES = 1000;
-const MOST_MATCH_CHARACTERS = 200;
+const MAX_MATCHES = 1000;
+const MAX_MATCH_CHARACTERS = 200;
 /** Far more than is shown, so that a secret beside a match is whole when it is masked. */
 const SEARCHED_LINE_CHARACTERS = 16_384;
 /** An edit rewrites the whole file on the page's thread. */
@@ -104,15 +104,15 @@ function search(kit: Kit): Tool {
     description: "Finds the lines that contain some text, in a file or in all files below a folder.",
     input: { query: text("Exact text, not a pattern."), path: z.optional(text(`${root.path} by default.`)), glob },
     async perform({ query, path, glob }) {
-      const limits = { maxMatches: MOST_MATCHES, maxLineLength: SEARCHED_LINE_CHARACTERS };
+      const limits = { maxMatches: MAX_MATCHES, maxLineLength: SEARCHED_LINE_CHARACTERS };
       const found = await box.files.search(query, { path: await root.resolve(path), glob, ...limits });
       const matches = fitting(found, cap, (match) => {
         const line = box.mask(match.text);
-        const isLong = line.length > MOST_MATCH_CHARACTERS;
-        const start = isLong ? Math.max(0, line.indexOf(query) - MOST_MATCH_CHARACTERS / 4) : 0;
-        return { ...match, path: root.relative(match.path), text: line.slice(start, start + MOST_MATCH_CHARACTERS) };
+        const isLong = line.length > MAX_MATCH_CHARACTERS;
+        const start = isLong ? Math.max(0, line.indexOf(query) - MAX_MATCH_CHARACTERS / 4) : 0;
+        return { ...match, path: root.relative(match.path), text: line.slice(start, start + MAX_MATCH_CHARACTERS) };
       });
-      return { matches, truncated: matches.length < found.length || found.length === MOST_MATCHES };
+      return { matches, truncated: matches.length < found.length || found.length === MAX_MATCHES };
     },
   });
 }

@@ -12,7 +12,7 @@ const processName = text("The name given to start_process.");
 
 export function runTool(kit: Kit): Tool {
   const { box, root, cap } = kit;
-  const { timeoutMs: mostMs } = box.limits;
+  const { timeoutMs: maxMs } = box.limits;
   return sandboxTool(kit, {
     name: "run",
     description: `Runs a bash command in ${root.path}, and waits for it. It has python3, node, git, npm, pip and the usual utilities. Files carry over between calls, but variables and cd do not. Use start_process for a server.`,
@@ -20,11 +20,11 @@ export function runTool(kit: Kit): Tool {
       command: text("A bash command line or script."),
       stdin: z.optional(text("Its standard input.")),
       timeout_seconds: z.optional(
-        described(z.number().check(z.positive()), `Stops it sooner than the sandbox's limit of ${mostMs / 1000} s.`),
+        described(z.number().check(z.positive()), `Stops it sooner than the sandbox's limit of ${maxMs / 1000} s.`),
       ),
     },
     async perform({ command, stdin, timeout_seconds }, context) {
-      const timeoutMs = timeout_seconds && Math.min(timeout_seconds * 1000, mostMs, Number.MAX_SAFE_INTEGER);
+      const timeoutMs = timeout_seconds && Math.min(timeout_seconds * 1000, maxMs, Number.MAX_SAFE_INTEGER);
       const running = box.run(command, { cwd: root.path, stdin, timeoutMs, signal: context.signal });
       return { ...outputOf(await follow(running, context, cap), cap) };
     },

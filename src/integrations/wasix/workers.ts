@@ -5,13 +5,13 @@ import { putAnswer } from "../../runtimes/wasix/answer-buffer.ts";
 import type {
   FileRequest,
   Greeting,
-  Launch,
   Mail,
   Order,
   Report,
   Setup,
   Thread,
   WasixHost,
+  WasixProgram,
 } from "../../runtimes/wasix/protocol.ts";
 import type { RuntimeConnection } from "../../sandbox/run/runtimes.ts";
 
@@ -34,7 +34,7 @@ class Program {
     this.#report = (message): void => (this.#isOver ? undefined : report(message));
   }
 
-  async launch(launch: Launch, loadSdk: LoadSdk): Promise<void> {
+  async launch(launch: WasixProgram, loadSdk: LoadSdk): Promise<void> {
     try {
       if (!host.canShareMemory()) {
         throw new SandboxError("unsupported", "wasix() needs a page with cross-origin isolation.", {

@@ -7,7 +7,7 @@ import type { SpawnOptions, WebContainerProcess } from "./types.ts";
 const TERMINATED = 143;
 const KILLED = 137;
 /** Of the output that nobody has read, the newest this many characters are kept. */
-const MOST_UNREAD = 8 * 2 ** 20;
+const MAX_UNREAD = 8 * 2 ** 20;
 
 function outputOf(terminal: Terminal, isWanted: boolean): ReadableStream<string> {
   let unread = "";
@@ -15,7 +15,7 @@ function outputOf(terminal: Terminal, isWanted: boolean): ReadableStream<string>
   let wake = (): void => {};
   const stopListening = terminal.onData((text) => {
     if (isWanted) unread += text;
-    if (unread.length > 2 * MOST_UNREAD) unread = unread.slice(-MOST_UNREAD);
+    if (unread.length > 2 * MAX_UNREAD) unread = unread.slice(-MAX_UNREAD);
     wake();
   });
   // The last text comes in a microtask of its own.

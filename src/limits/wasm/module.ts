@@ -38,9 +38,9 @@ export interface Export {
 const MAGIC = [0x00, 0x61, 0x73, 0x6d];
 const VERSION = [1, 0, 0, 0];
 const CUSTOM_SECTION = 0;
-const MOST_THROWN_VALUES = 32;
+const MAX_THROWN_VALUES = 32;
 /** Sections are read in one go, so these bound how long that takes. Code is read in turns, and data not at all. */
-const MOST_SECTIONS = 10_000;
+const MAX_SECTIONS = 10_000;
 const LARGEST_SECTION_MIB = 16;
 
 export function hasWasmMagic(bytes: Uint8Array): boolean {
@@ -76,7 +76,7 @@ function checkTag(reader: Reader, types: readonly FunctionType[]): void {
   reader.byte();
   const { parameters = 0, takesException } = types[reader.unsigned()] ?? {};
   if (takesException) throw unsupportedFeature("an exception that holds another");
-  if (parameters > MOST_THROWN_VALUES) throw unsupportedFeature(`an exception of over ${MOST_THROWN_VALUES} values`);
+  if (parameters > MAX_THROWN_VALUES) throw unsupportedFeature(`an exception of over ${MAX_THROWN_VALUES} values`);
 }
 
 function skipGlobal(reader: Reader): void {
@@ -103,7 +103,7 @@ export class ModuleSections {
     if (version[2] === 1) throw unsupportedFeature("the component model (WASI preview 2)");
     if (VERSION.some((byte, index) => version[index] !== byte)) throw unsupportedFeature("an unknown binary version");
     for (let count = 0; !reader.done; count++) {
-      if (count === MOST_SECTIONS) throw new ModuleError(`the module has over ${MOST_SECTIONS} sections`);
+      if (count === MAX_SECTIONS) throw new ModuleError(`the module has over ${MAX_SECTIONS} sections`);
       this.#readSection(reader);
     }
     const types = this.entries(Section.type, readFunctionType);

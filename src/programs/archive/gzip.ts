@@ -1,6 +1,6 @@
 import { attempt } from "../../fs/errno.ts";
 import type { Stat } from "../../fs/inode.ts";
-import { done, type Task } from "../../worker/scheduling/task.ts";
+import { done, type Task } from "../../worker/syscalls.ts";
 import { orComplain, timesOf } from "../coreutils/files/copy.ts";
 import { lastName, statOrNothing, walk } from "../coreutils/files/walk.ts";
 import { Failure, orFail } from "../kit/messages.ts";

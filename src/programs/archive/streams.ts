@@ -14,7 +14,7 @@ import {
   zlibInflateReset,
 } from "pako";
 import { joinBytes } from "../../fs/content.ts";
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Task } from "../../worker/syscalls.ts";
 import { Failure } from "../kit/messages.ts";
 import type { Tool } from "../kit/tool.ts";
 import { CHUNK_BYTES, type Writer } from "../kit/writer.ts";

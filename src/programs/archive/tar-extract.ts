@@ -1,7 +1,7 @@
 import { attempt } from "../../fs/errno.ts";
 import { O_CREAT, O_EXCL, O_WRONLY } from "../../fs/open-flags.ts";
 import { isWithin, segmentsOf } from "../../fs/paths.ts";
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Task } from "../../worker/syscalls.ts";
 import { makeFolders } from "../coreutils/files/create.ts";
 import { canonical } from "../coreutils/files/paths.ts";
 import { folderOf, statOrNothing } from "../coreutils/files/walk.ts";

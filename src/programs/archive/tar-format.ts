@@ -1,7 +1,7 @@
 import { BODYLESS } from "../../fs/archive/record-types.ts";
 import { joinBytes } from "../../fs/content.ts";
 import { USER_ID } from "../../fs/inode.ts";
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Task } from "../../worker/syscalls.ts";
 import { USER_NAME } from "../kit/identity.ts";
 import { Failure } from "../kit/messages.ts";
 import { decode, encode } from "../kit/text.ts";
@@ -21,7 +21,7 @@ export interface Member {
 export const BLOCK = 512;
 const NAME_BYTES = 100;
 /** Of a long name, or of a set of pax records. */
-const MOST_EXTENSION_BYTES = 1 << 20;
+const MAX_EXTENSION_BYTES = 1 << 20;
 
 export const paddingOf = (size: number): number => (BLOCK - (size % BLOCK)) % BLOCK;
 
@@ -113,7 +113,7 @@ export function* readHeader(input: Input): Task<Member | undefined> {
     const member = decodeHeader(block);
     if (!"LKxg".includes(member.type))
       return { ...member, ...changes, ...(BODYLESS.includes(member.type) && { size: 0 }) };
-    if (member.size > MOST_EXTENSION_BYTES) throw new Failure("Extended header is too large");
+    if (member.size > MAX_EXTENSION_BYTES) throw new Failure("Extended header is too large");
     const bytes = (yield* input.exactly(member.size + paddingOf(member.size))).subarray(0, member.size);
     if (member.type === "x") readRecords(bytes, changes);
     else if (member.type !== "g") changes[member.type === "L" ? "name" : "target"] = textOf(bytes);

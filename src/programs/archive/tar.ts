@@ -1,6 +1,6 @@
 import type { Stat } from "../../fs/inode.ts";
 import { resolvePath } from "../../fs/paths.ts";
-import { done, type Task } from "../../worker/scheduling/task.ts";
+import { done, type Task } from "../../worker/syscalls.ts";
 import { orComplain } from "../coreutils/files/copy.ts";
 import { type Entry, tryTo, walk, withoutSlashes } from "../coreutils/files/walk.ts";
 import { USER_NAME } from "../kit/identity.ts";

@@ -1,4 +1,4 @@
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Task } from "../../worker/syscalls.ts";
 import { upperCase } from "../kit/characters.ts";
 import { Failure } from "../kit/messages.ts";
 import { characterCount, sliceCharacters } from "../kit/text.ts";
@@ -55,7 +55,7 @@ function rand({ random }: Machine): number {
   return ((mixed ^ (mixed >>> 14)) >>> 0) / 2 ** 32;
 }
 
-const systime = ({ tool }: Machine): number => Math.floor(tool.process.job.clock.nowMs() / 1000);
+const systime = ({ tool }: Machine): number => Math.floor(tool.process.clock.nowMs() / 1000);
 
 const PLAIN: Readonly<Record<string, Plain>> = {
   ...Object.fromEntries(

@@ -1,4 +1,4 @@
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Task } from "../../worker/syscalls.ts";
 import type { Instruction, Machine, Step } from "./machine.ts";
 import { Table, type Value } from "./value.ts";
 

@@ -1,4 +1,4 @@
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Task } from "../../worker/syscalls.ts";
 import { Failure } from "../kit/messages.ts";
 import { concatenate } from "../kit/text-builder.ts";
 import { Code, constant, type Getter, Label } from "./code.ts";

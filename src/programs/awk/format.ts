@@ -7,7 +7,7 @@ import { type Heap, toNumber, type Value } from "./value.ts";
 type Piece = string | Conversion;
 
 const PIECE = /%([-+ #0']*)(\*|\d*)(?:\.(\*|\d*))?[hlL]*([a-gAEFGiosuxX%])|%|[^%]+/g;
-const MOST_CACHED = 32;
+const MAX_CACHED = 32;
 const CONVERSION_UNITS = 300;
 
 function parse(format: string): Piece[] {
@@ -68,7 +68,7 @@ export class Formatter {
     if (pieces) return pieces;
     this.#heap.touch(40 * format.length);
     pieces = parse(format);
-    if (this.#parsed.size === MOST_CACHED) this.#parsed.clear();
+    if (this.#parsed.size === MAX_CACHED) this.#parsed.clear();
     if (format.length < 1000) this.#parsed.set(format, pieces);
     return pieces;
   }

@@ -1,4 +1,4 @@
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Task } from "../../worker/syscalls.ts";
 import type { Tool } from "../kit/tool.ts";
 import { MainInput } from "./main-input.ts";
 import { InputRecord } from "./record.ts";

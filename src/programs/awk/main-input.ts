@@ -1,4 +1,4 @@
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Task } from "../../worker/syscalls.ts";
 import { orFail } from "../kit/messages.ts";
 import type { Tool } from "../kit/tool.ts";
 import { expandEscapes } from "./lexer.ts";

@@ -1,4 +1,4 @@
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Task } from "../../worker/syscalls.ts";
 import { mergeSort } from "../kit/merge-sort.ts";
 import { Failure } from "../kit/messages.ts";
 import { compareText } from "../kit/text.ts";

@@ -1,4 +1,4 @@
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Task } from "../../worker/syscalls.ts";
 import { characterCount } from "../kit/text.ts";
 import { TextBuilder } from "../kit/text-builder.ts";
 import { groupText, type Match } from "../regex/regex.ts";

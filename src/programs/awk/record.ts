@@ -1,4 +1,4 @@
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Task } from "../../worker/syscalls.ts";
 import { Failure } from "../kit/messages.ts";
 import { nextIndex, sliceCharacters } from "../kit/text.ts";
 import type { Tool } from "../kit/tool.ts";

@@ -1,6 +1,5 @@
 import { attempt } from "../../fs/errno.ts";
-import type { Environment, Process } from "../../worker/process/process.ts";
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Environment, Process, Task } from "../../worker/syscalls.ts";
 import { startCommand, startPiped } from "../kit/commands.ts";
 import { Failure, orFail } from "../kit/messages.ts";
 import { Reader } from "../kit/reader.ts";

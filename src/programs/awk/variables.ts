@@ -24,7 +24,7 @@ const DEFAULTS = {
   },
 };
 
-const MOST_CACHED_PATTERNS = 256;
+const MAX_CACHED_PATTERNS = 256;
 const SHORT_TEXT = 64;
 
 /** The global variables, and the conversions that depend on them. */
@@ -127,7 +127,7 @@ export class Variables {
     const ignoreCase = this.ignoresCase;
     const known = ignoreCase === this.#patternsIgnoreCase && this.#patterns.get(source);
     if (known) return known;
-    if (known === false || this.#patterns.size === MOST_CACHED_PATTERNS) {
+    if (known === false || this.#patterns.size === MAX_CACHED_PATTERNS) {
       for (const regex of this.#patterns.values()) regex.dispose();
       this.#patterns.clear();
       this.#patternsIgnoreCase = ignoreCase;

@@ -1,4 +1,4 @@
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Task } from "../../worker/syscalls.ts";
 import { Failure } from "../kit/messages.ts";
 import type { Tool } from "../kit/tool.ts";
 
@@ -10,13 +10,13 @@ export interface Decimal {
 }
 
 /** The host's arithmetic cannot pause, and this many digits keep one operation to some milliseconds. */
-export const MOST_DIGITS = 100_000;
+export const MAX_DIGITS = 100_000;
 
 /** An error after which bc goes on with its next line. */
 export class RuntimeError extends Error {}
 
 export function checkSize(size: number): void {
-  if (!(size <= MOST_DIGITS)) throw new Failure(`a number would have over ${MOST_DIGITS} digits`);
+  if (!(size <= MAX_DIGITS)) throw new Failure(`a number would have over ${MAX_DIGITS} digits`);
 }
 
 export function tenTo(power: number): bigint {

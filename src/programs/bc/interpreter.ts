@@ -1,4 +1,4 @@
-import type { Task, Wait } from "../../worker/scheduling/task.ts";
+import type { Task, Wait } from "../../worker/syscalls.ts";
 import type { Tool } from "../kit/tool.ts";
 import {
   abs,

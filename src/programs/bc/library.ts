@@ -1,4 +1,4 @@
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Task } from "../../worker/syscalls.ts";
 import type { Tool } from "../kit/tool.ts";
 import { abs, type Decimal, decimal, digitsAt, tenTo, unitsFor, wholeRoot } from "./decimal.ts";
 

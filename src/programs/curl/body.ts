@@ -1,5 +1,5 @@
 import { joinBytes } from "../../fs/content.ts";
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Task } from "../../worker/syscalls.ts";
 import { Failure, strerror, UsageFailure } from "../kit/messages.ts";
 import type { Options } from "../kit/options.ts";
 import type { Reader } from "../kit/reader.ts";
@@ -80,7 +80,7 @@ function* formPart(tool: Tool, field: string): Task<Uint8Array[]> {
 
 function* formOf(tool: Tool, fields: readonly string[]): Task<Body> {
   const random = new Uint8Array(8);
-  tool.process.job.fillRandom(random);
+  tool.process.fillRandom(random);
   const boundary = "-".repeat(24) + Array.from(random, (byte) => byte.toString(16).padStart(2, "0")).join("");
   const pieces: Uint8Array[] = [];
   for (const field of fields) pieces.push(encode(`--${boundary}`), ...(yield* formPart(tool, field)));

@@ -1,6 +1,6 @@
 import { bytesOfText } from "../../http/message.ts";
-import { MOST_REDIRECTS, redirectOf } from "../../http/redirect.ts";
-import type { Task } from "../../worker/scheduling/task.ts";
+import { MAX_REDIRECTS, redirectOf } from "../../http/redirect.ts";
+import type { Task } from "../../worker/syscalls.ts";
 import { HttpExchange, type HttpRequest, NetworkFailure } from "../kit/http.ts";
 import { Failure, strerror, UsageFailure } from "../kit/messages.ts";
 import { type Options, parseCount } from "../kit/options.ts";
@@ -24,7 +24,7 @@ class Transfer {
   readonly #tool: Tool;
   readonly #options: Options;
   readonly #startedAt: number;
-  readonly #mostMs: number;
+  readonly #maxMs: number;
   readonly #files = new Map<string, Writer>();
   #request: HttpRequest;
   #exchange: HttpExchange | undefined;
@@ -37,8 +37,8 @@ class Transfer {
     this.#tool = tool;
     this.#options = options;
     this.#request = request;
-    this.#startedAt = tool.process.job.clock.monotonicMs();
-    this.#mostMs = 1000 * seconds || Number.POSITIVE_INFINITY;
+    this.#startedAt = tool.process.clock.monotonicMs();
+    this.#maxMs = 1000 * seconds || Number.POSITIVE_INFINITY;
   }
 
   *run(output: string): Task<void> {
@@ -76,17 +76,17 @@ class Transfer {
   }
 
   #elapsedMs(): number {
-    return this.#tool.process.job.clock.monotonicMs() - this.#startedAt;
+    return this.#tool.process.clock.monotonicMs() - this.#startedAt;
   }
 
   /** Runs a step of the exchange, cutting its waits short at `--max-time`. */
   *#timed<Result>(task: Task<Result>): Task<Result> {
-    if (this.#mostMs === Number.POSITIVE_INFINITY) return yield* task;
+    if (this.#maxMs === Number.POSITIVE_INFINITY) return yield* task;
     for (let step = task.next(); ; step = task.next()) {
       if (step.done) return step.value;
-      yield step.value && { ...step.value, until: this.#startedAt + this.#mostMs };
-      if (this.#elapsedMs() < this.#mostMs - 1e-6) continue;
-      const message = `Operation timed out after ${this.#mostMs} milliseconds with ${this.#size} bytes received`;
+      yield step.value && { ...step.value, until: this.#startedAt + this.#maxMs };
+      if (this.#elapsedMs() < this.#maxMs - 1e-6) continue;
+      const message = `Operation timed out after ${this.#maxMs} milliseconds with ${this.#size} bytes received`;
       throw numbered(TIMED_OUT, message);
     }
   }
@@ -116,7 +116,7 @@ class Transfer {
 
   *#fetch(output: string): Task<void> {
     const options = this.#options;
-    const most = parseCount(options.get("max-redirs") ?? String(MOST_REDIRECTS), "option --max-redirs");
+    const most = parseCount(options.get("max-redirs") ?? String(MAX_REDIRECTS), "option --max-redirs");
     let exchange = yield* this.#ask(output);
     while (options.has("L")) {
       const next = redirectOf(this.#request, exchange.status, exchange.headers);

@@ -1,5 +1,5 @@
 import { attempt } from "../../fs/errno.ts";
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Task } from "../../worker/syscalls.ts";
 import { parseSize } from "../kit/options.ts";
 import type { Reader } from "../kit/reader.ts";
 import { type Tool, utility } from "../kit/tool.ts";

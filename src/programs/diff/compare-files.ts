@@ -1,5 +1,5 @@
 import { findChanges } from "../../diff/changes.ts";
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Task } from "../../worker/syscalls.ts";
 import { type Options, parseCount } from "../kit/options.ts";
 import { type Reader, STRING_OVERHEAD_BYTES } from "../kit/reader.ts";
 import type { Tool } from "../kit/tool.ts";
@@ -62,7 +62,7 @@ function* isIgnorable(files: Files, { changes }: Hunk, ignored: Regex): Task<boo
 
 function timeOf({ process }: Tool, { reader }: Side): string {
   const stat = reader?.file.stat();
-  const ms = !stat ? 0 : stat.kind === "file" ? stat.mtimeMs : process.job.clock.nowMs();
+  const ms = !stat ? 0 : stat.kind === "file" ? stat.mtimeMs : process.clock.nowMs();
   return new Date(ms).toISOString().replace("T", " ").replace("Z", "000000 +0000");
 }
 

@@ -1,5 +1,5 @@
 import { attempt } from "../../fs/errno.ts";
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Task } from "../../worker/syscalls.ts";
 import { mergeSort } from "../kit/merge-sort.ts";
 import { Failure, orFail, quoteName, strerror } from "../kit/messages.ts";
 import { parseChoice } from "../kit/options.ts";

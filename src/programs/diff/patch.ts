@@ -1,4 +1,4 @@
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Task } from "../../worker/syscalls.ts";
 import { Failure, orFail } from "../kit/messages.ts";
 import { type Options, parseCount } from "../kit/options.ts";
 import { type Tool, utility } from "../kit/tool.ts";
@@ -87,7 +87,7 @@ function* applyPatch(tool: Tool, options: Options, patch: FilePatch): Task<boole
   const reader = exists ? tool.mustOpen(path) : undefined;
   const file = yield* readLines(tool, reader);
   reader?.close();
-  const mostFuzz = Math.min(parseCount(options.get("F") ?? "2", "invalid fuzz factor"), 100);
+  const maxFuzz = Math.min(parseCount(options.get("F") ?? "2", "invalid fuzz factor"), 100);
   const [result, rejected]: [string[], PatchHunk[]] = [[], []];
   let [done, offset] = [0, 0];
   for (const [index, hunk] of hunks.entries()) {
@@ -103,7 +103,7 @@ function* applyPatch(tool: Tool, options: Options, patch: FilePatch): Task<boole
       return false;
     }
     const context = hunk.lines.filter((line) => line[0] === " ").length;
-    while (at === undefined && fuzz < Math.min(mostFuzz, context))
+    while (at === undefined && fuzz < Math.min(maxFuzz, context))
       at = yield* locate(tool, file, hunk, hunk.start + offset, done, ++fuzz);
     const place = (at ?? hunk.start) + result.length - done + 1;
     if (at === undefined) {

@@ -1,5 +1,5 @@
 import { ErrnoError } from "../../fs/errno.ts";
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Task } from "../../worker/syscalls.ts";
 import { Failure, orFail, strerror } from "../kit/messages.ts";
 import { type Tool, utility } from "../kit/tool.ts";
 import { parseArguments } from "./arguments.ts";

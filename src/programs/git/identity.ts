@@ -10,7 +10,7 @@ export function readDate(git: Session, text: string | undefined): Pick<Person, "
   const [, seconds, given] = /^(?:@|(?=\d{9}))(\d{1,12})(?: ([+-]\d{4}))?$/.exec(text ?? "") ?? [];
   const offset = given ?? /:\d\d(?:\.\d+)? ?(Z|[+-]\d\d:?\d\d)$/.exec(text ?? "")?.[1];
   const zone = offset ? fixedZone("", offset === "Z" ? 0 : readOffset(offset)) : zoneOf(git.env.TZ);
-  const now = { ms: git.tool.process.job.clock.nowMs() };
+  const now = { ms: git.tool.process.clock.nowMs() };
   const ms = seconds
     ? 1000 * Number(seconds)
     : text

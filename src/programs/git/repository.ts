@@ -1,7 +1,7 @@
 import type { Content } from "../../fs/content.ts";
 import { EXECUTE } from "../../fs/inode.ts";
 import { childPath, dirname, isWithin, resolvePath } from "../../fs/paths.ts";
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Task } from "../../worker/syscalls.ts";
 import { fatal, unsupported } from "./failures.ts";
 import { identityOf } from "./identity.ts";
 import { quotePath } from "./paths.ts";

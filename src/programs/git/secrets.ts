@@ -1,4 +1,4 @@
-import type { Process } from "../../worker/process/process.ts";
+import type { Process } from "../../worker/syscalls.ts";
 import { asBytes, fromBytes } from "../kit/text.ts";
 import { fatal } from "./failures.ts";
 
@@ -9,10 +9,7 @@ const BASIC = /(\bBasic +)([A-Za-z\d+/]+={0,2})$/i;
 function secretsOf(process: Process): Map<string, string> {
   let first = process;
   while (first.parent) first = first.parent;
-  const pairs = process.job.secretNames.map((name): [string, string] => [
-    name,
-    first.env[name] ?? process.env[name] ?? "",
-  ]);
+  const pairs = process.secretNames.map((name): [string, string] => [name, first.env[name] ?? process.env[name] ?? ""]);
   return new Map(pairs.filter(([, value]) => value).sort(([, left], [, right]) => right.length - left.length));
 }
 

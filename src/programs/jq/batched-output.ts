@@ -1,7 +1,6 @@
 import { ErrnoError } from "../../fs/errno.ts";
 import type { Guest } from "../../runtimes/wasi/system-call.ts";
-import { Exited } from "../../worker/process/ending.ts";
-import type { Task } from "../../worker/scheduling/task.ts";
+import { Exited, type Task } from "../../worker/syscalls.ts";
 
 const BATCH_BYTES = 1 << 15;
 const WRITE_FAILED = 2;

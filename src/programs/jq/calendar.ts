@@ -1,5 +1,5 @@
 import type { GuestMemory } from "../../runtimes/wasi/guest-memory.ts";
-import type { Clock } from "../../worker/process/clock.ts";
+import type { Clock } from "../../worker/syscalls.ts";
 
 /** The fields of C's `struct tm`, which are 32-bit numbers. */
 export const Field = { second: 0, minute: 1, hour: 2, day: 3, month: 4, year: 5, weekday: 6, zone: 10 } as const;

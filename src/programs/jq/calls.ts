@@ -7,9 +7,7 @@ import { cleared } from "../../runtimes/wasi/guest-memory.ts";
 import { ALL_RIGHTS, WRITING_RIGHTS } from "../../runtimes/wasi/rights.ts";
 import type { Guest, SystemCall } from "../../runtimes/wasi/system-call.ts";
 import { SYSTEM_CALLS } from "../../runtimes/wasi/system-calls.ts";
-import { Exited } from "../../worker/process/ending.ts";
-import { Killed } from "../../worker/process/signals.ts";
-import type { Task } from "../../worker/scheduling/task.ts";
+import { Exited, Killed, type Task } from "../../worker/syscalls.ts";
 import { parseTime } from "./parse-time.ts";
 
 /** One of Emscripten's imports. Unlike WASI's, it may answer with a value. */

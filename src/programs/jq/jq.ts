@@ -8,14 +8,11 @@ import { buildGate, RESUME } from "../../runtimes/wasi/gate.ts";
 import { GuestMemory } from "../../runtimes/wasi/guest-memory.ts";
 import { instantiate, openTank } from "../../runtimes/wasi/instantiate.ts";
 import { asUnsigned, CALL_UNITS, type Guest } from "../../runtimes/wasi/system-call.ts";
-import { abandonInstance, compileModule } from "../../worker/loading/instances.ts";
-import { Loading } from "../../worker/loading/loading.ts";
-import type { Process, System } from "../../worker/process/process.ts";
-import { done, type Task } from "../../worker/scheduling/task.ts";
+import { abandonInstance, done, type Loader, Loading, type Process, type Task } from "../../worker/syscalls.ts";
 import { BatchedOutput } from "./batched-output.ts";
 import { timeImports } from "./calendar.ts";
 import { CALLS, type Call } from "./calls.ts";
-import { FIRST_PAGES, JQ_MODULE, MOST_PAGES } from "./layout.ts";
+import { FIRST_PAGES, JQ_MODULE, MAX_PAGES } from "./layout.ts";
 
 // This is the real jq, as Emscripten built it. It runs on the parts of the WASI host, with Emscripten's imports.
 
@@ -29,18 +26,18 @@ interface JqExports {
 
 const PAGE_BYTES = 65_536;
 /** Half of its stack. */
-const MOST_ARGUMENT_BYTES = 2 ** 19;
+const MAX_ARGUMENT_BYTES = 2 ** 19;
 /** A millisecond or so: the cost model bills its interpreter far more than a unit a nanosecond. */
 const REFUELS_PER_FLUSH = 16;
 const RESIZE = "emscripten_resize_heap";
 
 let loading: Loading<Executable> | undefined;
 
-function* load(system: System): Task<Executable> {
-  const module = yield* compileModule(system, yield* system.assets.load("jq"));
+function* load(loader: Loader): Task<Executable> {
+  const module = yield* loader.compile(yield* loader.assets.load("jq"));
   const passages = [...CALLS].map(([name, { signature, answers }]) => ({ name, signature, answers }));
   passages.push({ name: "refuel", signature: "", answers: false }, { name: RESIZE, signature: "i", answers: true });
-  const memory = { minimum: FIRST_PAGES, maximum: MOST_PAGES };
+  const memory = { minimum: FIRST_PAGES, maximum: MAX_PAGES };
   return {
     module,
     gate: new WebAssembly.Module(buildGate(passages)),
@@ -56,7 +53,7 @@ function pushArguments({ process, memory }: Guest, { reserveStack }: JqExports):
   const words = process.argv.map((word) => new TextEncoder().encode(`${word}\0`));
   const listBytes = 4 * words.length + 8;
   const size = words.reduce((sum, word) => sum + word.length, listBytes);
-  if (size > MOST_ARGUMENT_BYTES) throw new CannotStart("argument list too long");
+  if (size > MAX_ARGUMENT_BYTES) throw new CannotStart("argument list too long");
   const top = reserveStack(size);
   const list = memory.record(top, listBytes);
   list.setUint32(0, words.length, true);
@@ -72,7 +69,7 @@ function pushArguments({ process, memory }: Guest, { reserveStack }: JqExports):
 function growTo(bytes: number, process: Process, memory: WebAssembly.Memory, allotment: Allotment): boolean {
   const pages = memory.buffer.byteLength / PAGE_BYTES;
   const needed = Math.ceil(bytes / PAGE_BYTES) - pages;
-  const roomy = Math.min(pages >> 2, MOST_PAGES - pages, Math.floor(process.memory.available / PAGE_BYTES));
+  const roomy = Math.min(pages >> 2, MAX_PAGES - pages, Math.floor(process.memory.available / PAGE_BYTES));
   const granted = allotment.growMemory(Math.max(needed, roomy));
   if (granted > 0) memory.grow(granted);
   return granted > 0;
@@ -109,7 +106,7 @@ function* execute(process: Process, executable: Executable): Task<void> {
     }),
   };
   const gate = new WebAssembly.Instance(executable.gate, { host }).exports;
-  const imports = { ...gate, ...timeImports(process.job.clock, () => guest.memory) };
+  const imports = { ...gate, ...timeImports(process.clock, () => guest.memory) };
   const instance = yield* instantiate(process, executable, { [JQ_MODULE]: imports });
   process.cleanUps.push(abandonInstance);
   const exports = instance.exports as unknown as JqExports;
@@ -130,8 +127,7 @@ function* execute(process: Process, executable: Executable): Task<void> {
 }
 
 export function* jq(process: Process): Task<number> {
-  const { system } = process;
-  loading ??= new Loading(load.bind(undefined, system));
+  loading ??= new Loading(load.bind(undefined, process.loader));
   try {
     yield* execute(process, yield* process.load(loading.result()));
     return 0;

@@ -1,5 +1,4 @@
-import type { OpenFile } from "../../worker/files/open-file.ts";
-import type { Environment, Process } from "../../worker/process/process.ts";
+import type { Environment, OpenFile, Process } from "../../worker/syscalls.ts";
 import { orFail } from "./messages.ts";
 import { joinRawBytes } from "./text.ts";
 import type { Tool } from "./tool.ts";

@@ -2,10 +2,8 @@ import { joinBytes } from "../../fs/content.ts";
 import { ErrnoError } from "../../fs/errno.ts";
 import { portOf } from "../../http/allow-list.ts";
 import { encodeHead, type Header, HttpError, MessageReader, type Part, valuesOf } from "../../http/message.ts";
-import { MOST_REDIRECTS, redirectOf } from "../../http/redirect.ts";
-import { socketCalls } from "../../worker/net/socket-calls.ts";
-import type { Process } from "../../worker/process/process.ts";
-import type { Task } from "../../worker/scheduling/task.ts";
+import { MAX_REDIRECTS, redirectOf } from "../../http/redirect.ts";
+import { type Process, socketCalls, type Task } from "../../worker/syscalls.ts";
 import { nextPart } from "../network/connection.ts";
 import { Failure } from "./messages.ts";
 import { encode } from "./text.ts";
@@ -86,7 +84,7 @@ export class HttpExchange {
 
   /** Sends, waits for the head, and follows redirects. Each of those is held to the allow list like any request. */
   static *follow(process: Process, request: HttpRequest): Task<HttpExchange> {
-    for (let [next, left] = [request, MOST_REDIRECTS]; ; left--) {
+    for (let [next, left] = [request, MAX_REDIRECTS]; ; left--) {
       const exchange = yield* HttpExchange.send(process, next);
       yield* exchange.receive();
       const redirected = redirectOf(next, exchange.status, exchange.headers);

@@ -1,4 +1,4 @@
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Task } from "../../worker/syscalls.ts";
 import type { Tool } from "./tool.ts";
 
 const SLICE = 4096;

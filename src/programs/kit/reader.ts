@@ -1,7 +1,5 @@
 import { joinBytes } from "../../fs/content.ts";
-import { InodeFile } from "../../worker/files/inode-file.ts";
-import type { OpenFile } from "../../worker/files/open-file.ts";
-import type { Task } from "../../worker/scheduling/task.ts";
+import { InodeFile, type OpenFile, type Task } from "../../worker/syscalls.ts";
 import { Failure, quoteIfNeeded, strerror } from "./messages.ts";
 import { byteLength, decode, unfinishedBytes } from "./text.ts";
 import type { Tool } from "./tool.ts";

@@ -1,6 +1,5 @@
 import { ErrnoError } from "../../fs/errno.ts";
-import type { SpawnOptions } from "../../worker/process/process.ts";
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { SpawnOptions, Task } from "../../worker/syscalls.ts";
 import { Failure, quoteWord, strerror } from "./messages.ts";
 import type { Tool } from "./tool.ts";
 

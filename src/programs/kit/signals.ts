@@ -1,4 +1,4 @@
-import { SIGNAL_NAMES } from "../../worker/process/signals.ts";
+import { SIGNAL_NAMES } from "../../worker/syscalls.ts";
 
 /** Reads `9`, `kill` or `SIGKILL`. */
 export function signalNumber(text: string): number | undefined {

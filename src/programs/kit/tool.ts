@@ -1,7 +1,6 @@
 import { ErrnoError } from "../../fs/errno.ts";
 import { O_APPEND, O_CREAT, O_RDONLY, O_TRUNC, O_WRONLY } from "../../fs/open-flags.ts";
-import type { Process } from "../../worker/process/process.ts";
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Process, Task } from "../../worker/syscalls.ts";
 import { isByteLocale, splitIntoBytes } from "./locale.ts";
 import { Failure, quoteIfNeeded, strerror, UsageFailure } from "./messages.ts";
 import { describeOptions, type Options, parseOptions } from "./options.ts";
@@ -134,7 +133,7 @@ export class Tool {
 
   /** The failure for syntax or calls that nest too deeply. */
   tooDeep(what: string): Failure {
-    this.process.job.budget.refusedBy = "stack";
+    this.process.refuse("stack");
     return new Failure(`${what} nested too deeply`);
   }
 
@@ -203,7 +202,7 @@ function* report(tool: Tool, error: unknown): Task<number> {
   if (error instanceof RangeError) {
     // The host's own bounds on strings, arrays, dates and the stack, which a run without limits can reach.
     if (/stack|length|size|alloc|memory/i.test(error.message))
-      tool.process.job.budget.refusedBy = /stack/i.test(error.message) ? "stack" : "memory";
+      tool.process.refuse(/stack/i.test(error.message) ? "stack" : "memory");
     yield* tool.warn(error.message);
   } else if (error instanceof Failure) {
     const hint = error instanceof UsageFailure ? `\nTry '${tool.name} --help' for more information.` : "";

@@ -1,6 +1,4 @@
-import type { OpenFile } from "../../worker/files/open-file.ts";
-import type { Process } from "../../worker/process/process.ts";
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { OpenFile, Process, Task } from "../../worker/syscalls.ts";
 import { encode, nextIndex } from "./text.ts";
 
 /** The size of one read or write, which is also what a pipe holds. */

@@ -1,7 +1,5 @@
 import type { MessageReader, Part } from "../../http/message.ts";
-import type { OpenFile } from "../../worker/files/open-file.ts";
-import type { Process } from "../../worker/process/process.ts";
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { OpenFile, Process, Task } from "../../worker/syscalls.ts";
 
 const READ_BYTES = 65_536;
 const UNITS_PER_PART = 5000;

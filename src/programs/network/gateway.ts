@@ -11,9 +11,7 @@ import {
   MessageReader,
   staysOpen,
 } from "../../http/message.ts";
-import type { Address, Socket } from "../../worker/net/socket.ts";
-import type { Process } from "../../worker/process/process.ts";
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Address, Process, Socket, Task } from "../../worker/syscalls.ts";
 import { nextPart } from "./connection.ts";
 
 // Neither a browser nor the frame has sockets. So a connection to an allowed host ends here, in a process that reads
@@ -29,9 +27,9 @@ function* readBody(process: Process, socket: Socket, reader: MessageReader): Tas
   ) {
     if (size + part.data.length > body.length) {
       const larger = new Uint8Array(
-        Math.max(size + part.data.length, Math.min(body.length * 2, body.length + process.job.sharedMemory.available)),
+        Math.max(size + part.data.length, Math.min(body.length * 2, body.length + process.sharedMemory.available)),
       );
-      process.cleanUps.push(process.job.sharedMemory.hold(larger.length - body.length));
+      process.cleanUps.push(process.sharedMemory.hold(larger.length - body.length));
       larger.set(body);
       body = larger;
     }
@@ -49,7 +47,7 @@ function* relayResponse(process: Process, socket: Socket, head: Head, body: Uint
   if (lists(head.headers, "connection", "upgrade"))
     throw new HttpError("A connection cannot be upgraded, as to a WebSocket");
   const url = `${client.isSecure ? "https" : "http"}://${host}:${port}${target}`;
-  const exchange = yield* process.job.network.open({ url, method, headers: head.headers, body });
+  const exchange = yield* process.network.open({ url, method, headers: head.headers, body });
   try {
     let isChunked = false;
     for (;;) {

@@ -1,19 +1,16 @@
 import { ErrnoError } from "../../fs/errno.ts";
-import { roomIn, waitForFiles } from "../../worker/files/open-file.ts";
-import { Socket } from "../../worker/net/socket.ts";
-import type { Process } from "../../worker/process/process.ts";
-import type { Task } from "../../worker/scheduling/task.ts";
+import { type Process, roomIn, Socket, type Task, waitForFiles } from "../../worker/syscalls.ts";
 
 const CHUNK_BYTES = 65_536;
 
 /** Joins the standard streams to one of the sandbox's ports. This is how the page reaches a guest's server. */
 export function* relay(process: Process, port: number): Task<number> {
-  const { files, job } = process;
+  const { files } = process;
   const [input, output, socket] = [files.get(0), files.get(1), new Socket()];
   const buffer = new Uint8Array(CHUNK_BYTES);
   try {
     files.adopt(socket);
-    job.network.connect(process, socket, "localhost", port);
+    process.network.connect(process, socket, "localhost", port);
     for (let hasInput = true; ; ) {
       const takesInput = hasInput && !socket.isAbandoned;
       if (socket.readable()) {

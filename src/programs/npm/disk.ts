@@ -1,5 +1,5 @@
 import { dirname } from "../../fs/paths.ts";
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Task } from "../../worker/syscalls.ts";
 import { Failure } from "../kit/messages.ts";
 import { namesIn } from "../packages/bytes.ts";
 import type { Draft } from "../packages/draft.ts";

@@ -1,5 +1,5 @@
 import { basename } from "../../fs/paths.ts";
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Task } from "../../worker/syscalls.ts";
 import { Failure } from "../kit/messages.ts";
 import { objectOf } from "../packages/bytes.ts";
 import { Draft } from "../packages/draft.ts";

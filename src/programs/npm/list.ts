@@ -1,4 +1,4 @@
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Task } from "../../worker/syscalls.ts";
 import { parseCount } from "../kit/options.ts";
 import { readFolder, readInstalled, rootEntry } from "./load.ts";
 import type { Entry } from "./manifest.ts";

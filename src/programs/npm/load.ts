@@ -1,6 +1,6 @@
 import { attempt } from "../../fs/errno.ts";
 import { basename } from "../../fs/paths.ts";
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Task } from "../../worker/syscalls.ts";
 import { Failure } from "../kit/messages.ts";
 import { isObject, type JsonObject, namesIn, objectOf } from "../packages/bytes.ts";
 import { type Entry, entryOf, isPackageName, publishedEntryOf, relativePath, sortedByKey, textOf } from "./manifest.ts";

@@ -1,6 +1,6 @@
 import { basename } from "../../fs/paths.ts";
 import { NPM_VERSION } from "../../node-version.ts";
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Task } from "../../worker/syscalls.ts";
 import { Failure } from "../kit/messages.ts";
 import { describeOptions, parseOptions } from "../kit/options.ts";
 import { type Main, type Tool, utility } from "../kit/tool.ts";

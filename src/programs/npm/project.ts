@@ -1,5 +1,5 @@
 import { childPath, dirname, resolvePath } from "../../fs/paths.ts";
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Task } from "../../worker/syscalls.ts";
 import { Failure } from "../kit/messages.ts";
 import type { Options } from "../kit/options.ts";
 import type { Tool } from "../kit/tool.ts";

@@ -1,4 +1,4 @@
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Task } from "../../worker/syscalls.ts";
 import { Failure } from "../kit/messages.ts";
 import { objectOf } from "../packages/bytes.ts";
 import { NotFound } from "../packages/downloads.ts";
@@ -20,8 +20,8 @@ import {
   tidy,
 } from "./tree.ts";
 
-const MOST_DEPTH = 32;
-const MOST_PASSES = 20;
+const MAX_DEPTH = 32;
+const MAX_PASSES = 20;
 
 /** Mends a tree until every dependency is met, keeping what already fits and placing the rest as high as it can go. */
 export class Resolver {
@@ -45,7 +45,7 @@ export class Resolver {
   /** If `isFrozen`, it fails at the first thing that would have to change. */
   *resolve(isFrozen: boolean): Task<void> {
     for (let pass = 0; pass === 0 || this.#hasChanged; pass++) {
-      if (pass === MOST_PASSES) throw new Failure("ERESOLVE: the peer dependencies contradict each other");
+      if (pass === MAX_PASSES) throw new Failure("ERESOLVE: the peer dependencies contradict each other");
       this.#hasChanged = false;
       this.#met.clear();
       yield* this.#pass(isFrozen);
@@ -154,7 +154,7 @@ export class Resolver {
   *#place(edge: Edge, found: Entry): Task<void> {
     const isShared = edge.peer && isInstalled(edge.from);
     const [lowest = "", ...higher] = levelsFrom(isShared ? parentOf(edge.from) : edge.from);
-    if (higher.length > MOST_DEPTH) throw new Failure(`the dependencies of ${edge.name} nest without end`);
+    if (higher.length > MAX_DEPTH) throw new Failure(`the dependencies of ${edge.name} nest without end`);
     const entry = isShared ? yield* this.#agree(edge, lowest, found) : found;
     if (!entry) return;
     let level = lowest;

@@ -1,7 +1,6 @@
 import { childPath } from "../../fs/paths.ts";
 import { NPM_VERSION } from "../../node-version.ts";
-import type { Environment } from "../../worker/process/process.ts";
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Environment, Task } from "../../worker/syscalls.ts";
 import { Failure, orFail, quoteIfNeeded } from "../kit/messages.ts";
 import { entryOf, type Table, tableOf, unscoped } from "./manifest.ts";
 import { type Project, upwardFrom } from "./project.ts";
@@ -94,7 +93,7 @@ function commandFor(project: Project, word: string): string | undefined {
     const path = choices.map((command) => `${folder}/${command}`).find((choice) => files.kindOf(choice) === "file");
     if (path) return path;
   }
-  return project.tool.process.system.programs.locate(files, word, project.tool.process.env.PATH)[0];
+  return project.tool.process.programs.locate(files, word, project.tool.process.env.PATH)[0];
 }
 
 /** `npx` and `npm exec`. */

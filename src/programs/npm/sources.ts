@@ -4,7 +4,7 @@ import maxSatisfying from "semver/ranges/max-satisfying.js";
 import { resolvePath } from "../../fs/paths.ts";
 import type { Header } from "../../http/message.ts";
 import { NODE_VERSION, NPM_VERSION } from "../../node-version.ts";
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Task } from "../../worker/syscalls.ts";
 import { Failure } from "../kit/messages.ts";
 import { decode } from "../kit/text.ts";
 import type { Tool } from "../kit/tool.ts";

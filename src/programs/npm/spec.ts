@@ -10,7 +10,7 @@ export type Spec =
   | { readonly kind: "tarball" | "folder"; readonly path: string }
   | { readonly kind: "url"; readonly url: URL };
 
-const MOST_SPEC_LENGTH = 1024;
+const MAX_SPEC_LENGTH = 1024;
 const TARBALL = /\.(tgz|tar\.gz|tar)$/i;
 
 /** Splits a word of the command line, such as `@scope/name@^1`. A path or URL has no name. */
@@ -29,7 +29,7 @@ function registrySpec(name: string, text: string): Spec | undefined {
 
 /** A path is taken from `folder`. */
 export function parseSpec(name: string, text: string, folder: string): Spec {
-  if (text.length > MOST_SPEC_LENGTH) throw new Failure(`the version of ${name} is too long`);
+  if (text.length > MAX_SPEC_LENGTH) throw new Failure(`the version of ${name} is too long`);
   if (/^https?:/i.test(text) && !/\.git(#|$)/.test(text)) {
     const url = parseUrl(text);
     if (url.username || url.password) throw new Failure("a dependency's URL may not hold credentials: use .npmrc");

@@ -1,5 +1,5 @@
 import { type Content, copyContent, EMPTY_CONTENT, writeContent } from "../../fs/content.ts";
-import { done, type Task } from "../../worker/scheduling/task.ts";
+import { done, type Task } from "../../worker/syscalls.ts";
 import { Input, inflating } from "../archive/streams.ts";
 import { paddingOf, readHeader } from "../archive/tar-format.ts";
 import { Failure } from "../kit/messages.ts";

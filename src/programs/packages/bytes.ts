@@ -1,6 +1,6 @@
 import { sha1 } from "@noble/hashes/legacy.js";
 import { sha256, sha384, sha512 } from "@noble/hashes/sha2.js";
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Task } from "../../worker/syscalls.ts";
 import { Failure, orFail } from "../kit/messages.ts";
 import { decode } from "../kit/text.ts";
 import type { Tool } from "../kit/tool.ts";

@@ -1,6 +1,6 @@
 import type { Header } from "../../http/message.ts";
 import { redirectOf } from "../../http/redirect.ts";
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Task } from "../../worker/syscalls.ts";
 import { HttpExchange, type HttpRequest, NetworkFailure } from "../kit/http.ts";
 import { Failure } from "../kit/messages.ts";
 import type { Tool } from "../kit/tool.ts";

@@ -5,7 +5,7 @@ import { type Body, EMPTY_DIRECTORY, type Inode } from "../../fs/inode.ts";
 import { checkedPath } from "../../fs/locate.ts";
 import { dirname } from "../../fs/paths.ts";
 import { descendants, pathOf, type Tree } from "../../fs/tree.ts";
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Task } from "../../worker/syscalls.ts";
 import { Failure, strerror } from "../kit/messages.ts";
 import { encode } from "../kit/text.ts";
 import type { Tool } from "../kit/tool.ts";
@@ -130,7 +130,7 @@ export class Draft {
     try {
       change(fs);
     } catch (error) {
-      if (error instanceof ErrnoError && error.code === "ENOSPC") this.#tool.process.job.budget.refusedBy = "disk";
+      if (error instanceof ErrnoError && error.code === "ENOSPC") this.#tool.process.refuse("disk");
       throw new Failure(`cannot write ${path}: ${strerror(error)}`);
     }
   }

@@ -1,5 +1,5 @@
 import { dirname, resolvePath } from "../../fs/paths.ts";
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Task } from "../../worker/syscalls.ts";
 import { Failure } from "../kit/messages.ts";
 import { type Options, parseOptions } from "../kit/options.ts";
 import type { Tool } from "../kit/tool.ts";
@@ -11,7 +11,7 @@ import { resolve } from "./resolver.ts";
 import { addDistribution, readSite, removeDistribution } from "./site.ts";
 
 const DEFAULT_INDEX = "https://pypi.org/simple/";
-const MOST_FILES = 100;
+const MAX_FILES = 100;
 
 /** Those that a requirements file may hold too. */
 export const FILE_OPTIONS = "r|requirement= i|index-url= extra-index-url= f|find-links= no-index pre require-hashes";
@@ -37,7 +37,7 @@ export function* install(tool: Tool, options: Options): Task<void> {
   for (const path of lists) {
     const text = readText(tool, path);
     if (text === undefined) throw new Failure(`Could not open requirements file: ${path}`);
-    if (lists.length > MOST_FILES) throw new Failure(`${path} includes itself, or too many other files`);
+    if (lists.length > MAX_FILES) throw new Failure(`${path} includes itself, or too many other files`);
     for (const line of text.replace(/\\\r?\n/g, " ").split("\n")) {
       if (tool.spend(5000 + 50 * line.length)) yield* tool.pause();
       const words: string[] = (line.split(/(?:^|\s)#/)[0] as string).match(/\S+/g) ?? [];

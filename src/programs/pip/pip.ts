@@ -1,4 +1,4 @@
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Task } from "../../worker/syscalls.ts";
 import { Failure } from "../kit/messages.ts";
 import { type Tool, utility } from "../kit/tool.ts";
 import { Draft } from "../packages/draft.ts";

@@ -10,7 +10,7 @@ export interface Requirement {
   readonly marker: string;
 }
 
-const MOST_LENGTH = 2000;
+const MAX_LENGTH = 2000;
 
 export const normalize = (name: string): string => name.toLowerCase().replace(/[-_.]+/g, "-");
 
@@ -33,7 +33,7 @@ const VARIABLES = new Map(
 export function parseRequirement(text: string): Requirement {
   const [head = "", ...marker] = text.split(";");
   const pattern = /^([a-z\d][\w.-]*) ?(?:\[([\w., -]*)\])? ?\(? ?([<>=!~][^()@]*)?\)?$/i;
-  const match = text.length < MOST_LENGTH && pattern.exec(head.trim().replace(/\s+/g, " "));
+  const match = text.length < MAX_LENGTH && pattern.exec(head.trim().replace(/\s+/g, " "));
   if (!match) throw new Failure(`Invalid or unsupported requirement: '${text.replace(/\/\/[^/]*@/, "//")}'`);
   const [, name = "", extras = "", specifier = ""] = match;
   const named = (extras.match(/[^ ,]+/g) ?? []).map(normalize);

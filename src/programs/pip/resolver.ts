@@ -1,4 +1,4 @@
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Task } from "../../worker/syscalls.ts";
 import { Failure } from "../kit/messages.ts";
 import type { Tool } from "../kit/tool.ts";
 import { type Finder, type Link, readFileName } from "./finder.ts";
@@ -20,7 +20,7 @@ export interface Request {
 
 type Choices = Map<string, Distribution>;
 
-const MOST_TRIES = 5000;
+const MAX_TRIES = 5000;
 
 export const needsOf = ({ metadata }: Distribution, extras: readonly string[]): Requirement[] =>
   fieldsOf(metadata, "Requires-Dist")
@@ -56,7 +56,7 @@ export function* resolve(request: Request, wanted: readonly Requirement[]): Task
   }
 
   function* search(chosen: Choices): Task<Choices | undefined> {
-    if (tries++ > MOST_TRIES) throw new Failure(`Too many versions were tried. ${problem}`);
+    if (tries++ > MAX_TRIES) throw new Failure(`Too many versions were tried. ${problem}`);
     const [all, expanded] = [[...wanted], new Set<string>()];
     for (const { name, extras, specifier, text } of all) {
       if (tool.spend(20_000)) yield* tool.pause();

@@ -1,6 +1,6 @@
 import { EMPTY_CONTENT, writeContent } from "../../fs/content.ts";
 import { dirname, isWithin, resolvePath } from "../../fs/paths.ts";
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Task } from "../../worker/syscalls.ts";
 import { Failure } from "../kit/messages.ts";
 import { decode, encode } from "../kit/text.ts";
 import type { Tool } from "../kit/tool.ts";

@@ -68,9 +68,9 @@ class Compiler {
   isRegular = true;
   #nodesLeft: number;
 
-  constructor(groupCount: number, mostNodes: number) {
+  constructor(groupCount: number, maxNodes: number) {
     this.registerCount = 2 * groupCount + 2;
-    this.#nodesLeft = mostNodes;
+    this.#nodesLeft = maxNodes;
   }
 
   /** Returns the instruction's address. */
@@ -162,9 +162,9 @@ class Compiler {
   }
 }
 
-/** Intervals are written out, so `mostNodes` bounds how much a short pattern can grow. */
-export function* compile(root: Node, groupCount: number, mostNodes: number): Stages<Code> {
-  const compiler = new Compiler(groupCount, mostNodes);
+/** Intervals are written out, so `maxNodes` bounds how much a short pattern can grow. */
+export function* compile(root: Node, groupCount: number, maxNodes: number): Stages<Code> {
+  const compiler = new Compiler(groupCount, maxNodes);
   yield* compiler.add(root);
   compiler.emit(Op.match);
   const { words, sets, registerCount, isRegular } = compiler;

@@ -18,7 +18,7 @@ export interface RegexOptions {
 }
 
 const DEEPEST = 200;
-const MOST_REPEATS = 32767;
+const MAX_REPEATS = 32767;
 
 /** What the syntaxes have in common. Errors have glibc's words. One parser may read several patterns. */
 export abstract class Parser {
@@ -114,7 +114,7 @@ export abstract class Parser {
     const least = Number(first);
     const most = !comma ? least : last ? Number(last) : Infinity;
     if (least > most || !(first || comma)) throw new Failure("Invalid content of \\{\\}");
-    if ((last ? most : least) > MOST_REPEATS) throw new Failure("Regular expression too big");
+    if ((last ? most : least) > MAX_REPEATS) throw new Failure("Regular expression too big");
     return [least, most];
   }
 

@@ -1,4 +1,4 @@
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Task } from "../../worker/syscalls.ts";
 import { nextIndex } from "../kit/text.ts";
 import type { Tool } from "../kit/tool.ts";
 import { Automaton } from "./automaton.ts";

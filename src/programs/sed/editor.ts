@@ -1,5 +1,5 @@
 import { attempt } from "../../fs/errno.ts";
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Task } from "../../worker/syscalls.ts";
 import { escapeLetterOf } from "../kit/characters.ts";
 import { startPiped } from "../kit/commands.ts";
 import { Failure, orFail } from "../kit/messages.ts";

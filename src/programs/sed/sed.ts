@@ -1,5 +1,5 @@
 import { attempt } from "../../fs/errno.ts";
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Task } from "../../worker/syscalls.ts";
 import { Failure, orFail, UsageFailure } from "../kit/messages.ts";
 import { type Options, parseCount } from "../kit/options.ts";
 import { type Tool, utility } from "../kit/tool.ts";

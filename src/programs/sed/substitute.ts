@@ -1,4 +1,4 @@
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Task } from "../../worker/syscalls.ts";
 import { upperCase } from "../kit/characters.ts";
 import { nextIndex } from "../kit/text.ts";
 import { TextBuilder } from "../kit/text-builder.ts";

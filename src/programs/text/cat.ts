@@ -1,6 +1,4 @@
-import { InodeFile } from "../../worker/files/inode-file.ts";
-import type { OpenFile } from "../../worker/files/open-file.ts";
-import type { Task } from "../../worker/scheduling/task.ts";
+import { InodeFile, type OpenFile, type Task } from "../../worker/syscalls.ts";
 import { quoteIfNeeded } from "../kit/messages.ts";
 import type { Reader } from "../kit/reader.ts";
 import { asBytes } from "../kit/text.ts";

@@ -1,4 +1,4 @@
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Task } from "../../worker/syscalls.ts";
 import { quoteWord, UsageFailure } from "../kit/messages.ts";
 import type { Reader } from "../kit/reader.ts";
 import { asBytes, fromBytes } from "../kit/text.ts";

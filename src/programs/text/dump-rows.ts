@@ -1,5 +1,5 @@
 import { joinBytes } from "../../fs/content.ts";
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Task } from "../../worker/syscalls.ts";
 import type { Reader } from "../kit/reader.ts";
 import type { Tool } from "../kit/tool.ts";
 

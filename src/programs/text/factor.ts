@@ -1,8 +1,8 @@
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Task } from "../../worker/syscalls.ts";
 import { quoteWord } from "../kit/messages.ts";
 import { type Tool, utility } from "../kit/tool.ts";
 
-const MOST_DIGITS = 200;
+const MAX_DIGITS = 200;
 const TRIAL_LIMIT = 1000n;
 const STEP_UNITS = 300;
 /** With these, the Miller-Rabin test is exact below 3 × 10^24. */
@@ -45,7 +45,7 @@ function* findDivisor(tool: Tool, number: bigint): Task<bigint> {
 
 function* printFactors(tool: Tool, word: string): Task<void> {
   if (!/^\+?\d+$/.test(word)) return yield* tool.complain(`${quoteWord(word)} is not a valid positive integer`);
-  if (word.length > MOST_DIGITS) return yield* tool.complain(`${quoteWord(word)} is too large`);
+  if (word.length > MAX_DIGITS) return yield* tool.complain(`${quoteWord(word)} is too large`);
   const primes: bigint[] = [];
   let rest = BigInt(word);
   for (let trial = 2n; trial < TRIAL_LIMIT && trial * trial <= rest; trial++) {

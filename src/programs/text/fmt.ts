@@ -1,4 +1,4 @@
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Task } from "../../worker/syscalls.ts";
 import { parseCount } from "../kit/options.ts";
 import type { Reader } from "../kit/reader.ts";
 import { byteLength } from "../kit/text.ts";

@@ -1,4 +1,4 @@
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Task } from "../../worker/syscalls.ts";
 import type { Reader } from "../kit/reader.ts";
 import { byteLength } from "../kit/text.ts";
 import type { Tool } from "../kit/tool.ts";

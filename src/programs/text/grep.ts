@@ -1,6 +1,6 @@
 import { attempt } from "../../fs/errno.ts";
 import type { Stat } from "../../fs/inode.ts";
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Task } from "../../worker/syscalls.ts";
 import { Failure, strerror, UsageFailure } from "../kit/messages.ts";
 import { type Options, parseChoice, parseCount } from "../kit/options.ts";
 import type { Reader } from "../kit/reader.ts";

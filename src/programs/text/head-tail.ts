@@ -1,5 +1,4 @@
-import { InodeFile } from "../../worker/files/inode-file.ts";
-import type { Task } from "../../worker/scheduling/task.ts";
+import { InodeFile, type Task } from "../../worker/syscalls.ts";
 import { quoteName } from "../kit/messages.ts";
 import { type Options, parseCount, parseSize } from "../kit/options.ts";
 import type { Reader } from "../kit/reader.ts";
@@ -120,7 +119,7 @@ function* follow(
   const interval = 1000 * Number(options.get("s")) || FOLLOW_MS;
   let current = options.operands.at(-1);
   for (let isLast = false; !isLast; ) {
-    isLast = pid !== undefined && !process.job.processes.some((other) => other.pid === pid);
+    isLast = pid !== undefined && !process.processes.some((other) => other.pid === pid);
     yield* tool.flush();
     if (!isLast) yield* process.sleep(interval);
     for (const [name, seen] of sizes) {

@@ -1,4 +1,4 @@
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Task } from "../../worker/syscalls.ts";
 import { Failure, quoteWord } from "../kit/messages.ts";
 import { type Options, parseCount } from "../kit/options.ts";
 import { type Reader, STRING_OVERHEAD_BYTES } from "../kit/reader.ts";

@@ -1,4 +1,4 @@
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Task } from "../../worker/syscalls.ts";
 import { LETTER_ESCAPES } from "../kit/characters.ts";
 import { Failure } from "../kit/messages.ts";
 import type { Options } from "../kit/options.ts";

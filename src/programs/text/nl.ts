@@ -1,4 +1,4 @@
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Task } from "../../worker/syscalls.ts";
 import { formatInteger } from "../kit/format-number.ts";
 import { quoteWord, UsageFailure } from "../kit/messages.ts";
 import { parseChoice, parseCount } from "../kit/options.ts";

@@ -1,4 +1,4 @@
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Task } from "../../worker/syscalls.ts";
 import { formatFloat, pad } from "../kit/format-number.ts";
 import { Failure, quoteWord } from "../kit/messages.ts";
 import { type Options, parseChoice, parseCount, parseSize } from "../kit/options.ts";

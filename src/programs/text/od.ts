@@ -1,4 +1,4 @@
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Task } from "../../worker/syscalls.ts";
 import { escapeLetterOf } from "../kit/characters.ts";
 import { formatFloat } from "../kit/format-number.ts";
 import { Failure, quoteWord } from "../kit/messages.ts";

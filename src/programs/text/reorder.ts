@@ -1,4 +1,4 @@
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Task } from "../../worker/syscalls.ts";
 import { mergeSort } from "../kit/merge-sort.ts";
 import { Failure, orFail, quoteWord } from "../kit/messages.ts";
 import { parseCount } from "../kit/options.ts";
@@ -35,7 +35,7 @@ function drawer(tool: Tool): (bound: number) => number {
   let used = words.length;
   return (bound: number): number => {
     if (used === words.length) {
-      tool.process.job.fillRandom(new Uint8Array(words.buffer));
+      tool.process.fillRandom(new Uint8Array(words.buffer));
       used = 0;
     }
     return Math.floor(((((words[used++] as number) >>> 11) * 2 ** 32 + (words[used++] as number)) / 2 ** 53) * bound);

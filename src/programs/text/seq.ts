@@ -1,4 +1,4 @@
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Task } from "../../worker/syscalls.ts";
 import { formatFloat } from "../kit/format-number.ts";
 import { Failure, quoteWord, UsageFailure } from "../kit/messages.ts";
 import { encode } from "../kit/text.ts";

@@ -1,4 +1,4 @@
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Task } from "../../worker/syscalls.ts";
 import { mergeSort } from "../kit/merge-sort.ts";
 import { Failure, orFail, quoteWord } from "../kit/messages.ts";
 import { type Options, parseChoice } from "../kit/options.ts";
@@ -23,7 +23,7 @@ function readKeys(tool: Tool, options: Options): Key[] {
   if (separator !== undefined && asBytes(separator).length !== 1)
     throw new Failure(separator ? `multi-character tab ${quoteWord(separator)}` : "empty tab");
   const seed = new Int32Array(1);
-  if (/R/.test(modes + options.all("k"))) tool.process.job.fillRandom(new Uint8Array(seed.buffer));
+  if (/R/.test(modes + options.all("k"))) tool.process.fillRandom(new Uint8Array(seed.buffer));
   const keys = options.all("k").map((text) => parseKey(text, modes, separator, seed[0] as number));
   if (keys.length > 0 || /^r?$/.test(modes)) return keys;
   return [

@@ -1,4 +1,4 @@
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Task } from "../../worker/syscalls.ts";
 import { Failure } from "../kit/messages.ts";
 import { type Options, parseCount } from "../kit/options.ts";
 import type { Reader } from "../kit/reader.ts";

@@ -1,5 +1,4 @@
-import { Signal } from "../../worker/process/signals.ts";
-import type { Task } from "../../worker/scheduling/task.ts";
+import { Signal, type Task } from "../../worker/syscalls.ts";
 import { quoteIfNeeded, strerror } from "../kit/messages.ts";
 import { type Tool, utility } from "../kit/tool.ts";
 

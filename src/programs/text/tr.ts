@@ -1,11 +1,11 @@
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Task } from "../../worker/syscalls.ts";
 import { CHARACTER_CLASSES, LETTER_ESCAPES } from "../kit/characters.ts";
 import { Failure, quoteWord } from "../kit/messages.ts";
 import { asBytes } from "../kit/text.ts";
 import { type Tool, utility } from "../kit/tool.ts";
 
 const BYTES = Array.from({ length: 256 }, (_, byte) => byte);
-const MOST_REPEATS = 4096;
+const MAX_REPEATS = 4096;
 
 const CHARACTER = String.raw`\\[0-3][0-7]{2}|\\[0-7]{1,2}|\\?.`;
 const ELEMENT = new RegExp(
@@ -30,7 +30,7 @@ function expand(tool: Tool, source: string, length?: number): number[] {
       bytes.push(...BYTES.filter((byte) => byte < 128 && belongs(byte)));
     } else if (repeated && Number(count) > 0) {
       const times = Number.parseInt(count as string, count?.startsWith("0") ? 8 : 10);
-      bytes.push(...new Array<number>(Math.min(times, MOST_REPEATS)).fill(byteOf(repeated)));
+      bytes.push(...new Array<number>(Math.min(times, MAX_REPEATS)).fill(byteOf(repeated)));
     } else if (repeated) {
       if (length === undefined) throw new Failure("the [c*] repeat construct may not appear in string1");
       filler = [bytes.length, byteOf(repeated)];

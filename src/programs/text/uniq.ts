@@ -1,4 +1,4 @@
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Task } from "../../worker/syscalls.ts";
 import { orFail, UsageFailure } from "../kit/messages.ts";
 import { parseChoice, parseCount } from "../kit/options.ts";
 import { asBytes } from "../kit/text.ts";

@@ -1,5 +1,5 @@
 import { attempt } from "../../fs/errno.ts";
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Task } from "../../worker/syscalls.ts";
 import { CHARACTER_CLASSES, type Predicate } from "../kit/characters.ts";
 import { columnsOf } from "../kit/columns.ts";
 import type { Reader } from "../kit/reader.ts";

@@ -1,8 +1,7 @@
 import { ErrnoError } from "../../fs/errno.ts";
 import { basename } from "../../fs/paths.ts";
 import { Failure, strerror } from "../../programs/kit/messages.ts";
-import type { Process } from "../../worker/process/process.ts";
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Process, Task } from "../../worker/syscalls.ts";
 import { USAGE } from "./builtins/flags.ts";
 import { readScript } from "./builtins/flow.ts";
 import { setLetterOption, setNamedOption, setOption } from "./builtins/set.ts";

@@ -1,7 +1,7 @@
 import { attempt } from "../../fs/errno.ts";
 import { USER_ID } from "../../fs/inode.ts";
 import { HOST_NAME } from "../../programs/kit/identity.ts";
-import type { Process } from "../../worker/process/process.ts";
+import type { Process } from "../../worker/syscalls.ts";
 import { BUILTINS } from "./builtins/table.ts";
 import { defineFunction } from "./executor/call.ts";
 import { COMPUTED } from "./executor/computed.ts";

@@ -1,4 +1,4 @@
-import type { Program } from "../../worker/process/process.ts";
+import type { Program } from "../../worker/syscalls.ts";
 import { bash, builtinProgram } from "./bash.ts";
 import { interact } from "./interactive/interact.ts";
 

@@ -1,5 +1,4 @@
-import { SIGNAL_NAMES, Signal } from "../../worker/process/signals.ts";
-import type { Task } from "../../worker/scheduling/task.ts";
+import { SIGNAL_NAMES, Signal, type Task } from "../../worker/syscalls.ts";
 import { namesOf } from "./builtins/commands.ts";
 import { takeEndedJobs } from "./builtins/jobs.ts";
 import { descend } from "./executor/descend.ts";

@@ -1,6 +1,6 @@
 import { type Content, copyContent, equalContent } from "../../fs/content.ts";
 import { attempt } from "../../fs/errno.ts";
-import type { ProcessFiles } from "../../worker/files/process-files.ts";
+import type { ProcessFiles } from "../../worker/syscalls.ts";
 import { Recent } from "./recent.ts";
 
 export interface Product {
@@ -26,13 +26,13 @@ interface Entry {
   readonly outcome: Outcome;
 }
 
-const MOST_BYTES = 64 * 2 ** 20;
+const MAX_BYTES = 64 * 2 ** 20;
 const ENTRY_BYTES = 4096;
 /** Many runs use one command line, each for a source of its own. */
-const MOST_PER_COMMAND = 16;
+const MAX_PER_COMMAND = 16;
 const READS_CLOCK = /__(TIME|DATE|TIMESTAMP)__/;
 
-const builds = new Recent<readonly Entry[]>(MOST_BYTES);
+const builds = new Recent<readonly Entry[]>(MAX_BYTES);
 
 function look(files: ProcessFiles, path: string): Sight {
   return attempt(() => files.contentOf(path)) ?? attempt(() => files.stat(path).kind);
@@ -74,13 +74,13 @@ export class Recording {
 
   keep(command: string, outcome: Outcome): void {
     const entry = { seen: this.#seen, outcome };
-    if (!this.#repeats || weightOf(entry) > MOST_BYTES / MOST_PER_COMMAND || READS_CLOCK.test(command)) return;
+    if (!this.#repeats || weightOf(entry) > MAX_BYTES / MAX_PER_COMMAND || READS_CLOCK.test(command)) return;
     for (const [path, sight] of this.#seen) {
       // Another process may have changed it meanwhile.
       if (!isSame(sight, look(this.#files, path))) return;
       if (typeof sight === "object" && READS_CLOCK.test(new TextDecoder().decode(copyContent(sight)))) return;
     }
-    const entries = [entry, ...(builds.get(command) ?? [])].slice(0, MOST_PER_COMMAND);
+    const entries = [entry, ...(builds.get(command) ?? [])].slice(0, MAX_PER_COMMAND);
     builds.set(
       command,
       entries,

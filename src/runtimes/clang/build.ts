@@ -1,10 +1,7 @@
 import { type Content, copyContent, joinBytes } from "../../fs/content.ts";
 import { attempt, ErrnoError } from "../../fs/errno.ts";
 import { O_CREAT, O_TRUNC, O_WRONLY } from "../../fs/open-flags.ts";
-import { MemoryAccount } from "../../limits/memory-account.ts";
-import type { OpenFile } from "../../worker/files/open-file.ts";
-import type { Process } from "../../worker/process/process.ts";
-import { done, type Task } from "../../worker/scheduling/task.ts";
+import { done, type OpenFile, type Process, type Task } from "../../worker/syscalls.ts";
 import { type Outcome, type Product, Recording, recall } from "./build-cache.ts";
 import { compileSource } from "./compile-source.ts";
 import { driverArguments } from "./flags.ts";
@@ -16,8 +13,8 @@ import { SCRATCH, type Toolchain } from "./toolchain.ts";
 
 /** The driver answers these itself. */
 const QUESTION = /^(-###|--?(help|version|dump|print-)[\w=.+-]*)$/;
-const MOST_PLAN_BYTES = 16 * 2 ** 20;
-const MOST_KEPT_BYTES = 65_536;
+const MAX_PLAN_BYTES = 16 * 2 ** 20;
+const MAX_KEPT_BYTES = 65_536;
 
 /** One call of the compiler: the driver, then each of its steps. */
 class Build {
@@ -55,7 +52,7 @@ class Build {
       },
       write: (bytes): Task<number> => {
         this.#printedBytes += bytes.length;
-        if (this.#printedBytes < MOST_KEPT_BYTES) this.#printed.push([fd, bytes.slice()]);
+        if (this.#printedBytes < MAX_KEPT_BYTES) this.#printed.push([fd, bytes.slice()]);
         else this.recording.observe();
         return file.write(bytes, null);
       },
@@ -71,7 +68,7 @@ class Build {
     let size = 0;
     const write = (bytes: Uint8Array): Task<number> => {
       size += bytes.length;
-      if (size > MOST_PLAN_BYTES) throw this.#process.outOfMemory();
+      if (size > MAX_PLAN_BYTES) throw this.#process.outOfMemory();
       pieces.push(bytes.slice());
       return done(bytes.length);
     };
@@ -122,7 +119,7 @@ class Build {
 /** Costs the fuel and the memory that the build did, so that no result depends on what ran before. */
 function* replay(process: Process, { printed, fuelUsed, peakMemoryBytes }: Outcome): Task<void> {
   process.charge(fuelUsed);
-  new MemoryAccount(process.job.budget).claim(peakMemoryBytes);
+  process.newMemory().claim(peakMemoryBytes);
   for (const [fd, bytes] of printed) yield* process.files.find(fd)?.write(bytes, null) ?? [];
 }
 
@@ -149,15 +146,15 @@ export function* build(
   argv: readonly string[],
   keepsProgram: boolean,
 ): Task<{ exitCode: number; program?: Content }> {
-  const { files, job } = process;
+  const { files } = process;
   const driver = driverArguments(argv, files.find(2)?.tty !== undefined);
-  const command = JSON.stringify([driver, environmentOf(process), job.budget.limits.memoryBytes]);
+  const command = JSON.stringify([driver, environmentOf(process), process.limits.memoryBytes]);
   let outcome = recall(command, files);
   if (outcome) yield* replay(process, outcome);
   else {
     const fresh = new Build(process, toolchain);
     outcome = yield* fresh.run(driver);
-    if (outcome.exitCode <= 1 && job.budget.refusedBy === null) fresh.recording.keep(command, outcome);
+    if (outcome.exitCode <= 1 && process.usage.refusedBy === null) fresh.recording.keep(command, outcome);
   }
   let { exitCode } = outcome;
   for (const product of outcome.products) {

@@ -1,6 +1,4 @@
-import type { OpenFile } from "../../worker/files/open-file.ts";
-import type { Process } from "../../worker/process/process.ts";
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { OpenFile, Process, Task } from "../../worker/syscalls.ts";
 import { withoutLargeZeros } from "./large-arrays.ts";
 import { precompiledFlags } from "./precompiled.ts";
 import { textContent } from "./runtime-parts.ts";

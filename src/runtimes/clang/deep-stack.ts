@@ -3,7 +3,7 @@ import { Kind, ModuleSections, Section } from "../../limits/wasm/module.ts";
 import { Reader } from "../../limits/wasm/reader.ts";
 import { EMPTY_BLOCK, I32 } from "../../limits/wasm/types.ts";
 import { Writer } from "../../limits/wasm/writer.ts";
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Task } from "../../worker/syscalls.ts";
 import { canCross, Ferry, ROOM_BYTES, type Signature } from "./ferry.ts";
 
 // A browser gives WebAssembly a stack of about 1 MiB, a tenth of what a depth-first search expects. So each function

@@ -5,8 +5,8 @@
 const LARGE_BYTES = 2 ** 20;
 const PAGE_BITS = 16;
 /** All that a 32-bit program can have. */
-const MOST_BYTES = 2 ** 32;
-const MOST_DEPTH = 64;
+const MAX_BYTES = 2 ** 32;
+const MAX_DEPTH = 64;
 
 interface Layout {
   readonly size: number;
@@ -43,7 +43,7 @@ class Types {
   /** `tokens` has the next one last. */
   #read(tokens: string[], depth: number): Layout {
     const token = tokens.pop() ?? "";
-    if (depth > MOST_DEPTH) return UNKNOWN;
+    if (depth > MAX_DEPTH) return UNKNOWN;
     if (token === "{" || token === "<{") return this.#readFields(tokens, token === "<{", depth + 1);
     if (token === "[") {
       const [count] = [Number(tokens.pop()), tokens.pop()];
@@ -87,7 +87,7 @@ export function withoutLargeZeros(module: string): string {
   let total = 0;
   const declared = module.replace(ZEROED_GLOBAL, (line, name: string, linkage: string | undefined, type: string) => {
     const { size, align } = types.layoutOf(type);
-    if (!(size >= LARGE_BYTES && total + size < MOST_BYTES)) return line;
+    if (!(size >= LARGE_BYTES && total + size < MAX_BYTES)) return line;
     total += size;
     reserved += reservation(name, linkage === "internal ", size);
     return `@${name} = external hidden global ${type}, align ${align}`;

@@ -1,7 +1,6 @@
 import { type Content, copyContent, EMPTY_CONTENT, writeContent } from "../../fs/content.ts";
 import { ModuleError } from "../../limits/wasm/reader.ts";
-import type { Process } from "../../worker/process/process.ts";
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Process, Task } from "../../worker/syscalls.ts";
 import { withDeepStack } from "./deep-stack.ts";
 import { LIBRARIES, STACK_FLAGS } from "./flags.ts";
 import { runtimePart } from "./runtime-parts.ts";

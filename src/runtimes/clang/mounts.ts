@@ -1,9 +1,7 @@
 import { ErrnoError } from "../../fs/errno.ts";
 import type { FileSystem } from "../../fs/file-system.ts";
 import { O_ACCMODE, O_CREAT, O_RDONLY, O_TRUNC } from "../../fs/open-flags.ts";
-import { InodeFile } from "../../worker/files/inode-file.ts";
-import { type PathAt, ProcessFiles } from "../../worker/files/process-files.ts";
-import type { Process } from "../../worker/process/process.ts";
+import { InodeFile, type PathAt, type Process, ProcessFiles } from "../../worker/syscalls.ts";
 import type { Descriptors } from "../wasi/descriptors.ts";
 import { preopenFolders } from "../wasi/preopens.ts";
 import { ALL_RIGHTS } from "../wasi/rights.ts";
@@ -24,17 +22,17 @@ export class Mounts {
   readonly #observe: Observer;
   #descriptors: Descriptors | undefined;
 
-  constructor({ files, job }: Process, fs: FileSystem, observe: Observer) {
-    this.#sandbox = files;
+  constructor(process: Process, fs: FileSystem, observe: Observer) {
+    this.#sandbox = process.files;
     this.#observe = observe;
     this.own = new ProcessFiles({
       fs,
       cwd: "/",
       descriptors: new Map(),
-      newPipe: () => job.newPipe(),
+      newPipe: () => process.newPipe(),
       fillRandom(): void {},
       onDiskFull(): void {
-        job.budget.refusedBy = "memory";
+        process.refuse("memory");
       },
     });
   }

@@ -5,8 +5,8 @@ export interface Headers {
   read(name: string, includer: string): [path: string, text: string] | undefined;
 }
 
-const MOST_DEPTH = 8;
-const MOST_HEADERS = 128;
+const MAX_DEPTH = 8;
+const MAX_HEADERS = 128;
 
 /** Where the next line of code starts, after any space and comments. */
 function skipBlank(text: string, from: number): number {
@@ -32,12 +32,12 @@ function collect(path: string, text: string, headers: Headers, found: Set<string
   for (at = skipBlank(text, at); at < text.length; at = skipBlank(text, directive.lastIndex)) {
     directive.lastIndex = at;
     const match = directive.exec(text);
-    if (!match || found.size >= MOST_HEADERS) return;
+    if (!match || found.size >= MAX_HEADERS) return;
     const [, system, own] = match;
     if (system !== undefined && !headers.isSystem(system)) return;
     if (system !== undefined) found.add(system);
     if (own === undefined) continue;
-    const file = depth < MOST_DEPTH ? headers.read(own, path) : undefined;
+    const file = depth < MAX_DEPTH ? headers.read(own, path) : undefined;
     if (file) collect(...file, headers, found, depth + 1);
     return;
   }

@@ -1,9 +1,7 @@
 import { readContent } from "../../fs/content.ts";
 import { attempt } from "../../fs/errno.ts";
 import { dirname } from "../../fs/paths.ts";
-import type { ProcessFiles } from "../../worker/files/process-files.ts";
-import type { Process } from "../../worker/process/process.ts";
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Process, ProcessFiles, Task } from "../../worker/syscalls.ts";
 import { preambleOf } from "./preamble.ts";
 import { runtimePart, textContent } from "./runtime-parts.ts";
 import type { Session } from "./session.ts";

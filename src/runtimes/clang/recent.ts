@@ -1,11 +1,11 @@
 /** Keeps the entries that were used last, up to a total weight. */
 export class Recent<Value> {
   readonly #entries = new Map<string, { readonly value: Value; readonly bytes: number }>();
-  readonly #mostBytes: number;
+  readonly #maxBytes: number;
   #bytes = 0;
 
-  constructor(mostBytes: number) {
-    this.#mostBytes = mostBytes;
+  constructor(maxBytes: number) {
+    this.#maxBytes = maxBytes;
   }
 
   get(key: string): Value | undefined {
@@ -19,7 +19,7 @@ export class Recent<Value> {
     const bytes = valueBytes + key.length * 2;
     this.#entries.set(key, { value, bytes });
     this.#bytes += bytes;
-    for (const oldest of this.#entries.keys()) if (this.#bytes > this.#mostBytes) this.#delete(oldest);
+    for (const oldest of this.#entries.keys()) if (this.#bytes > this.#maxBytes) this.#delete(oldest);
   }
 
   #delete(key: string): void {

@@ -1,16 +1,15 @@
 import { type Content, EMPTY_CONTENT, writeContent } from "../../fs/content.ts";
-import type { Process } from "../../worker/process/process.ts";
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Process, Task } from "../../worker/syscalls.ts";
 import { Recent } from "./recent.ts";
 import { Session } from "./session.ts";
 import { stream } from "./streams.ts";
 import { SCRATCH, type Toolchain } from "./toolchain.ts";
 
 /** A precompiled <bits/stdc++.h> is about a tenth of this. */
-const MOST_BYTES = 192 * 2 ** 20;
+const MAX_BYTES = 192 * 2 ** 20;
 
 /** Null for what would not compile. */
-const parts = new Recent<Content | null>(MOST_BYTES);
+const parts = new Recent<Content | null>(MAX_BYTES);
 const inProgress = new Set<string>();
 
 /**
@@ -25,7 +24,7 @@ export function* runtimePart(
 ): Task<Content | null> {
   const key = JSON.stringify([argv, sources]);
   // Without JSPI, the process that is making it may lie buried under this one's parent.
-  const ready = (): boolean => !inProgress.has(key) || !process.system.host.hasJspi;
+  const ready = (): boolean => !inProgress.has(key) || !process.loader.hasJspi;
   while (!ready()) yield { ready, on: "asset" };
   const known = parts.get(key);
   if (known !== undefined) return known;

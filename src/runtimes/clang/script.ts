@@ -1,6 +1,5 @@
 import type { Content } from "../../fs/content.ts";
-import type { Process, RuntimeScript, System } from "../../worker/process/process.ts";
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Loader, Process, RuntimeScript, Task } from "../../worker/syscalls.ts";
 import { runWasi } from "../wasi/wasi.ts";
 import { build } from "./build.ts";
 import { COMMANDS } from "./commands.ts";
@@ -15,7 +14,7 @@ const SOURCE = /^[^-].*\.(c|cc|cpp|cxx|c\+\+)$/is;
 const RUN_FLAGS = ["-O1", "-w"];
 
 function* run(process: Process, id: string, command: string | Content): Task<number> {
-  const toolchain = yield* process.load(loadToolchain(process.system, id));
+  const toolchain = yield* process.load(loadToolchain(process.loader, id));
   const tool = COMMANDS[command as string] as string;
   const args = process.argv.slice(1);
   if (!tool.startsWith("clang")) return yield* new Session(process, toolchain).run([tool, ...args]);
@@ -26,8 +25,8 @@ function* run(process: Process, id: string, command: string | Content): Task<num
   return program ? yield* runWasi(viewOf(process, { argv: [name, ...args.slice(end)] }), program, false) : exitCode;
 }
 
-function* warm(system: System, id: string): Task<void> {
-  yield* loadToolchain(system, id);
+function* warm(loader: Loader, id: string): Task<void> {
+  yield* loadToolchain(loader, id);
 }
 
 export default { run, warm } satisfies RuntimeScript;

@@ -1,16 +1,18 @@
 import type { Content } from "../../fs/content.ts";
 import { O_CREAT, O_TRUNC, O_WRONLY } from "../../fs/open-flags.ts";
-import { Budget } from "../../limits/budget.ts";
+import type { FuelSource } from "../../limits/fuel-tank.ts";
 import { MemoryAccount } from "../../limits/memory-account.ts";
 import { TANK_UNITS } from "../../limits/meter-exports.ts";
-import type { InodeFile } from "../../worker/files/inode-file.ts";
-import type { OpenFile } from "../../worker/files/open-file.ts";
-import { abandonInstance } from "../../worker/loading/instances.ts";
-import { Exited } from "../../worker/process/ending.ts";
-import type { Job } from "../../worker/process/job.ts";
-import type { Process } from "../../worker/process/process.ts";
-import { seededRandom } from "../../worker/process/random.ts";
-import { never, type Task } from "../../worker/scheduling/task.ts";
+import {
+  abandonInstance,
+  Exited,
+  type InodeFile,
+  never,
+  type OpenFile,
+  type Process,
+  seededRandom,
+  type Task,
+} from "../../worker/syscalls.ts";
 import { reportEnding } from "../wasi/ending.ts";
 import { Execution } from "../wasi/wasi.ts";
 import { Mounts, type Observer } from "./mounts.ts";
@@ -25,11 +27,11 @@ export interface SessionOptions {
 
 const SEALED_MEMORY_BYTES = 512 * 2 ** 20;
 /** A guest chooses which headers get precompiled, so the time that a run is excused must have an end. */
-const MOST_EXCUSED_MS = 90_000;
+const MAX_EXCUSED_MS = 90_000;
 /** The variables that clang heeds and a build script may set. */
 const PASSED_ON = ["CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "SOURCE_DATE_EPOCH"];
 
-const excusedMs = new WeakMap<Job, number>();
+const excusedMs = new WeakMap<object, number>();
 
 export function environmentOf({ env }: Process): Record<string, string> {
   return Object.fromEntries(PASSED_ON.flatMap((name) => (env[name] === undefined ? [] : [[name, env[name]]])));
@@ -48,7 +50,7 @@ export class Session {
     this.#process = process;
     this.#toolchain = toolchain;
     this.#isSealed = isSealed;
-    const room = isSealed ? SEALED_MEMORY_BYTES : process.job.budget.limits.memoryBytes;
+    const room = isSealed ? SEALED_MEMORY_BYTES : process.limits.memoryBytes;
     this.mounts = new Mounts(process, privateFileSystem(toolchain.tree, room), observe);
   }
 
@@ -86,43 +88,50 @@ export class Session {
   /** Each tool has a memory of its own, and random bytes that neither vary nor use up a deterministic run's. */
   #viewFor(argv: readonly string[]): Process {
     const process = this.#process;
-    const { job } = process;
-    const budget = this.#isSealed ? this.#excusedBudget() : this.#countedBudget();
+    const fuel = this.#isSealed ? this.#excusedFuel() : this.#countedFuel();
     return viewOf(process, {
       argv: ["yowasp-llvm", ...argv],
       env: { ...(this.#isSealed ? {} : environmentOf(process)), TMPDIR: SCRATCH },
-      job: viewOf(job, { budget, fillRandom: seededRandom(0) }),
+      fuel,
+      fillRandom: seededRandom(0),
       files: this.mounts.files,
-      memory: new MemoryAccount(budget),
+      ...(this.#isSealed ? this.#sealedMemory() : { memory: process.newMemory() }),
       cleanUps: [],
-      charge: (units) => budget.burn(Math.ceil(units)),
+      charge: (units) => fuel.burn(Math.ceil(units)),
       print: (stream, text) => process.print(stream, text.replace(/^yowasp-llvm/, argv[0] ?? "")),
     });
   }
 
-  #countedBudget(): Budget {
-    const { budget } = this.#process.job;
-    return viewOf(budget, {
+  /** A memory that the run's limit does not bound, and whose refusals are not the guest's. */
+  #sealedMemory(): Pick<Process, "limits" | "memory" | "refuse"> {
+    const limits = { ...this.#process.limits, memoryBytes: SEALED_MEMORY_BYTES };
+    return { limits, memory: new MemoryAccount({ limits, peakMemoryBytes: 0, refusedBy: null }), refuse: never };
+  }
+
+  #countedFuel(): FuelSource {
+    const { fuel } = this.#process;
+    return {
+      nextTank: (size) => fuel.nextTank(size),
       burn: (units): void => {
         this.fuelUsed += units;
-        budget.burn(units);
+        fuel.burn(units);
       },
-    });
+    };
   }
 
   /** Burns no fuel, and so keeps the turn: the time that it gives back is no other process's. */
-  #excusedBudget(): Budget {
-    const { job } = this.#process;
-    let mark = job.budget.spentMs;
-    return viewOf(new Budget({ ...job.budget.limits, memoryBytes: SEALED_MEMORY_BYTES }), {
-      nextTank: (most = TANK_UNITS) => most,
+  #excusedFuel(): FuelSource {
+    const process = this.#process;
+    let mark = process.usage.spentMs;
+    return {
+      nextTank: (size = TANK_UNITS) => size,
       burn(): void {
-        const excused = excusedMs.get(job) ?? 0;
-        const ms = Math.max(0, Math.min(job.budget.spentMs - mark, MOST_EXCUSED_MS - excused));
-        excusedMs.set(job, excused + ms);
-        job.budget.addTime(-ms);
-        mark = job.budget.spentMs;
+        const excused = excusedMs.get(process.runKey) ?? 0;
+        const ms = Math.max(0, Math.min(process.usage.spentMs - mark, MAX_EXCUSED_MS - excused));
+        excusedMs.set(process.runKey, excused + ms);
+        process.addTime(-ms);
+        mark = process.usage.spentMs;
       },
-    });
+    };
   }
 }

@@ -1,5 +1,4 @@
-import { type OpenFile, pipeStat } from "../../worker/files/open-file.ts";
-import { done, type Task } from "../../worker/scheduling/task.ts";
+import { done, type OpenFile, pipeStat, type Task } from "../../worker/syscalls.ts";
 
 /** A stream for a tool, which reads as empty and drops what is written unless it is told what to do. */
 export function stream(calls: Partial<Pick<OpenFile, "read" | "write">> = {}): OpenFile {

@@ -4,9 +4,7 @@ import { initialTree } from "../../fs/initial-tree.ts";
 import { applyOperation, type FileToWrite } from "../../fs/operations.ts";
 import type { Tree } from "../../fs/tree.ts";
 import { ModuleError } from "../../limits/wasm/reader.ts";
-import { Loading } from "../../worker/loading/loading.ts";
-import type { System } from "../../worker/process/process.ts";
-import type { Task } from "../../worker/scheduling/task.ts";
+import { type Loader, Loading, type Task } from "../../worker/syscalls.ts";
 import { compileBytes, type Executable } from "../wasi/compile.ts";
 import { withDeepStack } from "./deep-stack.ts";
 import exceptions from "./guest/exceptions.cpp?raw";
@@ -64,13 +62,13 @@ function treeOf(archive: Uint8Array): Tree {
   return fs.tree;
 }
 
-function* load(system: System, id: string): Task<Toolchain> {
-  const { assets } = system;
+function* load(loader: Loader, id: string): Task<Toolchain> {
+  const { assets } = loader;
   const [compiler, sysroot] = [`${id}#compiler`, `${id}#sysroot`] as const;
   assets.request(sysroot);
   try {
     // The compiler recurses as deep as a source nests.
-    const executable = yield* compileBytes(system, yield* withDeepStack(yield* assets.load(compiler)));
+    const executable = yield* compileBytes(loader, yield* withDeepStack(yield* assets.load(compiler)));
     return { executable, tree: treeOf(yield* assets.load(sysroot)) };
   } catch (error) {
     if (!(error instanceof ModuleError)) throw error;
@@ -85,7 +83,7 @@ function* load(system: System, id: string): Task<Toolchain> {
 
 let loading: Loading<Toolchain> | undefined;
 
-export function loadToolchain(system: System, id: string): Task<Toolchain> {
-  loading ??= new Loading(() => load(system, id));
+export function loadToolchain(loader: Loader, id: string): Task<Toolchain> {
+  loading ??= new Loading(() => load(loader, id));
   return loading.result();
 }

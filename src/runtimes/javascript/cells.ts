@@ -1,6 +1,5 @@
 import type { CellSpec } from "../../protocol/messages.ts";
-import type { Process } from "../../worker/process/process.ts";
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Process, Task } from "../../worker/syscalls.ts";
 import type cellSource from "./cell-source.ts";
 import type { CellSource } from "./cell-source.ts";
 import { parseWith } from "./prepare-source.ts";

@@ -1,6 +1,6 @@
 import { FuelTank } from "../../limits/fuel-tank.ts";
 import { MeterExport } from "../../limits/meter-exports.ts";
-import type { Process } from "../../worker/process/process.ts";
+import type { Process } from "../../worker/syscalls.ts";
 import { Context, HEAP_BASE, HEAP_END_POINTER, MAXIMUM_PAGES, PAGE_BYTES, Runtime } from "./engine/layout.ts";
 import { STACK_SEGMENT_BYTES } from "./engine/machine.ts";
 import type { Realm } from "./engine/realm.ts";
@@ -30,10 +30,10 @@ export class EngineMeter {
 
   constructor(realm: Realm, process: Process) {
     const { machine, heap, runtime } = realm;
-    const { hasJspi, hasDeepStack } = process.system.host;
+    const { hasJspi, hasDeepStack } = process.loader;
     this.#realm = realm;
     this.#process = process;
-    this.#tank = new FuelTank(machine.exports[MeterExport.fuel], process.job.budget);
+    this.#tank = new FuelTank(machine.exports[MeterExport.fuel], process.fuel);
     this.limitHeap();
     machine.exports.longestFunction.value = SHORT_FUNCTION_BYTES;
     this.watchContext(realm.context);
@@ -54,7 +54,7 @@ export class EngineMeter {
   }
 
   #grantPolls(context: number, most: number): void {
-    const affordable = Math.floor(this.#process.job.budget.nextTank() / UNITS_PER_POLL) + 1;
+    const affordable = Math.floor(this.#process.fuel.nextTank() / UNITS_PER_POLL) + 1;
     const timely = Math.ceil(MAX_UNCHECKED_BYTECODE / this.#realm.machine.exports.longestFunction.value);
     const polls = Math.min(most, affordable, timely);
     this.#countdowns.set(context, polls);
@@ -69,7 +69,7 @@ export class EngineMeter {
       polls += Math.max(0, before - left);
       this.#countdowns.set(context, left);
     }
-    this.#process.job.budget.burn(polls * UNITS_PER_POLL);
+    this.#process.fuel.burn(polls * UNITS_PER_POLL);
     this.#tank.settle();
   }
 

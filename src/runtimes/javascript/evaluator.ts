@@ -1,5 +1,4 @@
-import type { Process } from "../../worker/process/process.ts";
-import { Signal } from "../../worker/process/signals.ts";
+import { type Process, Signal } from "../../worker/syscalls.ts";
 import { OutOfMemory } from "./engine/failures.ts";
 import { Context, EvalFlag, Runtime, Tag } from "./engine/layout.ts";
 import type { EngineTask } from "./engine/machine.ts";
@@ -42,7 +41,7 @@ export class Evaluator {
   /** Whether the innermost `vm` timeout has run out, or Ctrl-C was pressed, so that the engine should unwind. */
   mustUnwind(): boolean {
     if (this.#breaksOnInterrupt && this.#process.signals.pending.has(Signal.INT)) return true;
-    return this.#deadline !== Number.POSITIVE_INFINITY && this.#process.job.clock.monotonicMs() >= this.#deadline;
+    return this.#deadline !== Number.POSITIVE_INFINITY && this.#process.clock.monotonicMs() >= this.#deadline;
   }
 
   *call(name: string, [source, filename, options]: unknown[]): EngineTask {
@@ -70,7 +69,7 @@ export class Evaluator {
     const outerBreaks = this.#breaksOnInterrupt;
     this.#breaksOnInterrupt ||= breaksOnInterrupt;
     const outer = this.#deadline;
-    if (timeoutMs) this.#deadline = Math.min(outer, this.#process.job.clock.monotonicMs() + timeoutMs);
+    if (timeoutMs) this.#deadline = Math.min(outer, this.#process.clock.monotonicMs() + timeoutMs);
     try {
       const result = yield* realm.evaluate(text, filename, flags, this.#contexts[context ?? -1]);
       const { heap, runtime } = realm;

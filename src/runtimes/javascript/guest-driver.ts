@@ -1,7 +1,5 @@
 import { SandboxError } from "../../errors.ts";
-import type { Process } from "../../worker/process/process.ts";
-import { demandHeadroom } from "../../worker/scheduling/headroom.ts";
-import type { Task, Wait } from "../../worker/scheduling/task.ts";
+import { demandHeadroom, type Process, type Task, type Wait } from "../../worker/syscalls.ts";
 import type { Engine } from "./engine/engine.ts";
 import { callEngine } from "./engine/engine-calls.ts";
 import { EngineExhausted, OutOfMemory } from "./engine/failures.ts";
@@ -50,7 +48,7 @@ export class GuestDriver implements Driver {
     this.#evaluator = new Evaluator(realm, process, this.meter, this.scripts);
     // Math.random's state, which must not be zero.
     const state = realm.context + Context.randomState;
-    process.job.fillRandom(realm.heap.bytes.subarray(state, state + 8));
+    process.fillRandom(realm.heap.bytes.subarray(state, state + 8));
     realm.heap.setWord(state, realm.heap.word(state) | 1);
     realm.machine.driver = this;
   }
@@ -74,7 +72,7 @@ export class GuestDriver implements Driver {
 
   call(argc: number, argv: number): EngineTask {
     // Elsewhere the engine's own limit comes long before the end of the stack.
-    const { hasJspi, hasDeepStack } = this.#process.system.host;
+    const { hasJspi, hasDeepStack } = this.#process.loader;
     if (!hasJspi && !hasDeepStack) demandHeadroom();
     return this.#catching(this.#call(argc, argv), EXCEPTION);
   }
@@ -136,7 +134,7 @@ export class GuestDriver implements Driver {
   }
 
   pause(): Promise<void> {
-    return this.#process.fiber.pause(this.#wait);
+    return this.#process.pause(this.#wait);
   }
 
   growHeap(end: number): boolean {
@@ -144,19 +142,18 @@ export class GuestDriver implements Driver {
   }
 
   now(): number {
-    const { clock } = this.#process.job;
+    const { clock } = this.#process;
     this.#services.clockWatch.note(clock.monotonicMs());
     return clock.nowMs();
   }
 
   #reader(): ValueReader {
-    return new ValueReader(this.#realm.heap, this.#realm.runtime, this.#process.job.budget.limits.memoryBytes);
+    return new ValueReader(this.#realm.heap, this.#realm.runtime, this.#process.limits.memoryBytes);
   }
 
   *#checkpoint(): EngineTask<void> {
-    const { job, system } = this.#process;
-    if (this.#realm.machine.isNested) job.budget.check();
-    else if (system.scheduler.checkpoint(this.#process)) yield* this.#pauseFor(undefined);
+    if (this.#realm.machine.isNested) this.#process.check();
+    else if (this.#process.checkpoint()) yield* this.#pauseFor(undefined);
   }
 
   *#pauseFor(wait: Wait | undefined): EngineTask<void> {
@@ -247,7 +244,7 @@ export class GuestDriver implements Driver {
       }
     } catch (error) {
       if (!(error instanceof OutOfMemory)) throw error;
-      this.#process.job.budget.refusedBy = "memory";
+      this.#process.refuse("memory");
       machine.exports.throwOutOfMemory(context);
     }
     return failure;

@@ -1,6 +1,4 @@
-import type { CellOutcome, Cells } from "../../worker/process/cells.ts";
-import type { Process, System } from "../../worker/process/process.ts";
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { CellOutcome, CellSource, Loader, Process, Task } from "../../worker/syscalls.ts";
 import { compileCell } from "./cells.ts";
 import { type Invocation, parseCommandLine } from "./command-line.ts";
 import { engineOf } from "./engine/engine.ts";
@@ -25,7 +23,7 @@ function* turnLoop(process: Process, machine: Machine, driver: GuestDriver, firs
   }
 }
 
-function serveCells(process: Process, cells: Cells, machine: Machine, driver: GuestDriver): Task<never> {
+function serveCells(process: Process, cells: CellSource, machine: Machine, driver: GuestDriver): Task<never> {
   return cells.serve(process, function* (spec): Task<CellOutcome> {
     driver.meter.limitHeap();
     driver.meter.refuel();
@@ -41,8 +39,7 @@ function surroundingsOf({ pid, parent, files }: Process): Surroundings {
 }
 
 function* runGuest(process: Process, invocation: Invocation): Task<number> {
-  const { job, system } = process;
-  const loading = engineOf(system);
+  const loading = engineOf(process.loader);
   const engine = yield* loading.isDone ? loading.result() : process.load(loading.result());
   const realm = yield* engine.acquire(process);
   // Resetting takes longer than a short run does, so the result goes out first.
@@ -51,13 +48,13 @@ function* runGuest(process: Process, invocation: Invocation): Task<number> {
   try {
     driver = new GuestDriver(realm, engine, process);
     process.settleFuel = driver.meter.settle.bind(driver.meter);
-    const cells = process.parent ? undefined : job.cells;
+    const cells = process.cells;
     const start = driver.request(cells ? "startCells" : "start", invocation, process.env, surroundingsOf(process));
     const { exitCode } = yield* turnLoop(process, realm.machine, driver, start);
     return cells ? yield* serveCells(process, cells, realm.machine, driver) : exitCode;
   } catch (error) {
     if (!(error instanceof EngineExhausted || error instanceof OutOfMemory)) throw error;
-    throw job.budget.refusedBy === "memory" ? process.outOfMemory() : new Error("the event loop was broken");
+    throw process.usage.refusedBy === "memory" ? process.outOfMemory() : new Error("the event loop was broken");
   } finally {
     // If the last of the fuel passes the limit, that outranks however the guest ended.
     driver?.meter.settle();
@@ -72,6 +69,6 @@ export function* node(process: Process): Task<number> {
   return invocation.exitCode;
 }
 
-export function* warmNode(system: System): Task<void> {
-  yield* engineOf(system).result();
+export function* warmNode(loader: Loader): Task<void> {
+  yield* engineOf(loader).result();
 }

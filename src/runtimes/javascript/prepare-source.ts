@@ -1,6 +1,5 @@
 import type { AssetName } from "../../protocol/messages.ts";
-import type { Process } from "../../worker/process/process.ts";
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Process, Task } from "../../worker/syscalls.ts";
 import type mendForAwait from "./for-await.ts";
 import { type Insertion, insertAll } from "./insertions.ts";
 import type { Scripts } from "./scripts.ts";

@@ -1,6 +1,5 @@
 import type { AssetName } from "../../protocol/messages.ts";
-import type { Process } from "../../worker/process/process.ts";
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Process, Task } from "../../worker/syscalls.ts";
 import { ClockWatch } from "./clock-watch.ts";
 import { MallocState, Runtime } from "./engine/layout.ts";
 import type { Realm } from "./engine/realm.ts";
@@ -42,8 +41,8 @@ export class ServiceRegistry {
       heapUsed: (): number => heap.word(runtime + Runtime.mallocState + MallocState.used),
       charge: (units: number): void => process.charge(units),
       hold: (bytes: number): (() => void) => process.memory.hold(bytes),
-      fillRandom: process.job.fillRandom,
-      now: process.job.clock.nowMs,
+      fillRandom: process.fillRandom,
+      now: process.clock.nowMs,
     };
   }
 

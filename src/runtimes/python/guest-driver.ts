@@ -3,12 +3,16 @@ import { encode } from "../../fs/raw-text.ts";
 import { FuelTank } from "../../limits/fuel-tank.ts";
 import { MeterExport } from "../../limits/meter-exports.ts";
 import type { CellSpec } from "../../protocol/messages.ts";
-import type { CellOutcome } from "../../worker/process/cells.ts";
-import { Exited } from "../../worker/process/ending.ts";
-import type { Environment, Process } from "../../worker/process/process.ts";
-import { Signal } from "../../worker/process/signals.ts";
-import { CannotBlock } from "../../worker/scheduling/scheduler.ts";
-import type { Task, Wait } from "../../worker/scheduling/task.ts";
+import {
+  CannotBlock,
+  type CellOutcome,
+  type Environment,
+  Exited,
+  type Process,
+  Signal,
+  type Task,
+  type Wait,
+} from "../../worker/syscalls.ts";
 import { type CallContext, type Calls, isTask } from "./calls/context.ts";
 import { controlCalls } from "./calls/control.ts";
 import { descriptorCalls } from "./calls/descriptors.ts";
@@ -56,7 +60,7 @@ export class GuestDriver implements Driver {
     const { memory } = machine;
     this.#machine = machine;
     this.#process = process;
-    this.#tank = new FuelTank(machine.exports[MeterExport.fuel], process.job.budget);
+    this.#tank = new FuelTank(machine.exports[MeterExport.fuel], process.fuel);
     this.#alarms = new Alarms(process, memory);
     this.#mappings = new Mappings(process, memory);
     this.#held = new HeldOutput(process, memory);
@@ -95,7 +99,7 @@ export class GuestDriver implements Driver {
 
   *run(): Task<never> {
     const process = this.#process;
-    const cells = process.parent ? undefined : process.job.cells;
+    const cells = process.cells;
     try {
       if (!this.#growHeap(this.#machine.memory.word(Variable.heapEnd))) throw process.outOfMemory();
       yield* this.#enter(cells ? "start" : "main", describeLaunch(process));
@@ -127,7 +131,7 @@ export class GuestDriver implements Driver {
   }
 
   pause(): Promise<void> {
-    return this.#process.fiber.pause(this.#wait);
+    return this.#process.pause(this.#wait);
   }
 
   resume(): number {
@@ -142,7 +146,7 @@ export class GuestDriver implements Driver {
   }
 
   #enter(entry: "start" | "main", launch: Uint8Array): Task<unknown> {
-    const { hasJspi, hasDeepStack } = this.#process.system.host;
+    const { hasJspi, hasDeepStack } = this.#process.loader;
     const withoutJspi = hasDeepStack ? DeepCalls.sameStack : DeepCalls.refused;
     const deepCalls = hasJspi ? DeepCalls.newStack : withoutJspi;
     this.#launch = launch;
@@ -175,7 +179,7 @@ export class GuestDriver implements Driver {
   /** Returns how far the heap may now reach, or 0 for a refusal. */
   #growHeap(wanted: number): number {
     const end = Math.max(this.#heapEnd, Math.ceil(wanted / PAGE_BYTES) * PAGE_BYTES);
-    const grow = (mostBytes: number): boolean => this.#machine.memory.reach(end, this.#heapEnd + mostBytes);
+    const grow = (maxBytes: number): boolean => this.#machine.memory.reach(end, this.#heapEnd + maxBytes);
     if (!this.#process.memory.claimGrowth(end - this.#heapEnd, grow)) return 0;
     this.#heapEnd = end;
     return end;

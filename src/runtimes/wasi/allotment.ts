@@ -1,13 +1,13 @@
-import type { Process } from "../../worker/process/process.ts";
+import type { Process } from "../../worker/syscalls.ts";
 import type { Executable } from "./compile.ts";
 
 const PAGE_BYTES = 65_536;
-const MOST_PAGES = 65_536;
+const MAX_PAGES = 65_536;
 /** What an engine keeps for a table's slot, and for a byte of an element segment. */
 const SLOT_BYTES = 32;
 const ELEMENT_BYTES = 8;
 /** Filling a table cannot be interrupted, and this many slots take a good part of what a deadline may be missed by. */
-const MOST_SLOTS = 1_000_000;
+const MAX_SLOTS = 1_000_000;
 
 /** Growing costs fuel for the work that the engine does, whether or not the guest then uses the room. */
 const PAGE_UNITS = 1000;
@@ -32,13 +32,13 @@ export class Allotment {
     this.#slots = executable.tables.map(({ minimum }) => minimum);
     const slots = this.#slots.reduce((sum, count) => sum + count, 0);
     if (!this.#claim(this.#pages * PAGE_BYTES + executable.elementBytes * ELEMENT_BYTES, slots)) {
-      throw process.job.budget.stop("memory");
+      throw process.stop("memory");
     }
   }
 
   growMemory(pages: number): number {
     const total = this.#pages + pages;
-    if (total > (this.#executable.memory?.maximum ?? MOST_PAGES)) return REFUSED;
+    if (total > (this.#executable.memory?.maximum ?? MAX_PAGES)) return REFUSED;
     if (!this.#claim(pages * PAGE_BYTES, 0)) return REFUSED;
     this.#pages = total;
     this.#process.charge(pages * PAGE_UNITS);
@@ -54,8 +54,8 @@ export class Allotment {
   }
 
   #claim(bytes: number, slots: number): boolean {
-    const fits = this.#allSlots + slots <= MOST_SLOTS;
-    if (!fits) this.#process.job.budget.refusedBy = "memory";
+    const fits = this.#allSlots + slots <= MAX_SLOTS;
+    if (!fits) this.#process.refuse("memory");
     if (!fits || !this.#process.memory.claim(bytes + slots * SLOT_BYTES)) return false;
     this.#allSlots += slots;
     return true;

@@ -2,9 +2,7 @@ import { type Content, copyContent } from "../../fs/content.ts";
 import { compileMetered } from "../../limits/meter.ts";
 import { Kind, ModuleSections, Section } from "../../limits/wasm/module.ts";
 import { NeedsWasix, type Size } from "../../limits/wasm/types.ts";
-import { compileModule } from "../../worker/loading/instances.ts";
-import type { System } from "../../worker/process/process.ts";
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Loader, Task } from "../../worker/syscalls.ts";
 import { CannotStart } from "./ending.ts";
 import { buildGate, type Passage } from "./gate.ts";
 import { SYSTEM_CALLS, WASI_MODULE } from "./system-calls.ts";
@@ -22,7 +20,7 @@ export interface Executable {
 }
 
 const LARGEST_MODULE_MIB = 128;
-const MOST_NAMED = 10;
+const MAX_NAMED = 10;
 const LONGEST_NAME = 100;
 
 const HOOK_PASSAGES: readonly Passage[] = [
@@ -37,9 +35,9 @@ function importedCalls({ imports }: ModuleSections): string[] {
     .filter(({ module, name, kind }) => module !== WASI_MODULE || kind !== Kind.function || !SYSTEM_CALLS.has(name))
     .map(({ module, name }) => `${module}.${name}`.slice(0, LONGEST_NAME));
   if (missing.length === 0) return [...new Set(imports.map(({ name }) => name))];
-  const more = missing.length > MOST_NAMED ? ` and ${missing.length - MOST_NAMED} more` : "";
+  const more = missing.length > MAX_NAMED ? ` and ${missing.length - MAX_NAMED} more` : "";
   throw new CannotStart(
-    `it imports what WASI preview 1 does not have: ${missing.slice(0, MOST_NAMED).join(", ")}${more}`,
+    `it imports what WASI preview 1 does not have: ${missing.slice(0, MAX_NAMED).join(", ")}${more}`,
   );
 }
 
@@ -47,16 +45,16 @@ function passageFor(name: string): Passage {
   return { name, signature: SYSTEM_CALLS.get(name)?.signature ?? "", answers: name !== "proc_exit" };
 }
 
-export function* compile(system: System, content: Content): Task<Executable> {
+export function* compile(loader: Loader, content: Content): Task<Executable> {
   if (content.size > LARGEST_MODULE_MIB * 2 ** 20)
     throw new CannotStart(`the module is over ${LARGEST_MODULE_MIB} MiB`);
-  return yield* compileBytes(system, copyContent(content));
+  return yield* compileBytes(loader, copyContent(content));
 }
 
-export function* compileBytes(system: System, bytes: Uint8Array<ArrayBuffer>): Task<Executable> {
+export function* compileBytes(loader: Loader, bytes: Uint8Array<ArrayBuffer>): Task<Executable> {
   const sections = new ModuleSections(bytes);
   const calls = importedCalls(sections);
-  const module = yield* compileMetered(bytes, (code) => compileModule(system, code));
+  const module = yield* compileMetered(bytes, (code) => loader.compile(code));
   if (!sections.exports.some(({ name, kind }) => name === "_start" && kind === Kind.function)) {
     throw new CannotStart("it exports no _start function, so it is a library and not a program");
   }

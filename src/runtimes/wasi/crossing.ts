@@ -1,7 +1,4 @@
-import type { Process } from "../../worker/process/process.ts";
-import { demandHeadroom } from "../../worker/scheduling/headroom.ts";
-import { promising, Suspending } from "../../worker/scheduling/jspi.ts";
-import type { Task, Wait } from "../../worker/scheduling/task.ts";
+import { demandHeadroom, type Process, promising, Suspending, type Task, type Wait } from "../../worker/syscalls.ts";
 import { buildGate, HALT, RESUME, StackExport, SUSPEND } from "./gate.ts";
 
 type Entry = () => unknown;
@@ -19,7 +16,7 @@ export class Crossing {
 
   constructor(process: Process) {
     this.#process = process;
-    this.#canSuspend = process.system.host.hasJspi;
+    this.#canSuspend = process.loader.hasJspi;
   }
 
   /** An import for the gate. */
@@ -63,12 +60,12 @@ export class Crossing {
   }
 
   async #descend(enter: () => Promise<unknown>): Promise<number> {
-    const { memory, job } = this.#process;
+    const { memory } = this.#process;
     // This lets the host's frames unwind, which would pile up otherwise.
     await undefined;
     const held = memory.claim(STACK_BYTES) ? STACK_BYTES : 0;
     try {
-      if (held === 0) throw job.budget.stop("stack");
+      if (held === 0) throw this.#process.stop("stack");
       await enter();
       return 0;
     } catch (error) {
@@ -92,7 +89,7 @@ export class Crossing {
     try {
       while (this.#waiting) {
         const { task, wait } = this.#waiting;
-        await this.#process.fiber.pause(wait);
+        await this.#process.pause(wait);
         answer = this.#advance(task);
       }
       return answer;

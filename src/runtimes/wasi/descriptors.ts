@@ -1,8 +1,6 @@
 import { attempt } from "../../fs/errno.ts";
 import type { Stat } from "../../fs/inode.ts";
-import { InodeFile } from "../../worker/files/inode-file.ts";
-import type { OpenFile } from "../../worker/files/open-file.ts";
-import type { ProcessFiles } from "../../worker/files/process-files.ts";
+import { InodeFile, type OpenFile, type ProcessFiles } from "../../worker/syscalls.ts";
 import { Failure } from "./errno.ts";
 import type { Listing } from "./listing.ts";
 import { ALL_RIGHTS, Right, rightsFor, WRITING_RIGHTS } from "./rights.ts";

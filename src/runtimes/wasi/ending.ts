@@ -1,8 +1,6 @@
 import { ErrnoError } from "../../fs/errno.ts";
 import { ModuleError } from "../../limits/wasm/reader.ts";
-import type { Process } from "../../worker/process/process.ts";
-import { CannotBlock } from "../../worker/scheduling/scheduler.ts";
-import type { Task } from "../../worker/scheduling/task.ts";
+import { CannotBlock, type Process, type Task } from "../../worker/syscalls.ts";
 
 /** A sound module that is not a program that can run here. */
 export class CannotStart extends Error {}

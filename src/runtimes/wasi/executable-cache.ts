@@ -1,12 +1,14 @@
 import { type Content, equalContent } from "../../fs/content.ts";
-import { Loading } from "../../worker/loading/loading.ts";
-import type { Process, System } from "../../worker/process/process.ts";
-import type { Task } from "../../worker/scheduling/task.ts";
+import { type Loader, Loading, type Process, type Task } from "../../worker/syscalls.ts";
 import { compile, type Executable } from "./compile.ts";
 
 const LARGE_BYTES = 2 ** 20;
-const MOST_ENTRIES = 64;
-const MOST_BYTES = 160 * 2 ** 20;
+/** More than an ordinary command line has programs. Past it, a guest could spend hours compiling what an earlier run left. */
+const MAX_FREE_COMPILES = 4;
+const MAX_ENTRIES = 64;
+const MAX_BYTES = 160 * 2 ** 20;
+
+const freeCompilesLeft = new WeakMap<object, number>();
 
 interface Entry {
   readonly content: Content;
@@ -25,20 +27,20 @@ function drop(entry: Entry): void {
   if (entries.includes(entry)) entries.splice(entries.indexOf(entry), 1);
 }
 
-function* compileAfter(before: Entry | undefined, system: System, content: Content): Task<Executable> {
+function* compileAfter(before: Entry | undefined, loader: Loader, content: Content): Task<Executable> {
   try {
     if (before && entries.includes(before)) yield* before.executable.result();
   } catch {
     // Whoever wants that module is told why it failed.
   }
-  return yield* compile(system, content);
+  return yield* compile(loader, content);
 }
 
-function begin(system: System, content: Content): Entry {
+function begin(loader: Loader, content: Content): Entry {
   const isLarge = content.size > LARGE_BYTES;
   let before = isLarge ? lastLarge : undefined;
   const executable = new Loading(() => {
-    const task = compileAfter(before, system, content);
+    const task = compileAfter(before, loader, content);
     before = undefined;
     return task;
   });
@@ -51,7 +53,7 @@ function use(entry: Entry): void {
   drop(entry);
   entries.push(entry);
   let bytes = entries.reduce((sum, { content }) => sum + content.size, 0);
-  while (entries.length > MOST_ENTRIES || bytes > MOST_BYTES) bytes -= entries.shift()?.content.size ?? 0;
+  while (entries.length > MAX_ENTRIES || bytes > MAX_BYTES) bytes -= entries.shift()?.content.size ?? 0;
 }
 
 /**
@@ -59,21 +61,21 @@ function use(entry: Entry): void {
  * clock, as loading a runtime is. For any others it is the guest's own doing.
  */
 export function* loadExecutable(process: Process, content: Content, isGiven: boolean): Task<Executable> {
-  const { job, system } = process;
-  const isFree = isGiven && job.freeCompiles > 0;
-  if (isFree) job.budget.pauseTimer();
+  const freeCompiles = freeCompilesLeft.get(process.runKey) ?? MAX_FREE_COMPILES;
+  const isFree = isGiven && freeCompiles > 0;
+  const startMs = process.usage.spentMs;
   const entry =
     entries.find(({ twins }) => twins.has(content)) ??
     entries.find((other) => equalContent(other.content, content)) ??
-    begin(system, content);
-  job.budget.startTimer();
+    begin(process.loader, content);
+  if (isFree) process.addTime(startMs - process.usage.spentMs);
   entry.twins.add(content);
   use(entry);
   const { executable } = entry;
   try {
     if (executable.isDone) return yield* executable.result();
     if (!isFree) return yield* process.loadBilled(executable.result());
-    job.freeCompiles--;
+    freeCompilesLeft.set(process.runKey, freeCompiles - 1);
     return yield* process.load(executable.result());
   } catch (error) {
     if (error instanceof Error) drop(entry);

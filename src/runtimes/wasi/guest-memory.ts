@@ -2,7 +2,7 @@ import { MAX_PATH_BYTES } from "../../fs/paths.ts";
 import { Failure } from "./errno.ts";
 
 /** Linux's IOV_MAX. */
-const MOST_VECTORS = 1024;
+const MAX_VECTORS = 1024;
 const VECTOR_BYTES = 8;
 
 const decoder = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
@@ -40,7 +40,7 @@ export class GuestMemory {
 
   /** The buffers that a list of iovecs names. */
   vectors(address: number, count: number): Uint8Array[] {
-    if (count > MOST_VECTORS) throw new Failure("EINVAL");
+    if (count > MAX_VECTORS) throw new Failure("EINVAL");
     const list = this.record(address, count * VECTOR_BYTES);
     const buffers: Uint8Array[] = [];
     for (let at = 0; at < list.byteLength; at += VECTOR_BYTES) {

@@ -1,8 +1,6 @@
 import { FuelTank } from "../../limits/fuel-tank.ts";
 import { TANK_UNITS } from "../../limits/meter-exports.ts";
-import { withRoom } from "../../worker/loading/instances.ts";
-import type { Process } from "../../worker/process/process.ts";
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Process, Task } from "../../worker/syscalls.ts";
 import type { Executable } from "./compile.ts";
 import { CannotStart } from "./ending.ts";
 
@@ -16,7 +14,7 @@ export function* instantiate(
   imports: WebAssembly.Imports,
 ): Task<WebAssembly.Instance> {
   try {
-    return yield* withRoom(process.system, () => new WebAssembly.Instance(module, imports));
+    return yield* process.loader.withRoom(() => new WebAssembly.Instance(module, imports));
   } catch (error) {
     if (!(error instanceof WebAssembly.LinkError || error instanceof WebAssembly.RuntimeError)) throw error;
     throw new CannotStart(error.message.replace(/^WebAssembly\.Instance\(\): /, ""));
@@ -25,7 +23,7 @@ export function* instantiate(
 
 /** From here on, the instance's fuel is the process's. */
 export function openTank(process: Process, fuel: WebAssembly.Global<"i32">): FuelTank {
-  const tank = new FuelTank(fuel, process.job.budget, TANK_SIZE);
+  const tank = new FuelTank(fuel, process.fuel, TANK_SIZE);
   process.settleFuel = (): void => tank.settle();
   return tank;
 }

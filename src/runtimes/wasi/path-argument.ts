@@ -1,5 +1,5 @@
 import { segmentsOf } from "../../fs/paths.ts";
-import type { PathAt } from "../../worker/files/process-files.ts";
+import type { PathAt } from "../../worker/syscalls.ts";
 import { Failure } from "./errno.ts";
 import { ENTRY_UNITS, type Guest } from "./system-call.ts";
 

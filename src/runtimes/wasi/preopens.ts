@@ -1,12 +1,12 @@
 import { isWithin } from "../../fs/paths.ts";
 import { childrenOf, directoryAt, ROOT_INO } from "../../fs/tree.ts";
-import type { ProcessFiles } from "../../worker/files/process-files.ts";
+import type { ProcessFiles } from "../../worker/syscalls.ts";
 import type { Descriptors } from "./descriptors.ts";
 import { CannotStart } from "./ending.ts";
 import { ALL_RIGHTS } from "./rights.ts";
 
 const FIRST_PREOPEN = 3;
-const MOST_TOP_FOLDERS = 256;
+const MAX_TOP_FOLDERS = 256;
 
 function topFolders(files: ProcessFiles): string[] {
   const { cwd, fs } = files;
@@ -14,7 +14,7 @@ function topFolders(files: ProcessFiles): string[] {
   const folders = childrenOf(fs.tree, directoryAt(fs.tree, ROOT_INO)).filter(
     ([name, { kind }]) => kind === "directory" || (kind === "symlink" && files.kindOf(`/${name}`) === "directory"),
   );
-  if (folders.length > MOST_TOP_FOLDERS) throw new CannotStart(`there are over ${MOST_TOP_FOLDERS} folders in /`);
+  if (folders.length > MAX_TOP_FOLDERS) throw new CannotStart(`there are over ${MAX_TOP_FOLDERS} folders in /`);
   // To a C library "tmp/x" and "/tmp/x" are one path. If the cwd has a "tmp" of its own, that is the one meant.
   return folders.map(([name]) => `/${name}`).filter((path) => isWithin(path, cwd) || !files.kindOf(`.${path}`));
 }

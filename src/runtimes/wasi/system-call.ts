@@ -1,5 +1,4 @@
-import type { Process } from "../../worker/process/process.ts";
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { Process, Task } from "../../worker/syscalls.ts";
 import type { Descriptors } from "./descriptors.ts";
 import type { GuestMemory } from "./guest-memory.ts";
 

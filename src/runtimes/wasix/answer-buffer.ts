@@ -4,15 +4,15 @@ import type { FileAnswer } from "./protocol.ts";
 
 const HEADER_BYTES = 8;
 /** Holds the listing of a folder of about 80,000 names. */
-const MOST_BYTES = 4 * 2 ** 20;
+const MAX_BYTES = 4 * 2 ** 20;
 const Kind = { none: 0, json: 1, bytes: 2 } as const;
 
-export const createAnswerBuffer = (): SharedArrayBuffer => new SharedArrayBuffer(HEADER_BYTES + MOST_BYTES);
+export const createAnswerBuffer = (): SharedArrayBuffer => new SharedArrayBuffer(HEADER_BYTES + MAX_BYTES);
 
 export function putAnswer(buffer: SharedArrayBuffer, answer: FileAnswer): void {
   const raw = "value" in answer && answer.value instanceof Uint8Array ? answer.value : undefined;
   const bytes = raw ?? new TextEncoder().encode(JSON.stringify(answer));
-  if (bytes.length > MOST_BYTES) {
+  if (bytes.length > MAX_BYTES) {
     putAnswer(buffer, { code: "EIO" });
     return;
   }

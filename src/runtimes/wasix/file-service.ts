@@ -1,8 +1,7 @@
 import { attempt, ErrnoError } from "../../fs/errno.ts";
 import { type Stat, statOf } from "../../fs/inode.ts";
 import { O_APPEND, O_CREAT, O_EXCL, O_RDONLY, O_RDWR, O_TRUNC, O_WRONLY } from "../../fs/open-flags.ts";
-import type { ProcessFiles } from "../../worker/files/process-files.ts";
-import type { Task } from "../../worker/scheduling/task.ts";
+import type { ProcessFiles, Task } from "../../worker/syscalls.ts";
 import { CHUNK_BYTES, type FileAnswer, type FileCall, MOUNTS } from "./protocol.ts";
 
 const describe = ({ kind, size }: Stat): object => ({ kind: kind === "directory" ? kind : "file", size });

@@ -7,13 +7,13 @@ import type { WireError } from "../../protocol/messages.ts";
 export const MOUNTS: readonly string[] = ["/workspace", "/tmp", "/home"];
 export const CHUNK_BYTES = 65_536;
 
-export interface Launch {
+export interface WasixProgram {
   readonly module: Uint8Array;
   readonly argv: readonly string[];
   readonly env: Readonly<Record<string, string>>;
   readonly cwd: string;
   readonly memoryBytes: number;
-  readonly mostThreads: number;
+  readonly maxThreads: number;
 }
 
 export interface FileCall {
@@ -26,7 +26,7 @@ export type FileAnswer = { readonly value: unknown } | { readonly code: string }
 
 /** From the kernel. */
 export type Order =
-  | { readonly type: "launch"; readonly launch: Launch }
+  | { readonly type: "launch"; readonly launch: WasixProgram }
   | { readonly type: "answer"; readonly id: number; readonly answer: FileAnswer }
   /** Null is the end. The next is sent only after "fed". */
   | { readonly type: "input"; readonly bytes: Uint8Array | null }
@@ -71,7 +71,7 @@ export interface Setup {
 /** The first message to a worker. Only the first worker gets `launch`. */
 export interface Greeting {
   readonly setup: Setup;
-  readonly launch?: Launch;
+  readonly launch?: WasixProgram;
 }
 
 export interface Port {

@@ -1,10 +1,9 @@
 import { attempt } from "../../fs/errno.ts";
 import { fromWire } from "../../protocol/wire-error.ts";
-import type { Process } from "../../worker/process/process.ts";
-import { done, type Task } from "../../worker/scheduling/task.ts";
+import { done, type Process, type Task } from "../../worker/syscalls.ts";
 import { CannotStart } from "../wasi/ending.ts";
 import { FileService } from "./file-service.ts";
-import { CHUNK_BYTES, type Launch, type Mail, type Order, type Report } from "./protocol.ts";
+import { CHUNK_BYTES, type Mail, type Order, type Report, type WasixProgram } from "./protocol.ts";
 
 const BILLING_MS = 50;
 const TRAPPED = 134;
@@ -25,8 +24,8 @@ export class Remote {
   }
 
   /** Whatever this process waits for, the program computes meanwhile, so no wait is off the clock or long. */
-  *run(launch: Launch): Task<number> {
-    const { clock } = this.#process.job;
+  *run(launch: WasixProgram): Task<number> {
+    const { clock } = this.#process;
     const serving = this.#serve();
     this.#send({ type: "launch", launch });
     try {
@@ -53,14 +52,14 @@ export class Remote {
   }
 
   #send(order: Order): void {
-    const { job, pid } = this.#process;
-    job.mail(this.#runtime, { ...order, pid } satisfies Mail<Order>);
+    const { pid } = this.#process;
+    this.#process.mail(this.#runtime, { ...order, pid } satisfies Mail<Order>);
   }
 
   /** Gives nothing when there is input to pass on instead. */
   *#next(): Task<Report | undefined> {
-    const { job, files, pid } = this.#process;
-    const inbox = job.inbox as Mail<Report>[];
+    const { files, pid } = this.#process;
+    const inbox = this.#process.inbox as Mail<Report>[];
     const place = (): number => inbox.findIndex((report) => report.pid === pid);
     const ready = (): boolean => place() >= 0 || (this.#wantsInput && (files.find(0)?.readable() ?? true));
     do yield { ready, on: "asset" };
@@ -71,9 +70,9 @@ export class Remote {
   /** The run's timer pauses while another process waits for a person, but this program does not. */
   #bill(): void {
     if (!this.#start) return;
-    const { budget } = this.#process.job;
-    budget.addTime(Math.max(0, this.#start.spentMs + performance.now() - this.#start.at - budget.spentMs));
-    this.#start = { at: performance.now(), spentMs: budget.spentMs };
+    const { usage } = this.#process;
+    this.#process.addTime(Math.max(0, this.#start.spentMs + performance.now() - this.#start.at - usage.spentMs));
+    this.#start = { at: performance.now(), spentMs: usage.spentMs };
     this.#process.check();
   }
 
@@ -89,7 +88,7 @@ export class Remote {
     const process = this.#process;
     switch (report.type) {
       case "started":
-        this.#start ??= { at: performance.now(), spentMs: process.job.budget.spentMs };
+        this.#start ??= { at: performance.now(), spentMs: process.usage.spentMs };
         break;
       case "fed":
         this.#wantsInput = true;
@@ -104,7 +103,7 @@ export class Remote {
       case "exit":
         return report.code;
       case "too-many-threads":
-        throw process.job.budget.stop("processes");
+        throw process.stop("processes");
       case "unlinked":
         throw new CannotStart(`it imports what WASIX does not have: ${report.name}`);
       case "failed":

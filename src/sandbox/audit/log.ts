@@ -1,8 +1,8 @@
 import {
   type AuditEntries,
   type AuditEntry,
-  MOST_AUDIT_CHARACTERS,
-  MOST_AUDIT_EVENTS,
+  MAX_AUDIT_CHARACTERS,
+  MAX_AUDIT_EVENTS,
 } from "../../store/audit-format.ts";
 import type { Identity } from "../../store/sandboxes.ts";
 import { notify } from "../api/notify.ts";
@@ -83,12 +83,12 @@ export class AuditLog {
     const entries = this.#entries;
     entries.push(entry);
     this.#characters += entry.length;
-    while (entries.length - this.#first > MOST_AUDIT_EVENTS || this.#characters > MOST_AUDIT_CHARACTERS) {
+    while (entries.length - this.#first > MAX_AUDIT_EVENTS || this.#characters > MAX_AUDIT_CHARACTERS) {
       this.#characters -= entries[this.#first]?.length ?? 0;
       entries[this.#first++] = "";
       this.#dropped++;
     }
-    if (this.#first > MOST_AUDIT_EVENTS) [this.#entries, this.#first] = [entries.slice(this.#first), 0];
+    if (this.#first > MAX_AUDIT_EVENTS) [this.#entries, this.#first] = [entries.slice(this.#first), 0];
   }
 
   #cleaned(text: string): string {

@@ -9,7 +9,7 @@ import type { AuditLog } from "./log.ts";
 
 /** A file that keeps growing is reported every few milliseconds, and logged once in this long. */
 const SAME_WRITE_MS = 60_000;
-const MOST_REMEMBERED = 10_000;
+const MAX_REMEMBERED = 10_000;
 
 /** What the log says of a run or a cell. */
 export interface AuditedRun {
@@ -43,7 +43,7 @@ export class RunTrail {
   /** A moved folder is logged without its contents, so this costs what the guest's own change did. */
   changed(before: Tree, after: Tree): Steps<void> {
     const now = performance.now();
-    if (this.#writtenAt.size > MOST_REMEMBERED) this.#writtenAt.clear();
+    if (this.#writtenAt.size > MAX_REMEMBERED) this.#writtenAt.clear();
     return visitChanges(before, after, { under: "/", foldsMoves: true }, ({ type, path }) => {
       if (type === "removed") this.#writtenAt.delete(path);
       else if (now - (this.#writtenAt.get(path) ?? -SAME_WRITE_MS) < SAME_WRITE_MS) return;

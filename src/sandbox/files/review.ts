@@ -7,13 +7,13 @@ import type { Core } from "../lifecycle/core.ts";
 import { treeFrom } from "../options/starting-point.ts";
 
 /** Each keeps alive what has been replaced since. */
-const MOST_MARKS = 10_000;
+const MAX_MARKS = 10_000;
 const MARK = /^mark-[0-9a-f]{24}$/;
 
 export function markOf({ marks }: Core, tree: Tree): string {
   const mark = `mark-${randomId()}`;
   marks.set(mark, tree);
-  if (marks.size > MOST_MARKS) marks.delete(marks.keys().next().value as string);
+  if (marks.size > MAX_MARKS) marks.delete(marks.keys().next().value as string);
   return mark;
 }
 
@@ -26,6 +26,6 @@ export async function baselineOf(core: Core, since: string | undefined): Promise
   const marked = core.marks.get(since);
   if (marked || !MARK.test(since)) return marked ?? treeFrom(since, core.store, NO_DISK_LIMITS);
   throw new SandboxError("not_found", `This sandbox has no mark ${quote(since)}.`, {
-    hint: `It keeps its last ${MOST_MARKS} marks until it is closed. A snapshot lasts.`,
+    hint: `It keeps its last ${MAX_MARKS} marks until it is closed. A snapshot lasts.`,
   });
 }

@@ -5,7 +5,7 @@ interface Cookie {
   readonly isHidden: boolean;
 }
 
-const MOST_COOKIES = 180;
+const MAX_COOKIES = 180;
 const LONGEST_COOKIE = 4096;
 
 /** The cookies of one previewed server. They never meet the page's own. */
@@ -28,7 +28,7 @@ export class CookieJar {
       expiresAt,
       isHidden: attribute("httponly") !== undefined,
     });
-    if (this.#cookies.size > MOST_COOKIES) this.#cookies.delete(this.#cookies.keys().next().value as string);
+    if (this.#cookies.size > MAX_COOKIES) this.#cookies.delete(this.#cookies.keys().next().value as string);
   }
 
   get({ pathname }: URL, isForScripts = false): string {

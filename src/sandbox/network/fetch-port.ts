@@ -8,7 +8,7 @@ import {
   MessageReader,
   valuesOf,
 } from "../../http/message.ts";
-import { MOST_REDIRECTS, redirectOf } from "../../http/redirect.ts";
+import { MAX_REDIRECTS, redirectOf } from "../../http/redirect.ts";
 import { DEFAULT_LIMITS } from "../../protocol/limits.ts";
 import type { RelaySpec } from "../../protocol/messages.ts";
 import { invalid } from "../options/arguments.ts";
@@ -181,7 +181,7 @@ export async function follow(
         ? `has the status ${status}`
         : next && mode === "error"
           ? "is a redirect"
-          : redirects > MOST_REDIRECTS
+          : redirects > MAX_REDIRECTS
             ? "redirects without end"
             : undefined;
     if (!refusal && (next?.url.origin !== first.url.origin || next.body instanceof ReadableStream))

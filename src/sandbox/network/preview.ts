@@ -13,7 +13,7 @@ const POLICY =
   "default-src 'unsafe-inline' 'unsafe-eval' blob: data:; frame-src 'none'; form-action 'none'; object-src 'none'";
 const STYLE = "html, body, iframe { display: block; width: 100%; height: 100%; margin: 0; border: 0 }";
 /** Requests of one page that are waiting for their head. The rest queue. */
-const MOST_AT_ONCE = 6;
+const MAX_AT_ONCE = 6;
 
 /** Runs a request as a call of the sandbox, which resumes it if it is paused. */
 type AsCall = (send: (host: JobHost) => Promise<Incoming>) => Promise<Incoming>;
@@ -84,7 +84,7 @@ class PreviewServer {
   }
 
   async #send(request: Outgoing): Promise<Incoming> {
-    if (this.#active++ >= MOST_AT_ONCE) await new Promise<void>((resolve) => this.#waiting.push(resolve));
+    if (this.#active++ >= MAX_AT_ONCE) await new Promise<void>((resolve) => this.#waiting.push(resolve));
     try {
       const cookie = this.#jar.get(request.url);
       const headers: Header[] = cookie ? [...request.headers, ["cookie", cookie]] : [...request.headers];

@@ -41,7 +41,7 @@ async function stream(
 }
 
 /** A sound worker makes fewer at once. */
-const MOST_REQUESTS = 64;
+const MAX_REQUESTS = 64;
 
 /** The page's side of one run's ports and requests. */
 export class RunNetwork {
@@ -63,7 +63,7 @@ export class RunNetwork {
       if (event.port !== (event.port & 0xffff)) throw new Error("A worker sent a bad port.");
       this.#setPort(event.port, event.open === true);
     } else if (event.type === "request") {
-      if (this.#requests.size >= MOST_REQUESTS || this.#requests.has(event.id))
+      if (this.#requests.size >= MAX_REQUESTS || this.#requests.has(event.id))
         throw new Error("A worker made too many requests.");
       const abort = new AbortController();
       const [{ method, url }, trail] = [event.request, this.#trail()];

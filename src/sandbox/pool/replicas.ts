@@ -13,7 +13,7 @@ interface Mirror {
   users: number;
 }
 
-const MOST_IDLE = 8;
+const MAX_IDLE = 8;
 
 /** Which sandboxes' files one worker holds, so that it is sent only what it lacks. Least recently used first. */
 export class Replicas {
@@ -41,8 +41,8 @@ export class Replicas {
     // One sandbox's many forks must not push out the only copy of another's files.
     const isLastOfKin = ([own, mirror]: [number, Mirror]): number =>
       Number(this.#relativeIn(mirror.family)?.[0] === own);
-    if (idle.length > MOST_IDLE) idle.sort((first, second) => isLastOfKin(first) - isLastOfKin(second));
-    return { replica: id, update, forget: this.#drop(idle.slice(0, -MOST_IDLE)) };
+    if (idle.length > MAX_IDLE) idle.sort((first, second) => isLastOfKin(first) - isLastOfKin(second));
+    return { replica: id, update, forget: this.#drop(idle.slice(0, -MAX_IDLE)) };
   }
 
   use(disk: Disk): void {

@@ -21,10 +21,10 @@ export class ProcessLog {
   #first = 0;
   #bytes = 0;
   #end = 0;
-  readonly #mostBytes: number;
+  readonly #maxBytes: number;
 
-  constructor(mostBytes: number) {
-    this.#mostBytes = mostBytes;
+  constructor(maxBytes: number) {
+    this.#maxBytes = maxBytes;
   }
 
   /** Takes the output of one run. */
@@ -82,9 +82,9 @@ export class ProcessLog {
   }
 
   #trim(): void {
-    while (this.#bytes > this.#mostBytes) {
+    while (this.#bytes > this.#maxBytes) {
       const oldest = this.#entries[this.#first] as Entry;
-      const kept = Math.max(0, oldest.bytes - (this.#bytes - this.#mostBytes));
+      const kept = Math.max(0, oldest.bytes - (this.#bytes - this.#maxBytes));
       this.#bytes -= oldest.bytes - kept;
       if (kept === 0) this.#first++;
       else this.#keepEnd(oldest, kept);

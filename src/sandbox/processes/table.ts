@@ -8,7 +8,7 @@ import { checkReady } from "./readiness.ts";
 
 const READY_TIMEOUT_MS = 30_000;
 /** Each keeps its log, so those that have ended are forgotten from here on, oldest first. */
-const MOST_ENDED = 100;
+const MAX_ENDED = 100;
 
 type ProcessRequest = Omit<Recipe, "name"> & { readonly name: string | undefined };
 
@@ -47,7 +47,7 @@ export class ProcessTable {
     const recipe = { ...request, name: this.#freeName(request.name) };
     const process = new BackgroundProcess(recipe, this.#host);
     const ended = [...this.#processes].filter(([, { isLive }]) => !isLive).map(([name]) => name);
-    for (const name of [recipe.name, ...ended.slice(0, -MOST_ENDED)]) this.#processes.delete(name);
+    for (const name of [recipe.name, ...ended.slice(0, -MAX_ENDED)]) this.#processes.delete(name);
     this.#processes.set(recipe.name, process);
     if (request.name !== undefined) this.#named.add(process);
     await process.start();

@@ -9,7 +9,7 @@ import { TerminalJob } from "../run/terminal-job.ts";
 
 const LARGEST_SIZE = 65_535;
 /** Of what the screen shows before anyone listens, this much is kept. */
-const MOST_UNHEARD = 2 ** 20;
+const MAX_UNHEARD = 2 ** 20;
 const [LINE_FEED, CARRIAGE_RETURN] = [10, 13];
 
 function checkSize({ cols, rows }: TerminalSize): TerminalSize {
@@ -47,7 +47,7 @@ class Screen {
 
   show(more: string): void {
     const text = this.#unheard + more;
-    this.#unheard = this.#listeners.size > 0 ? "" : text.slice(-MOST_UNHEARD);
+    this.#unheard = this.#listeners.size > 0 ? "" : text.slice(-MAX_UNHEARD);
     // Later, so that a listener cannot run in the middle of the worker's event.
     for (const listener of text ? this.#listeners : []) {
       queueMicrotask(() => this.#listeners.has(listener) && notify("An onData", listener, text));

@@ -47,8 +47,8 @@ export class OutputLog implements OutputSink {
   readonly #readers: (() => void)[] = [];
   #end: "whole" | "cut" | undefined;
 
-  constructor(mostBytes: number) {
-    this.room = mostBytes;
+  constructor(maxBytes: number) {
+    this.room = maxBytes;
   }
 
   summary(): ReturnType<OutputSink["summary"]> {

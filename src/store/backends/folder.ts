@@ -5,7 +5,7 @@ import { type Backend, type Bytes, storeIsFull } from "./backend.ts";
 import { removeFile, whenFree } from "./busy-files.ts";
 import { lockFolder } from "./folder-lock.ts";
 
-const MOST_OPEN_FILES = 32;
+const MAX_OPEN_FILES = 32;
 
 const codeOf = (error: unknown): string | undefined => (error as NodeJS.ErrnoException).code;
 
@@ -14,9 +14,9 @@ async function inBatches<Item, Result>(
   use: (item: Item) => Promise<Result>,
 ): Promise<Result[]> {
   const results: Result[] = [];
-  for (let at = 0; at < items.length; at += MOST_OPEN_FILES) {
+  for (let at = 0; at < items.length; at += MAX_OPEN_FILES) {
     // All have ended before a failure is thrown, so that none goes on after the lock is released.
-    for (const outcome of await Promise.allSettled(items.slice(at, at + MOST_OPEN_FILES).map(use))) {
+    for (const outcome of await Promise.allSettled(items.slice(at, at + MAX_OPEN_FILES).map(use))) {
       if (outcome.status === "rejected") throw outcome.reason;
       results.push(outcome.value);
     }

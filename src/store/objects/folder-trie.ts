@@ -4,7 +4,7 @@ import type { Hash } from "../hash.ts";
 // A folder's entries, split by a hash of their names. Its shape depends on the names alone, so equal folders give equal
 // objects, and one change in a large folder touches only a few small ones.
 
-const MOST_IN_LEAF = 32;
+const MAX_IN_LEAF = 32;
 const BRANCHES = 16;
 /** A name's hash has this many hex digits. */
 const DEEPEST = 8;
@@ -63,13 +63,13 @@ export function withChanges(node: FolderNode, changes: readonly FolderChange[], 
   if (node.entries) {
     const merged = new Map([...node.entries.map((entry): FolderChange => [entry.name, entry]), ...changes]);
     const entries = [...merged.values()].filter((entry) => entry !== undefined);
-    if (entries.length <= MOST_IN_LEAF || depth === DEEPEST) return leafOf(entries);
+    if (entries.length <= MAX_IN_LEAF || depth === DEEPEST) return leafOf(entries);
     spread = [...merged];
   }
   const shares = Array.from({ length: BRANCHES }, (): FolderChange[] => []);
   for (const change of spread) shares[branchOf(change[0], depth)]?.push(change);
   const branches = shares.map((share, at) => withChanges(node.branches?.[at] ?? EMPTY_FOLDER, share, depth + 1));
   const total = (name: "count" | "files" | "bytes"): number => sum(branches, (branch) => branch[name]);
-  if (total("count") <= MOST_IN_LEAF) return leafOf(branches.flatMap(entriesOf));
+  if (total("count") <= MAX_IN_LEAF) return leafOf(branches.flatMap(entriesOf));
   return { branches, count: total("count"), files: total("files"), bytes: total("bytes"), hashes: [] };
 }

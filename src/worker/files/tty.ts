@@ -33,7 +33,7 @@ interface Groups {
 
 const Key = { interrupt: 3, newline: 10, enter: 13, quit: 28 } as const;
 /** Keys that nobody reads are dropped from here on. */
-const MOST_UNREAD_BYTES = 2 ** 20;
+const MAX_UNREAD_BYTES = 2 ** 20;
 const LONGEST_PROMPT_BYTES = 4096;
 
 const [encoder, decoder] = [new TextEncoder(), new TextDecoder()];
@@ -83,7 +83,7 @@ export class Tty implements OpenFile {
         this.discipline?.drop();
         this.show(key === Key.interrupt ? "^C" : "^\\");
         this.#groups.raise(this.foreground, key === Key.interrupt ? Signal.INT : Signal.QUIT);
-      } else if (this.#typed.length < MOST_UNREAD_BYTES) this.#typed.push(key);
+      } else if (this.#typed.length < MAX_UNREAD_BYTES) this.#typed.push(key);
     }
   }
 

@@ -1,8 +1,12 @@
-import type { System } from "../process/process.ts";
 import type { Task, Wait } from "../scheduling/task.ts";
 
+/** Has each waiting process look whether its wait is over. */
+export interface Waker {
+  notify(): void;
+}
+
 /** Waits for a promise, off the clock. On a thread that can block no promise may ever settle, so it must not use this. */
-export function* settled<Result>({ scheduler }: System, promise: Promise<Result>): Task<Result> {
+export function* settled<Result>(waker: Waker, promise: Promise<Result>): Task<Result> {
   let outcome: (() => Result) | undefined;
   promise
     .then(
@@ -13,7 +17,7 @@ export function* settled<Result>({ scheduler }: System, promise: Promise<Result>
     )
     .then((found) => {
       outcome = found;
-      scheduler.notify();
+      waker.notify();
     });
   while (!outcome) yield { ready: (): boolean => outcome !== undefined, on: "asset" };
   return outcome();

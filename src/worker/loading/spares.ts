@@ -4,18 +4,18 @@ import { abandonInstance } from "./instances.ts";
 const LARGEST_KEPT_BYTES = 160 * 2 ** 20;
 const LARGE_KEPT_MS = 3000;
 /** Each later run would pay for clearing all of it. */
-const LEAST_SHARE_USED = 1 / 2;
+const MIN_SHARE_USED = 1 / 2;
 
 /** One engine's instances that no process has: a few of the usual size, and for a moment one that has grown. */
 export class Spares<Machine> {
   readonly #usualBytes: number;
-  readonly #mostUsual: number;
+  readonly #maxUsual: number;
   readonly #usual: Machine[] = [];
   #large: { machine: Machine; bytes: number; timer: ReturnType<typeof setTimeout> } | undefined;
 
-  constructor(usualBytes: number, mostUsual: number) {
+  constructor(usualBytes: number, maxUsual: number) {
     this.#usualBytes = usualBytes;
-    this.#mostUsual = mostUsual;
+    this.#maxUsual = maxUsual;
   }
 
   /** A guest that broke its engine could use all of an instance's memory, so none gets more than its limit. */
@@ -30,8 +30,8 @@ export class Spares<Machine> {
   /** True if it is kept, and must now be cleared. */
   keep(machine: Machine, bytes: number, usedBytes: number): boolean {
     const isUsual = bytes <= this.#usualBytes;
-    if (isUsual && this.#usual.length < this.#mostUsual) return this.#usual.push(machine) > 0;
-    if (isUsual || this.#large || bytes > LARGEST_KEPT_BYTES || usedBytes < bytes * LEAST_SHARE_USED) {
+    if (isUsual && this.#usual.length < this.#maxUsual) return this.#usual.push(machine) > 0;
+    if (isUsual || this.#large || bytes > LARGEST_KEPT_BYTES || usedBytes < bytes * MIN_SHARE_USED) {
       abandonInstance();
       return false;
     }

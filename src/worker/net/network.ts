@@ -8,9 +8,9 @@ import { Socket } from "./socket.ts";
 
 /** Linux's range for ports that nobody chose. */
 const [FIRST_FREE_PORT, LAST_FREE_PORT] = [32_768, 60_999];
-const MOST_WAITING = 1024;
+const MAX_WAITING = 1024;
 const LONGEST_HOST = 1024;
-const MOST_EXCHANGES = 16;
+const MAX_EXCHANGES = 16;
 const UNITS_PER_CONNECTION = 50_000;
 
 /** The ports of one sandbox, which all of its runs share. */
@@ -91,7 +91,7 @@ export class Network {
       return new ErrnoError(code, reason);
     };
     if (backlog) {
-      if (backlog.length >= MOST_WAITING) throw new ErrnoError("ECONNREFUSED");
+      if (backlog.length >= MAX_WAITING) throw new ErrnoError("ECONNREFUSED");
       backlog.push(this.#join(socket, "127.0.0.1", port));
     } else if (!isAllowed(this.#allowed, host, port) || host.startsWith('"')) {
       if (!isLoopback(host)) throw refusal("ENETUNREACH", refusalOf(this.#allowed, host, port));
@@ -106,7 +106,7 @@ export class Network {
       process.spawn({
         argv: ["gateway"],
         descriptors,
-        program: process.system.programs.gateway,
+        program: process.programs.gateway,
         group: "own",
         borrowsSlot: true,
       });
@@ -121,7 +121,7 @@ export class Network {
   *open(request: OutboundRequest): Task<Exchange> {
     const { id: run, system } = this.#job;
     const answers = this.#answers;
-    while (answers.size >= MOST_EXCHANGES) yield { ready: (): boolean => answers.size < MOST_EXCHANGES };
+    while (answers.size >= MAX_EXCHANGES) yield { ready: (): boolean => answers.size < MAX_EXCHANGES };
     const id = ++this.#lastExchange;
     const post = this.#post;
     const parts: ResponsePart[] = [];

@@ -20,8 +20,7 @@ export interface SocketCalls {
 }
 
 export function socketCalls(process: Process): SocketCalls {
-  const { files } = process;
-  const { network } = process.job;
+  const { files, network } = process;
   const at = (fd: number): Socket => {
     const file = files.get(fd);
     if (!(file instanceof Socket)) throw new ErrnoError("ENOTSOCK");

@@ -7,13 +7,7 @@ import { toWire } from "../../protocol/wire-error.ts";
 import type { Task } from "../scheduling/task.ts";
 import { explainCwd } from "./cwd-error.ts";
 import type { Job } from "./job.ts";
-import type { Process } from "./process.ts";
-
-/** How a cell ended, by its engine's account. */
-export interface CellOutcome {
-  readonly exitCode: number;
-  readonly value: string | null;
-}
+import type { CellOutcome, CellSource, Process } from "./process.ts";
 
 /** As much of the text as the output limit has bytes left for, in whole characters. */
 function takeAsOutput(budget: Budget, text: string): string {
@@ -22,7 +16,7 @@ function takeAsOutput(budget: Budget, text: string): string {
 }
 
 /** An interpreter's job: one process that runs cell after cell, each on a budget of its own. */
-export class Cells {
+export class Cells implements CellSource {
   /** True while none of the job's processes may run, since there is no budget to bill. */
   isPaused = false;
   readonly #job: Job;
@@ -38,7 +32,6 @@ export class Cells {
     this.isPaused = false;
   }
 
-  /** Ends only with the process. */
   *serve(process: Process, run: (cell: CellSpec) => Task<CellOutcome>): Task<never> {
     const job = this.#job;
     for (;;) {

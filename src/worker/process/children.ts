@@ -1,14 +1,13 @@
 import { ErrnoError } from "../../fs/errno.ts";
 import { eventFile } from "../files/event-file.ts";
 import type { Task } from "../scheduling/task.ts";
-import type { Ending } from "./ending.ts";
-import type { Process, SpawnOptions } from "./process.ts";
+import type { Ending, Process, SpawnOptions } from "./process.ts";
 
 /** About what a child that has ended keeps alive until it is reaped. */
 const BYTES_PER_CHILD = 4096;
 
 /** A request to start a program, as a guest sends it. Nothing in it is trusted. */
-export interface Launch {
+export interface SpawnRequest {
   readonly file: string;
   readonly argv: readonly string[];
   readonly env: Readonly<Record<string, string>>;
@@ -31,7 +30,7 @@ export class Children {
   }
 
   /** Throws ENOENT, EACCES, EAGAIN and so on. */
-  spawn({ file, argv, env, cwd, leadsGroup }: Launch, descriptors: SpawnOptions["descriptors"]): Process {
+  spawn({ file, argv, env, cwd, leadsGroup }: SpawnRequest, descriptors: SpawnOptions["descriptors"]): Process {
     if (!Array.isArray(argv) || typeof env !== "object" || env === null) throw new ErrnoError("EINVAL");
     const options: SpawnOptions = {
       argv: [file, ...argv.slice(1)].map(text),
@@ -77,9 +76,9 @@ export class Children {
     while (!ready()) yield { ready };
   }
 
-  /** As `Job.kill`, but a child that has ended is still there until it is reaped. */
+  /** As `Process.kill`, but a child that has ended is still there until it is reaped. */
   kill(pid: number, signal: number): void {
-    if (!this.#unreaped.get(pid)?.ending) this.#process.job.kill(pid, signal);
+    if (!this.#unreaped.get(pid)?.ending) this.#process.kill(pid, signal);
   }
 
   #matching(pid: number): Process[] {

@@ -1,7 +1,8 @@
 import { SandboxError } from "../../errors.ts";
 import { Stopped } from "../../limits/budget.ts";
 import type { Outcome } from "../scheduling/fiber.ts";
-import type { Process } from "./process.ts";
+import type { KernelProcess } from "./kernel-process.ts";
+import type { Ending } from "./process.ts";
 import { Killed, Signal } from "./signals.ts";
 
 /** Unwinds a process that has asked to exit. */
@@ -13,15 +14,6 @@ export class Exited {
   }
 }
 
-/** How a process ended. */
-export interface Ending {
-  /** As a shell shows it: 128 plus the signal, if one ended the process. */
-  readonly code: number;
-  readonly signal?: number;
-  /** Set if it ended because the run was stopped. */
-  readonly isStopped?: boolean;
-}
-
 const killedBy = (signal: number): Ending => ({ code: 128 + signal, signal });
 const STOPPED: Ending = { ...killedBy(Signal.KILL), isStopped: true };
 
@@ -30,7 +22,7 @@ function isHostStackOverflow(error: unknown): boolean {
   return error instanceof Error && /call stack size|too much recursion/i.test(error.message);
 }
 
-function crash(process: Process, error: unknown): Ending {
+function crash(process: KernelProcess, error: unknown): Ending {
   const { budget, output } = process.job;
   // An engine that was refused memory may fail in any way.
   const end = budget.refusedBy === "memory" ? process.outOfMemory() : budget.stop("crash");
@@ -45,7 +37,7 @@ function crash(process: Process, error: unknown): Ending {
 }
 
 /** Stops the run too, if the outcome is one that no guest can have meant. */
-export function endingOf(process: Process, outcome: Outcome): Ending {
+export function endingOf(process: KernelProcess, outcome: Outcome): Ending {
   if ("value" in outcome) return { code: outcome.value & 0xff };
   const { error } = outcome;
   if (error instanceof Exited) return { code: error.code };

@@ -5,7 +5,8 @@ import type { OpenFile } from "../files/open-file.ts";
 import type { Task } from "../scheduling/task.ts";
 import { explainCwd } from "./cwd-error.ts";
 import type { Job } from "./job.ts";
-import { type Environment, Process } from "./process.ts";
+import { KernelProcess } from "./kernel-process.ts";
+import type { Environment, Process } from "./process.ts";
 
 const CANNOT_RUN = 126;
 const NOT_FOUND = 127;
@@ -25,7 +26,7 @@ function* execOrExplain(process: Process, argv: readonly string[], env: Environm
   return yield* running;
 }
 
-export function startFirstProcess(job: Job, spec: RunSpec): Process {
+export function startFirstProcess(job: Job, spec: RunSpec): KernelProcess {
   const { env, cwd } = spec;
   const argv = spec.kind === "relay" ? ["relay"] : spec.argv;
   const snippet = "snippet" in spec ? spec.snippet : undefined;
@@ -39,7 +40,7 @@ export function startFirstProcess(job: Job, spec: RunSpec): Process {
     const descriptors = new Map<number, OpenFile>(stdio.entries());
     const program = (process: Process): Task<number> =>
       spec.kind === "relay" ? job.system.programs.relay(process, spec.port) : execOrExplain(process, argv, env);
-    const process = new Process(job, undefined, { argv, env, cwd, descriptors, program }, privateFile);
+    const process = new KernelProcess(job, undefined, { argv, env, cwd, descriptors, program }, privateFile);
     if (tty) tty.foreground = process.group;
     return process;
   } catch (error) {

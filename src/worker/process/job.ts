@@ -16,20 +16,18 @@ import { Network } from "../net/network.ts";
 import { Turns } from "../scheduling/turns.ts";
 import { Cells } from "./cells.ts";
 import { type Clock, realClock, virtualClock } from "./clock.ts";
+import type { KernelProcess, System } from "./kernel-process.ts";
 import { Notes } from "./notes.ts";
 import { Offloads } from "./offloads.ts";
-import type { Process, System } from "./process.ts";
 import { type FillRandom, fillSecurely, seededRandom } from "./random.ts";
 import { Signal } from "./signals.ts";
 
 const BYTES_PER_MARKER = 8 * 1024 * 1024;
-const MOST_MARKERS = 2;
+const MAX_MARKERS = 2;
 /** Applying and logging a changed name takes the page about as long as copying this much. */
 const BYTES_PER_NAME = 4096;
 /** A wait at least this long is worth telling the pool about. */
 const REST_MS = 100;
-/** More than an ordinary command line has programs. Past it, a guest could spend hours compiling what an earlier run left. */
-const MAX_FREE_COMPILES = 4;
 /** 1 stands for the run itself, as the parent of its first process. */
 const FIRST_PID = 2;
 
@@ -58,8 +56,6 @@ export class Job {
   readonly offloads: Offloads;
   /** The files as the job found them. */
   readonly firstTree: Tree;
-  /** How many more of those it may compile off the clock. */
-  freeCompiles: number = MAX_FREE_COMPILES;
   /** The names of the variables whose values must not be written to a file. */
   readonly secretNames: readonly string[];
   /** What is held for no one process, such as pipes. */
@@ -70,11 +66,11 @@ export class Job {
   /** True if nothing says that the job will ever end. */
   readonly isOpenEnded: boolean;
   /** Those that have not ended, oldest first. */
-  readonly processes: Process[] = [];
+  readonly processes: KernelProcess[] = [];
   /** Messages from the page's side of an optional runtime. */
   readonly inbox: unknown[] = [];
   /** The one that has the thread. */
-  running: Process | undefined;
+  running: KernelProcess | undefined;
   /** Markers that the page has not yet answered. */
   markers = 0;
   onEnd: () => void = () => {};
@@ -137,7 +133,7 @@ export class Job {
 
   /** True if output or file changes are piling up faster than the page takes them, so that the job should wait. */
   get isAhead(): boolean {
-    return this.markers >= MOST_MARKERS;
+    return this.markers >= MAX_MARKERS;
   }
 
   get slotsUsed(): number {
@@ -170,7 +166,7 @@ export class Job {
   kill(pid: number, signal: number): void {
     const caller = this.running;
     const group = pid === 0 ? caller?.group : -pid;
-    const matches = (process: Process): boolean =>
+    const matches = (process: KernelProcess): boolean =>
       pid === -1 ? process !== caller : process.pid === pid || process.group === group;
     const targets = this.processes.filter(matches);
     if (targets.length === 0) throw new ErrnoError("ESRCH");
@@ -182,7 +178,7 @@ export class Job {
    * Starts a new budget, for a process that outlives its limits as a terminal's shell does. If one was reached, the
    * other processes end. Returns the error that the run would have failed with.
    */
-  renew(survivor: Process): SandboxError | undefined {
+  renew(survivor: KernelProcess): SandboxError | undefined {
     const error = this.#error;
     if (this.budget.isOver) for (const other of this.processes) if (other !== survivor) other.signal(Signal.KILL);
     this.#error = undefined;
@@ -197,7 +193,7 @@ export class Job {
     this.budget.stop("crash");
   }
 
-  takeThread(process: Process): void {
+  takeThread(process: KernelProcess): void {
     this.running = process;
     this.replica.now = this.clock.nowMs;
     this.budget.startTimer();
@@ -211,7 +207,7 @@ export class Job {
   }
 
   /** The run ends with its first process, once the rest are gone. */
-  remove(process: Process): void {
+  remove(process: KernelProcess): void {
     const { budget, processes } = this;
     processes.splice(processes.indexOf(process), 1);
     if (!process.parent) {

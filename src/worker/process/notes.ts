@@ -1,6 +1,6 @@
 import type { Note } from "../../protocol/messages.ts";
 
-const MOST_NOTES = 2000;
+const MAX_NOTES = 2000;
 
 /** What a run has done that its file changes do not show, until the page is told. */
 export class Notes {
@@ -8,7 +8,7 @@ export class Notes {
   #dropped = 0;
 
   add(note: Note): void {
-    if (this.#notes.length < MOST_NOTES) this.#notes.push(note);
+    if (this.#notes.length < MAX_NOTES) this.#notes.push(note);
     else this.#dropped++;
   }
 

@@ -1,10 +1,10 @@
 export type FillRandom = (bytes: Uint8Array) => void;
 
-const MOST_AT_ONCE = 65_536;
+const MAX_AT_ONCE = 65_536;
 
 export function fillSecurely(bytes: Uint8Array): void {
-  for (let at = 0; at < bytes.length; at += MOST_AT_ONCE) {
-    crypto.getRandomValues(bytes.subarray(at, at + MOST_AT_ONCE) as Uint8Array<ArrayBuffer>);
+  for (let at = 0; at < bytes.length; at += MAX_AT_ONCE) {
+    crypto.getRandomValues(bytes.subarray(at, at + MAX_AT_ONCE) as Uint8Array<ArrayBuffer>);
   }
 }
 

@@ -1,5 +1,5 @@
-import { settled } from "../loading/loading.ts";
-import type { Process, System } from "../process/process.ts";
+import { settled, type Waker } from "../loading/loading.ts";
+import type { KernelProcess } from "../process/kernel-process.ts";
 import { EngineStack } from "./engine-stack.ts";
 import type { Task } from "./task.ts";
 
@@ -14,8 +14,8 @@ export interface Blocking {
   /** The engines that are on the thread's own stack. With JSPI there are never any. */
   readonly engines: EngineStack;
   /** Calls into an engine. With JSPI, `call` gives a promise. */
-  enter<Result>(process: Process, call: () => Result | Promise<Result>): Task<Result>;
-  compile(system: System, bytes: Uint8Array<ArrayBuffer>): Task<WebAssembly.Module>;
+  enter<Result>(process: KernelProcess, call: () => Result | Promise<Result>): Task<Result>;
+  compile(waker: Waker, bytes: Uint8Array<ArrayBuffer>): Task<WebAssembly.Module>;
 }
 
 function bySuspending(): Blocking {
@@ -23,7 +23,7 @@ function bySuspending(): Blocking {
     suspends: true,
     engines: new EngineStack(),
     enter: (process, call) => process.fiber.onOwnStack(async () => call()),
-    compile: (system, bytes) => settled(system, WebAssembly.compile(bytes)),
+    compile: (waker, bytes) => settled(waker, WebAssembly.compile(bytes)),
   };
 }
 
@@ -32,10 +32,10 @@ function byKeepingTheThread(): Blocking {
   return {
     suspends: false,
     engines,
-    enter: <Result>(process: Process, call: () => unknown) => engines.enter(process, call as () => Result),
+    enter: <Result>(process: KernelProcess, call: () => unknown) => engines.enter(process, call as () => Result),
     // Not in the background: the guest that has the thread may be waiting for this very module.
     // biome-ignore lint/correctness/useYield: it is a generator only to be a Task.
-    *compile(_system, bytes): Task<WebAssembly.Module> {
+    *compile(_waker, bytes): Task<WebAssembly.Module> {
       return new WebAssembly.Module(bytes);
     },
   };

@@ -1,22 +1,22 @@
 import type { OpenFile } from "../files/open-file.ts";
 import { PipeEnd } from "../files/pipe.ts";
-import type { Process } from "../process/process.ts";
+import type { KernelProcess } from "../process/kernel-process.ts";
 import { Signal } from "../process/signals.ts";
 import type { Task, Wait } from "./task.ts";
 
 /** Each may use a few megabytes of the thread's stack. */
-const MOST_NESTED = 24;
+const MAX_NESTED = 24;
 
-function descendsFrom(process: Process, ancestor: Process): boolean {
+function descendsFrom(process: KernelProcess, ancestor: KernelProcess): boolean {
   for (let parent = process.parent; parent; parent = parent.parent) if (parent === ancestor) return true;
   return false;
 }
 
-const isWatched = (process: Process | undefined): boolean =>
+const isWatched = (process: KernelProcess | undefined): boolean =>
   !!process && (process.isWatched || isWatched(process.parent));
 
 /** The processes whose output can reach this one's standard input. */
-function upstreamOf(process: Process): Set<Process> {
+function upstreamOf(process: KernelProcess): Set<KernelProcess> {
   const found = new Set([process]);
   for (const { files, job } of found) {
     const input = files.find(0);
@@ -31,23 +31,23 @@ function upstreamOf(process: Process): Set<Process> {
  * One that enters an engine there buries it until that call returns. This decides when that is worth the risk.
  */
 export class EngineStack {
-  readonly #stack: Process[] = [];
-  readonly #entered = new WeakSet<Process>();
+  readonly #stack: KernelProcess[] = [];
+  readonly #entered = new WeakSet<KernelProcess>();
 
-  get top(): Process | undefined {
+  get top(): KernelProcess | undefined {
     return this.#stack.at(-1);
   }
 
-  get buried(): Process[] {
+  get buried(): KernelProcess[] {
     return this.#stack.slice(0, -1);
   }
 
-  isBuried(process: Process): boolean {
+  isBuried(process: KernelProcess): boolean {
     return this.#stack.length > 1 && process !== this.top && this.#stack.includes(process);
   }
 
   /** True if a process that reads from this pipe cannot run until the stack is lower. */
-  holdsUp(reader: OpenFile, processes: readonly Process[]): boolean {
+  holdsUp(reader: OpenFile, processes: readonly KernelProcess[]): boolean {
     if (!this.top) return false;
     return processes.some((process) => {
       const isHeldUp = this.isBuried(process) || process.fiber.wait?.on === "turn";
@@ -55,7 +55,7 @@ export class EngineStack {
     });
   }
 
-  *enter<Result>(process: Process, call: () => Result): Task<Result> {
+  *enter<Result>(process: KernelProcess, call: () => Result): Task<Result> {
     const turn: Wait = { ready: (): boolean => this.#mayEnter(process), on: "turn" };
     // Whether a parent is really blocked shows only once its child waits here, and their pipes may grow.
     if (this.top && !this.#entered.has(process)) yield turn;
@@ -80,12 +80,12 @@ export class EngineStack {
     }
   }
 
-  #mayEnter(process: Process): boolean {
-    if (this.#stack.length >= MOST_NESTED) return false;
+  #mayEnter(process: KernelProcess): boolean {
+    if (this.#stack.length >= MAX_NESTED) return false;
     // A turn of an event loop, which is usually short.
     if (this.#entered.has(process)) return true;
     // A reader that starts first can take a stream piece by piece, if it has an event loop.
-    const isAhead = (other: Process): boolean =>
+    const isAhead = (other: KernelProcess): boolean =>
       other.pid > process.pid &&
       (!other.fiber.hasStarted ||
         other.fiber.wait?.on === "asset" ||
@@ -93,7 +93,7 @@ export class EngineStack {
     return this.#mayStart(process) && !process.job.processes.some(isAhead);
   }
 
-  #mayStart(process: Process): boolean {
+  #mayStart(process: KernelProcess): boolean {
     const { top } = this;
     if (!top) return true;
     const { wait } = top.fiber;

@@ -1,6 +1,6 @@
 import type { Post } from "../../protocol/messages.ts";
 import type { Job } from "../process/job.ts";
-import type { Process } from "../process/process.ts";
+import type { KernelProcess } from "../process/kernel-process.ts";
 import type { WorkerHost } from "../worker-host.ts";
 import { type Blocking, blockingFor } from "./blocking.ts";
 import type { EngineStack } from "./engine-stack.ts";
@@ -79,20 +79,20 @@ export class Scheduler {
   }
 
   /** For an engine to call often. Throws if its process must end. True when it should pause to let others run. */
-  checkpoint(process: Process): boolean {
+  checkpoint(process: KernelProcess): boolean {
     process.check();
     if (!process.job.turns.isOver && performance.now() < this.#sliceEndsAt) return false;
     return this.wait(process, undefined);
   }
 
   /** For an engine. True if it must suspend for this wait, and else the wait is over. */
-  wait(process: Process, wait: Wait | undefined): boolean {
+  wait(process: KernelProcess, wait: Wait | undefined): boolean {
     if (!this.blocking.suspends) this.#block(process, wait);
     return this.blocking.suspends;
   }
 
   /** Without JSPI: runs other processes on top of this one's engine, until it is its turn again. */
-  #block(process: Process, wait: Wait | undefined): void {
+  #block(process: KernelProcess, wait: Wait | undefined): void {
     demandHeadroom();
     process.fiber.wait = wait;
     process.job.running = undefined;
@@ -150,7 +150,7 @@ export class Scheduler {
     this.#isLooping = false;
   }
 
-  #pick(): Process | undefined {
+  #pick(): KernelProcess | undefined {
     for (const job of this.#jobs) {
       const next = job.turns.next(job.isAhead || job.cells?.isPaused === true);
       if (next) return next;
@@ -158,14 +158,14 @@ export class Scheduler {
     return undefined;
   }
 
-  #run(process: Process): Promise<void> | undefined {
+  #run(process: KernelProcess): Promise<void> | undefined {
     this.#give(process);
     const busy = process.fiber.step();
     if (!busy) process.job.running = undefined;
     return busy;
   }
 
-  #give(process: Process): void {
+  #give(process: KernelProcess): void {
     const { job } = process;
     if (job !== this.#onThread) this.#leave();
     this.#onThread = job;
@@ -199,11 +199,11 @@ export class Scheduler {
   }
 
   /** Nothing can run on top of this engine. */
-  #idleUnder({ job, fiber }: Process): void {
+  #idleUnder({ job, fiber }: KernelProcess): void {
     const waitsOn = (on: Wait["on"]): boolean => job.processes.some((process) => process.fiber.wait?.on === on);
     const isOutsideAwaited = waitsOn("input") || waitsOn("asset") || waitsOn("network");
     // A server that blocks in a run of its own, and has been connected to.
-    const isAwaited = (other: Process): boolean =>
+    const isAwaited = (other: KernelProcess): boolean =>
       other.job === job || (other.job.replica === job.replica && !job.isOpenEnded && fiber.wait?.on === undefined);
     const canEndByItself = job.turns.hasTimer || job.isAhead || isOutsideAwaited;
     if (!canEndByItself && this.engines.buried.some((other) => other.isReady && isAwaited(other)))

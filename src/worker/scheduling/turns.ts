@@ -1,5 +1,5 @@
 import type { Job } from "../process/job.ts";
-import type { Process } from "../process/process.ts";
+import type { KernelProcess } from "../process/kernel-process.ts";
 import type { EngineStack } from "./engine-stack.ts";
 import { isOffTheClock } from "./task.ts";
 
@@ -22,7 +22,7 @@ export class Turns {
   isBlocked = false;
   readonly #job: Job;
   readonly #engines: EngineStack;
-  #holder: Process | undefined;
+  #holder: KernelProcess | undefined;
   #endsAtFuel = 0;
   #sleep: Sleep | undefined;
 
@@ -53,7 +53,7 @@ export class Turns {
   }
 
   /** With `isHeld`, only a process that must end may run. */
-  next(isHeld: boolean): Process | undefined {
+  next(isHeld: boolean): KernelProcess | undefined {
     const { budget, clock, processes } = this.#job;
     this.#billSleep();
     let found = isHeld ? processes.find((process) => process.mustEnd && this.#canRun(process)) : this.#find();
@@ -70,7 +70,7 @@ export class Turns {
     if (this.#job.tty) this.#job.reportEcho();
     // Waiting for one's own engine to leave the stack is the job's own doing.
     const isOwnEngine = this.#engines.top?.job === this.#job;
-    const isExcused = (process: Process): boolean =>
+    const isExcused = (process: KernelProcess): boolean =>
       process.fiber.wait?.on === "turn" || this.#isStuck(process) ? !isOwnEngine : isOffTheClock(process.fiber.wait);
     this.#sleep = {
       since: performance.now(),
@@ -81,15 +81,15 @@ export class Turns {
   }
 
   /** True if it could go on, but for an engine on top of it. */
-  #isStuck(process: Process): boolean {
+  #isStuck(process: KernelProcess): boolean {
     return this.#engines.isBuried(process) && process.isReady;
   }
 
-  #canRun(process: Process): boolean {
+  #canRun(process: KernelProcess): boolean {
     return !this.#engines.isBuried(process) && process.isReady;
   }
 
-  #find(): Process | undefined {
+  #find(): KernelProcess | undefined {
     const { budget, clock, processes } = this.#job;
     const holder = this.#holder;
     const at = holder ? processes.indexOf(holder) : -1;
@@ -101,7 +101,7 @@ export class Turns {
       if (!wait && !this.isOver && this.#canRun(holder)) return holder;
     }
     for (let step = 1; step <= processes.length; step++) {
-      const process = processes[(at + step) % processes.length] as Process;
+      const process = processes[(at + step) % processes.length] as KernelProcess;
       if (!this.#canRun(process)) continue;
       this.#holder = process;
       this.#endsAtFuel = budget.fuelUsed + TURN_UNITS;

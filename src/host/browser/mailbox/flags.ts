@@ -4,15 +4,15 @@
 // worker. But one thing that another thread does can still be seen at once: whether a blob URL has been revoked. So a
 // URL that both sides know is a flag, which the sender can lower, once, and the receiver can test by loading it.
 //
-// One flag is the bell. To deliver a letter, the sender puts it in a blob of its own, spells that blob's UUID by
-// lowering some of 128 more flags, and then lowers the bell. The receiver reads the flags and loads the letter, which
+// One flag is the doorbell. To deliver a letter, the sender puts it in a blob of its own, spells that blob's UUID by
+// lowering some of 128 more flags, and then lowers the doorbell. The receiver reads the flags and loads the letter, which
 // is of any size and brings the flags for the next one.
 //
 // Flags and letters are loaded with `importScripts`, since the page's policy must already allow that for blobs.
 
 /** The flags for one letter. */
 export interface Mailbox {
-  readonly bell: string;
+  readonly doorbell: string;
   /** The bits of the letter's UUID, highest first. A revoked one is a 1. */
   readonly bits: readonly string[];
 }

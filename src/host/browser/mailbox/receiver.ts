@@ -5,7 +5,7 @@ import { fromText } from "./letter-text.ts";
 
 declare function importScripts(url: string): void;
 
-/** Testing the bell takes up to a millisecond, so a guest that computes is held up for it only this often. */
+/** Testing the doorbell takes up to a millisecond, so a guest that computes is held up for it only this often. */
 const BUSY_POLL_MS = 30;
 const IDLE_POLL_MS = 8;
 
@@ -41,7 +41,7 @@ export default class Receiver {
     this.#sender = sender;
     this.#deliver = deliver;
     sender.onmessage = ({ data }: MessageEvent<Mailbox | Numbered>): void => {
-      if ("bell" in data) this.#mailbox = data;
+      if ("doorbell" in data) this.#mailbox = data;
       else this.#take([data]);
     };
   }
@@ -60,8 +60,8 @@ export default class Receiver {
     }
     if (waitMs > 0) this.#sleep(Math.min(waitMs, IDLE_POLL_MS));
     if (performance.now() - this.#testedAt < (waitMs > 0 ? IDLE_POLL_MS : BUSY_POLL_MS)) return;
-    const { bell, bits } = this.#mailbox as Mailbox;
-    if (isLowered(bell)) this.#read(urlFrom(bits.map(isLowered), bell));
+    const { doorbell, bits } = this.#mailbox as Mailbox;
+    if (isLowered(doorbell)) this.#read(urlFrom(bits.map(isLowered), doorbell));
     this.#testedAt = performance.now();
   }
 

@@ -9,7 +9,7 @@ const NOTHING = new Blob([";"], SCRIPT);
 
 function newMailbox(): Mailbox {
   const flag = (): string => URL.createObjectURL(NOTHING);
-  return { bell: flag(), bits: Array.from({ length: UUID_BITS }, flag) };
+  return { doorbell: flag(), bits: Array.from({ length: UUID_BITS }, flag) };
 }
 
 class Sender {
@@ -57,12 +57,12 @@ class Sender {
   }
 
   #sendLetter(): void {
-    const { bell, bits } = this.#mailbox;
+    const { doorbell, bits } = this.#mailbox;
     const letter: Letter = { calls: this.#unconfirmed, next: newMailbox() };
     // As a string literal, so that nothing in a call is ever read as code.
     const url = URL.createObjectURL(new Blob([`self.${LETTER_GLOBAL}=`, JSON.stringify(toText(letter))], SCRIPT));
     for (const [at, isSet] of bitsOf(url).entries()) if (isSet) URL.revokeObjectURL(bits[at] as string);
-    URL.revokeObjectURL(bell);
+    URL.revokeObjectURL(doorbell);
     this.#mailbox = letter.next;
     this.#lettersSent++;
     this.#spent = [url, ...bits];

@@ -1,5 +1,5 @@
 import { USER_ID } from "../../../fs/inode.ts";
-import { done, type Task } from "../../../worker/scheduling/task.ts";
+import { done, type Task } from "../../../worker/syscalls.ts";
 import { USER_NAME } from "../../kit/identity.ts";
 import { orFail, quoteName } from "../../kit/messages.ts";
 import { spellPermissions } from "../../kit/mode.ts";

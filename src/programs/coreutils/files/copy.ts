@@ -2,7 +2,7 @@ import { attempt } from "../../../fs/errno.ts";
 import type { Stat } from "../../../fs/inode.ts";
 import { O_CREAT, O_RDONLY, O_TRUNC, O_WRONLY } from "../../../fs/open-flags.ts";
 import { isWithin } from "../../../fs/paths.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import { Failure, orFail, quoteName, strerror } from "../../kit/messages.ts";
 import { type Options, parseChoice } from "../../kit/options.ts";
 import { Reader } from "../../kit/reader.ts";

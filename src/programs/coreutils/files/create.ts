@@ -1,6 +1,6 @@
 import { attempt, ErrnoError } from "../../../fs/errno.ts";
 import { O_CREAT, O_EXCL, O_WRONLY } from "../../../fs/open-flags.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import { Failure, orFail, quoteName, quoteWord, UsageFailure } from "../../kit/messages.ts";
 import { applyMode } from "../../kit/mode.ts";
 import { type Options, parseChoice, parseSize } from "../../kit/options.ts";
@@ -52,13 +52,13 @@ export const mkdir = utility(function* (tool): Task<void> {
 });
 
 function timeToSet(tool: Tool, options: Options): Instant {
-  const { job, files, env } = tool.process;
+  const { files, env } = tool.process;
   const [reference, date, stamp] = [options.get("r"), options.get("d"), options.get("t")];
   const stat =
     reference === undefined
       ? undefined
       : orFail(`failed to get attributes of ${quoteName(reference)}`, () => files.stat(reference));
-  const base = stat ? { ms: stat.mtimeMs, restNs: stat.mtimeRestNs } : { ms: job.clock.nowMs() };
+  const base = stat ? { ms: stat.mtimeMs, restNs: stat.mtimeRestNs } : { ms: tool.process.clock.nowMs() };
   const [, year, month, day, hour, minute, second = "00"] =
     /^(\d\d|\d{4})?(\d\d)(\d\d)(\d\d)(\d\d)(?:\.(\d\d))?$/.exec(stamp ?? "") ?? [];
   const text = month ? `${month}/${day}${year ? `/${year}` : ""} ${hour}:${minute}:${second}` : date;
@@ -91,7 +91,7 @@ export const touch = utility(function* (tool): Task<void> {
 });
 
 export const mktemp = utility(function* (tool): Task<void> {
-  const { files, env, job } = tool.process;
+  const { files, env } = tool.process;
   const options = tool.options("d|directory u|dry-run q|quiet suffix= p= tmpdir=? t");
   const [given] = options.expectOperands(0, 1);
   const template = given ?? "tmp.XXXXXXXXXX";
@@ -108,7 +108,7 @@ export const mktemp = utility(function* (tool): Task<void> {
   const bytes = new Uint8Array(Math.min(end - start, 256));
   let path: string;
   do {
-    job.fillRandom(bytes);
+    tool.process.fillRandom(bytes);
     path = pathOf(Array.from(bytes, (byte) => NAME_CHARACTERS[byte % NAME_CHARACTERS.length]).join(""));
     yield* tool.pause();
   } while (statOrNothing(tool, path, false));

@@ -1,6 +1,5 @@
 import { O_APPEND, O_CREAT, O_EXCL, O_RDONLY, O_WRONLY } from "../../../fs/open-flags.ts";
-import { InodeFile } from "../../../worker/files/inode-file.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import { InodeFile, type Task } from "../../../worker/syscalls.ts";
 import { Failure, orFail, quoteName, quoteWord, strerror, UsageFailure } from "../../kit/messages.ts";
 import { parseSize } from "../../kit/options.ts";
 import { type Tool, utility } from "../../kit/tool.ts";
@@ -56,7 +55,7 @@ function describeBytes(bytes: number, base: number): string {
 
 export const dd = utility(function* (tool): Task<void> {
   const { process } = tool;
-  const { files, job } = process;
+  const { files } = process;
   const given = readOperands(tool);
   const numberOf = (key: string): number | undefined =>
     given
@@ -91,7 +90,7 @@ export const dd = utility(function* (tool): Task<void> {
   const buffer = new Uint8Array(tool.claim(inSize));
   const count = numberOf("count") ?? Infinity;
   let [whole, partial, total, verb] = [0, 0, 0, "reading"];
-  const startMs = job.clock.monotonicMs();
+  const startMs = process.clock.monotonicMs();
   function* readBlock(size: number): Task<number> {
     for (let used = 0; ; ) {
       const wanted = Math.min(size - used, CHUNK_BYTES);
@@ -126,7 +125,7 @@ export const dd = utility(function* (tool): Task<void> {
     given.has("bs") && !given.has("conv=sync")
       ? `${whole}+${partial}`
       : `${Math.floor(total / outSize)}+${+(total % outSize > 0)}`;
-  const seconds = Math.max(job.clock.monotonicMs() - startMs, 0.001) / 1000;
+  const seconds = Math.max(process.clock.monotonicMs() - startMs, 0.001) / 1000;
   const sizes = [1000, 1024].filter((base) => total >= base).map((base) => describeBytes(total, base));
   const transfer = `${total} byte${total === 1 ? "" : "s"} ${sizes.length > 0 ? `(${sizes.join(", ")}) ` : ""}copied, ${Number(seconds.toPrecision(6))} s, ${describeBytes(Math.round(total / seconds), 1000)}/s\n`;
   yield* tool.printError(

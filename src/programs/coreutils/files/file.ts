@@ -1,5 +1,5 @@
 import { readContent } from "../../../fs/content.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import { strerror } from "../../kit/messages.ts";
 import { asBytes, decode, isAscii, unfinishedBytes } from "../../kit/text.ts";
 import { type Tool, utility } from "../../kit/tool.ts";

@@ -1,5 +1,5 @@
 import { type Stat, USER_ID } from "../../../fs/inode.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import { USER_NAME } from "../../kit/identity.ts";
 import { quoteIfNeeded, quoteName } from "../../kit/messages.ts";
 import { spellMode } from "../../kit/mode.ts";
@@ -113,7 +113,7 @@ class Listing {
 
   #details(stat: Stat): string[] {
     const options = this.#options;
-    const { job, env } = this.#tool.process;
+    const { env } = this.#tool.process;
     const cells = [
       ...(options.has("i") ? [String(stat.ino)] : []),
       ...(options.has("s") ? [this.#blocks(diskBytesOf(stat))] : []),
@@ -123,7 +123,7 @@ class Listing {
       .filter(Boolean)
       .map(() => (options.has("n") ? String(USER_ID) : USER_NAME));
     const instant = timeOf(stat, this.#time);
-    const age = job.clock.nowMs() - instant.ms;
+    const age = this.#tool.process.clock.nowMs() - instant.ms;
     const format = this.#timeStyle.at(age > -1000 && age < HALF_YEAR_MS ? 0 : -1) as string;
     return [
       ...cells,

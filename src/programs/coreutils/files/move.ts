@@ -1,5 +1,5 @@
 import { attempt, ErrnoError } from "../../../fs/errno.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import { Failure, orFail, quoteName, strerror } from "../../kit/messages.ts";
 import { utility } from "../../kit/tool.ts";
 import { orComplain } from "./copy.ts";

@@ -1,11 +1,11 @@
 import { attempt, ErrnoError } from "../../../fs/errno.ts";
 import { isWithin, dirname as parentOf, resolvePath, segmentsOf } from "../../../fs/paths.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import { quoteIfNeeded, strerror } from "../../kit/messages.ts";
 import { type Tool, utility } from "../../kit/tool.ts";
 import { CALL_UNITS, folderOf, joinPath, lastName } from "./walk.ts";
 
-const MOST_LINKS = 40;
+const MAX_LINKS = 40;
 
 /** An absolute path without links. `mustExist` is "e" for all of it, "f" for all but its end, and "m" for none. */
 export function canonical(tool: Tool, path: string, mustExist: string): string {
@@ -21,7 +21,7 @@ export function canonical(tool: Tool, path: string, mustExist: string): string {
       if (mustExist === "e" || (mustExist === "f" && rest.length > 0)) files.stat(rest.length > 0 ? `${next}/` : next);
       resolved = next;
     } else {
-      if (++links > MOST_LINKS) throw new ErrnoError("ELOOP");
+      if (++links > MAX_LINKS) throw new ErrnoError("ELOOP");
       if (target.startsWith("/")) resolved = "/";
       rest.push(...segmentsOf(target).reverse());
     }

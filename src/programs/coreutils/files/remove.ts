@@ -1,5 +1,5 @@
 import { attempt } from "../../../fs/errno.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import { quoteName } from "../../kit/messages.ts";
 import { utility } from "../../kit/tool.ts";
 import { kindName } from "./stat.ts";

@@ -1,5 +1,5 @@
 import { type Stat, USER_ID } from "../../../fs/inode.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import { readEscapes } from "../../kit/escapes.ts";
 import { formatInteger, pad } from "../../kit/format-number.ts";
 import { USER_NAME } from "../../kit/identity.ts";

@@ -1,4 +1,4 @@
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import { Failure, orFail, quoteName, UsageFailure } from "../../kit/messages.ts";
 import { type Options, parseChoice } from "../../kit/options.ts";
 import type { Tool } from "../../kit/tool.ts";

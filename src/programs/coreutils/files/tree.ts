@@ -1,6 +1,6 @@
 import { attempt } from "../../../fs/errno.ts";
 import type { Stat } from "../../../fs/inode.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import { Failure } from "../../kit/messages.ts";
 import { spellMode } from "../../kit/mode.ts";
 import { parseCount } from "../../kit/options.ts";

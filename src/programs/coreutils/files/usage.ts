@@ -1,4 +1,4 @@
-import { done, type Task } from "../../../worker/scheduling/task.ts";
+import { done, type Task } from "../../../worker/syscalls.ts";
 import { quoteIfNeeded } from "../../kit/messages.ts";
 import { parseCount } from "../../kit/options.ts";
 import { utility } from "../../kit/tool.ts";

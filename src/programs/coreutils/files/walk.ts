@@ -1,6 +1,6 @@
 import { attempt } from "../../../fs/errno.ts";
 import type { Stat } from "../../../fs/inode.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import { quoteName, strerror } from "../../kit/messages.ts";
 import { compareText } from "../../kit/text.ts";
 import type { Tool } from "../../kit/tool.ts";

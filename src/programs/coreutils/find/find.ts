@@ -1,4 +1,4 @@
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import { readEscapes } from "../../kit/escapes.ts";
 import { Failure, orFail, quoteWord } from "../../kit/messages.ts";
 import { parseChoice, parseCount } from "../../kit/options.ts";
@@ -44,7 +44,7 @@ class Search implements Context {
 
   constructor(tool: Tool, words: readonly string[]) {
     this.tool = tool;
-    this.startMs = tool.process.job.clock.nowMs();
+    this.startMs = tool.process.clock.nowMs();
     this.#words = words;
     const tests = words.length > 0 ? [this.#joined(0, 0)] : [];
     if (this.#at < words.length) throw new Failure("you have too many ')'");

@@ -1,6 +1,6 @@
 import { attempt } from "../../../fs/errno.ts";
 import { USER_ID } from "../../../fs/inode.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import { USER_NAME } from "../../kit/identity.ts";
 import { Failure, orFail, quoteWord } from "../../kit/messages.ts";
 import { applyMode, TYPE_LETTERS } from "../../kit/mode.ts";

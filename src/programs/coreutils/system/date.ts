@@ -1,4 +1,4 @@
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import { Failure, orFail, quoteIfNeeded, quoteWord } from "../../kit/messages.ts";
 import { type Options, parseChoice } from "../../kit/options.ts";
 import { utility } from "../../kit/tool.ts";
@@ -23,13 +23,13 @@ function formatOf(options: Options): string {
 }
 
 export const date = utility(function* (tool): Task<void> {
-  const { job, env, files } = tool.process;
+  const { env, files } = tool.process;
   const options = tool.options(
     "d|date= f|file= I|iso-8601=? R|rfc-email|rfc-2822 rfc-3339= r|reference= s|set= u|utc|universal",
   );
   const format = formatOf(options);
   const zone = options.has("u") ? UTC : zoneOf(env.TZ);
-  const now: Instant = { ms: job.clock.nowMs() };
+  const now: Instant = { ms: tool.process.clock.nowMs() };
   const [given, list, reference] = [options.get("d"), options.get("f"), options.get("r")];
   function* show(text: string | undefined, base = now): Task<void> {
     const instant = text === undefined ? base : parseDate(text, base, zone);

@@ -1,4 +1,4 @@
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import { Failure, quoteWord, UsageFailure } from "../../kit/messages.ts";
 import { characterCount, compareText, sliceCharacters } from "../../kit/text.ts";
 import { type Tool, utility } from "../../kit/tool.ts";
@@ -7,14 +7,14 @@ import { groupText, Regex } from "../../regex/regex.ts";
 const LEVELS = ["|", "&", "< <= = == != >= >", "+ -", "* / %", ":"].map((level) => level.split(" "));
 const MAX_DEPTH = 100;
 /** Arithmetic on longer numbers could not be interrupted in time. */
-const MOST_DIGITS = 20_000;
+const MAX_DIGITS = 20_000;
 
 const isInteger = (text: string): boolean => /^-?\d+$/.test(text);
 const isNull = (text: string): boolean => /^(-?0+)?$/.test(text);
 
 function integerOf(text: string): bigint {
   if (!isInteger(text)) throw new Failure("non-integer argument");
-  if (text.length > MOST_DIGITS) throw new Failure("integer is too large");
+  if (text.length > MAX_DIGITS) throw new Failure("integer is too large");
   return BigInt(text);
 }
 

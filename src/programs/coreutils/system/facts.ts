@@ -1,6 +1,5 @@
 import { USER_ID } from "../../../fs/inode.ts";
-import type { Process } from "../../../worker/process/process.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Process, Task } from "../../../worker/syscalls.ts";
 import { HOST_NAME, USER_NAME } from "../../kit/identity.ts";
 import { Failure, quoteWord } from "../../kit/messages.ts";
 import type { Options } from "../../kit/options.ts";
@@ -22,11 +21,11 @@ const SYSTEM: Readonly<Record<string, string>> = {
 function answering(
   spec: string,
   answer: (options: Options, process: Process) => string,
-  mostOperands = 0,
+  maxOperands = 0,
 ): (process: Process) => Task<number> {
   return utility((tool) => {
     const options = tool.options(spec);
-    options.expectOperands(0, mostOperands);
+    options.expectOperands(0, maxOperands);
     return tool.print(`${answer(options, tool.process)}\n`);
   });
 }
@@ -78,12 +77,12 @@ export const printenv = utility(function* (tool): Task<void> {
 }, 2);
 
 export const which = utility(function* (tool): Task<void> {
-  const { files, system, env } = tool.process;
+  const { files, env } = tool.process;
   const options = tool.options("a s");
   if (options.operands.length === 0) tool.status = 1;
   for (const name of options.operands) {
     const slash = name.lastIndexOf("/") + 1;
-    const paths = system.programs.locate(files, name.slice(slash), slash > 0 ? name.slice(0, slash) : env.PATH);
+    const paths = tool.process.programs.locate(files, name.slice(slash), slash > 0 ? name.slice(0, slash) : env.PATH);
     if (paths.length === 0) tool.status = 1;
     for (const path of options.has("s") ? [] : options.has("a") ? paths : paths.slice(0, 1))
       yield* tool.print(`${slash > 0 ? name : path}\n`);

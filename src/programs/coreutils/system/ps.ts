@@ -1,7 +1,6 @@
 import { attempt } from "../../../fs/errno.ts";
 import { USER_ID } from "../../../fs/inode.ts";
-import type { Process } from "../../../worker/process/process.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Process, Task } from "../../../worker/syscalls.ts";
 import { USER_NAME } from "../../kit/identity.ts";
 import { Failure, UsageFailure } from "../../kit/messages.ts";
 import { signalNumber } from "../../kit/signals.ts";
@@ -15,7 +14,7 @@ type Column = readonly [title: string, width: number, value: (process: Process) 
 const nameOf = ({ argv }: Process): string => lastName(argv[0] ?? "");
 const lineOf = ({ argv }: Process): string => argv.join(" ").replaceAll("\n", " ");
 const parentOf = ({ parent }: Process): number => parent?.pid ?? 1;
-const stateOf = ({ fiber }: Process): string => (fiber.wait ? "S" : "R");
+const stateOf = ({ isWaiting }: Process): string => (isWaiting ? "S" : "R");
 
 /** Only what the kernel knows: it keeps no times for a process. */
 const COLUMNS: ReadonlyMap<string, Column> = new Map(
@@ -25,7 +24,7 @@ const COLUMNS: ReadonlyMap<string, Column> = new Map(
     pgid: ["PGID", 7, ({ group }) => group],
     uid: ["UID", 5, () => USER_ID],
     user: ["USER", -8, () => USER_NAME],
-    tty: ["TTY", -8, ({ job }) => (job.tty ? "tty" : "?")],
+    tty: ["TTY", -8, ({ tty }) => (tty ? "tty" : "?")],
     stat: ["STAT", -4, stateOf],
     state: ["S", -1, stateOf],
     rss: ["RSS", 5, ({ memory }) => Math.ceil(memory.used / 1024)],
@@ -57,7 +56,7 @@ export const ps = utility(function* (tool): Task<number> {
   ].map((list) => list.flatMap((text) => text.split(/[, ]/))) as [string[], string[], string[]];
   const isChosen = (process: Process): boolean =>
     pids.includes(`${process.pid}`) || parents.includes(`${parentOf(process)}`) || names.includes(nameOf(process));
-  const shown = tool.process.job.processes.filter(
+  const shown = tool.process.processes.filter(
     (process) => pids.length + parents.length + names.length === 0 || isChosen(process),
   );
   const rows = shown.map((process) => columns.map(([, , value]) => `${value(process)}`));
@@ -73,7 +72,6 @@ export const ps = utility(function* (tool): Task<number> {
 
 /** Also `pkill`. */
 export const pgrep = utility(function* (tool): Task<number> {
-  const { job } = tool.process;
   const kills = tool.name === "pkill";
   const dashed = kills && tool.args[0]?.startsWith("-") ? signalNumber(tool.args[0].slice(1)) : undefined;
   const spec = `f|full x|exact i|ignore-case P|parent= c|count ${kills ? "signal=" : "l|list-name a|list-full"}`;
@@ -87,7 +85,7 @@ export const pgrep = utility(function* (tool): Task<number> {
     tool,
   );
   let count = 0;
-  for (const process of [...job.processes]) {
+  for (const process of [...tool.process.processes]) {
     if (
       process === tool.process ||
       options
@@ -98,7 +96,7 @@ export const pgrep = utility(function* (tool): Task<number> {
       continue;
     if (!(yield* regex.test(options.has("f") ? lineOf(process) : nameOf(process)))) continue;
     count++;
-    if (kills) attempt(() => job.kill(process.pid, signal));
+    if (kills) attempt(() => tool.process.kill(process.pid, signal));
     else if (!options.has("c"))
       yield* tool.print(
         `${process.pid}${options.has("a") ? ` ${lineOf(process)}` : options.has("l") ? ` ${nameOf(process)}` : ""}\n`,

@@ -1,4 +1,4 @@
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import { Failure, quoteWord, UsageFailure } from "../../kit/messages.ts";
 import { utility } from "../../kit/tool.ts";
 
@@ -31,13 +31,13 @@ function colour(base: number, number: number): string {
 }
 
 export const tput = utility(function* (tool): Task<void> {
-  const { job, env } = tool.process;
+  const { env } = tool.process;
   const [name = "", ...rest] = tool.options("T=").expectOperands(1, 3);
   const [first = 0, second = 0] = rest.map((text) => Number(text) || 0);
   const direction = ["cuu", "cud", "cuf", "cub"].indexOf(name);
   let text = SEQUENCES.get(name);
-  if (name === "cols") text = `${Number(env.COLUMNS) || (job.tty?.size.cols ?? 80)}\n`;
-  else if (name === "lines") text = `${Number(env.LINES) || (job.tty?.size.rows ?? 24)}\n`;
+  if (name === "cols") text = `${Number(env.COLUMNS) || (tool.process.tty?.size.cols ?? 80)}\n`;
+  else if (name === "lines") text = `${Number(env.LINES) || (tool.process.tty?.size.rows ?? 24)}\n`;
   else if (name === "setaf" || name === "setab") text = colour(name === "setaf" ? 30 : 40, first);
   else if (name === "cup") text = `\x1b[${first + 1};${second + 1}H`;
   else if (direction >= 0) text = `\x1b[${first}${"ABCD"[direction]}`;

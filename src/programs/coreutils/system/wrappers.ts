@@ -1,8 +1,13 @@
 import { attempt } from "../../../fs/errno.ts";
 import { O_APPEND, O_CREAT, O_RDONLY, O_WRONLY } from "../../../fs/open-flags.ts";
-import type { Environment, Process, Program } from "../../../worker/process/process.ts";
-import { SIGNAL_NAMES, Signal } from "../../../worker/process/signals.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import {
+  type Environment,
+  type Process,
+  type Program,
+  SIGNAL_NAMES,
+  Signal,
+  type Task,
+} from "../../../worker/syscalls.ts";
 import { Failure, orFail, quoteName, quoteWord, UsageFailure } from "../../kit/messages.ts";
 import { OWN_FAILURE, starting } from "../../kit/run.ts";
 import { signalNumber } from "../../kit/signals.ts";
@@ -29,7 +34,7 @@ export const sleep = utility((tool) =>
 
 export const timeout = utility(function* (tool): Task<number> {
   const { process } = tool;
-  const { job, signals } = process;
+  const { signals } = process;
   const options = tool.options("+ preserve-status foreground k|kill-after= s|signal= v|verbose");
   const [duration = "", ...argv] = options.expectOperands(2, Infinity);
   const name = options.get("s") ?? "TERM";
@@ -38,12 +43,12 @@ export const timeout = utility(function* (tool): Task<number> {
   const delays = [duration, options.get("k") ?? "0"].map(durationOf);
   const group = options.has("foreground") ? undefined : "own";
   const child = starting(`failed to run command ${quoteWord(argv[0] as string)}`, () => process.spawn({ argv, group }));
-  const send = (number: number): void => attempt(() => job.kill(group ? -child.pid : child.pid, number));
+  const send = (number: number): void => attempt(() => process.kill(group ? -child.pid : child.pid, number));
   for (const each of FORWARDED) signals.set(each, "catch");
   let hasTimedOut = false;
   for (const delay of [...delays, 0]) {
-    const until = delay > 0 && delay < Infinity ? job.clock.monotonicMs() + delay : undefined;
-    const isDue = (): boolean => until !== undefined && job.clock.monotonicMs() >= until;
+    const until = delay > 0 && delay < Infinity ? process.clock.monotonicMs() + delay : undefined;
+    const isDue = (): boolean => until !== undefined && process.clock.monotonicMs() >= until;
     while (!child.ending && !isDue()) {
       yield { ready: (): boolean => child.ending !== undefined || signals.pending.size > 0, until };
       const caught = signals.take();

@@ -1,6 +1,5 @@
 import { O_RDONLY } from "../../../fs/open-flags.ts";
-import type { Process } from "../../../worker/process/process.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Process, Task } from "../../../worker/syscalls.ts";
 import { readEscapes } from "../../kit/escapes.ts";
 import { Failure } from "../../kit/messages.ts";
 import { parseCount } from "../../kit/options.ts";
@@ -48,9 +47,9 @@ class Commands {
 
   *start(argv: readonly string[]): Task<void> {
     const { process } = this.#tool;
-    const { processes, budget } = process.job;
+    const { processes, limits } = process;
     // Each command may need processes of its own, so running many side by side must not use them all up.
-    while (this.#running.length > 0 && processes.length + 2 * this.#running.length + 3 > budget.limits.maxProcesses) {
+    while (this.#running.length > 0 && processes.length + 2 * this.#running.length + 3 > limits.maxProcesses) {
       yield* this.waitUntil(this.#running.length - 1);
     }
     this.#running.push(starting(argv[0] as string, () => process.spawn({ argv, descriptors: this.#descriptors })));
@@ -79,7 +78,7 @@ export const xargs = utility(function* (tool): Task<void> {
       : Infinity;
   const template = options.operands.length > 0 ? options.operands : ["echo"];
   const mark = options.get("I") ?? (options.has("i") ? options.get("i") || "{}" : undefined);
-  const [mostWords, mostLines] = mark === undefined ? [countOf("n"), countOf("L")] : [1, Infinity];
+  const [maxWords, maxLines] = mark === undefined ? [countOf("n"), countOf("L")] : [1, Infinity];
   const room = Math.min(countOf("s"), BATCH_LENGTH) - template.join(" ").length - 1;
   const delimiter =
     options.last("0", "d") === "0"
@@ -116,10 +115,10 @@ export const xargs = utility(function* (tool): Task<void> {
       if (length + word.length >= room && options.has("x")) throw new Failure("argument list too long");
       if (length + word.length >= room) yield* run();
       length += word.length + 1;
-      if (batch.push(word) >= mostWords) yield* run();
+      if (batch.push(word) >= maxWords) yield* run();
       if (tool.spend(200)) yield* tool.pause();
     }
-    if (batch.length > 0 && (delimiter !== undefined || /\S$/.test(line)) && ++lines >= mostLines) yield* run();
+    if (batch.length > 0 && (delimiter !== undefined || /\S$/.test(line)) && ++lines >= maxLines) yield* run();
   }
   if (batch.length > 0 || (!hasRun && !options.has("r") && mark === undefined)) yield* run();
   yield* commands.waitUntil(0);

@@ -1,4 +1,4 @@
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import { mergeSort } from "../../kit/merge-sort.ts";
 import type { Options } from "../../kit/options.ts";
 import { compareText, encode } from "../../kit/text.ts";

@@ -1,4 +1,4 @@
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import type { Options } from "../../kit/options.ts";
 import { parseArguments } from "../arguments.ts";
 import { fatal, refusal } from "../failures.ts";

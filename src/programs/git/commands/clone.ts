@@ -1,6 +1,6 @@
 import { ErrnoError } from "../../../fs/errno.ts";
 import { basename, childPath, resolvePath } from "../../../fs/paths.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import { Failure } from "../../kit/messages.ts";
 import type { Options } from "../../kit/options.ts";
 import { parseArguments } from "../arguments.ts";

@@ -1,4 +1,4 @@
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import { parseArguments } from "../arguments.ts";
 import { DIFF_OPTIONS, DiffReport } from "../diff/report.ts";
 import { fatal, usage } from "../failures.ts";

@@ -1,4 +1,4 @@
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import type { Options } from "../../kit/options.ts";
 import { countOption, parseArguments } from "../arguments.ts";
 import { DIFF_OPTIONS, DiffReport } from "../diff/report.ts";

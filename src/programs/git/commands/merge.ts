@@ -1,4 +1,4 @@
-import { done, type Task } from "../../../worker/scheduling/task.ts";
+import { done, type Task } from "../../../worker/syscalls.ts";
 import { Options } from "../../kit/options.ts";
 import { parseArguments } from "../arguments.ts";
 import { printChanges } from "../diff/report.ts";

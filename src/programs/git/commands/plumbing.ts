@@ -1,5 +1,5 @@
 import { childPath, isWithin } from "../../../fs/paths.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import type { Options } from "../../kit/options.ts";
 import { countOption, parseArguments } from "../arguments.ts";
 import { fatal, usage } from "../failures.ts";

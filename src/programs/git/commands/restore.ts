@@ -1,4 +1,4 @@
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import { parseArguments } from "../arguments.ts";
 import { findPairs } from "../diff/pairs.ts";
 import { fatal, refusal, usage } from "../failures.ts";

@@ -1,5 +1,5 @@
 import { childPath, resolvePath } from "../../../fs/paths.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import type { Options } from "../../kit/options.ts";
 import { Regex } from "../../regex/regex.ts";
 import { parseArguments } from "../arguments.ts";

@@ -1,5 +1,5 @@
 import { basename, isWithin } from "../../../fs/paths.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import { parseArguments } from "../arguments.ts";
 import { fatal, GitFailure, refusal, usage } from "../failures.ts";
 import { foldersOf, relativePath } from "../paths.ts";

@@ -1,5 +1,5 @@
 import { type Change, findChanges, type Span } from "../../../diff/changes.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import { decode } from "../../kit/text.ts";
 import { CHUNK_BYTES } from "../../kit/writer.ts";
 import type { Session } from "../session.ts";

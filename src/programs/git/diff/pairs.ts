@@ -1,5 +1,5 @@
 import { basename } from "../../../fs/paths.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import { mergeSort } from "../../kit/merge-sort.ts";
 import type { Repository } from "../repository.ts";
 import type { Session } from "../session.ts";
@@ -19,9 +19,9 @@ export interface Pair {
   readonly similarity?: number;
 }
 
-const LEAST_SIMILARITY = 0.5;
+const MIN_SIMILARITY = 0.5;
 /** Beyond so many pairs to compare, only exact renames are found. */
-const MOST_COMPARISONS = 1000 * 1000;
+const MAX_COMPARISONS = 1000 * 1000;
 
 interface Fingerprint {
   readonly size: number;
@@ -49,7 +49,7 @@ function* fingerprintOf(repo: Repository, entry: Entry): Task<Fingerprint> {
 
 function similarityOf(git: Session, left: Fingerprint, right: Fingerprint): number {
   const larger = Math.max(left.size, right.size);
-  if (Math.min(left.size, right.size) < LEAST_SIMILARITY * larger) return 0;
+  if (Math.min(left.size, right.size) < MIN_SIMILARITY * larger) return 0;
   let shared = 0;
   for (const [hash, length] of left.pieces) shared += Math.min(length, right.pieces.get(hash) ?? 0);
   git.tool.spend(30 * left.pieces.size);
@@ -89,7 +89,7 @@ function* joinRenames(repo: Repository, pairs: readonly Pair[]): Task<Pair[]> {
     );
     if (from) join(from, to, 1);
   }
-  if (removed.size * added.size > 0 && removed.size * added.size <= MOST_COMPARISONS) {
+  if (removed.size * added.size > 0 && removed.size * added.size <= MAX_COMPARISONS) {
     const prints = new Map<Pair, Fingerprint>();
     for (const pair of [...removed, ...added]) {
       const entry = (pair.before ?? pair.after) as Entry;
@@ -100,7 +100,7 @@ function* joinRenames(repo: Repository, pairs: readonly Pair[]): Task<Pair[]> {
       for (const from of removed) {
         const [left, right] = [prints.get(from), prints.get(to)];
         const score = left && right ? similarityOf(repo.git, left, right) : 0;
-        if (score >= LEAST_SIMILARITY && candidates.push([from, to, score])) repo.git.hold(64);
+        if (score >= MIN_SIMILARITY && candidates.push([from, to, score])) repo.git.hold(64);
         if (repo.git.tool.spend(100)) yield* repo.git.tool.pause();
       }
     }

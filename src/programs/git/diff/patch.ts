@@ -1,5 +1,5 @@
 import type { Change } from "../../../diff/changes.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import { decode, encode } from "../../kit/text.ts";
 import type { Repository } from "../repository.ts";
 import { NO_ID, spellMode } from "../store/formats.ts";

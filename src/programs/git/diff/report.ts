@@ -1,4 +1,4 @@
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import { Options } from "../../kit/options.ts";
 import { countOption } from "../arguments.ts";
 import { fatal, unsupported } from "../failures.ts";

@@ -1,4 +1,4 @@
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import { plural } from "../arguments.ts";
 import type { Repository } from "../repository.ts";
 import { spellMode } from "../store/formats.ts";

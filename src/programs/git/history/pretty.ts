@@ -1,5 +1,5 @@
 import { hexToBytes } from "@noble/hashes/utils.js";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import type { Options } from "../../kit/options.ts";
 import { decode } from "../../kit/text.ts";
 import { formatTime } from "../../time/format.ts";

@@ -1,4 +1,4 @@
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import type { Arguments } from "../arguments.ts";
 import { fatal, type GitFailure } from "../failures.ts";
 import { trackingRef } from "../remote/refspec.ts";

@@ -1,4 +1,4 @@
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import type { Repository } from "../repository.ts";
 import type { Session } from "../session.ts";
 import type { Commit } from "../store/formats.ts";

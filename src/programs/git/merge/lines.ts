@@ -1,5 +1,5 @@
 import type { Change } from "../../../diff/changes.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import { diffLines } from "../diff/lines.ts";
 import type { Session } from "../session.ts";
 

@@ -1,4 +1,4 @@
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import { refusal } from "../failures.ts";
 import { writeCommit } from "../history/record.ts";
 import { commitsBetween, topologically } from "../history/walk.ts";

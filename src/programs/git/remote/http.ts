@@ -1,6 +1,6 @@
 import { joinBytes } from "../../../fs/content.ts";
 import { FIELD_VALUE, type Header, TOKEN } from "../../../http/message.ts";
-import { done, type Task } from "../../../worker/scheduling/task.ts";
+import { done, type Task } from "../../../worker/syscalls.ts";
 import { Input } from "../../archive/streams.ts";
 import { HttpExchange, NetworkFailure } from "../../kit/http.ts";
 import { encode } from "../../kit/text.ts";
@@ -15,7 +15,7 @@ import { HEADS, isRefName, REMOTES } from "../store/refs.ts";
 import { FLUSH, packet, readBands, readPacketLines } from "./packets.ts";
 import type { Advertisement, RefUpdate, Transport } from "./transport.ts";
 
-const MOST_HAVES = 256;
+const MAX_HAVES = 256;
 
 /** Version 0 of git's smart HTTP protocol, which needs no header that a browser would have to ask leave for. */
 export class HttpTransport implements Transport {
@@ -70,7 +70,7 @@ export class HttpTransport implements Transport {
   *fetch(repo: Repository, wants: readonly string[], depth: number | undefined): Task<void> {
     const tips: string[] = [];
     for (const prefix of [HEADS, REMOTES]) for (const id of (yield* repo.refs.list(prefix)).values()) tips.push(id);
-    const haves = new Set([...tips, ...(yield* ancestry(repo, tips, [], MOST_HAVES))]);
+    const haves = new Set([...tips, ...(yield* ancestry(repo, tips, [], MAX_HAVES))]);
     const features = this.#agree("side-band-64k", "ofs-delta", "no-progress");
     const request = [
       wants.map((id, at) => packet(`want ${id}${at === 0 ? ` ${features}` : ""}\n`)),

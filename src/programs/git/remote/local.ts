@@ -1,5 +1,5 @@
 import { basename, dirname, resolvePath } from "../../../fs/paths.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import { fatal, unsupported } from "../failures.ts";
 import { Repository } from "../repository.ts";
 import type { Session } from "../session.ts";

@@ -1,4 +1,4 @@
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import type { Input } from "../../archive/streams.ts";
 import { decode, encode } from "../../kit/text.ts";
 import { fatal } from "../failures.ts";

@@ -1,4 +1,4 @@
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import { fatal } from "../failures.ts";
 import { commitsBetween } from "../history/walk.ts";
 import type { Repository } from "../repository.ts";

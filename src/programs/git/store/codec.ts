@@ -14,7 +14,7 @@ import {
   zlibInflateReset,
 } from "pako";
 import { type Content, joinBytes, readContent } from "../../../fs/content.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import { encode } from "../../kit/text.ts";
 import { fatal } from "../failures.ts";
 import type { Session } from "../session.ts";

@@ -1,5 +1,5 @@
 import { attempt } from "../../../fs/errno.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import { fatal, unsupported } from "../failures.ts";
 import { hideSecrets } from "../secrets.ts";
 import type { Session } from "../session.ts";

@@ -1,6 +1,6 @@
 import { bytesToHex, hexToBytes } from "@noble/hashes/utils.js";
 import { joinBytes } from "../../../fs/content.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import { decode, encode } from "../../kit/text.ts";
 import { fatal, type GitFailure, unsupported } from "../failures.ts";
 import { checkPath, entryBytes, foldersOf } from "../paths.ts";

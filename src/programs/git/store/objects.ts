@@ -3,7 +3,7 @@ import type { Content } from "../../../fs/content.ts";
 import { joinBytes } from "../../../fs/content.ts";
 import { attempt } from "../../../fs/errno.ts";
 import { O_APPEND } from "../../../fs/open-flags.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import { decode } from "../../kit/text.ts";
 import { fatal } from "../failures.ts";
 import type { Session } from "../session.ts";

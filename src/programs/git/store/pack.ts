@@ -2,7 +2,7 @@ import { bytesToHex, hexToBytes } from "@noble/hashes/utils.js";
 import { crc32 } from "../../../fs/archive/crc32.ts";
 import type { Content } from "../../../fs/content.ts";
 import { joinBytes } from "../../../fs/content.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import { decode, encode } from "../../kit/text.ts";
 import { fatal, type GitFailure } from "../failures.ts";
 import type { Session } from "../session.ts";

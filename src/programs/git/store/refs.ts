@@ -1,6 +1,6 @@
 import type { Content } from "../../../fs/content.ts";
 import { O_APPEND } from "../../../fs/open-flags.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import { encode } from "../../kit/text.ts";
 import { fatal } from "../failures.ts";
 import { foldersOf } from "../paths.ts";

@@ -1,6 +1,6 @@
 import { hexToBytes } from "@noble/hashes/utils.js";
 import { joinBytes } from "../../../fs/content.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import { encode } from "../../kit/text.ts";
 import { fatal, refusal } from "../failures.ts";
 import { entryBytes } from "../paths.ts";

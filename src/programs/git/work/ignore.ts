@@ -1,6 +1,5 @@
 import { childPath, resolvePath } from "../../../fs/paths.ts";
-import type { Process } from "../../../worker/process/process.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Process, Task } from "../../../worker/syscalls.ts";
 import { Pattern } from "../../pattern/pattern.ts";
 import { foldersOf } from "../paths.ts";
 import type { Repository } from "../repository.ts";

@@ -1,5 +1,5 @@
 import { childPath, isWithin, resolvePath } from "../../../fs/paths.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import { Pattern } from "../../pattern/pattern.ts";
 import { fatal, unsupported } from "../failures.ts";
 import type { Repository } from "../repository.ts";

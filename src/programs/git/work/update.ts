@@ -1,4 +1,4 @@
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import { fatal, type GitFailure, refusal } from "../failures.ts";
 import { foldersOf } from "../paths.ts";
 import type { Repository } from "../repository.ts";

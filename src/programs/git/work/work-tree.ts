@@ -3,7 +3,7 @@ import { attempt } from "../../../fs/errno.ts";
 import { EXECUTE, type Inode } from "../../../fs/inode.ts";
 import { O_TRUNC } from "../../../fs/open-flags.ts";
 import { childPath, dirname, isWithin } from "../../../fs/paths.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import { decode, encode } from "../../kit/text.ts";
 import { isBinary } from "../diff/lines.ts";
 import { refusal, unsupported } from "../failures.ts";

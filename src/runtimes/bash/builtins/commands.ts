@@ -1,7 +1,7 @@
 import { ErrnoError } from "../../../fs/errno.ts";
 import { Failure } from "../../../programs/kit/messages.ts";
 import { singleQuoted } from "../../../programs/kit/quote.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import { bytesOfText } from "../executor/array.ts";
 import { call, explainStart } from "../executor/call.ts";
 import { descend } from "../executor/descend.ts";
@@ -16,10 +16,10 @@ type Meaning = readonly [kind: string, short: string, long: string];
 const STANDARD_PATH = "/bin:/usr/bin";
 
 function pathsOf({ process, variables }: Shell, name: string, searchPath = variables.get("PATH")): string[] {
-  const { files, system } = process;
-  if (!name.includes("/")) return system.programs.locate(files, name, searchPath);
+  const { files } = process;
+  if (!name.includes("/")) return process.programs.locate(files, name, searchPath);
   const slash = name.lastIndexOf("/");
-  return system.programs.locate(files, name.slice(slash + 1), name.slice(0, slash + 1)).length > 0 ? [name] : [];
+  return process.programs.locate(files, name.slice(slash + 1), name.slice(0, slash + 1)).length > 0 ? [name] : [];
 }
 
 const aliasLine = (name: string, text: string): string => `alias ${name}=${singleQuoted(text)}`;
@@ -133,7 +133,7 @@ export function namesOf(shell: Shell, letter: string): string[] {
       ...KEYWORDS,
       ...functions.keys(),
       ...interpreter.builtins.keys(),
-      ...process.system.programs.builtIn,
+      ...process.programs.builtIn,
     ],
     e: () => Object.keys(shell.environment()),
     F: () => functions.keys(),

@@ -1,6 +1,6 @@
 import { Failure } from "../../../programs/kit/messages.ts";
 import { escapePattern } from "../../../programs/pattern/parse.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import type { Shell } from "../executor/shell.ts";
 import { glob } from "../expansion/glob.ts";
 import { namesOf } from "./commands.ts";

@@ -1,5 +1,5 @@
 import { Failure } from "../../../programs/kit/messages.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import { ShellArray } from "../executor/array.ts";
 import { assignList, expandList } from "../executor/assign.ts";
 import { InvalidName, ShellError } from "../executor/errors.ts";

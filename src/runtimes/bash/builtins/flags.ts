@@ -1,5 +1,5 @@
 import { Failure } from "../../../programs/kit/messages.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import { LineError } from "../executor/errors.ts";
 import type { Shell } from "../executor/shell.ts";
 

@@ -1,7 +1,7 @@
 import { ErrnoError } from "../../../fs/errno.ts";
 import { O_RDONLY } from "../../../fs/open-flags.ts";
 import { Failure, strerror } from "../../../programs/kit/messages.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import { evaluate } from "../executor/arithmetic.ts";
 import { callBuiltin, explainStart, replaceShell, runFrame } from "../executor/call.ts";
 import { framesOf } from "../executor/computed.ts";

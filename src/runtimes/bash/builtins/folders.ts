@@ -1,12 +1,12 @@
 import { resolvePath } from "../../../fs/paths.ts";
 import { Failure, orFail } from "../../../programs/kit/messages.ts";
 import { applyMode, spellPermissions } from "../../../programs/kit/mode.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import type { Shell } from "../executor/shell.ts";
 import { abbreviate } from "../expansion/prompt.ts";
 import { type Flags, parseFlags, printLines, USAGE } from "./flags.ts";
 
-const MOST_STACKED = 4096;
+const MAX_STACKED = 4096;
 
 const isPhysical = (shell: Shell, { given }: Flags): boolean =>
   given.has("P") || (shell.options.has("physical") && !given.has("L"));
@@ -68,7 +68,7 @@ export function pushd(shell: Shell, args: readonly string[]): Task<number> {
   const [path, extra] = operands;
   if (extra !== undefined) throw new Failure("too many arguments");
   const stack = [shell.cwd, ...shell.folderStack];
-  if (stack.length > MOST_STACKED) throw new Failure("directory stack full");
+  if (stack.length > MAX_STACKED) throw new Failure("directory stack full");
   if (place === undefined && path === undefined && stack.length < 2) throw new Failure("no other directory");
   if (given.has("n") && path !== undefined) shell.folderStack = [path, ...shell.folderStack];
   else {

@@ -1,6 +1,5 @@
 import { Failure } from "../../../programs/kit/messages.ts";
-import { SIGNAL_NAMES } from "../../../worker/process/signals.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import { SIGNAL_NAMES, type Task } from "../../../worker/syscalls.ts";
 import { pipelineStatus } from "../executor/pipelines.ts";
 import { describeSignal } from "../executor/processes.ts";
 import type { BackgroundJob, Shell } from "../executor/shell.ts";
@@ -124,7 +123,7 @@ export function* wait(shell: Shell, args: readonly string[], builtin: string): T
 export function* fg(shell: Shell, [word = "%%"]: readonly string[]): Task<number> {
   if (!shell.isInteractive && !shell.options.has("monitor")) throw new Failure("no job control");
   const job = jobOf(shell, word);
-  const { tty } = shell.process.job;
+  const { tty } = shell.process;
   yield* printLines(shell, [printCommand(job.command)]);
   if (tty) tty.foreground = job.processes[0]?.group as number;
   try {

@@ -1,5 +1,5 @@
 import { Failure } from "../../../programs/kit/messages.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import type { Shell } from "../executor/shell.ts";
 import { parseFlags, printLines } from "./flags.ts";
 
@@ -7,7 +7,7 @@ import { parseFlags, printLines } from "./flags.ts";
 export function ulimit(shell: Shell, args: readonly string[]): Task<number> | number {
   const { given, operands } = parseFlags(args, "HSacfnstuv");
   const { diskBytes } = shell.process.files.fs.options;
-  const { memoryBytes, maxProcesses, timeoutMs } = shell.process.job.budget.limits;
+  const { memoryBytes, maxProcesses, timeoutMs } = shell.process.limits;
   const limits: [letter: string, name: string, unit: string, value: number][] = [
     ["c", "core file size", "blocks, ", 0],
     ["f", "file size", "blocks, ", diskBytes / 1024],

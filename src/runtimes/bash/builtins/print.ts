@@ -6,7 +6,7 @@ import { asBytes, byteLength, fromBytes, isRawByte, joinRawBytes } from "../../.
 import { CHUNK_BYTES } from "../../../programs/kit/writer.ts";
 import { formatTime } from "../../../programs/time/format.ts";
 import { zoneOf } from "../../../programs/time/zone.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import { assignTo } from "../executor/assign.ts";
 import { InvalidName } from "../executor/errors.ts";
 import type { Shell } from "../executor/shell.ts";
@@ -134,7 +134,7 @@ function convert(shell: Shell, conversion: Conversion, args: Arguments): string 
   const given = args.text();
   const seconds = given === "" ? -1 : Number(given);
   if (!(Math.abs(seconds) < 8e12)) throw new Failure(`${given}: invalid number`);
-  const { clock } = shell.process.job;
+  const { clock } = shell.process;
   const ms =
     seconds === -1
       ? clock.nowMs()

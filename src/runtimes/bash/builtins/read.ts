@@ -2,8 +2,7 @@ import { ErrnoError } from "../../../fs/errno.ts";
 import { Failure, orFail, strerror } from "../../../programs/kit/messages.ts";
 import { singleQuoted } from "../../../programs/kit/quote.ts";
 import { concatenate, encode } from "../../../programs/kit/text.ts";
-import type { OpenFile } from "../../../worker/files/open-file.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { OpenFile, Task } from "../../../worker/syscalls.ts";
 import { assignTo } from "../executor/assign.ts";
 import { InvalidName } from "../executor/errors.ts";
 import { ExactReader } from "../executor/input.ts";
@@ -21,13 +20,13 @@ class TimedOut {}
 
 /** Runs a read, which gives way to traps and ends at the time `until`. */
 function* patiently<Result>(shell: Shell, task: Task<Result>, until: number | undefined): Task<Result> {
-  const { signals, job } = shell.process;
+  const { signals } = shell.process;
   for (let step = task.next(); ; step = task.next()) {
     if (step.done) return step.value;
     const wait = step.value;
     yield wait && { ...wait, until, ready: (): boolean => signals.pending.size > 0 || wait.ready() };
     if (signals.pending.size > 0) yield* handleSignals(shell);
-    if (until !== undefined && job.clock.monotonicMs() >= until && !wait?.ready()) throw new TimedOut();
+    if (until !== undefined && shell.process.clock.monotonicMs() >= until && !wait?.ready()) throw new TimedOut();
   }
 }
 
@@ -135,7 +134,7 @@ export function* read(shell: Shell, args: readonly string[]): Task<number> {
         lines: mode.lines && count === undefined && !given.has("d"),
       };
     if (tty) yield* shell.printError(given.get("p") ?? "");
-    const until = timeout === undefined ? undefined : shell.process.job.clock.monotonicMs() + 1000 * Number(timeout);
+    const until = timeout === undefined ? undefined : shell.process.clock.monotonicMs() + 1000 * Number(timeout);
     status = (yield* patiently(
       shell,
       fill(shell, line, reader, given.has("N") ? -1 : delimiterOf(flags), count),

@@ -1,6 +1,6 @@
 import { Failure } from "../../../programs/kit/messages.ts";
 import { quotedIfNeeded, withEscapes } from "../../../programs/kit/quote.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import { bytesOfText, ShellArray } from "../executor/array.ts";
 import { InvalidName } from "../executor/errors.ts";
 import { FIXED_OPTIONS, SET_OPTIONS, SHOPT_OPTIONS } from "../executor/options.ts";

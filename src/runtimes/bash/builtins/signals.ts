@@ -2,8 +2,7 @@ import { ErrnoError } from "../../../fs/errno.ts";
 import { Failure, strerror } from "../../../programs/kit/messages.ts";
 import { singleQuoted } from "../../../programs/kit/quote.ts";
 import { signalNumber } from "../../../programs/kit/signals.ts";
-import { SIGNAL_NAMES } from "../../../worker/process/signals.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import { SIGNAL_NAMES, type Task } from "../../../worker/syscalls.ts";
 import { bytesOfText } from "../executor/array.ts";
 import type { Shell } from "../executor/shell.ts";
 import { setTrap } from "../executor/traps.ts";
@@ -45,7 +44,7 @@ export function kill(shell: Shell, args: readonly string[], builtin: string): Ta
         ? [-leader.pid]
         : members?.filter(({ ending }) => !ending).map(({ pid }) => pid);
     try {
-      for (const pid of pids ?? [Number(word)]) shell.process.job.kill(pid, signal);
+      for (const pid of pids ?? [Number(word)]) shell.process.kill(pid, signal);
     } catch (error) {
       throw error instanceof ErrnoError ? new Failure(`(${word}) - ${strerror(error)}`) : error;
     }

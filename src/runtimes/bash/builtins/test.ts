@@ -1,5 +1,5 @@
 import { Failure } from "../../../programs/kit/messages.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import type { Shell } from "../executor/shell.ts";
 import { compareNumbers, isNumericTest, testBinary, testUnary } from "../executor/tests.ts";
 import { BINARY_TESTS, UNARY_TESTS } from "../syntax/ast.ts";

@@ -1,5 +1,5 @@
 import { quotedIfNeeded } from "../../../programs/kit/quote.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import { expandKey, expandSubscript, expandText, Fields } from "../expansion/expand.ts";
 import { checkNumbers } from "../expansion/values.ts";
 import type { Assignment, Word } from "../syntax/ast.ts";

@@ -1,8 +1,7 @@
 import { attempt, ErrnoError } from "../../../fs/errno.ts";
 import { Failure, strerror } from "../../../programs/kit/messages.ts";
 import { withEscapes } from "../../../programs/kit/quote.ts";
-import type { Environment } from "../../../worker/process/process.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Environment, Task } from "../../../worker/syscalls.ts";
 import type { CommandOf } from "../syntax/ast.ts";
 import { printDefinition } from "../syntax/print.ts";
 import { holdsPlaceholder } from "../syntax/template.ts";
@@ -116,11 +115,11 @@ export function* explainStart(shell: Shell, name: string, error: unknown): Task<
 
 /** PATH finds a program even when it is not exported. */
 function withPath(shell: Shell, argv: readonly string[], env: Environment): readonly string[] {
-  const { files, system } = shell.process;
+  const { files } = shell.process;
   const [name = "", ...args] = argv;
   const path = shell.variables.get("PATH");
   if (path === env.PATH || name.includes("/")) return argv;
-  const [found] = system.programs.locate(files, name, path);
+  const [found] = shell.process.programs.locate(files, name, path);
   if (found === undefined) throw new ErrnoError("ENOENT");
   return [found, ...args];
 }

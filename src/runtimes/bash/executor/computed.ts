@@ -6,7 +6,7 @@ import type { Frame, Shell } from "./shell.ts";
 
 export function randomWord(shell: Shell): number {
   const bytes = new Uint8Array(4);
-  shell.process.job.fillRandom(bytes);
+  shell.process.fillRandom(bytes);
   return new DataView(bytes.buffer).getUint32(0);
 }
 
@@ -42,13 +42,13 @@ export const COMPUTED: Readonly<Record<string, (shell: Shell) => Value>> = {
   BASH_SOURCE: (shell) => listOf(framesOf(shell).map(({ source }) => source)),
   BASH_SUBSHELL: (shell) => String(shell.subshellDepth),
   DIRSTACK: (shell) => listOf([shell.cwd, ...shell.folderStack]),
-  EPOCHREALTIME: (shell) => (shell.process.job.clock.nowMs() / 1000).toFixed(6),
-  EPOCHSECONDS: (shell) => String(Math.floor(shell.process.job.clock.nowMs() / 1000)),
+  EPOCHREALTIME: (shell) => (shell.process.clock.nowMs() / 1000).toFixed(6),
+  EPOCHSECONDS: (shell) => String(Math.floor(shell.process.clock.nowMs() / 1000)),
   FUNCNAME: (shell) => listOf(shell.variables.functionDepth > 0 ? framesOf(shell).map(({ name }) => name) : []),
   LINENO: (shell) => String(shell.line),
   PIPESTATUS: (shell) => listOf(shell.pipeStatus),
   RANDOM: (shell) => String(nextRandom(shell)),
-  SECONDS: (shell) => String(Math.floor((shell.process.job.clock.monotonicMs() - shell.startMs) / 1000)),
+  SECONDS: (shell) => String(Math.floor((shell.process.clock.monotonicMs() - shell.startMs) / 1000)),
   SHELLOPTS: (shell) => [...SET_OPTIONS.keys()].filter((name) => shell.options.has(name)).join(":"),
   SRANDOM: (shell) => String(randomWord(shell)),
 };

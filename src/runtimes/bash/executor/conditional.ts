@@ -1,7 +1,7 @@
 import { Failure } from "../../../programs/kit/messages.ts";
 import { joinRawBytes } from "../../../programs/kit/text.ts";
 import { groupText, type Meter, Regex } from "../../../programs/regex/regex.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import { expandExpression, expandPattern, expandRegex, expandText } from "../expansion/expand.ts";
 import { patternOf } from "../expansion/glob.ts";
 import type { Condition, Word } from "../syntax/ast.ts";
@@ -10,7 +10,7 @@ import type { Shell } from "./shell.ts";
 import { compareNumbers, isNumericTest, testBinary, testUnary } from "./tests.ts";
 import { trace } from "./trace.ts";
 
-const MOST_CACHED = 16;
+const MAX_CACHED = 16;
 const BAD_REGEX = 2;
 
 const statusOf = (holds: boolean): number => (holds ? 0 : 1);
@@ -24,7 +24,7 @@ function regexOf(shell: Shell, source: string): Regex {
   const key = `${+ignoreCase}${+isBytewise}${source}`;
   let regex = cache.get(key);
   if (regex) return regex;
-  if (cache.size >= MOST_CACHED) {
+  if (cache.size >= MAX_CACHED) {
     for (const old of cache.values()) old.dispose();
     cache.clear();
   }

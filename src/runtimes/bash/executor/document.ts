@@ -1,7 +1,6 @@
 import { ErrnoError } from "../../../fs/errno.ts";
 import { encode } from "../../../programs/kit/text.ts";
-import { type OpenFile, pipeStat, type Stat } from "../../../worker/files/open-file.ts";
-import { done, type Task } from "../../../worker/scheduling/task.ts";
+import { done, type OpenFile, pipeStat, type Stat, type Task } from "../../../worker/syscalls.ts";
 import type { Shell } from "./shell.ts";
 
 /** A here-document. It reads as a pipe does, and counts as its shell's memory until it is closed. */

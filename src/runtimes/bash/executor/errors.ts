@@ -1,5 +1,5 @@
 import { Failure } from "../../../programs/kit/messages.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 
 /** Abandons the line of commands that is running. A builtin that meets one only fails. */
 export class ShellError extends Error {}

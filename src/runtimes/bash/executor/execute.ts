@@ -1,5 +1,5 @@
 import { attempt } from "../../../fs/errno.ts";
-import { done, type Task } from "../../../worker/scheduling/task.ts";
+import { done, type Task } from "../../../worker/syscalls.ts";
 import { expandPattern, expandText } from "../expansion/expand.ts";
 import { patternOf } from "../expansion/glob.ts";
 import type { Command, CommandOf } from "../syntax/ast.ts";
@@ -80,11 +80,11 @@ function* runNot(shell: Shell, body: Command): Task<number> {
 
 /** User time is worked out from fuel. */
 function* runTimed(shell: Shell, { body, isPortable }: CommandOf<"time">): Task<number> {
-  const { clock, budget } = shell.process.job;
-  const [startMs, startFuel] = [clock.monotonicMs(), budget.fuelUsed];
+  const { clock, usage } = shell.process;
+  const [startMs, startFuel] = [clock.monotonicMs(), usage.fuelUsed];
   const status = yield* execute(shell, body);
   const real = (clock.monotonicMs() - startMs) / 1000;
-  const user = Math.min(real, (budget.fuelUsed - startFuel) / 1e9);
+  const user = Math.min(real, (usage.fuelUsed - startFuel) / 1e9);
   const format = isPortable ? "real %2R\nuser %2U\nsys %2S" : (shell.variables.get("TIMEFORMAT") ?? TIME_FORMAT);
   const text = format.replace(/%(\d?)(l?)([RUSP%])/g, (_, digits: string, isLong: string, letter: string): string => {
     if (letter === "%" || letter === "P") return letter === "%" ? "%" : ((100 * user) / (real || 1)).toFixed(2);

@@ -1,7 +1,5 @@
 import { decode } from "../../../programs/kit/text.ts";
-import { InodeFile } from "../../../worker/files/inode-file.ts";
-import type { OpenFile } from "../../../worker/files/open-file.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import { InodeFile, type OpenFile, type Task } from "../../../worker/syscalls.ts";
 import type { Shell } from "./shell.ts";
 
 const READ_UNITS = 300;

@@ -1,6 +1,5 @@
 import { Failure } from "../../../programs/kit/messages.ts";
-import { Killed } from "../../../worker/process/signals.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import { Killed, type Task } from "../../../worker/syscalls.ts";
 import { ParseError } from "../syntax/scanner.ts";
 import { drive } from "./descend.ts";
 import { FatalError, Replaced, ShellError, ShellExit } from "./errors.ts";
@@ -13,11 +12,11 @@ export const isRecoverable = (error: unknown): error is Error =>
 
 /** Prints an error that a guest has caused, and returns the status for it. Anything else is thrown again. */
 export function* report(shell: Shell, error: unknown): Task<number> {
-  const { budget } = shell.process.job;
+  const { process } = shell;
   // A RangeError is one of the host's own bounds on strings, arrays and the stack.
-  if (error instanceof RangeError) budget.refusedBy = /stack/i.test(error.message) ? "stack" : "memory";
+  if (error instanceof RangeError) process.refuse(/stack/i.test(error.message) ? "stack" : "memory");
   else if (!(isRecoverable(error) || error instanceof FatalError)) throw error;
-  if (error instanceof ParseError && error.kind === "deep") budget.refusedBy = "stack";
+  if (error instanceof ParseError && error.kind === "deep") process.refuse("stack");
   yield* shell.warn(error.message);
   if (!(error instanceof FatalError)) return error instanceof RangeError ? 2 : 1;
   return error.status === 1 && shell.options.has("-c") && shell.subshellDepth === 0 ? 127 : error.status;

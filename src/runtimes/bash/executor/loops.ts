@@ -1,5 +1,5 @@
 import { attempt } from "../../../fs/errno.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import { expandExpression, Fields } from "../expansion/expand.ts";
 import { type Command, type CommandOf, isName, type Word } from "../syntax/ast.ts";
 import { ArithmeticError, evaluate } from "./arithmetic.ts";

@@ -1,14 +1,11 @@
 import { O_RDONLY } from "../../../fs/open-flags.ts";
-import type { OpenFile } from "../../../worker/files/open-file.ts";
-import type { Process } from "../../../worker/process/process.ts";
-import { Signal } from "../../../worker/process/signals.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import { type OpenFile, type Process, Signal, type Task } from "../../../worker/syscalls.ts";
 import type { Command, CommandOf } from "../syntax/ast.ts";
 import { awaitSlots, type ForkOptions, fork, openPipe, waitFor } from "./processes.ts";
 import type { Shell } from "./shell.ts";
 
 /** So many ended jobs are remembered for `wait`. */
-const MOST_JOBS = 1024;
+const MAX_JOBS = 1024;
 /** Jobs that start programs of their own must not fill every slot, or none of them could go on. */
 const SPARE_SLOTS = 3;
 /** Where bash puts the descriptors of a coprocess or process substitution, counting down. */
@@ -75,7 +72,7 @@ export function* runPipeline(shell: Shell, { commands }: CommandOf<"pipeline">):
 
 function addJob(shell: Shell, processes: readonly Process[], command: Command, isListed: boolean): number {
   const { jobs } = shell;
-  const ended = jobs.length < MOST_JOBS ? -1 : jobs.findIndex((job) => job.processes.every(({ ending }) => ending));
+  const ended = jobs.length < MAX_JOBS ? -1 : jobs.findIndex((job) => job.processes.every(({ ending }) => ending));
   if (ended >= 0) jobs.splice(ended, 1);
   const id = isListed ? (jobs.findLast((job) => job.id > 0)?.id ?? 0) + 1 : 0;
   jobs.push({ id, processes, command });

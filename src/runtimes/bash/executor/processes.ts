@@ -1,9 +1,6 @@
 import { ErrnoError } from "../../../fs/errno.ts";
 import { strerror } from "../../../programs/kit/messages.ts";
-import type { OpenFile } from "../../../worker/files/open-file.ts";
-import type { Process, SpawnOptions } from "../../../worker/process/process.ts";
-import { Signal } from "../../../worker/process/signals.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import { type OpenFile, type Process, Signal, type SpawnOptions, type Task } from "../../../worker/syscalls.ts";
 import type { Command } from "../syntax/ast.ts";
 import { printCommand } from "../syntax/print.ts";
 import { FatalError } from "./errors.ts";
@@ -46,14 +43,14 @@ export const describeSignal = (signal: number): string => SIGNAL_TEXTS[signal] ?
 
 /** At the limit on processes, gives those that run beside the shell some time to end. */
 export function* awaitSlots({ process }: Shell, count: number): Task<void> {
-  const { job } = process;
-  const { maxProcesses, timeoutMs } = job.budget.limits;
-  if (job.slotsUsed + count <= maxProcesses) return;
+  const { maxProcesses, timeoutMs } = process.limits;
+  if (process.slotsUsed + count <= maxProcesses) return;
   const ancestors = new Set<Process>();
   for (let each: Process | undefined = process; each; each = each.parent) ancestors.add(each);
-  const isSettled = (): boolean => job.slotsUsed + count <= maxProcesses || job.processes.length <= ancestors.size;
-  const until = job.clock.monotonicMs() + Math.min(PATIENCE_MS, timeoutMs / 4);
-  while (!isSettled() && job.clock.monotonicMs() < until) yield { ready: isSettled, until };
+  const isSettled = (): boolean =>
+    process.slotsUsed + count <= maxProcesses || process.processes.length <= ancestors.size;
+  const until = process.clock.monotonicMs() + Math.min(PATIENCE_MS, timeoutMs / 4);
+  while (!isSettled() && process.clock.monotonicMs() < until) yield { ready: isSettled, until };
 }
 
 /** A failure to start a process at all ends the shell. Others are `ErrnoError`s. */

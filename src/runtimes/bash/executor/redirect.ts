@@ -1,8 +1,7 @@
 import { attempt } from "../../../fs/errno.ts";
 import { O_APPEND, O_CREAT, O_RDONLY, O_RDWR, O_TRUNC, O_WRONLY } from "../../../fs/open-flags.ts";
 import { Failure, orFail } from "../../../programs/kit/messages.ts";
-import type { OpenFile } from "../../../worker/files/open-file.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { OpenFile, Task } from "../../../worker/syscalls.ts";
 import { expandFields, expandText } from "../expansion/expand.ts";
 import type { Redirection } from "../syntax/ast.ts";
 import { Document } from "./document.ts";

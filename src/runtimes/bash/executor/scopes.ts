@@ -1,4 +1,4 @@
-import type { Process } from "../../../worker/process/process.ts";
+import type { Process } from "../../../worker/syscalls.ts";
 import { bytesOfText, ShellArray } from "./array.ts";
 import { outOfMemory } from "./errors.ts";
 

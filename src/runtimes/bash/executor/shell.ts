@@ -3,9 +3,7 @@ import { isByteLocale, splitIntoBytes } from "../../../programs/kit/locale.ts";
 import { quotedIfNeeded } from "../../../programs/kit/quote.ts";
 import { encode } from "../../../programs/kit/text.ts";
 import { CHUNK_BYTES, Writer, writeAll } from "../../../programs/kit/writer.ts";
-import type { OpenFile } from "../../../worker/files/open-file.ts";
-import type { Environment, Process } from "../../../worker/process/process.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Environment, OpenFile, Process, Task } from "../../../worker/syscalls.ts";
 import type { Assignment, Command } from "../syntax/ast.ts";
 import { printDefinition } from "../syntax/print.ts";
 import { PLACEHOLDER, type Template } from "../syntax/template.ts";
@@ -145,7 +143,7 @@ export class Shell implements VariableHost {
     this.pid = parent?.pid ?? process.pid;
     this.firstInput = parent ? parent.firstInput : process.files.find(0);
     this.cwd = parent?.cwd ?? process.files.cwd;
-    this.startMs = parent?.startMs ?? process.job.clock.monotonicMs();
+    this.startMs = parent?.startMs ?? process.clock.monotonicMs();
     if (!parent) return;
     const { name, positional, folderStack, status, pipeStatus, line, command, frame } = parent;
     const { lastArgument, lastBackground, testDepth, traceDepth, optionOffset, depth } = parent;
@@ -192,7 +190,7 @@ export class Shell implements VariableHost {
   onAssign(name: string, value: string): void {
     if (name === "OPTIND") this.optionOffset = 0;
     else if (name === "RANDOM") this.random = { seed: Number(value) >>> 0, last: 0 };
-    else if (name === "SECONDS") this.startMs = this.process.job.clock.monotonicMs() - 1000 * (Number(value) || 0);
+    else if (name === "SECONDS") this.startMs = this.process.clock.monotonicMs() - 1000 * (Number(value) || 0);
   }
 
   /** What a program that is started now gets. */
@@ -226,7 +224,7 @@ export class Shell implements VariableHost {
   /** Counts one more level of recursion, and returns the function that takes it back. */
   deepen(): () => void {
     if (this.depth >= MAX_DEPTH) {
-      this.process.job.budget.refusedBy = "stack";
+      this.process.refuse("stack");
       throw new FatalError(`maximum nesting level exceeded (${MAX_DEPTH})`, 2);
     }
     this.claim(LEVEL_BYTES);

@@ -1,5 +1,5 @@
 import { quotedIfNeeded } from "../../../programs/kit/quote.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import { expandText, Fields } from "../expansion/expand.ts";
 import { type Assignment, type CommandOf, DECLARATIONS, type Word } from "../syntax/ast.ts";
 import { assign } from "./assign.ts";

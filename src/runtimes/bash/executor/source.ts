@@ -1,4 +1,4 @@
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import type { Command } from "../syntax/ast.ts";
 import { Parser } from "../syntax/parser.ts";
 import { ParseError } from "../syntax/scanner.ts";
@@ -20,7 +20,7 @@ export interface SourceOptions {
 const WINDOWS_LINE_ENDS = "this script has Windows line ends (CRLF); `tr -d '\\r'` removes them";
 
 function* reportSyntax(shell: Shell, { message, line, kind, excerpt }: ParseError, label = ""): Task<void> {
-  if (kind === "deep") shell.process.job.budget.refusedBy = "stack";
+  if (kind === "deep") shell.process.refuse("stack");
   yield* shell.warn(message, line, label);
   if (excerpt !== undefined && !shell.isInteractive) yield* shell.warn(`\`${excerpt}'`, line, label);
 }

@@ -1,7 +1,7 @@
 import { attempt } from "../../../fs/errno.ts";
 import type { Stat } from "../../../fs/inode.ts";
 import { compareText } from "../../../programs/kit/text.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import { isSet } from "./assign.ts";
 import type { Shell } from "./shell.ts";
 
@@ -23,7 +23,7 @@ const MODE_TESTS: Readonly<Record<string, number>> = { r: 0o400, x: 0o100, u: 0o
 
 /** The operators that `test` and `[[` share, such as `-f`. */
 export function* testUnary(shell: Shell, operator: string, operand: string): Task<boolean> {
-  const { files, system } = shell.process;
+  const { files } = shell.process;
   const letter = operator.charAt(1);
   if (letter === "n" || letter === "z") return (operand === "") === (letter === "z");
   if (letter === "v") return yield* isSet(shell, operand);
@@ -34,7 +34,8 @@ export function* testUnary(shell: Shell, operator: string, operand: string): Tas
   const stat = attempt(() => files.stat(operand, letter !== "h" && letter !== "L"));
   // The built-in programs are not files, but scripts look for them as if they were.
   const program = /^(?:\/usr)?\/bin\/(.+)$/.exec(operand)?.[1];
-  if (!stat) return program !== undefined && "aefrsx".includes(letter) && system.programs.builtIn.includes(program);
+  if (!stat)
+    return program !== undefined && "aefrsx".includes(letter) && shell.process.programs.builtIn.includes(program);
   if (letter === "w") return attempt(() => files.access(operand, 2) ?? true) ?? false;
   return FILE_TESTS[letter]?.(stat) ?? (stat.mode & (MODE_TESTS[letter] ?? 0)) !== 0;
 }

@@ -1,4 +1,4 @@
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import { expandPrompt } from "../expansion/expand.ts";
 import { ParseError } from "../syntax/scanner.ts";
 import { ShellError } from "./errors.ts";

@@ -1,5 +1,4 @@
-import { SIGNAL_NAMES, Signal } from "../../../worker/process/signals.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import { SIGNAL_NAMES, Signal, type Task } from "../../../worker/syscalls.ts";
 import type { Command } from "../syntax/ast.ts";
 import { Interrupted, ShellExit } from "./errors.ts";
 import type { Shell } from "./shell.ts";

@@ -1,5 +1,5 @@
 import { concatenate } from "../../../programs/kit/text.ts";
-import type { Process } from "../../../worker/process/process.ts";
+import type { Process } from "../../../worker/syscalls.ts";
 import { evaluate } from "./arithmetic.ts";
 import { type Key, ShellArray } from "./array.ts";
 import { ShellError } from "./errors.ts";

@@ -1,6 +1,6 @@
 import { isAscii, nextIndex } from "../../../programs/kit/text.ts";
 import type { Pattern } from "../../../programs/pattern/pattern.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import type { Shell } from "../executor/shell.ts";
 
 const STEP_UNITS = 50;

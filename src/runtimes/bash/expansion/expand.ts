@@ -1,6 +1,6 @@
 import { HOME, USER_NAME } from "../../../programs/kit/identity.ts";
 import { escapePattern } from "../../../programs/pattern/parse.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import { evaluate } from "../executor/arithmetic.ts";
 import type { Key } from "../executor/array.ts";
 import { descend, drive } from "../executor/descend.ts";

@@ -1,11 +1,11 @@
 import { attempt } from "../../../fs/errno.ts";
 import { compareText } from "../../../programs/kit/text.ts";
 import { Pattern } from "../../../programs/pattern/pattern.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import type { Shell } from "../executor/shell.ts";
 
 const ENTRY_UNITS = 400;
-const MOST_CACHED = 32;
+const MAX_CACHED = 32;
 const LONGEST_CACHED = 100;
 
 const patterns = new WeakMap<Shell, Map<string, Pattern>>();
@@ -23,7 +23,7 @@ export function patternOf(
   if (pattern) return pattern;
   shell.process.charge(20 * source.length);
   pattern = new Pattern(source, { extglob, ignoreCase });
-  if (cache.size >= MOST_CACHED) cache.clear();
+  if (cache.size >= MAX_CACHED) cache.clear();
   if (source.length <= LONGEST_CACHED) patterns.set(shell, cache.set(key, pattern));
   return pattern;
 }

@@ -2,7 +2,7 @@ import { readEscapes } from "../../../programs/kit/escapes.ts";
 import { splitIntoBytes } from "../../../programs/kit/locale.ts";
 import { alwaysQuoted, doubleQuoted } from "../../../programs/kit/quote.ts";
 import { byteLength, characterCount, joinRawBytes, sliceCharacters } from "../../../programs/kit/text.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import { ShellArray } from "../executor/array.ts";
 import { FatalError, ShellError } from "../executor/errors.ts";
 import { optionLetters } from "../executor/options.ts";

@@ -1,6 +1,6 @@
 import { concatenate } from "../../../programs/kit/text.ts";
 import { escapePattern } from "../../../programs/pattern/parse.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import type { Shell } from "../executor/shell.ts";
 import { detached } from "../executor/storage.ts";
 

@@ -21,7 +21,7 @@ export function abbreviate(shell: Shell, path: string): string {
 
 function valueOfEscape(shell: Shell, code: string): string {
   const format = code.startsWith("D{") ? code.slice(2, -1) || "%X" : TIME_FORMATS[code];
-  if (format) return formatTime(format, { ms: shell.process.job.clock.nowMs() }, zoneOf(shell.variables.get("TZ")));
+  if (format) return formatTime(format, { ms: shell.process.clock.nowMs() }, zoneOf(shell.variables.get("TZ")));
   if (/^[0-7aenr\\]/.test(code)) return readEscapes(`\\${code}`, "quotes").text;
   const folder = abbreviate(shell, shell.cwd);
   const values: Record<string, string> = {

@@ -1,9 +1,7 @@
 import { joinBytes } from "../../../fs/content.ts";
 import { decode, unfinishedBytes } from "../../../programs/kit/text.ts";
 import { CHUNK_BYTES } from "../../../programs/kit/writer.ts";
-import type { OpenFile } from "../../../worker/files/open-file.ts";
-import { PipeEnd } from "../../../worker/files/pipe.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import { type OpenFile, PipeEnd, type Task } from "../../../worker/syscalls.ts";
 import { fork, openPipe, waitFor } from "../executor/processes.ts";
 import type { Shell } from "../executor/shell.ts";
 import { handleSignals, isDoomed } from "../executor/traps.ts";

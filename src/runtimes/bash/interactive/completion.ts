@@ -1,5 +1,5 @@
 import { attempt } from "../../../fs/errno.ts";
-import type { ProcessFiles } from "../../../worker/files/process-files.ts";
+import type { ProcessFiles } from "../../../worker/syscalls.ts";
 import type { Completion } from "./line-editor.ts";
 
 /** What the shell knows by name. */

@@ -1,8 +1,4 @@
-import { type Budget, Stopped } from "../../../limits/budget.ts";
-import { COOKED, type Tty } from "../../../worker/files/tty.ts";
-import type { Process } from "../../../worker/process/process.ts";
-import { Signal } from "../../../worker/process/signals.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import { COOKED, type Process, Signal, Stopped, type Task, type Tty } from "../../../worker/syscalls.ts";
 import type { Session } from "../session.ts";
 import { LINE_START, placeAfter } from "./columns.ts";
 import { complete } from "./completion.ts";
@@ -12,7 +8,7 @@ const READ_BYTES = 4096;
 const INTERRUPTED = 128 + Signal.INT;
 const KILLED = 128 + Signal.KILL;
 
-function describeStop({ stoppedBy, limits }: Budget): string {
+function describeStop({ usage, limits }: Process): string {
   const sentences: Partial<Record<string, string>> = {
     timeout: `the time limit of ${limits.timeoutMs} ms was reached`,
     fuel: `the fuel limit of ${limits.fuel} was reached`,
@@ -20,7 +16,7 @@ function describeStop({ stoppedBy, limits }: Budget): string {
     memory: `the memory limit of ${limits.memoryBytes} bytes was reached`,
     stack: "the stack overflowed",
   };
-  return sentences[stoppedBy ?? "timeout"] ?? "a program crashed";
+  return sentences[usage.stoppedBy ?? "timeout"] ?? "a program crashed";
 }
 
 /** Reads a shell's commands from a terminal. */
@@ -69,7 +65,7 @@ class Prompter {
     } while (session.isIncomplete(text));
     this.#endLine();
     // Limits count for each command line anew.
-    if (!this.#process.parent) this.#process.job.renew(this.#process);
+    if (!this.#process.parent) this.#process.renewLimits();
     yield* session.run(text);
     // A Ctrl-C that the command has answered must not cancel the next line too.
     this.#process.signals.pending.delete(Signal.INT);
@@ -78,9 +74,8 @@ class Prompter {
 
   /** Goes on after a limit has stopped a command, with every other process ended. */
   recover(): void {
-    const { job } = this.#process;
-    const reason = describeStop(job.budget);
-    const failure = job.renew(this.#process);
+    const reason = describeStop(this.#process);
+    const failure = this.#process.renewLimits();
     this.#editor.drop();
     this.#endLine();
     this.#tty.show(`bash: stopped: ${failure?.message ?? reason}\n`);
@@ -130,7 +125,7 @@ export function* interact(session: Session): Task<void> {
     try {
       goesOn = yield* prompter.runNext();
     } catch (error) {
-      if (!(error instanceof Stopped) || process.parent || process.job.budget.stoppedBy === "abort") throw error;
+      if (!(error instanceof Stopped) || process.parent || process.usage.stoppedBy === "abort") throw error;
       prompter.recover();
     }
   }

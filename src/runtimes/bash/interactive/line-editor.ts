@@ -1,11 +1,11 @@
-import type { LineDiscipline, Tty } from "../../../worker/files/tty.ts";
+import type { LineDiscipline, Tty } from "../../../worker/syscalls.ts";
 import { widthOf } from "./columns.ts";
 import { type Action, KeyReader } from "./keys.ts";
 import { LineView } from "./line-view.ts";
 
 const LONGEST_LINE = 65_536;
-const MOST_HISTORY = 500;
-const MOST_LISTED = 200;
+const MAX_HISTORY = 500;
+const MAX_LISTED = 200;
 
 export interface Completion {
   /** What to add at the cursor. */
@@ -25,7 +25,7 @@ const isWordPart = (character: string): boolean => /[\p{L}\p{N}]/u.test(characte
 const isNotBlank = (character: string): boolean => !/\s/.test(character);
 
 function inColumns(choices: readonly string[], cols: number): string {
-  const shown = choices.slice(0, MOST_LISTED).map((choice) => choice.replace(/\p{Cc}/gu, "?"));
+  const shown = choices.slice(0, MAX_LISTED).map((choice) => choice.replace(/\p{Cc}/gu, "?"));
   const measure = (text: string): number => [...text].reduce((sum, character) => sum + widthOf(character), 0);
   const width = Math.max(...shown.map(measure)) + 2;
   const rows = Math.ceil(shown.length / Math.max(1, Math.floor(cols / width)));
@@ -81,7 +81,7 @@ export class LineEditor implements LineDiscipline {
     const isShown = this.#tty.mode.echo;
     this.drop();
     if (isShown) this.#tty.show(ending);
-    if (isShown && text.trim() && text !== history.at(-1) && history.push(text) > MOST_HISTORY) history.shift();
+    if (isShown && text.trim() && text !== history.at(-1) && history.push(text) > MAX_HISTORY) history.shift();
     return encoder.encode(text + ending);
   }
 

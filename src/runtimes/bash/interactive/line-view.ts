@@ -1,4 +1,4 @@
-import type { Tty } from "../../../worker/files/tty.ts";
+import type { Tty } from "../../../worker/syscalls.ts";
 import { LINE_START, type Place, placeAfter } from "./columns.ts";
 
 const CSI = "\x1b[";

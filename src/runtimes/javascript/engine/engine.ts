@@ -1,8 +1,4 @@
-import { compileEngine, withRoom } from "../../../worker/loading/instances.ts";
-import { Loading } from "../../../worker/loading/loading.ts";
-import { Spares } from "../../../worker/loading/spares.ts";
-import type { Process, System } from "../../../worker/process/process.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import { type Loader, Loading, type Process, Spares, type Task } from "../../../worker/syscalls.ts";
 import { BootDriver } from "./boot-driver.ts";
 import { callEngine } from "./engine-calls.ts";
 import { HEAP_BASE, HEAP_END_POINTER, Runtime, Slot, STATIC_END } from "./layout.ts";
@@ -53,13 +49,13 @@ export class Engine {
     this.#create = create;
   }
 
-  static *load(system: System): Task<Engine> {
-    const { assets, host } = system;
+  static *load(loader: Loader): Task<Engine> {
+    const { assets } = loader;
     assets.request("node-core");
-    const module = yield* compileEngine(system, "quickjs");
+    const module = yield* loader.compileEngine("quickjs");
     const library = unpackLibrary(yield* assets.load("node-core"));
-    const create = (): Machine => new Machine(module, host.hasJspi);
-    const machine = yield* withRoom(system, create);
+    const create = (): Machine => new Machine(module, loader.hasJspi);
+    const machine = yield* loader.withRoom(create);
     const engine = new Engine(library, boot(machine, library), create);
     engine.release(machine);
     return engine;
@@ -68,15 +64,14 @@ export class Engine {
   /** Fetches the part of the library that a hello world does without. */
   *loadRest(process: Process): Task<void> {
     if (this.#isWhole) return;
-    const rest = unpackLibrary(yield* process.load(process.system.assets.load("node-library")));
+    const rest = unpackLibrary(yield* process.load(process.loader.assets.load("node-library")));
     [this.library, this.#isWhole] = [new Map([...this.library, ...rest]), true];
   }
 
   /** A realm in the state of the image. */
   *acquire(process: Process): Task<Realm> {
     const create = (): Machine => this.#reset(this.#create());
-    const machine =
-      this.#idle.take(process.memory.available) ?? (yield* process.load(withRoom(process.system, create)));
+    const machine = this.#idle.take(process.memory.available) ?? (yield* process.load(process.loader.withRoom(create)));
     return new Realm(machine, this.image.runtime, this.image.context);
   }
 
@@ -102,7 +97,7 @@ export class Engine {
 
 let loading: Loading<Engine> | undefined;
 
-export function engineOf(system: System): Loading<Engine> {
-  loading ??= new Loading(() => Engine.load(system));
+export function engineOf(loader: Loader): Loading<Engine> {
+  loading ??= new Loading(() => Engine.load(loader));
   return loading;
 }

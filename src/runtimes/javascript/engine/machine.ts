@@ -1,5 +1,5 @@
 import { Hook, MeterExport } from "../../../limits/meter-exports.ts";
-import { promising, Suspending } from "../../../worker/scheduling/jspi.ts";
+import { promising, Suspending } from "../../../worker/syscalls.ts";
 import { Heap } from "./heap.ts";
 import { Register, Step } from "./layout.ts";
 import { UNDEFINED, type Value } from "./value.ts";

@@ -1,17 +1,21 @@
 import { joinBytes } from "../../../fs/content.ts";
 import { ErrnoError } from "../../../fs/errno.ts";
 import { O_RDWR } from "../../../fs/open-flags.ts";
-import { type OpenFile, waitForFiles } from "../../../worker/files/open-file.ts";
-import { Children, type Launch } from "../../../worker/process/children.ts";
-import type { Ending } from "../../../worker/process/ending.ts";
-import type { Process } from "../../../worker/process/process.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import {
+  Children,
+  type Ending,
+  type OpenFile,
+  type Process,
+  type SpawnRequest,
+  type Task,
+  waitForFiles,
+} from "../../../worker/syscalls.ts";
 import { writeWhatFits } from "./process.ts";
 import type { ProcessContext } from "./service.ts";
 
 /** One of a child's descriptors: one of ours, a new pipe that it reads or writes, or /dev/null. */
 /** What a child is to run, and in what surroundings. */
-export type ChildProgram = Launch;
+export type ChildProgram = SpawnRequest;
 
 export type Slot = number | "reads" | "writes" | "ignore";
 export type Failure = { readonly code: string; readonly errno: number };
@@ -83,7 +87,7 @@ export default function createChildrenService({ process, files, charge, hold }: 
     options: SyncOptions,
     releases: (() => void)[],
   ): Task<Finished> {
-    const { clock } = process.job;
+    const { clock } = process;
     const open = new Set(fds.filter((fd) => fd !== null));
     const close = (fd: number): void => void (open.delete(fd) && files.close(fd));
     const [inputFd = null] = fds;

@@ -1,5 +1,5 @@
 import { bytesToHex } from "@noble/hashes/utils.js";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import { cryptBlocks, cryptStream, gcmTag } from "./crypto/aes.ts";
 import { hkdf, pbkdf2, scrypt } from "./crypto/derive.ts";
 import { type Hasher, type HashName, keyedHasher, plainHasher } from "./crypto/hashes.ts";

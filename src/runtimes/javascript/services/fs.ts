@@ -1,8 +1,6 @@
 import { attempt, ErrnoError } from "../../../fs/errno.ts";
 import type { Stat } from "../../../fs/inode.ts";
-import type { OpenFile } from "../../../worker/files/open-file.ts";
-import type { ProcessFiles } from "../../../worker/files/process-files.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { OpenFile, ProcessFiles, Task } from "../../../worker/syscalls.ts";
 import type { ServiceContext } from "./service.ts";
 
 /** The fuel for one call, or for one entry of a listing. */

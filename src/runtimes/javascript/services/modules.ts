@@ -1,6 +1,6 @@
 import { parse as lexCommonJs } from "cjs-module-lexer";
 import { resolvePath } from "../../../fs/paths.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import { isTypeScript } from "../typescript/compile.ts";
 import { pathOf, urlOf } from "./modules/file-url.ts";
 import { hasModuleSyntax, importedNames, withCommonJsScope, withImportAttributes } from "./modules/module-text.ts";

@@ -1,14 +1,20 @@
 import { attempt, ERRNOS, ErrnoError } from "../../../fs/errno.ts";
 import { O_RDWR } from "../../../fs/open-flags.ts";
-import { eventFile } from "../../../worker/files/event-file.ts";
-import { type OpenFile, roomIn, waitForFiles } from "../../../worker/files/open-file.ts";
-import { PipeEnd } from "../../../worker/files/pipe.ts";
-import { COOKED, RAW } from "../../../worker/files/tty.ts";
-import { Socket } from "../../../worker/net/socket.ts";
-import { Exited } from "../../../worker/process/ending.ts";
-import type { Process } from "../../../worker/process/process.ts";
-import type { SignalAction } from "../../../worker/process/signals.ts";
-import type { Task, Wait } from "../../../worker/scheduling/task.ts";
+import {
+  COOKED,
+  Exited,
+  eventFile,
+  type OpenFile,
+  PipeEnd,
+  type Process,
+  RAW,
+  roomIn,
+  type SignalAction,
+  Socket,
+  type Task,
+  type Wait,
+  waitForFiles,
+} from "../../../worker/syscalls.ts";
 import type { ProcessContext } from "./service.ts";
 
 export interface ProcessService {
@@ -72,7 +78,7 @@ export default function createProcessService({
   heapUsed,
   clockWatch,
 }: ProcessContext): ProcessService {
-  const { job, memory, signals } = process;
+  const { memory, signals } = process;
   function* read(fd: number, most: number): Task<Uint8Array> {
     const bytes = new Uint8Array(Math.min(most, MAX_READ_BYTES));
     const length = yield* files.get(fd).read(bytes, null);
@@ -118,8 +124,8 @@ export default function createProcessService({
         FIRST_HIDDEN_FD,
       ),
     takeSignal: (): number | undefined => signals.take(),
-    monotonicMs: job.clock.monotonicMs,
-    readClock: (): number => clockWatch.note(job.clock.monotonicMs()),
+    monotonicMs: process.clock.monotonicMs,
+    readClock: (): number => clockWatch.note(process.clock.monotonicMs()),
     takeSpunMs: (): number => clockWatch.takeSpunMs(),
     cwd: (): string => files.cwd,
     chdir(path: string): ReturnType<ProcessService["chdir"]> {
@@ -137,11 +143,11 @@ export default function createProcessService({
       return before;
     },
     memory: (): ReturnType<ProcessService["memory"]> => ({
-      limit: job.budget.limits.memoryBytes,
+      limit: process.limits.memoryBytes,
       used: memory.used,
       live: heapUsed(),
     }),
-    wasRefusedMemory: (): boolean => job.budget.refusedBy === "memory",
+    wasRefusedMemory: (): boolean => process.usage.refusedBy === "memory",
     exit(code: number): never {
       throw new Exited(code);
     },

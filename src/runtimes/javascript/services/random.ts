@@ -1,4 +1,4 @@
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import type { ServiceContext } from "./service.ts";
 
 const SLICE_BYTES = 65536;

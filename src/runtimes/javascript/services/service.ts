@@ -1,6 +1,4 @@
-import type { ProcessFiles } from "../../../worker/files/process-files.ts";
-import type { Process } from "../../../worker/process/process.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Process, ProcessFiles, Task } from "../../../worker/syscalls.ts";
 import type { ClockWatch } from "../clock-watch.ts";
 import type { Scripts } from "../scripts.ts";
 

@@ -1,4 +1,4 @@
-import { type SocketCalls, socketCalls } from "../../../worker/net/socket-calls.ts";
+import { type SocketCalls, socketCalls } from "../../../worker/syscalls.ts";
 import type { ProcessContext } from "./service.ts";
 
 export type SocketsService = SocketCalls;

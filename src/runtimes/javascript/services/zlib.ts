@@ -14,7 +14,7 @@ import {
   zlibInflateSetDictionary,
 } from "pako";
 import { crc32 } from "../../../fs/archive/crc32.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import { Handles } from "./handles.ts";
 import type { ServiceContext } from "./service.ts";
 

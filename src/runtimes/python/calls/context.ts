@@ -1,6 +1,4 @@
-import type { OpenFile } from "../../../worker/files/open-file.ts";
-import type { Process } from "../../../worker/process/process.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { OpenFile, Process, Task } from "../../../worker/syscalls.ts";
 import type { GuestMemory } from "../engine/memory.ts";
 import type { Library } from "../library/library.ts";
 import type { HeldOutput } from "./held-output.ts";

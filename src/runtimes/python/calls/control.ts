@@ -1,11 +1,15 @@
 import { attempt, ErrnoError } from "../../../fs/errno.ts";
-import type { OpenFile } from "../../../worker/files/open-file.ts";
-import { socketCalls } from "../../../worker/net/socket-calls.ts";
-import type { CellOutcome } from "../../../worker/process/cells.ts";
-import { Children, type Launch } from "../../../worker/process/children.ts";
-import { interruptible, type SignalAction } from "../../../worker/process/signals.ts";
-import { CannotBlock } from "../../../worker/scheduling/scheduler.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import {
+  CannotBlock,
+  type CellOutcome,
+  Children,
+  interruptible,
+  type OpenFile,
+  type SignalAction,
+  type SpawnRequest,
+  socketCalls,
+  type Task,
+} from "../../../worker/syscalls.ts";
 import { type CallContext, type Calls, isTask } from "./context.ts";
 
 const UNITS_PER_BYTE = 10;
@@ -21,12 +25,12 @@ type OnCellEnd = (outcome: CellOutcome) => void;
 
 /** By the names that guest/_sandglass uses. */
 function processRequests({ process, memory, mappings, zone }: CallContext, onCellEnd: OnCellEnd): Requests {
-  const { files, job, system } = process;
+  const { files } = process;
   const children = new Children(process);
   return {
     ...Object.fromEntries(Object.entries(socketCalls(process)).map(([name, call]) => [`socket.${name}`, call])),
     /** `shared` pairs each of the child's descriptors with the parent's. */
-    spawn(launch: Launch, shared: [number, number][], umask: number): number {
+    spawn(launch: SpawnRequest, shared: [number, number][], umask: number): number {
       const descriptors = new Map<number, OpenFile>();
       for (const [fd, own] of shared) {
         const file = attempt(() => files.get(own));
@@ -53,16 +57,16 @@ function processRequests({ process, memory, mappings, zone }: CallContext, onCel
     kill: (pid: number, signal: number): void => children.kill(pid, signal),
     ids: (): number[] => [process.pid, process.parent?.pid ?? 1],
     groupOf(pid: number): number {
-      const found = job.processes.find((other) => other.pid === (pid || process.pid));
+      const found = process.processes.find((other) => other.pid === (pid || process.pid));
       if (!found) throw new ErrnoError("ESRCH");
       return found.group;
     },
     limitChildren(ms: number | null): void {
-      process.childDeadline = ms === null ? undefined : job.clock.monotonicMs() + Number(ms);
+      process.childDeadline = ms === null ? undefined : process.clock.monotonicMs() + Number(ms);
     },
     handleSignal: (signal: number, action: number): void => process.signals.set(signal, ACTIONS[action] ?? "default"),
     setZone: (setting: string): void => zone.choose(String(setting)),
-    isProgram: (path: string): boolean => /^\/usr\/bin\//.test(path) && system.programs.isBuiltIn(path),
+    isProgram: (path: string): boolean => /^\/usr\/bin\//.test(path) && process.programs.isBuiltIn(path),
   };
 }
 

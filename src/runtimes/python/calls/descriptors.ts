@@ -1,10 +1,6 @@
 import { ErrnoError } from "../../../fs/errno.ts";
 import { O_APPEND, O_RDONLY, O_WRONLY } from "../../../fs/open-flags.ts";
-import { InodeFile } from "../../../worker/files/inode-file.ts";
-import { type OpenFile, roomIn } from "../../../worker/files/open-file.ts";
-import { PipeEnd } from "../../../worker/files/pipe.ts";
-import { interruptible } from "../../../worker/process/signals.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import { InodeFile, interruptible, type OpenFile, PipeEnd, roomIn, type Task } from "../../../worker/syscalls.ts";
 import { LibraryFile, libraryStat } from "../library/library-file.ts";
 import { BYTES_PER_UNIT, type CallContext, type Calls } from "./context.ts";
 import { CallError } from "./errno.ts";
@@ -13,7 +9,7 @@ import { DIRECTORY_ENTRY_BYTES, type DirectoryEntry, writeDirectoryEntry, writeS
 
 const O_NONBLOCK = 0o4000;
 const SETTABLE_FLAGS = O_APPEND | O_NONBLOCK;
-const MOST_VECTORS = 1024;
+const MAX_VECTORS = 1024;
 const UNITS_PER_ENTRY = 500;
 const UNITS_PER_WRITE = 2000;
 
@@ -48,7 +44,7 @@ export function descriptorCalls(context: CallContext): Calls {
     [vectors, count, position, into]: [vectors: number, count: number, position: bigint, into: number],
     move: (fd: number, buffer: Uint8Array, position: number | null, movedSoFar: number) => Task<number>,
   ): Task<number> {
-    if (count > MOST_VECTORS || position < -1n) throw new ErrnoError("EINVAL");
+    if (count > MAX_VECTORS || position < -1n) throw new ErrnoError("EINVAL");
     let total = 0;
     mappings.synchronizeFile(files.get(fd));
     for (let index = 0; index < count; index++) {
@@ -87,7 +83,7 @@ export function descriptorCalls(context: CallContext): Calls {
 
   /** True for a pipe that no other process can ever fill or empty. */
   function isOwnPipe(file: OpenFile): boolean {
-    return file instanceof PipeEnd && process.job.processes.length === 1;
+    return file instanceof PipeEnd && process.processes.length === 1;
   }
 
   function listingOf(file: InodeFile | LibraryFile): readonly DirectoryEntry[] {

@@ -1,6 +1,4 @@
-import { InodeFile } from "../../../worker/files/inode-file.ts";
-import { type OpenFile, roomIn } from "../../../worker/files/open-file.ts";
-import type { Process } from "../../../worker/process/process.ts";
+import { InodeFile, type OpenFile, type Process, roomIn } from "../../../worker/syscalls.ts";
 import { Address, HELD_BYTES } from "../engine/layout.ts";
 import type { GuestMemory } from "../engine/memory.ts";
 

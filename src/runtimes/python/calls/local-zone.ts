@@ -1,5 +1,5 @@
 import { attempt } from "../../../fs/errno.ts";
-import type { Process } from "../../../worker/process/process.ts";
+import type { Process } from "../../../worker/syscalls.ts";
 import { type Library, TIME_ZONES } from "../library/library.ts";
 import { inflate } from "../library/library-file.ts";
 import { type Period, readRule, readTzif, type Zone } from "./zones.ts";

@@ -1,8 +1,5 @@
 import { ErrnoError } from "../../../fs/errno.ts";
-import { InodeFile } from "../../../worker/files/inode-file.ts";
-import { conflictsWith, type Lock, setLock } from "../../../worker/files/locks.ts";
-import { interruptible } from "../../../worker/process/signals.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import { conflictsWith, InodeFile, interruptible, type Lock, setLock, type Task } from "../../../worker/syscalls.ts";
 import type { CallContext } from "./context.ts";
 
 interface LockCommand {

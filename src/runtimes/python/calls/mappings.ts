@@ -2,10 +2,7 @@ import { CHUNK_BYTES, type Content, piecesOf, readContent } from "../../../fs/co
 import { attempt, ErrnoError } from "../../../fs/errno.ts";
 import type { FileInode } from "../../../fs/inode.ts";
 import { O_ACCMODE, O_RDONLY, O_RDWR } from "../../../fs/open-flags.ts";
-import { InodeFile } from "../../../worker/files/inode-file.ts";
-import type { OpenFile } from "../../../worker/files/open-file.ts";
-import type { Process } from "../../../worker/process/process.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import { InodeFile, type OpenFile, type Process, type Task } from "../../../worker/syscalls.ts";
 import type { GuestMemory } from "../engine/memory.ts";
 import { BYTES_PER_UNIT, type CallContext, type Calls } from "./context.ts";
 import { CallError } from "./errno.ts";

@@ -1,8 +1,7 @@
 import { ErrnoError } from "../../../fs/errno.ts";
 import { O_ACCMODE, O_CREAT, O_DIRECTORY, O_TRUNC, O_WRONLY } from "../../../fs/open-flags.ts";
 import { pathOf } from "../../../fs/tree.ts";
-import { InodeFile } from "../../../worker/files/inode-file.ts";
-import type { PathAt } from "../../../worker/files/process-files.ts";
+import { InodeFile, type PathAt } from "../../../worker/syscalls.ts";
 import type { LibraryEntry } from "../library/library.ts";
 import { LibraryFile, libraryStat } from "../library/library-file.ts";
 import type { CallContext, Calls } from "./context.ts";
@@ -82,7 +81,7 @@ export function pathCalls({ process, memory, library, flags: openFlags }: CallCo
       files.setAttributes(changeable(pathAt(fd, path)), { mode }, !(flags & AT_SYMLINK_NOFOLLOW));
     },
     setTimes(fd: number, path: number, times: number, flags: number): void {
-      const now = process.job.clock.nowMs();
+      const now = process.clock.nowMs();
       const [atimeMs, mtimeMs] = times ? [0, 16].map((at) => readFileTime(memory, times + at, now)) : [now, now];
       const target = path && memory.path(path) ? changeable(pathAt(fd, path)) : fd;
       files.setAttributes(target, { atimeMs, mtimeMs }, !(flags & AT_SYMLINK_NOFOLLOW));

@@ -1,7 +1,5 @@
 import { attempt, ErrnoError } from "../../../fs/errno.ts";
-import { type OpenFile, roomIn, waitForFiles } from "../../../worker/files/open-file.ts";
-import type { Process } from "../../../worker/process/process.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import { type OpenFile, type Process, roomIn, type Task, waitForFiles } from "../../../worker/syscalls.ts";
 import { Variable } from "../engine/layout.ts";
 import type { GuestMemory } from "../engine/memory.ts";
 import { readTm, TM_IS_SUMMER, writeTm } from "./calendar.ts";
@@ -10,7 +8,7 @@ import { Errno } from "./errno.ts";
 
 const NEVER = Number.POSITIVE_INFINITY;
 const Poll = { readable: 1, writable: 4, invalid: 32 } as const;
-const MOST_POLLED = 4096;
+const MAX_POLLED = 4096;
 const RANDOM_SLICE_BYTES = 65_536;
 const UNITS_PER_RANDOM_BYTE = 10;
 
@@ -31,8 +29,10 @@ export class Alarms {
 
   /** The result of a call that an alarm or a signal may have cut short. */
   outcome(): number {
-    const { job, signals } = this.#process;
-    return signals.pending.size > 0 || (this.next !== NEVER && job.clock.monotonicMs() >= this.next) ? -Errno.EINTR : 0;
+    const { signals } = this.#process;
+    return signals.pending.size > 0 || (this.next !== NEVER && this.#process.clock.monotonicMs() >= this.next)
+      ? -Errno.EINTR
+      : 0;
   }
 
   *checkpoint(): Task<number> {
@@ -43,7 +43,7 @@ export class Alarms {
 
 /** Clocks, waiting and chance: all that `deterministic` replaces. */
 export function timeCalls({ process, memory, mappings, zone }: CallContext, alarms: Alarms): Calls {
-  const { clock, fillRandom } = process.job;
+  const { clock, fillRandom } = process;
   let waitedMs = 0;
 
   function* waitUntil(deadline: number, readers: OpenFile[] = [], writers: OpenFile[] = []): Task<void> {
@@ -72,7 +72,7 @@ export function timeCalls({ process, memory, mappings, zone }: CallContext, alar
       return alarms.outcome();
     },
     *poll(address: number, count: number, timeoutMs: number): Task<number> {
-      if (count < 0 || count > MOST_POLLED) throw new ErrnoError("EINVAL");
+      if (count < 0 || count > MAX_POLLED) throw new ErrnoError("EINVAL");
       process.charge(count * 100);
       const entries = Array.from({ length: count }, (_, index) => memory.struct(address + index * 8, 8));
       const watched = entries.filter((entry) => entry.getInt32(0, true) >= 0);

@@ -1,13 +1,10 @@
-import { compileEngine, withRoom } from "../../../worker/loading/instances.ts";
-import { Spares } from "../../../worker/loading/spares.ts";
-import type { System } from "../../../worker/process/process.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import { type Loader, Spares, type Task } from "../../../worker/syscalls.ts";
 import { Library } from "../library/library.ts";
 import { Address, Variable } from "./layout.ts";
 import { Machine } from "./machine.ts";
 
 const USUAL_BYTES = 44 * 1024 * 1024;
-const MOST_IDLE = 2;
+const MAX_IDLE = 2;
 
 /** This worker's CPython: compiled once, and copied from its image for each process. */
 export class Engine {
@@ -16,7 +13,7 @@ export class Engine {
   /** Memory as the build left it, without the stack. */
   readonly #image: Uint8Array;
   readonly #canSuspend: boolean;
-  readonly #idle = new Spares<Machine>(USUAL_BYTES, MOST_IDLE);
+  readonly #idle = new Spares<Machine>(USUAL_BYTES, MAX_IDLE);
 
   private constructor(module: WebAssembly.Module, image: Uint8Array, library: Library, canSuspend: boolean) {
     this.#module = module;
@@ -25,13 +22,13 @@ export class Engine {
     this.#canSuspend = canSuspend;
   }
 
-  static *load(system: System): Task<Engine> {
-    const { assets, host } = system;
-    const module = yield* compileEngine(system, "python");
+  static *load(loader: Loader): Task<Engine> {
+    const { assets } = loader;
+    const module = yield* loader.compileEngine("python");
     const image = yield* assets.load("python-image");
     const library = new Library(yield* assets.load("python-library"));
-    const engine = new Engine(module, image, library, host.hasJspi);
-    engine.#idle.keep(yield* engine.create(system), 0, 0);
+    const engine = new Engine(module, image, library, loader.hasJspi);
+    engine.#idle.keep(yield* engine.create(loader), 0, 0);
     return engine;
   }
 
@@ -40,8 +37,8 @@ export class Engine {
     return this.#idle.take(memoryBytes);
   }
 
-  create(system: System): Task<Machine> {
-    return withRoom(system, () => this.#create());
+  create(loader: Loader): Task<Machine> {
+    return loader.withRoom(() => this.#create());
   }
 
   #create(): Machine {

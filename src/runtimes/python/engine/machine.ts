@@ -1,5 +1,5 @@
 import { Hook, MeterExport } from "../../../limits/meter-exports.ts";
-import { promising, Suspending } from "../../../worker/scheduling/jspi.ts";
+import { promising, Suspending } from "../../../worker/syscalls.ts";
 import { GuestMemory } from "./memory.ts";
 
 type Evaluate = (thread: number, frame: number, throws: number) => number;

@@ -1,9 +1,7 @@
 import { inflateRaw } from "pako";
 import { ErrnoError } from "../../../fs/errno.ts";
 import { type Stat, timesAt } from "../../../fs/inode.ts";
-import type { OpenFile } from "../../../worker/files/open-file.ts";
-import type { Process } from "../../../worker/process/process.ts";
-import { done, type Task } from "../../../worker/scheduling/task.ts";
+import { done, type OpenFile, type Process, type Task } from "../../../worker/syscalls.ts";
 import type { LibraryEntry } from "./library.ts";
 
 const TIMES = timesAt(Date.UTC(2025, 0, 1));

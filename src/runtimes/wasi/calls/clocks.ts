@@ -1,4 +1,4 @@
-import type { Clock } from "../../../worker/process/clock.ts";
+import type { Clock } from "../../../worker/syscalls.ts";
 import { Failure } from "../errno.ts";
 import { type Guest, type SystemCalls, systemCall } from "../system-call.ts";
 
@@ -32,7 +32,7 @@ function getResolution({ memory }: Guest, id: number, result: number): void {
 }
 
 function getTime({ memory, process }: Guest, id: number, _precision: bigint, result: number): void {
-  memory.record(result, 8).setBigUint64(0, readClock(process.job.clock, id), true);
+  memory.record(result, 8).setBigUint64(0, readClock(process.clock, id), true);
 }
 
 export const clockCalls: SystemCalls = {

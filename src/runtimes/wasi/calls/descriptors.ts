@@ -1,4 +1,4 @@
-import { InodeFile } from "../../../worker/files/inode-file.ts";
+import { InodeFile } from "../../../worker/syscalls.ts";
 import { FdFlag } from "../descriptors.ts";
 import { Failure } from "../errno.ts";
 import { cleared } from "../guest-memory.ts";

@@ -1,6 +1,6 @@
 import { type DirectoryInode, READ } from "../../../fs/inode.ts";
 import { inodeAt } from "../../../fs/tree.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import { type ListedName, Listing } from "../listing.ts";
 import { pathArgument } from "../path-argument.ts";
 import { Right } from "../rights.ts";

@@ -1,7 +1,4 @@
-import { InodeFile } from "../../../worker/files/inode-file.ts";
-import type { OpenFile } from "../../../worker/files/open-file.ts";
-import { waitForFiles } from "../../../worker/files/open-file.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import { InodeFile, type OpenFile, type Task, waitForFiles } from "../../../worker/syscalls.ts";
 import { errnoOf, Failure } from "../errno.ts";
 import { cleared } from "../guest-memory.ts";
 import { Right } from "../rights.ts";
@@ -11,7 +8,7 @@ import { NS_PER_MS, readClock } from "./clocks.ts";
 const SUBSCRIPTION_BYTES = 48;
 const EVENT_BYTES = 32;
 /** Enough to ask two things of every descriptor, and to set as many timers. */
-const MOST_SUBSCRIPTIONS = 4096;
+const MAX_SUBSCRIPTIONS = 4096;
 
 const CLOCK = 0;
 const READ = 1;
@@ -31,9 +28,9 @@ interface Subscription {
 function dueTime({ process }: Guest, record: DataView, nowMs: number): number {
   const flags = record.getUint16(40, true);
   if (flags > ABSOLUTE) throw new Failure("EINVAL");
-  const now = readClock(process.job.clock, record.getUint32(16, true));
+  const now = readClock(process.clock, record.getUint32(16, true));
   const delayMs = Number(record.getBigUint64(24, true) - (flags === ABSOLUTE ? now : 0n)) / NS_PER_MS;
-  return (flags === ABSOLUTE ? process.job.clock.monotonicMs() : nowMs) + delayMs;
+  return (flags === ABSOLUTE ? process.clock.monotonicMs() : nowMs) + delayMs;
 }
 
 function readSubscription(guest: Guest, address: number, nowMs: number): Subscription {
@@ -61,8 +58,8 @@ function writeEvent(event: DataView, { userData, type, errno = 0, reading }: Sub
 
 function* poll(guest: Guest, listAt: number, eventsAt: number, count: number, resultAt: number): Task<void> {
   const { process, memory } = guest;
-  const { clock } = process.job;
-  if (count === 0 || count > MOST_SUBSCRIPTIONS) throw new Failure("EINVAL");
+  const { clock } = process;
+  if (count === 0 || count > MAX_SUBSCRIPTIONS) throw new Failure("EINVAL");
   const result = memory.record(resultAt, 4);
   memory.record(eventsAt, count * EVENT_BYTES);
   process.charge(count * ENTRY_UNITS);

@@ -1,6 +1,5 @@
 import { encode as encodeRaw } from "../../../fs/raw-text.ts";
-import { Exited } from "../../../worker/process/ending.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import { Exited, type Task } from "../../../worker/syscalls.ts";
 import { Failure } from "../errno.ts";
 import { type Guest, type SystemCall, type SystemCalls, systemCall } from "../system-call.ts";
 
@@ -39,7 +38,7 @@ function* getRandom({ memory, process }: Guest, address: number, length: number)
   for (let at = 0; at < length; at += RANDOM_SLICE_BYTES) {
     const slice = bytes.subarray(at, at + RANDOM_SLICE_BYTES);
     process.charge(slice.length);
-    process.job.fillRandom(slice);
+    process.fillRandom(slice);
     yield;
   }
 }

@@ -37,7 +37,7 @@ function writeStat({ memory }: Guest, resultAt: number, stat: Stat): void {
 
 function chosenTime({ process }: Guest, given: bigint, choice: number): [ms?: number, restNs?: number] {
   if (choice === 0) return [];
-  if (choice === SET_TO_NOW) return [process.job.clock.nowMs()];
+  if (choice === SET_TO_NOW) return [process.clock.nowMs()];
   if (choice !== SET_TO_GIVEN) throw new Failure("EINVAL");
   const ns = BigInt.asUintN(64, given);
   return [Number(ns / BigInt(NS_PER_MS)), Number(ns % BigInt(NS_PER_MS))];

@@ -1,12 +1,12 @@
 import { ErrnoError } from "../../../fs/errno.ts";
-import type { Task } from "../../../worker/scheduling/task.ts";
+import type { Task } from "../../../worker/syscalls.ts";
 import { FdFlag } from "../descriptors.ts";
 import { Failure } from "../errno.ts";
 import { Right } from "../rights.ts";
 import { ENTRY_UNITS, type Guest, SLICE_BYTES, type SystemCall, type SystemCalls, systemCall } from "../system-call.ts";
 
 /** As on Linux, so that the count fits a signed 32-bit number. */
-const MOST_BYTES = 0x7ffff000;
+const MAX_BYTES = 0x7ffff000;
 
 type Direction = "read" | "write";
 
@@ -37,8 +37,8 @@ function* transfer({ process, memory, descriptors }: Guest, direction: Direction
     moving: for (const buffer of buffers) {
       for (let at = 0; at < buffer.length; at += SLICE_BYTES) {
         // A read that has something to give does not wait for more.
-        if (total === MOST_BYTES || (isRead && total > 0 && !file.readable())) break moving;
-        const slice = buffer.subarray(at, at + Math.min(SLICE_BYTES, MOST_BYTES - total));
+        if (total === MAX_BYTES || (isRead && total > 0 && !file.readable())) break moving;
+        const slice = buffer.subarray(at, at + Math.min(SLICE_BYTES, MAX_BYTES - total));
         const moved = yield* file[direction](slice, position === null ? null : position + total);
         const passesSlice = Math.floor((total + moved) / SLICE_BYTES) > Math.floor(total / SLICE_BYTES);
         total += moved;

@@ -1,4 +1,4 @@
-import { capMemory, MOST_SLOTS, pagesIn } from "../../../limits/cap-memory.ts";
+import { capMemory, MAX_SLOTS, pagesIn } from "../../../limits/cap-memory.ts";
 import { createAnswerBuffer, takeAnswer } from "../answer-buffer.ts";
 import type { FileRequest, Report, Setup, ThreadHost } from "../protocol.ts";
 import type { Sdk } from "./types.ts";
@@ -38,7 +38,7 @@ function holdToLimit(memoryBytes: number, report: (message: Report) => void): vo
     compile: async (source: BufferSource) => compile(capped(source)),
     Module: new Proxy(Module, { construct: (_, [source]) => new Module(capped(source)) }),
     Memory: new Proxy(Memory, { construct: (_, [size]) => new Memory(atMost(size, pagesIn(memoryBytes))) }),
-    Table: new Proxy(Table, { construct: (_, [size]) => new Table(atMost(size, MOST_SLOTS)) }),
+    Table: new Proxy(Table, { construct: (_, [size]) => new Table(atMost(size, MAX_SLOTS)) }),
     Instance: new Proxy(Instance, {
       construct(_, [module, imports]): WebAssembly.Instance {
         const missing = Module.imports(module).find((entry) => imports?.[entry.module]?.[entry.name] === undefined);

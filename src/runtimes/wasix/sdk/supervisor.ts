@@ -2,12 +2,12 @@ import { pagesIn } from "../../../limits/cap-memory.ts";
 import {
   CHUNK_BYTES,
   type Greeting,
-  type Launch,
   MOUNTS,
   type Order,
   type Report,
   type Setup,
   type ThreadHost,
+  type WasixProgram,
 } from "../protocol.ts";
 import { loadSdk } from "./load.ts";
 import type { SdkProcess } from "./types.ts";
@@ -23,7 +23,7 @@ const OWN_WORKERS = 3;
 const PASSED_UP = ["file-request", "started", "unlinked", "failed"];
 
 /** The SDK starts its workers with this class. They get our script, whatever address it asks for. */
-function workerClass(host: ThreadHost, setup: Setup, mostWorkers: number, fail: (error: unknown) => void): unknown {
+function workerClass(host: ThreadHost, setup: Setup, maxWorkers: number, fail: (error: unknown) => void): unknown {
   let live = 0;
   return class {
     onmessage: ((event: { data: unknown }) => void) | undefined;
@@ -31,7 +31,7 @@ function workerClass(host: ThreadHost, setup: Setup, mostWorkers: number, fail: 
     readonly terminate: () => void;
 
     constructor() {
-      if (++live > mostWorkers) {
+      if (++live > maxWorkers) {
         host.parent.post({ type: "too-many-threads" } satisfies Report);
         throw new RangeError("too many threads");
       }
@@ -49,7 +49,7 @@ function workerClass(host: ThreadHost, setup: Setup, mostWorkers: number, fail: 
   };
 }
 
-async function start(host: ThreadHost, setup: Setup, { module, argv, env, cwd }: Launch): Promise<SdkProcess> {
+async function start(host: ThreadHost, setup: Setup, { module, argv, env, cwd }: WasixProgram): Promise<SdkProcess> {
   const maximum = pagesIn(OWN_BYTES + module.length * MODULE_COPIES);
   const sdk = await loadSdk(host, setup, new WebAssembly.Memory({ initial: FIRST_PAGES, maximum, shared: true }));
   sdk.setSDKUrl("unused");
@@ -84,10 +84,10 @@ async function start(host: ThreadHost, setup: Setup, { module, argv, env, cwd }:
 export function supervise(
   host: ThreadHost,
   setup: Setup,
-  launch: Launch,
+  launch: WasixProgram,
   fail: (error: unknown) => void,
 ): (order: Order) => void {
-  Object.assign(globalThis, { Worker: workerClass(host, setup, launch.mostThreads + OWN_WORKERS, fail) });
+  Object.assign(globalThis, { Worker: workerClass(host, setup, launch.maxThreads + OWN_WORKERS, fail) });
   const report = (message: Report): void => host.parent.post(message);
   const onTaken = new Map<number, () => void>();
   const started = start(host, setup, launch);

@@ -4,8 +4,8 @@
 export interface SdkProcess {
   writeStdin(bytes: Uint8Array): Promise<void>;
   closeStdin(): Promise<void>;
-  readStdout(mostBytes: number): Promise<Uint8Array | null>;
-  readStderr(mostBytes: number): Promise<Uint8Array | null>;
+  readStdout(maxBytes: number): Promise<Uint8Array | null>;
+  readStderr(maxBytes: number): Promise<Uint8Array | null>;
   wait(): Promise<{ readonly exitCode: number }>;
 }
 

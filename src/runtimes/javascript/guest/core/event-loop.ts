@@ -1,4 +1,4 @@
-import type { CellOutcome } from "../../../../worker/process/cells.ts";
+import type { CellOutcome } from "../../../../worker/syscalls.ts";
 import { monotonicMs } from "./clock.ts";
 import { loopHooks } from "./loop-hooks.ts";
 import { natives } from "./natives.ts";

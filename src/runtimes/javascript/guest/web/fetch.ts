@@ -1,6 +1,6 @@
 import type { IncomingMessage } from "node:http";
 import { type Header, hasNoBody } from "../../../../http/message.ts";
-import { MOST_REDIRECTS, redirectOf } from "../../../../http/redirect.ts";
+import { MAX_REDIRECTS, redirectOf } from "../../../../http/redirect.ts";
 import { loadBuiltin } from "../core/lazy.ts";
 
 interface Outgoing {
@@ -69,7 +69,7 @@ export async function fetch(input: RequestInfo, init?: RequestInit): Promise<Res
       return response;
     }
     if (request.redirect === "error") throw failed(new Error("unexpected redirect"));
-    if (redirects === MOST_REDIRECTS) throw failed(new Error("redirect count exceeded"));
+    if (redirects === MAX_REDIRECTS) throw failed(new Error("redirect count exceeded"));
     outgoing = next;
   }
 }

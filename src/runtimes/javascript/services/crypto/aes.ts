@@ -1,7 +1,7 @@
 // Node's ciphers answer each update at once, so these work on a part of a message, in place, and keep no state.
 import { ghash } from "@noble/ciphers/_polyval.js";
 import { cbc, ecb } from "@noble/ciphers/aes.js";
-import type { Task } from "../../../../worker/scheduling/task.ts";
+import type { Task } from "../../../../worker/syscalls.ts";
 import type { ServiceContext } from "../service.ts";
 import { checkBytes, checkCount, inSlices } from "./work.ts";
 

@@ -1,6 +1,6 @@
 // The library's PBKDF2 and HKDF cannot pause, so their short loops are here, on its HMAC.
 import { scrypt as nobleScrypt } from "@noble/hashes/scrypt.js";
-import type { Task } from "../../../../worker/scheduling/task.ts";
+import type { Task } from "../../../../worker/syscalls.ts";
 import type { ServiceContext } from "../service.ts";
 import { type HashName, keyedHasher } from "./hashes.ts";
 import { checkBytes, checkCount, inSlices } from "./work.ts";

@@ -1,5 +1,5 @@
 import { dirname } from "../../../../fs/paths.ts";
-import type { Task } from "../../../../worker/scheduling/task.ts";
+import type { Task } from "../../../../worker/syscalls.ts";
 import { compileTypeScript, isTypeScript } from "../../typescript/compile.ts";
 import type { ProcessContext } from "../service.ts";
 import { excerpt } from "../trace/excerpt.ts";

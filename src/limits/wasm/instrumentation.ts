@@ -7,7 +7,7 @@ import { EMPTY_BLOCK, FUNCREF, FUNCTION_TYPE, I32 } from "./types.ts";
 import { Writer } from "./writer.ts";
 
 /** More than any table holds. A longer copy traps, and must not first wrap the counter around. */
-const MOST_SLOTS_CHARGED = 2 ** 24;
+const MAX_SLOTS_CHARGED = 2 ** 24;
 
 /** Copies a function's declarations with one more i32, and returns how many locals came before it. */
 function addLocal(code: Writer, body: Reader): number {
@@ -24,7 +24,7 @@ function addLocal(code: Writer, body: Reader): number {
 }
 
 /** What metering adds to a module: a counter, a table of hooks, and the helpers that sites call. */
-export class Machinery {
+export class Instrumentation {
   /** Of the added functions, in order. */
   readonly bodies: Uint8Array[] = [];
   readonly #module: ModuleSections;
@@ -47,8 +47,8 @@ export class Machinery {
     this.#helpers = {
       "copy-bytes": this.#addBurnByLength((code) => code.bytes([Op.i32Const, BYTES_PER_UNIT, Op.i32DivU])),
       "copy-slots": this.#addBurnByLength((code) => {
-        code.byte(Op.i32Const).signed(MOST_SLOTS_CHARGED).bytes([Op.localGet, 0, Op.i32Const]);
-        code.signed(MOST_SLOTS_CHARGED).bytes([Op.i32LtU, Op.select, Op.i32Const, REFERENCE_UNITS, Op.i32Mul]);
+        code.byte(Op.i32Const).signed(MAX_SLOTS_CHARGED).bytes([Op.localGet, 0, Op.i32Const]);
+        code.signed(MAX_SLOTS_CHARGED).bytes([Op.i32LtU, Op.select, Op.i32Const, REFERENCE_UNITS, Op.i32Mul]);
       }),
       "grow-memory": this.#addHookCall(Hook.growMemory, 1),
       "grow-table": this.#addHookCall(Hook.growTable, 2),
