@@ -58,6 +58,7 @@ export async function buildAssets(): Promise<Record<string, Asset>> {
     }),
     "mailbox-sender": bundleScript("src/host/browser/mailbox/sender.ts"),
     "mailbox-receiver": bundleScript("src/host/browser/mailbox/receiver.ts"),
+    control: bundleScript("src/worker/serve-control.ts"),
     quickjs: engine,
     ...(await buildGuestLibrary(engine)),
     crypto: bundleScript(`${JAVASCRIPT}/services/crypto.ts`),

@@ -9,6 +9,7 @@ import type { DiskRules, Limits, StopReason } from "./limits.ts";
 // All that passes between the page and a worker. The page calls; the worker answers only with events.
 
 export type AssetName =
+  | "control"
   | "quickjs"
   | "node-core"
   | "node-library"
@@ -190,8 +191,17 @@ export interface KernelCalls {
   provide(asset: LoadableName, content: Uint8Array | WireError): void;
   /** From the page's side of an optional runtime. */
   mail(run: number, message: unknown): void;
-  warm(id: number, languages: readonly Language[], runtimes: readonly RuntimeSpec[]): void;
+  /** Runs the asset `control`, which exposes `KernelControl` with comlink. */
+  serveControl(script: Uint8Array<ArrayBuffer>): void;
+  /** One of comlink's requests. Its reply is a "control" event. */
+  control(message: unknown): void;
   ping(): void;
+}
+
+/** The requests that have a reply, and no place in the order of a run's events. */
+export interface KernelControl {
+  /** Loads runtimes ahead of their first run. Gives the error, if that fails. */
+  warm(languages: readonly Language[], runtimes: readonly RuntimeSpec[]): Promise<WireError | undefined>;
 }
 
 /** Writes in order. `lengths` cuts `bytes` into pieces: positive for stdout, negative for stderr. */
@@ -247,8 +257,9 @@ export type KernelEvent =
   | { type: "marker"; run: number }
   /** Without JSPI: the run is in a long wait, so its worker is using no core. */
   | { type: "resting"; run: number; resting: boolean }
-  /** The answer to `operate` or `warm`. */
+  /** The answer to `operate`, in its place among the runs' patches. */
   | { type: "done"; id: number; error?: WireError }
+  | { type: "control"; message: unknown }
   | { type: "fault"; message: string }
   | { type: "wants-asset"; asset: LoadableName }
   | { type: "mail"; run: number; runtime: string; message: unknown }

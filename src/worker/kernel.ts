@@ -14,6 +14,7 @@ import type {
   WireError,
 } from "../protocol/messages.ts";
 import { isBackground } from "../protocol/messages.ts";
+import type { Tunnel } from "../protocol/tunnel.ts";
 import { toWire } from "../protocol/wire-error.ts";
 import { Replica } from "./files/replica.ts";
 import { Assets } from "./loading/assets.ts";
@@ -24,6 +25,7 @@ import { LOADING_QUIET_MS, type System } from "./process/kernel-process.ts";
 import type { Programs } from "./process/process.ts";
 import { Scheduler } from "./scheduling/scheduler.ts";
 import type { Task } from "./scheduling/task.ts";
+import type serveControl from "./serve-control.ts";
 import type { WorkerHost } from "./worker-host.ts";
 
 type ProgramsWith = (runtimes: readonly RuntimeSpec[]) => Programs;
@@ -39,6 +41,7 @@ export class Kernel implements KernelCalls {
   readonly #post: Post;
   readonly #jobs = new Map<number, Job>();
   readonly #replicas = new Map<number, Replica>();
+  #control: Tunnel | undefined;
 
   constructor(host: WorkerHost, programsWith: ProgramsWith, post: Post) {
     const scheduler = new Scheduler(host, post);
@@ -137,16 +140,23 @@ export class Kernel implements KernelCalls {
     this.#system.scheduler.notify();
   }
 
-  warm(id: number, languages: readonly Language[], runtimes: readonly RuntimeSpec[]): void {
-    this.#post({ type: "alive", quietMs: LOADING_QUIET_MS });
-    this.#load(this.#programsWith(runtimes).warm(this.#system.loader, languages)).then(
-      () => this.#post({ type: "done", id }),
-      (error: unknown) => this.#post({ type: "done", id, error: toWire(error) }),
-    );
+  serveControl(script: Uint8Array<ArrayBuffer>): void {
+    const serve = this.#system.loader.assets.evaluate<typeof serveControl>(script);
+    const reply = (message: unknown): void => this.#post({ type: "control", message });
+    this.#control = serve({ warm: (languages, runtimes) => this.#warm(languages, runtimes) }, reply);
+  }
+
+  control(message: unknown): void {
+    this.#control?.receive(message);
   }
 
   ping(): void {
     this.#post({ type: "alive", quietMs: 0 });
+  }
+
+  #warm(languages: readonly Language[], runtimes: readonly RuntimeSpec[]): Promise<WireError | undefined> {
+    this.#post({ type: "alive", quietMs: LOADING_QUIET_MS });
+    return this.#load(this.#programsWith(runtimes).warm(this.#system.loader, languages)).then(() => undefined, toWire);
   }
 
   /** Runs a task that belongs to no process. */

@@ -68,11 +68,30 @@ export interface Setup {
   readonly memoryBytes: number;
 }
 
-/** The first message to a worker. Only the first worker gets `launch`. */
+/** The first message to a worker. The first worker then exposes a `Supervisor` with comlink. */
 export interface Greeting {
   readonly setup: Setup;
-  readonly launch?: WasixProgram;
+  readonly isSupervisor?: boolean;
 }
+
+/** How the page controls a program. The SDK's threads also send it reports and file requests, which have no reply. */
+export interface Supervisor {
+  start(program: WasixProgram): Promise<void>;
+  /** Null is the end, for both. */
+  read(fd: 1 | 2): Promise<Uint8Array | null>;
+  write(bytes: Uint8Array | null): Promise<void>;
+  /** Gives the exit code. */
+  wait(): Promise<number>;
+}
+
+/** The SDK's messages go on with a trace of the host's own stack. */
+export function summaryOf(error: unknown): string {
+  const [line = ""] = (error instanceof Error ? error.message : String(error)).split("\n");
+  return line.replace(/^command execution failed: (RuntimeError: )?(js: )?/, "").slice(0, 300);
+}
+
+/** What the supervisor's worker sends: one of comlink's replies, or else something unasked. */
+export type FromSupervisor = { readonly type: "reply"; readonly message: unknown } | Report | FileRequest;
 
 export interface Port {
   post(message: unknown): void;

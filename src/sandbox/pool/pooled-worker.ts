@@ -5,11 +5,14 @@ import { Stage } from "../../fs/staged-patch.ts";
 import type { Tree } from "../../fs/tree.ts";
 import type { Language } from "../../protocol/languages.ts";
 import { type Exit, isBackground, type KernelEvent, type RuntimeSpec } from "../../protocol/messages.ts";
-import { fromWire } from "../../protocol/wire-error.ts";
+import { fromWire, toWire } from "../../protocol/wire-error.ts";
+import { loadPart } from "../api/load-part.ts";
 import type { Disk, Family, Sequencer } from "../files/disk.ts";
 import { ABORTED, type JobHolder, type RemoteJob } from "../run/remote-job.ts";
+import { loadAsset } from "./asset-loader.ts";
 import { AssetServer } from "./asset-server.ts";
 import { checkedExit, checkedOutput, checkedUsage, expected } from "./check-event.ts";
+import type { ControlLink } from "./control-link.ts";
 import { firstAssetsOf } from "./first-assets.ts";
 import { KernelLink } from "./kernel-link.ts";
 import { Replicas } from "./replicas.ts";
@@ -22,7 +25,7 @@ interface Placement {
   isResting: boolean;
 }
 
-/** A call that awaits its "done" event. */
+/** A call that awaits its answer. */
 interface Request {
   readonly change?: { readonly disk: Disk; readonly operation: FileOperation; readonly now: number };
   resolve(): void;
@@ -45,6 +48,7 @@ export class PooledWorker implements Sequencer, JobHolder {
   readonly #assets: AssetServer;
   readonly #watchdog: Watchdog;
   readonly #onChange: () => void;
+  #control: ControlLink | undefined;
   #lastRequest = 0;
   #hasSpoken = false;
   #isDead = false;
@@ -119,7 +123,12 @@ export class PooledWorker implements Sequencer, JobHolder {
   }
 
   warm(languages: readonly Language[], runtimes: readonly RuntimeSpec[]): Promise<void> {
-    return this.#request((id) => this.call("warm", id, languages, runtimes));
+    // As a request of ours too, since comlink would wait for ever on a worker that has died.
+    return this.#request(async (id) => {
+      const warming = this.#openControl().then((control) => control.remote.warm(languages, runtimes));
+      const error = await warming.catch(toWire);
+      if (!this.#isDead) this.#answer({ type: "done", id, error });
+    });
   }
 
   forget(what: Family | Disk): void {
@@ -161,6 +170,13 @@ export class PooledWorker implements Sequencer, JobHolder {
     this.#onChange();
   }
 
+  async #openControl(): Promise<ControlLink> {
+    if (this.#control) return this.#control;
+    const [{ ControlLink }, script] = await Promise.all([loadPart(import("./control-link.ts")), loadAsset("control")]);
+    this.#control ??= new ControlLink(this.#link, script);
+    return this.#control;
+  }
+
   #jobs(): RemoteJob[] {
     return Array.from(this.#placements.values(), ({ job }) => job);
   }
@@ -191,6 +207,7 @@ export class PooledWorker implements Sequencer, JobHolder {
     if (event.type === "alive") return;
     if (event.type === "fault") this.kill(`The kernel failed: ${event.message}`);
     else if (event.type === "wants-asset") this.#assets.provide(event.asset);
+    else if (event.type === "control") expected(this.#control).tunnel.receive(event.message);
     else if (event.type === "done") this.#answer(event);
     else if (event.type === "progress") return this.#takeChanges(expected(this.#placements.get(event.run)).job, event);
     else this.#receiveFor(expected(this.#placements.get(event.run)), event);

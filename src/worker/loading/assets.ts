@@ -63,10 +63,13 @@ export class Assets {
   /** Loads a script asset and runs it, once. */
   *script<Exports>(name: LoadableName): Task<Exports> {
     const source = yield* this.load(name);
-    if (!this.#scripts.has(name)) {
-      this.#host.evaluateScript(source);
-      this.#scripts.set(name, (globalThis as AssetScope).sandglassAsset);
-    }
+    if (!this.#scripts.has(name)) this.#scripts.set(name, this.evaluate(source));
     return this.#scripts.get(name) as Exports;
+  }
+
+  /** Runs the source of a script asset, and gives its exports. */
+  evaluate<Exports>(source: Uint8Array<ArrayBuffer>): Exports {
+    this.#host.evaluateScript(source);
+    return (globalThis as AssetScope).sandglassAsset as Exports;
   }
 }

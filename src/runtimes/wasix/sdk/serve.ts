@@ -1,4 +1,13 @@
-import type { Greeting, Report, Setup, ThreadHost } from "../protocol.ts";
+import { expose } from "comlink";
+import { Tunnel } from "../../../protocol/tunnel.ts";
+import {
+  type FromSupervisor,
+  type Greeting,
+  type Report,
+  type Setup,
+  summaryOf,
+  type ThreadHost,
+} from "../protocol.ts";
 import { loadSdk } from "./load.ts";
 import { supervise } from "./supervisor.ts";
 import type { PoolWorker } from "./types.ts";
@@ -10,10 +19,10 @@ interface PoolMessage {
   readonly memory: WebAssembly.Memory;
 }
 
-/** The SDK's messages go on with a trace of the host's own stack. */
-function summaryOf(error: unknown): string {
-  const [line = ""] = (error instanceof Error ? error.message : String(error)).split("\n");
-  return line.replace(/^command execution failed: (RuntimeError: )?(js: )?/, "").slice(0, 300);
+function supervisorWorker(host: ThreadHost, setup: Setup, fail: (error: unknown) => void): (message: unknown) => void {
+  const tunnel = new Tunnel((message) => host.parent.post({ type: "reply", message } satisfies FromSupervisor));
+  expose(supervise(host, setup, fail), tunnel);
+  return (message): void => tunnel.receive(message);
 }
 
 function poolWorker(host: ThreadHost, setup: Setup, fail: (error: unknown) => void): (message: PoolMessage) => void {
@@ -40,7 +49,7 @@ export function serveWasix(host: ThreadHost): void {
   let hear: ((message: never) => void) | undefined;
   host.parent.listen((message: never) => {
     if (hear) return hear(message);
-    const { setup, launch }: Greeting = message;
-    hear = launch ? supervise(host, setup, launch, fail) : poolWorker(host, setup, fail);
+    const { setup, isSupervisor }: Greeting = message;
+    hear = (isSupervisor ? supervisorWorker : poolWorker)(host, setup, fail);
   });
 }

@@ -3,9 +3,9 @@ import {
   CHUNK_BYTES,
   type Greeting,
   MOUNTS,
-  type Order,
   type Report,
   type Setup,
+  type Supervisor,
   type ThreadHost,
   type WasixProgram,
 } from "../protocol.ts";
@@ -80,43 +80,22 @@ async function start(host: ThreadHost, setup: Setup, { module, argv, env, cwd }:
   return command.spawn();
 }
 
-/** Runs one program in the SDK, and returns the function that takes the kernel's orders. */
-export function supervise(
-  host: ThreadHost,
-  setup: Setup,
-  launch: WasixProgram,
-  fail: (error: unknown) => void,
-): (order: Order) => void {
-  Object.assign(globalThis, { Worker: workerClass(host, setup, launch.maxThreads + OWN_WORKERS, fail) });
-  const report = (message: Report): void => host.parent.post(message);
-  const onTaken = new Map<number, () => void>();
-  const started = start(host, setup, launch);
-
-  async function passOn(fd: 1 | 2, read: () => Promise<Uint8Array | null>): Promise<void> {
-    for (let bytes = await read(); bytes; bytes = await read()) {
-      report({ type: "output", fd, bytes: bytes.slice() });
-      await new Promise<void>((resolve) => onTaken.set(fd, resolve));
-    }
-  }
-
-  async function finish(process: SdkProcess): Promise<void> {
-    report({ type: "fed" });
-    await Promise.all([
-      passOn(1, () => process.readStdout(CHUNK_BYTES)),
-      passOn(2, () => process.readStderr(CHUNK_BYTES)),
-    ]);
-    report({ type: "exit", code: (await process.wait()).exitCode });
-  }
-
-  async function feed(process: SdkProcess, bytes: Uint8Array | null): Promise<void> {
-    await (bytes ? process.writeStdin(bytes) : process.closeStdin());
-    if (bytes) report({ type: "fed" });
-  }
-
-  started.then(finish).catch(fail);
-  return (order): void => {
-    if (order.type === "taken") onTaken.get(order.fd)?.();
-    // A program may close its input, and then wants no more.
-    else if (order.type === "input") started.then((process) => feed(process, order.bytes)).catch(() => {});
+/** Runs one program in the SDK. */
+export function supervise(host: ThreadHost, setup: Setup, fail: (error: unknown) => void): Supervisor {
+  let process: SdkProcess;
+  return {
+    async start(program): Promise<void> {
+      Object.assign(globalThis, { Worker: workerClass(host, setup, program.maxThreads + OWN_WORKERS, fail) });
+      process = await start(host, setup, program);
+    },
+    async read(fd): Promise<Uint8Array | null> {
+      const bytes = await (fd === 1 ? process.readStdout(CHUNK_BYTES) : process.readStderr(CHUNK_BYTES));
+      // A view would take all of the SDK's memory with it.
+      return bytes ? bytes.slice() : null;
+    },
+    async write(bytes): Promise<void> {
+      await (bytes ? process.writeStdin(bytes) : process.closeStdin());
+    },
+    wait: async () => (await process.wait()).exitCode,
   };
 }
