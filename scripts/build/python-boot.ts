@@ -58,7 +58,7 @@ function buildProcess(): KernelProcess {
   };
   const host: WorkerHost = {
     hasJspi: false,
-    hasDeepStack: false,
+    hasDeepStack: true,
     nextTask: async (): Promise<void> => {},
     receive(): void {},
     evaluateScript(): void {},

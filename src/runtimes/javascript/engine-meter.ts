@@ -16,8 +16,12 @@ const MAX_UNCHECKED_BYTECODE = 10_000_000;
 const SHORT_FUNCTION_BYTES = MAX_UNCHECKED_BYTECODE / ENGINE_COUNTDOWN;
 
 const DEEP_STACK_BYTES = 4 * 1024 * 1024;
-/** Runs out before a browser worker's own stack does. */
-const SHALLOW_STACK_BYTES = 96 * 1024;
+/** The engine checks only its stack in memory. Each byte of that takes up to this many of the host's. */
+const HOST_BYTES_PER_BYTE = 6;
+/** The most that is granted on one measurement, which is also how far the engine's C code can recurse by itself. */
+const MAX_GRANT_BYTES = 320 * 1024;
+/** With less than this, the end is near and is not looked for again. */
+const MIN_GRANT_BYTES = 8 * 1024;
 
 /** Holds one engine instance to its process's fuel, memory and stack. */
 export class EngineMeter {
@@ -38,9 +42,35 @@ export class EngineMeter {
     machine.exports.longestFunction.value = SHORT_FUNCTION_BYTES;
     this.watchContext(realm.context);
     if (!this.growHeap(heap.word(HEAP_END_POINTER))) throw process.outOfMemory();
-    const stackBytes = hasJspi || hasDeepStack ? DEEP_STACK_BYTES : SHALLOW_STACK_BYTES;
-    heap.setWord(runtime + Runtime.stackLimit, HEAP_BASE - stackBytes);
+    heap.setWord(runtime + Runtime.stackLimit, HEAP_BASE - DEEP_STACK_BYTES);
     machine.exports.newStackBelow.value = hasJspi ? HEAP_BASE - STACK_SEGMENT_BYTES : 0;
+    if (!hasDeepStack) this.#grantStack(HEAP_BASE);
+  }
+
+  /** In a browser without JSPI: makes a call that has used a quarter of the last grant, on a new one. */
+  callDeeper<Result>(call: () => Result): Result {
+    const { machine, heap, runtime } = this.#realm;
+    const { newStackBelow, stackPointer } = machine.exports;
+    const limit = heap.word(runtime + Runtime.stackLimit);
+    const boundary = newStackBelow.value;
+    this.#grantStack(stackPointer.value);
+    const result = call();
+    heap.setWord(runtime + Runtime.stackLimit, limit);
+    newStackBelow.value = boundary;
+    return result;
+  }
+
+  /**
+   * Lets the engine go as far below `top` as is safe whatever it does there. Most code takes much less of the host's
+   * stack than that, so measuring again on the way down lets it use nearly all, and still end in its own RangeError.
+   */
+  #grantStack(top: number): void {
+    const { machine, heap, runtime } = this.#realm;
+    const room = this.#process.stackRoom(HEAP_BASE - top, MAX_GRANT_BYTES * HOST_BYTES_PER_BYTE);
+    const bytes = Math.max(MIN_GRANT_BYTES, Math.floor(room / HOST_BYTES_PER_BYTE));
+    const limit = Math.max(top - bytes, HEAP_BASE - DEEP_STACK_BYTES);
+    heap.setWord(runtime + Runtime.stackLimit, limit);
+    machine.exports.newStackBelow.value = bytes > MIN_GRANT_BYTES ? top - (bytes >> 2) : 0;
   }
 
   /** Again for each cell, whose limit is its own. */

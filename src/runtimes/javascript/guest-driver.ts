@@ -72,8 +72,7 @@ export class GuestDriver implements Driver {
 
   call(argc: number, argv: number): EngineTask {
     // Elsewhere the engine's own limit comes long before the end of the stack.
-    const { hasJspi, hasDeepStack } = this.#process.loader;
-    if (!hasJspi && !hasDeepStack) demandHeadroom();
+    if (!this.#process.loader.hasDeepStack) demandHeadroom();
     return this.#catching(this.#call(argc, argv), EXCEPTION);
   }
 
@@ -135,6 +134,10 @@ export class GuestDriver implements Driver {
 
   pause(): Promise<void> {
     return this.#process.pause(this.#wait);
+  }
+
+  callDeeper(call: () => Value): Value {
+    return this.meter.callDeeper(call);
   }
 
   growHeap(end: number): boolean {

@@ -23,10 +23,12 @@ import { Mappings, mappingCalls } from "./calls/mappings.ts";
 import { pathCalls } from "./calls/paths.ts";
 import { terminalCalls } from "./calls/terminal.ts";
 import { Alarms, timeCalls } from "./calls/time.ts";
-import { Address, DeepCalls, PAGE_BYTES, Variable, WAITING } from "./engine/layout.ts";
+import { Address, PAGE_BYTES, Variable, WAITING } from "./engine/layout.ts";
 import type { Driver, Machine } from "./engine/machine.ts";
 import type { Library } from "./library/library.ts";
 
+/** CPython checks only its stack in memory. When C recurses, each byte of that takes up to this many of the host's. */
+const HOST_BYTES_PER_STACK_BYTE = 3;
 /** About what crossing to the host and back costs. */
 const UNITS_PER_CALL = 500;
 
@@ -130,6 +132,12 @@ export class GuestDriver implements Driver {
     return this.#begin(this.#alarms.checkpoint());
   }
 
+  grantStack(depth: number, wantedBytes: number): number {
+    // The engine's first frame is a few bytes down.
+    const room = this.#process.stackRoom(depth < 1024 ? 0 : depth, wantedBytes * HOST_BYTES_PER_STACK_BYTE);
+    return Math.floor(room / HOST_BYTES_PER_STACK_BYTE);
+  }
+
   pause(): Promise<void> {
     return this.#process.pause(this.#wait);
   }
@@ -146,11 +154,8 @@ export class GuestDriver implements Driver {
   }
 
   #enter(entry: "start" | "main", launch: Uint8Array): Task<unknown> {
-    const { hasJspi, hasDeepStack } = this.#process.loader;
-    const withoutJspi = hasDeepStack ? DeepCalls.sameStack : DeepCalls.refused;
-    const deepCalls = hasJspi ? DeepCalls.newStack : withoutJspi;
     this.#launch = launch;
-    return this.#process.enter(() => this.#machine[entry](launch.length, deepCalls));
+    return this.#process.enter(() => this.#machine[entry](launch.length, Number(this.#process.loader.hasJspi)));
   }
 
   *#runCell(cell: CellSpec): Task<CellOutcome> {

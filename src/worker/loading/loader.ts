@@ -17,13 +17,14 @@ export class Loader {
   readonly assets: Assets;
   /** Whether an engine's stack can be suspended, which decides how its imports are wrapped. */
   readonly hasJspi: boolean;
+  /** Whether an engine can have all the stack that it wants: new ones from JSPI, or the large one of a Node thread. */
   readonly hasDeepStack: boolean;
   readonly #scheduler: Scheduler;
 
   constructor(host: WorkerHost, scheduler: Scheduler, assets: Assets) {
     this.assets = assets;
     this.hasJspi = host.hasJspi;
-    this.hasDeepStack = host.hasDeepStack;
+    this.hasDeepStack = host.hasJspi || host.hasDeepStack;
     this.#scheduler = scheduler;
   }
 

@@ -196,6 +196,10 @@ export class KernelProcess implements Process {
     return this.system.scheduler.checkpoint(this);
   }
 
+  stackRoom(depth: number, wantedBytes: number): number {
+    return this.loader.hasDeepStack ? wantedBytes : this.system.scheduler.engines.roomFor(this, depth, wantedBytes);
+  }
+
   pause(wait: Wait | undefined): Promise<void> {
     return this.fiber.pause(wait);
   }

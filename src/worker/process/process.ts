@@ -166,6 +166,11 @@ interface EngineCalls {
   advance<Result>(task: Task<Result>): IteratorResult<Wait | undefined, Result>;
   /** For an engine to call often. Throws if the process must end. True when it should `pause` to let others run. */
   checkpoint(): boolean;
+  /**
+   * How many bytes of the thread's stack its engine may still use, up to `wantedBytes`. `depth` is how far the engine
+   * has gone by its own count, and 0 at its start. With JSPI or on Node an engine gets what it wants.
+   */
+  stackRoom(depth: number, wantedBytes: number): number;
   /** With JSPI: what an import suspends on. */
   pause(wait: Wait | undefined): Promise<void>;
 }

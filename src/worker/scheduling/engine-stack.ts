@@ -2,6 +2,7 @@ import type { OpenFile } from "../files/open-file.ts";
 import { PipeEnd } from "../files/pipe.ts";
 import type { KernelProcess } from "../process/kernel-process.ts";
 import { Signal } from "../process/signals.ts";
+import { StackGauge } from "./stack-gauge.ts";
 import type { Task, Wait } from "./task.ts";
 
 /** Each may use a few megabytes of the thread's stack. */
@@ -32,6 +33,7 @@ function upstreamOf(process: KernelProcess): Set<KernelProcess> {
  */
 export class EngineStack {
   readonly #stack: KernelProcess[] = [];
+  readonly #gauge = new StackGauge();
   readonly #entered = new WeakSet<KernelProcess>();
 
   get top(): KernelProcess | undefined {
@@ -44,6 +46,11 @@ export class EngineStack {
 
   isBuried(process: KernelProcess): boolean {
     return this.#stack.length > 1 && process !== this.top && this.#stack.includes(process);
+  }
+
+  roomFor(process: KernelProcess, depth: number, wantedBytes: number): number {
+    const isAlone = this.#stack.every((other) => other === process);
+    return this.#gauge.room(depth, wantedBytes, isAlone);
   }
 
   /** True if a process that reads from this pipe cannot run until the stack is lower. */
@@ -82,7 +89,8 @@ export class EngineStack {
 
   #mayEnter(process: KernelProcess): boolean {
     if (this.#stack.length >= MAX_NESTED) return false;
-    // A turn of an event loop, which is usually short.
+    // An engine that starts on top of another must return before that one goes on. One turn of an event loop soon
+    // does, so it may always start.
     if (this.#entered.has(process)) return true;
     // A reader that starts first can take a stream piece by piece, if it has an event loop.
     const isAhead = (other: KernelProcess): boolean =>

@@ -1,5 +1,14 @@
-/** As arguments, these take 64 KiB of stack. */
-const HEADROOM: readonly number[] = Array.from({ length: 8192 }, () => 0);
+// No host says how much of a thread's stack is left. But arguments go on it, at 8 bytes each, so a call with many of
+// them either fits or overflows.
+
+const zeros = (bytes: number): readonly number[] => new Array<number>(bytes / 8).fill(0);
+
+const HEADROOM = zeros(64 * 1024);
+/** Firefox keeps longer lists off the stack. */
+const STEP_BYTES = 16 * 1024;
+const STEP = zeros(STEP_BYTES);
+/** What `measureStack` holds back: enough for `demandHeadroom`, and for an engine to make its error. */
+const RESERVE_BYTES = 96 * 1024;
 
 function nothing(): void {}
 
@@ -9,4 +18,20 @@ function nothing(): void {}
  */
 export function demandHeadroom(): void {
   Reflect.apply(nothing, undefined, HEADROOM);
+}
+
+/** How many bytes of this thread's stack an engine may still use, up to `wantedBytes`. A megabyte takes 0.1 to 0.3 ms. */
+export function measureStack(wantedBytes: number): number {
+  let found = -RESERVE_BYTES;
+  // Adding to the result keeps this from being a tail call, which Safari would make without a new frame.
+  const descend = (): number => {
+    found += STEP_BYTES;
+    return found >= wantedBytes ? 0 : 1 + Reflect.apply(descend, undefined, STEP);
+  };
+  try {
+    descend();
+  } catch {
+    // The end of the stack, which is the answer.
+  }
+  return Math.max(0, Math.min(found, wantedBytes));
 }

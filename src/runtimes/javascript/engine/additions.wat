@@ -124,7 +124,7 @@
 ;; The host decides how far the heap may grow, so `sbrk` must not take whatever memory there happens to be.
 (@edit $sbrk (@find (memory.size)) (@with (global.get $heapPages)))
 
-;; Each JSPI stack is small, so a deep recursion goes on on a new one.
+;; Each JSPI stack is small, so a deep recursion goes on on a new one. Without JSPI the host measures its own here.
 (@prepend $interpret
   (if (i32.lt_u (global.get $global$0) (global.get $newStackBelow))
     (then

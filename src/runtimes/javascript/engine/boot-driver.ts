@@ -26,6 +26,7 @@ export class BootDriver implements Driver {
   readonly resolveModule: () => EngineTask = unexpected;
   readonly loadModule: () => EngineTask = unexpected;
   readonly pause = unexpected;
+  readonly callDeeper = (call: () => Value): Value => call();
   readonly now = (): number => 0;
   readonly #machine: Machine;
   readonly #library: Library;

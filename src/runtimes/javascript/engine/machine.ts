@@ -59,6 +59,8 @@ export interface Driver {
   interrupt(): EngineTask;
   refuel(): EngineTask;
   pause(): Promise<void>;
+  /** Without JSPI, for a call that is below `newStackBelow`. */
+  callDeeper(call: () => Value): Value;
   growHeap(end: number): boolean;
   now(): number;
 }
@@ -75,7 +77,7 @@ export class Machine {
   readonly #tasks: EngineTask[] = [];
   #hostFrames = 0;
   readonly #serve: (step: number) => Value | Promise<Value>;
-  readonly #interpretOnNewStack: (...args: Parameters<Interpret>) => Value | Promise<Value>;
+  readonly #interpretOnNewStack: ((...args: Parameters<Interpret>) => Promise<Value>) | undefined;
 
   constructor(module: WebAssembly.Module, canSuspend: boolean) {
     const exports = new WebAssembly.Instance(module, { host: this.#imports(canSuspend) })
@@ -83,7 +85,7 @@ export class Machine {
     exports[MeterExport.hooks].set(Hook.refuel, exports.refuel);
     this.exports = exports;
     this.#serve = canSuspend ? promising(exports.serve) : exports.serve;
-    this.#interpretOnNewStack = canSuspend ? promising(exports.interpret) : exports.interpret;
+    this.#interpretOnNewStack = canSuspend ? promising(exports.interpret) : undefined;
   }
 
   /** Lets go of the last process, with any tasks that its end cut short. */
@@ -129,7 +131,7 @@ export class Machine {
     const { newStackBelow, stackPointer } = this.exports;
     const previous = newStackBelow.value;
     newStackBelow.value = stackPointer.value - STACK_SEGMENT_BYTES;
-    const result = await this.#interpretOnNewStack(...args);
+    const result = (await this.#interpretOnNewStack?.(...args)) as Value;
     newStackBelow.value = previous;
     return result;
   }
@@ -149,7 +151,9 @@ export class Machine {
       refuel: (): number => this.#begin(this.driver.refuel()),
       resume: (answer: Value): number => this.#resume(answer),
       pause: suspending(() => this.driver.pause()),
-      interpretOnNewStack: suspending((...args: Parameters<Interpret>) => this.#continueOnNewStack(...args)),
+      interpretOnNewStack: canSuspend
+        ? new Suspending((...args: Parameters<Interpret>) => this.#continueOnNewStack(...args))
+        : (...args: Parameters<Interpret>): Value => this.driver.callDeeper(() => this.exports.interpret(...args)),
       growHeap: (end: number): boolean => this.driver.growHeap(end >>> 0),
       now: (): number => this.driver.now(),
       // The engine reads nothing of `struct tm` but the offset from UTC.

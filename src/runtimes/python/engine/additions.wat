@@ -3,7 +3,7 @@
 
 ;; Calls made with the stack pointer below this start a new segment of the stack.
 (global $segmentEnd (mut i32) (i32.const 0))
-(global $deepCalls (mut i32) (i32.const 0))
+(global $hasJspi (mut i32) (i32.const 0))
 ;; The heap may grow this far unasked, however large an earlier run left the memory.
 (global $heapGranted (mut i32) (i32.const 0))
 (global $freeingDepth (mut i32) (i32.const 0))
@@ -12,10 +12,10 @@
 ;; ---- A process ----
 
 ;; Hands the launch to guest/_sandglass/launch.py. An interpreter's cell runs in there, and the engine is then left.
-(func $start (export "start") (param $launchBytes i32) (param $deepCalls i32)
+(func $start (export "start") (param $launchBytes i32) (param $hasJspi i32)
   (local $launch i32)
   (global.set $sp (i32.sub (i32.const @Address.heapBase) (i32.const 16)))
-  (global.set $deepCalls (local.get $deepCalls))
+  (global.set $hasJspi (local.get $hasJspi))
   (global.set $heapGranted (i32.const 0))
   (global.set $freeingDepth (i32.const 0))
   (call $startSegment (i32.load (i32.const @Variable.threadState)))
@@ -26,9 +26,9 @@
     (then (call $PyErr_Print) (call $exit (i32.const 1))))
   (call $Py_DecRef (local.get $launch)))
 
-(func (export "main") (param $launchBytes i32) (param $deepCalls i32)
+(func (export "main") (param $launchBytes i32) (param $hasJspi i32)
   (local $exitCode i32)
-  (call $start (local.get $launchBytes) (local.get $deepCalls))
+  (call $start (local.get $launchBytes) (local.get $hasJspi))
   (call $runProgram (global.get $sp))
   (local.set $exitCode (i32.load (global.get $sp)))
   (if (call $finalize) (then (local.set $exitCode (i32.const 120))))
@@ -110,16 +110,19 @@
 
 ;; CPython guards the stack in memory, but the host's own runs out far sooner. So the stack is cut into segments that
 ;; each fit on one of the host's: C may recurse for 384 KiB, and a Python call past the first 32 KiB starts the next.
-;; A browser worker without JSPI has one segment, of half that size.
+;; A browser without JSPI has only one stack. There the host says how much of a segment still fits, so the last ones
+;; shrink, and a recursion uses nearly all of that stack before it ends in a RecursionError.
 (func $startSegment (param $thread i32)
   (local $bytes i32)
-  (local.set $bytes (i32.const 0x60000))
-  (global.set $segmentEnd (i32.sub (global.get $sp) (i32.const 0x8000)))
-  (if (i32.eq (global.get $deepCalls) (i32.const @DeepCalls.refused))
-    (then (local.set $bytes (i32.const 0x30000)) (global.set $segmentEnd (i32.const 0))))
+  (local.set $bytes (call $host.grantStack (i32.sub (i32.const @Address.heapBase) (global.get $sp)) (i32.const 0x60000)))
+  (global.set $segmentEnd (i32.sub (global.get $sp) (i32.div_u (local.get $bytes) (i32.const 12))))
+  (if (i32.le_u (local.get $bytes) (i32.const 0x2000))
+    (then (local.set $bytes (i32.const 0x2000)) (global.set $segmentEnd (i32.const 0))))
   ;; The last segment is short, since Python's calls go on filling it.
   (if (i32.lt_u (global.get $sp) (i32.add (i32.const @Address.stackBottom) (i32.const 0x80000)))
-    (then (local.set $bytes (i32.const 0x10000)) (global.set $segmentEnd (i32.const 0))))
+    (then
+      (if (i32.gt_u (local.get $bytes) (i32.const 0x10000)) (then (local.set $bytes (i32.const 0x10000))))
+      (global.set $segmentEnd (i32.const 0))))
   (i32.store offset=@Thread.stackLimit (local.get $thread) (i32.sub (global.get $sp) (local.get $bytes)))
   (i32.store offset=@Thread.stackLimit (i32.add (local.get $thread) (i32.const 4))
     (i32.sub (i32.load offset=@Thread.stackLimit (local.get $thread)) (i32.const 0x4000))))
@@ -133,7 +136,7 @@
   (local.set $segmentEnd (global.get $segmentEnd))
   (call $startSegment (local.get $thread))
   (local.set $result
-    (if (result i32) (i32.eq (global.get $deepCalls) (i32.const @DeepCalls.newStack))
+    (if (result i32) (global.get $hasJspi)
       (then (call $host.evaluateOnNewStack (local.get $thread) (local.get $frame) (local.get $throws)))
       (else (call $stock.evaluate (local.get $thread) (local.get $frame) (local.get $throws)))))
   (i64.store offset=@Thread.stackLimit (local.get $thread) (local.get $limits))

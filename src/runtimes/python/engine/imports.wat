@@ -56,6 +56,7 @@
 (func $host.refuel (import "host" "refuel") (result i32))
 (func $host.resume (import "host" "resume") (result i32))
 
+(func $host.grantStack (import "host" "grantStack") (param i32 i32) (result i32))
 ;; With JSPI these two suspend.
 (func $host.pause (import "host" "pause"))
 (func $host.evaluateOnNewStack (import "host" "evaluateOnNewStack") (param i32 i32 i32) (result i32))

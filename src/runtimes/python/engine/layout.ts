@@ -218,9 +218,6 @@ export const Field = {
 /** What a call returns when it is not done: the guest must pause, and then resume it. */
 export const WAITING = -0x8000_0000;
 
-/** Where a call that is too deep for the host's stack goes on. */
-export const DeepCalls = { refused: 0, sameStack: 1, newStack: 2 } as const;
-
 /** What the guest's package and the .wat files can name. */
 export const LAYOUT = {
   Address,
@@ -234,6 +231,5 @@ export const LAYOUT = {
   Config,
   Frame,
   Field,
-  DeepCalls,
   Call: { waiting: WAITING },
 } as const;

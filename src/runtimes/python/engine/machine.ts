@@ -9,8 +9,8 @@ interface EngineExports {
   readonly [MeterExport.hooks]: WebAssembly.Table;
   readonly memory: WebAssembly.Memory;
   readonly evaluate: Evaluate;
-  main(launchBytes: number, deepCalls: number): void;
-  start(launchBytes: number, deepCalls: number): void;
+  main(launchBytes: number, hasJspi: number): void;
+  start(launchBytes: number, hasJspi: number): void;
   refuel(): void;
 }
 
@@ -20,6 +20,8 @@ export interface Driver {
   refuel(): number;
   pause(): Promise<void>;
   resume(): number;
+  /** How much further the engine's stack in memory may grow, `depth` bytes down, before the host's is at risk. */
+  grantStack(depth: number, wantedBytes: number): number;
 }
 
 /** One instance of CPython. All of its state is in its memory, or is set by `main`. */
@@ -54,6 +56,7 @@ export class Machine {
       ...Object.fromEntries(calls),
       refuel: (): number => driver().refuel(),
       resume: (): number => driver().resume(),
+      grantStack: (depth: number, wantedBytes: number): number => driver().grantStack(depth, wantedBytes),
       pause: suspending(() => driver().pause()),
       evaluateOnNewStack: suspending((...args: Parameters<Evaluate>) => this.#evaluateOnNewStack(...args)),
     };
