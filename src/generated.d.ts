@@ -4,6 +4,7 @@ declare module "#generated" {
     /** Has a hash of the content in it, so a stale copy is missing rather than wrong. */
     readonly file: string;
     readonly bytes: number;
+    readonly unpackedBytes: number;
     /** Beside the package's script, written so that bundlers find and copy it. */
     url(): URL;
   }

@@ -11,6 +11,7 @@ import { buildPython } from "./python.ts";
 export interface Asset {
   readonly file: string;
   readonly content: Uint8Array;
+  readonly unpackedBytes: number;
 }
 
 const JAVASCRIPT = "src/runtimes/javascript";
@@ -18,7 +19,7 @@ const JAVASCRIPT = "src/runtimes/javascript";
 /** Not .js or .wasm: dev servers and bundlers rewrite those. */
 async function toAsset(name: string, plain: string | Uint8Array): Promise<Asset> {
   const content = await cached(`${name}.gz`, [plain], async () => gzipSync(plain, { level: 9 }));
-  return { file: `${name}-${digest([content]).slice(0, 8)}.bin`, content };
+  return { file: `${name}-${digest([content]).slice(0, 8)}.bin`, content, unpackedBytes: Buffer.byteLength(plain) };
 }
 
 async function buildFullCompiler(): Promise<Uint8Array> {

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { meter } from "../../src/limits/meter.ts";
-import { INITIAL_PAGES, MAXIMUM_PAGES, Slot, StockFunction } from "../../src/runtimes/javascript/engine/layout.ts";
+import { INITIAL_PAGES, Slot, StockFunction } from "../../src/runtimes/javascript/engine/layout.ts";
 import { cached } from "./cache.ts";
 import { withoutAssertionTexts } from "./engine-assertions.ts";
 import { PatchedCode } from "./engine-patches.ts";
@@ -45,7 +45,7 @@ function nameFunctions(text: string): string {
 
 function closeImport(line: string): string {
   const [, letter = "", declaration = ""] = /^\(import "a" "(\w)" (.*)\)$/.exec(line) ?? [];
-  if (letter === "a") return `(import "host" "memory" (memory ${INITIAL_PAGES} ${MAXIMUM_PAGES}))`;
+  if (letter === "a") return `(import "host" "memory" (memory ${INITIAL_PAGES}))`;
   if (IMPORTS[letter]) return `(import "host" "${IMPORTS[letter]}" ${declaration})`;
   const silence = declaration.includes("result") ? "(i32.const 0)" : "(nop)";
   return `${declaration.slice(0, -1)} ${SILENT_IMPORTS.includes(letter) ? silence : "(unreachable)"})`;

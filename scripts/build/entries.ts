@@ -10,8 +10,8 @@ const BASE = "__SANDGLASS_BASE__";
 /** The module that src/generated.d.ts declares. */
 function generated(assets: Record<string, Asset>, scripts: Record<string, string>): Plugin {
   const files = Object.entries(assets).map(
-    ([name, { file, content }]) =>
-      `"${name}": { file: "${file}", bytes: ${content.length}, url: () => ${BASE}("./assets/${file}") }`,
+    ([name, { file, content, unpackedBytes }]) =>
+      `"${name}": { file: "${file}", bytes: ${content.length}, unpackedBytes: ${unpackedBytes}, url: () => ${BASE}("./assets/${file}") }`,
   );
   const constants = Object.entries(scripts).map(([name, code]) => `export const ${name} = ${JSON.stringify(code)};`);
   const code = `export const assetFiles = { ${files.join(", ")} }; ${constants.join(" ")}`;

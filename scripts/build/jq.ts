@@ -4,7 +4,7 @@ import { Op } from "../../src/limits/wasm/instructions.ts";
 import { Kind, ModuleSections, Section } from "../../src/limits/wasm/module.ts";
 import { FUNCTION_TYPE } from "../../src/limits/wasm/types.ts";
 import { Writer } from "../../src/limits/wasm/writer.ts";
-import { FIRST_PAGES, JQ_MODULE, MAX_PAGES } from "../../src/programs/jq/layout.ts";
+import { FIRST_PAGES, JQ_MODULE } from "../../src/programs/jq/layout.ts";
 import { bundledFiles } from "./bundle.ts";
 
 const PACKAGE = "node_modules/jq-wasm";
@@ -71,6 +71,6 @@ export function buildJq(): Uint8Array {
   module.append(Section.code, new Writer().sized(body).view());
   for (const [name, index] of Object.entries({ _start: start, reserveStack: indexOf("emscripten_stack_alloc") }))
     module.append(Section.export, new Writer().name(name).byte(Kind.function).unsigned(index).view());
-  module.set(Section.memory, new Writer().bytes([1, 1]).unsigned(FIRST_PAGES).unsigned(MAX_PAGES).view());
+  module.set(Section.memory, new Writer().bytes([1, 0]).unsigned(FIRST_PAGES).view());
   return meter(module.toBytes());
 }

@@ -13,7 +13,6 @@ import {
   INTERCEPTOR_ARITIES,
   Interceptor,
   LAYOUT,
-  MAXIMUM_PAGES,
   PAGE_BYTES,
 } from "../../src/runtimes/python/engine/layout.ts";
 import { framePadder } from "./python-frames.ts";
@@ -158,7 +157,7 @@ export async function buildPythonEngine(): Promise<Uint8Array<ArrayBuffer>> {
   applyPatches(stock, additions);
   const linked = link(stock, additions, {
     keep: ["memory", MeterExport.fuel, MeterExport.hooks, ...BOOT_EXPORTS],
-    pages: [Address.heapBase / PAGE_BYTES, MAXIMUM_PAGES],
+    pages: Address.heapBase / PAGE_BYTES,
   });
   await WebAssembly.compile(linked);
   return linked;

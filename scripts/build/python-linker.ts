@@ -17,7 +17,8 @@ interface Routine {
 export interface LinkOptions {
   /** Stock exports that stay. */
   readonly keep: readonly string[];
-  readonly pages: readonly [initial: number, maximum: number];
+  /** What the memory starts with. It has no maximum, since a host may reserve all of one at once. */
+  readonly pages: number;
 }
 
 const REPLACES = "replace ";
@@ -226,7 +227,7 @@ export function link(stock: Unit, additions: Unit, { keep, pages }: LinkOptions)
   sections.set(Section.import, sectionOf(imports.map(importOf)));
   sections.set(Section.function, sectionOf(signatures));
   sections.set(Section.table, sectionOf([functionTable.view(), ...otherTables]));
-  sections.set(Section.memory, sectionOf([new Writer().byte(1).unsigned(pages[0]).unsigned(pages[1]).view()]));
+  sections.set(Section.memory, sectionOf([new Writer().byte(0).unsigned(pages).view()]));
   sections.set(Section.global, sectionOf(globals));
   sections.set(Section.export, sectionOf(exports));
   sections.set(Section.element, new Writer().bytes([1, 0, Op.i32Const, 1, Op.end]).bytes(sectionOf(slots)).view());

@@ -62,6 +62,10 @@ function* rewrite(bytes: Bytes, options: MeterOptions): Generator<undefined, Byt
   }
   for (const body of instrumentation.bodies) section.sized(body);
   module.set(Section.code, section.view());
+  // A host may reserve all of a memory's maximum at once, which a phone refuses. Without one it reserves only what the
+  // memory starts with. Growing asks the hook, and so still stops at the module's own maximum and at the run's limit.
+  for (const { minimum } of module.memories)
+    module.set(Section.memory, new Writer().bytes([1, 0]).unsigned(minimum).view());
   return module.toBytes(hints.toSection());
 }
 

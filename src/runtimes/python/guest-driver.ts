@@ -29,6 +29,10 @@ import type { Library } from "./library/library.ts";
 
 /** CPython checks only its stack in memory. When C recurses, each byte of that takes up to this many of the host's. */
 const HOST_BYTES_PER_STACK_BYTE = 3;
+/** About 120 calls through C, by which time the host has seen which functions are worth compiling. */
+const DEEP_BYTES = 128 * 1024;
+const COMPILING_MS = 200;
+let compiledAt: number | undefined;
 /** About what crossing to the host and back costs. */
 const UNITS_PER_CALL = 500;
 
@@ -133,9 +137,24 @@ export class GuestDriver implements Driver {
   }
 
   grantStack(depth: number, wantedBytes: number): number {
+    if (depth > DEEP_BYTES && !this.#process.loader.hasDeepStack) this.#awaitCompiledCode();
     // The engine's first frame is a few bytes down.
     const room = this.#process.stackRoom(depth < 1024 ? 0 : depth, wantedBytes * HOST_BYTES_PER_STACK_BYTE);
     return Math.floor(room / HOST_BYTES_PER_STACK_BYTE);
+  }
+
+  /**
+   * Safari interprets WebAssembly until it has compiled it in the background, and an interpreted call takes over twice
+   * the stack. A recursion that outran the compiler would end that much sooner, so a worker's first deep one waits.
+   */
+  #awaitCompiledCode(): void {
+    compiledAt ??= performance.now() + COMPILING_MS;
+    const until = compiledAt;
+    const ready = (): boolean => performance.now() >= until;
+    function* wait(): Task<void> {
+      while (!ready()) yield { ready, on: "asset" };
+    }
+    if (!ready()) this.#process.advance(this.#process.load(wait()));
   }
 
   pause(): Promise<void> {

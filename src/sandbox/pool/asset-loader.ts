@@ -16,6 +16,9 @@ interface Download {
 /** Kept as downloaded, compressed, for the next worker. */
 const downloads = new Map<PackageAsset, Download>();
 
+/** A server that sees gzip may label it `Content-Encoding: gzip`, and `fetch` then unpacks it. */
+const isUnpacked = (name: PackageAsset, bytes: Uint8Array): boolean => bytes.length === fileOf(name).unpackedBytes;
+
 function addressOf(name: PackageAsset): URL {
   const asset = fileOf(name);
   return settings.assetsUrl ? new URL(asset.file, settings.assetsUrl) : asset.url();
@@ -36,7 +39,8 @@ async function fetchAsset(name: PackageAsset, onBytes: (count: number) => void):
     place = ` from ${url.href.slice(0, 300)}`;
     const bytes = await host.read(url, onBytes);
     // Many servers answer a missing file with their index page and status 200.
-    if (bytes.length !== fileOf(name).bytes) throw new Error("the answer is some other file");
+    if (bytes.length !== fileOf(name).bytes && !isUnpacked(name, bytes))
+      throw new Error("the answer is some other file");
     return bytes;
   } catch (cause) {
     throw loadFailed(name, place, cause);
@@ -63,6 +67,8 @@ export function download(name: PackageAsset): Download {
 /** Assets are gzipped by the build, so they travel small whatever the server does. */
 export async function loadAsset(name: PackageAsset): Promise<Uint8Array<ArrayBuffer>> {
   const compressed = await download(name).bytes;
+  // A copy, since the caller hands it over to a worker.
+  if (compressed.length !== fileOf(name).bytes) return compressed.slice();
   try {
     return await host.gunzip(compressed);
   } catch (cause) {

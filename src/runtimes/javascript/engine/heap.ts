@@ -3,7 +3,8 @@ import type { Value } from "./value.ts";
 
 /** An engine's memory, with views that stay good as it grows. Only the host grows it. */
 export class Heap {
-  readonly memory = new WebAssembly.Memory({ initial: INITIAL_PAGES, maximum: MAXIMUM_PAGES });
+  /** It has no maximum, since a host may reserve all of one at once. */
+  readonly memory = new WebAssembly.Memory({ initial: INITIAL_PAGES });
   bytes: Uint8Array<ArrayBuffer> = new Uint8Array(this.memory.buffer);
   view: DataView = new DataView(this.memory.buffer);
 

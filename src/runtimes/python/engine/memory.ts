@@ -21,6 +21,7 @@ export class GuestMemory {
   reach(end: number, most: number): boolean {
     const size = this.bytes.length;
     if (end <= size) return true;
+    if (end > MAXIMUM_PAGES * PAGE_BYTES) return false;
     const roomy = Math.min(Math.floor(Math.min(size * 1.25, most) / PAGE_BYTES), MAXIMUM_PAGES);
     try {
       this.#memory.grow(Math.max(Math.ceil(end / PAGE_BYTES), roomy) - size / PAGE_BYTES);
