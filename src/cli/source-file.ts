@@ -1,6 +1,6 @@
 import { basename, extname } from "node:path";
+import { getBOMEncoding, legacyHookDecode } from "@exodus/bytes/encoding-browser.js";
 import type { Command, Language } from "sandglass";
-import { encodingOf } from "../eval/decode.ts";
 import { LANGUAGE_NAMES, LANGUAGES, languageNamed, listed } from "../protocol/languages.ts";
 import { badUsage } from "./command.ts";
 import { placeFor, readHostFile } from "./host-files.ts";
@@ -17,11 +17,8 @@ const kindNamed = (name: string): Language | "wasm" | undefined =>
 
 /** As UTF-8 with plain line ends, whatever an editor saved. Other encodings stay, for a `coding:` line to name. */
 function plainText(bytes: Uint8Array): Buffer {
-  const encoding = encodingOf(bytes);
-  const narrow = Buffer.from(
-    encoding === "utf-8" ? bytes : new TextEncoder().encode(new TextDecoder(encoding).decode(bytes)),
-  );
-  const text = narrow.toString("latin1").replace(/^\xef\xbb\xbf/, "");
+  const narrow = getBOMEncoding(bytes) ? Buffer.from(legacyHookDecode(bytes)) : Buffer.from(bytes);
+  const text = narrow.toString("latin1");
   // A lone CR ends lines only in a file that has no other line ends.
   const lines = text.includes("\n") ? text.replace(/\r+\n/g, "\n") : text.replaceAll("\r", "\n");
   return Buffer.from(lines.endsWith("\x1a") ? lines.slice(0, -1) : lines, "latin1");

@@ -1,9 +1,4 @@
-/** The encoding that a byte order mark gives, or that the zero in a first ASCII character betrays. */
-export function encodingOf([first, second]: Uint8Array): "utf-8" | "utf-16le" | "utf-16be" {
-  if ((first === 0xff && second === 0xfe) || (first && second === 0)) return "utf-16le";
-  if ((first === 0xfe && second === 0xff) || (first === 0 && second)) return "utf-16be";
-  return "utf-8";
-}
+import { getBOMEncoding } from "@exodus/bytes/encoding-browser.js";
 
 export async function gunzipped(bytes: Uint8Array): Promise<Uint8Array> {
   if (bytes[0] !== 0x1f || bytes[1] !== 0x8b) return bytes;
@@ -13,7 +8,7 @@ export async function gunzipped(bytes: Uint8Array): Promise<Uint8Array> {
 
 /** Gives the number of the first line that is not in the file's encoding, in place of the text. */
 export function decodeText(bytes: Uint8Array): string | { badLine: number } {
-  const encoding = encodingOf(bytes);
+  const encoding = getBOMEncoding(bytes) ?? "utf-8";
   try {
     return new TextDecoder(encoding, { fatal: true }).decode(bytes);
   } catch {

@@ -76,5 +76,9 @@ export async function textOf(data: string | Uint8Array, name = "The file"): Prom
   });
   const text = decodeText(plain);
   if (typeof text === "string") return text;
-  throw badFile(`${name}, line ${text.badLine}`, "this is neither UTF-8 nor UTF-16 text.", "Save the file as UTF-8.");
+  throw badFile(
+    `${name}, line ${text.badLine}`,
+    "this is not valid text in the file's encoding.",
+    "Save the file as UTF-8.",
+  );
 }

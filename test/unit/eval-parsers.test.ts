@@ -18,8 +18,8 @@ const layouts = fc.constantFrom(
 );
 const encodings = fc.constantFrom(
   (plain) => Buffer.from(plain),
-  (plain) => Buffer.from(plain, "utf16le"),
-  (plain) => Buffer.from(plain, "utf16le").swap16(),
+  (plain) => Buffer.from(plain.replace(/^\ufeff?/, "\ufeff"), "utf16le"),
+  (plain) => Buffer.from(plain.replace(/^\ufeff?/, "\ufeff"), "utf16le").swap16(),
 );
 
 test("cases read the same however they were saved", () =>
