@@ -2,6 +2,7 @@ import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
+import { assemble } from "../wasi/assemble.ts";
 
 // What only a process of its own can show: being frozen, its memory, and a fault in its workers.
 
@@ -35,6 +36,20 @@ test.runIf(process.platform !== "win32")("time in which the process was frozen i
   await sleep(100);
   child.stdin.write("go");
   expect((await child.stdout.toArray()).join("")).toBe("0,1\n");
+});
+
+test("a host that has less memory than the limit gives a memory result in every runtime", () => {
+  const hog = assemble(`(module (memory (export "memory") 1) (func (export "_start")
+    (loop $more (br_if $more (i32.ge_s (memory.grow (i32.const 64)) (i32.const 0)))) unreachable))`);
+  const code = `const files = { "hog.wasm": Uint8Array.from(${JSON.stringify([...hog])}) };
+    for (const command of [
+      ["node", "-e", "for (const kept = []; ; ) kept.push(Buffer.alloc(1e6))"],
+      ["python3", "-c", "bytearray(150_000_000)"],
+      ["jq", "-n", "[range(1e8)] | length"],
+      ["./hog.wasm"],
+    ]) console.log((await run(command, { files, memoryBytes: 2 ** 30 })).stoppedBy);`;
+  const { stdout } = spawnSync(process.execPath, ["--wasm-max-mem-pages=1024", ...nodeArguments(code)]);
+  expect(String(stdout)).toBe("memory\n".repeat(4));
 });
 
 test("a kept result holds its artifacts, and no other file", () => {

@@ -71,7 +71,12 @@ function growTo(bytes: number, process: Process, memory: WebAssembly.Memory, all
   const needed = Math.ceil(bytes / PAGE_BYTES) - pages;
   const roomy = Math.min(pages >> 2, MAX_PAGES - pages, Math.floor(process.memory.available / PAGE_BYTES));
   const granted = allotment.growMemory(Math.max(needed, roomy));
-  if (granted > 0) memory.grow(granted);
+  try {
+    if (granted > 0) memory.grow(granted);
+  } catch {
+    // The host has less than the limit.
+    throw process.outOfMemory();
+  }
   return granted > 0;
 }
 

@@ -45,6 +45,11 @@ export class Allotment {
     return pages;
   }
 
+  /** The host may refuse a growth that the limit allows, and only the guest is told. That is still a lack of memory. */
+  noteRefusals(actualBytes: number): void {
+    if (actualBytes < this.#pages * PAGE_BYTES) this.#process.refuse("memory");
+  }
+
   growTable(slots: number, table: number): number {
     const total = (this.#slots[table] ?? 0) + slots;
     if (total > (this.#executable.tables[table]?.maximum ?? total) || !this.#claim(0, slots)) return REFUSED;

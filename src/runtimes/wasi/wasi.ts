@@ -57,6 +57,7 @@ export class Execution implements Guest {
     try {
       for (const entry of [exports[MeterExport.start], exports._start]) if (entry) yield* this.#crossing.enter(entry);
     } finally {
+      this.#allotment.noteRefusals(this.memory.size);
       // If the last of the fuel passes the limit, that outranks however the guest ended.
       this.#tank.settle();
     }
