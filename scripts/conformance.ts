@@ -9,6 +9,7 @@ import { determinismSuite } from "./conformance/determinism.ts";
 import { durabilitySuites } from "./conformance/durability.ts";
 import { gitInstallSuite } from "./conformance/git-install.ts";
 import { packagesSuite } from "./conformance/packages.ts";
+import { promptsSuite } from "./conformance/prompts.ts";
 import { responsivenessSuite } from "./conformance/responsiveness.ts";
 import { shellRandom } from "./conformance/shell-random.ts";
 import { stressSuites } from "./conformance/stress.ts";
@@ -29,6 +30,7 @@ const suites = [
   ...wasiSuites({ testsuite: values["wasi-testsuite"] }),
   ...stressSuites,
   responsivenessSuite,
+  promptsSuite,
   ...durabilitySuites,
   determinismSuite,
   shellRandom,

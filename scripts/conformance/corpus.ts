@@ -1,8 +1,9 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Page } from "playwright";
-import type { Language, Limits, RunResult } from "sandglass";
+import type { Language, RunResult } from "sandglass";
 import { type Case, faultsOf } from "../cases.ts";
+import { inChromium, inWebKit, onNode, type Place, runnerOf } from "./places.ts";
 import type { Miss, Score, Suite } from "./suite.ts";
 
 interface Runaway {
@@ -12,26 +13,27 @@ interface Runaway {
   readonly endsBy: readonly string[];
 }
 
-type Snippet = { language: Language; code: string };
-type Options = Pick<Case, "stdin" | "files"> & Limits & { diskBytes?: number };
-type Outcome = RunResult & { wallMs: number };
-
-/** A host on which the package runs. */
-interface Place {
-  run(command: Snippet, options: Options): Promise<Outcome>;
-  preload(): Promise<void>;
-  /** Returns a function that tells whether the workers of this moment still live. */
-  watchWorkers(): () => boolean;
-}
-
-const LANGUAGES: Language[] = ["javascript", "typescript", "python", "bash"];
 const ANSWERS: Partial<Record<Language, string>> = { python: "print(6 * 7)", bash: "echo $((6 * 7))" };
+const FAULT_AREAS = ["wrong", "python", "node", "agent"];
 const MAX_OVERRUN_MS = 250;
 const RUNAWAY_LIMITS = { memoryBytes: 64 << 20, diskBytes: 16 << 20, maxOutputBytes: 256 << 10 };
 
-const isCompiled = ({ language }: Snippet): boolean => !LANGUAGES.includes(language);
-
 let node: Promise<Place> | undefined;
+
+function entriesIn<Entry>(path: string): Entry[] {
+  const lines = readFileSync(path, "utf8").trim().split("\n");
+  return lines.map((line): Entry => JSON.parse(line));
+}
+
+function webKitSuite(name: string, path: string): Suite {
+  return {
+    name: `${name}-webkit`,
+    async score(): Promise<Score> {
+      if (!existsSync(path)) return { skipped: `there is no ${path}` };
+      return inWebKit((webkit) => scoreCases({ run: runnerOf(webkit) }, entriesIn(path)));
+    },
+  };
+}
 
 /** A suite for Chromium, and its twin for Node. */
 function suitesOf<Entry extends { language: string }>(
@@ -42,11 +44,7 @@ function suitesOf<Entry extends { language: string }>(
 ): Suite[] {
   const scoreAt = async (place: Place): Promise<Score> => {
     if (!existsSync(path)) return { skipped: `there is no ${path}` };
-    const entries = readFileSync(path, "utf8")
-      .trim()
-      .split("\n")
-      .map((line): Entry => JSON.parse(line));
-    return score(place, entries);
+    return score(place, entriesIn(path));
   };
   return [
     { name, isOptIn, score: (page: Page): Promise<Score> => scoreAt(inChromium(page)) },
@@ -63,55 +61,7 @@ function suitesOf<Entry extends { language: string }>(
 
 const excuseFor = ({ stretch }: Case): string | undefined => stretch && `a stretch case: needs ${stretch}`;
 
-function inChromium(page: Page): Place {
-  return {
-    async run(command: Snippet, options: Options): Promise<Outcome> {
-      const { artifacts, ...result } = await page.evaluate(
-        async ({ command, options, compiler }) => {
-          const runtimes = compiler ? [(await import(compiler)).clang()] : [];
-          const start = performance.now();
-          const result = await sandglass.run(command, { ...options, runtimes });
-          const wallMs = performance.now() - start;
-          const artifacts = Object.entries(result.artifacts).map(([path, bytes]) => [path, [...bytes]] as const);
-          return { ...result, wallMs, artifacts };
-        },
-        { command, options, compiler: isCompiled(command) ? "/dist/clang.js" : undefined },
-      );
-      return {
-        ...result,
-        artifacts: Object.fromEntries(artifacts.map(([path, bytes]) => [path, Uint8Array.from(bytes)])),
-      };
-    },
-    preload: (): Promise<void> => page.evaluate((languages) => sandglass.preload(languages), LANGUAGES),
-    watchWorkers(): () => boolean {
-      const workers = page.workers();
-      return (): boolean => workers.length > 0 && workers.every((worker) => page.workers().includes(worker));
-    },
-  };
-}
-
-async function onNode(): Promise<Place> {
-  let deaths = 0;
-  process.on("worker", (worker) => worker.once("exit", () => deaths++));
-  const { run, preload } = await import("../built-package.ts");
-  const { clang }: typeof import("sandglass/clang") = await import(
-    new URL("../../dist/clang.node.js", import.meta.url).href
-  );
-  return {
-    async run(command: Snippet, options: Options): Promise<Outcome> {
-      const start = performance.now();
-      const result = await run(command, { ...options, runtimes: isCompiled(command) ? [clang()] : [] });
-      return { ...result, artifacts: result.artifacts, wallMs: performance.now() - start };
-    },
-    preload: (): Promise<void> => preload(LANGUAGES),
-    watchWorkers(): () => boolean {
-      const before = deaths;
-      return (): boolean => deaths === before;
-    },
-  };
-}
-
-async function scoreCases(place: Place, cases: Case[]): Promise<Score> {
+async function scoreCases(place: Pick<Place, "run">, cases: Case[]): Promise<Score> {
   const misses: Miss[] = [];
   for (const entry of cases) {
     const { language, code, stdin, files } = entry;
@@ -159,6 +109,15 @@ export function corpusSuites(folder: string): Suite[] {
     ...suitesOf("humaneval-cpp", join(folder, "public/humaneval-cpp.jsonl"), scoreCases, true),
     ...suitesOf("everyday", join(folder, "everyday.jsonl"), scoreCases),
     ...suitesOf("reported", join(folder, "reported.jsonl"), scoreCases),
+    ...["everyday", "reported"].map((name) => webKitSuite(name, join(folder, `${name}.jsonl`))),
+    ...FAULT_AREAS.flatMap((area) =>
+      suitesOf<Case & { area: string }>(`faults-${area}`, join(folder, "faults.jsonl"), (place, cases) =>
+        scoreCases(
+          place,
+          cases.filter((entry) => entry.area === area),
+        ),
+      ),
+    ),
     ...suitesOf("runaway", join(folder, "runaway.jsonl"), scoreRunaways),
   ];
 }

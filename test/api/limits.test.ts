@@ -1,6 +1,6 @@
 import { createSandbox } from "sandglass";
 import { describe, expect, test } from "vitest";
-import { capabilities, js, printed, runJs } from "../support/guests.ts";
+import { capabilities, isWebKit, js, printed, runJs } from "../support/guests.ts";
 
 const MIB = 1 << 20;
 
@@ -200,7 +200,7 @@ describe("the stack", () => {
     );
     const [depth, name] = stdout.trim().split(" ");
     expect(name).toBe("RangeError");
-    expect(Number(depth)).toBeGreaterThan(capabilities.has("deep-stack") ? 10_000 : 400);
+    expect(Number(depth)).toBeGreaterThan(capabilities.has("deep-stack") ? 10_000 : isWebKit ? 5000 : 400);
   });
 
   test("files stay sound when they are written all the way down", async () => {

@@ -1,6 +1,6 @@
 import { run } from "sandglass";
 import { describe, expect, test } from "vitest";
-import { capabilities, printed } from "../support/guests.ts";
+import { capabilities, isWebKit, printed } from "../support/guests.ts";
 
 const MIB = 1 << 20;
 const runPy = (code, options) => run({ language: "python", code }, options);
@@ -111,7 +111,12 @@ print(depth() - busy())`;
     expect((await runPy(code)).output).toBe("0\n");
   });
 
-  test.runIf(capabilities.has("deep-stack"))("an overflow in a cached function can be caught", async () => {
+  test.runIf(capabilities.has("deep-stack") || isWebKit)("a cached function recurses 2,000 deep", async () => {
+    const code = `import functools\n${unlimited}@functools.cache\ndef f(n): return n and 1 + f(n - 1)\nprint(f(2000))`;
+    expect((await runPy(code)).output).toBe("2000\n");
+  });
+
+  test("an overflow in a cached function can be caught", async () => {
     const code = catching(`${unlimited}@functools.cache\ndef f(n): return f(n + 1)`, "f(0)");
     expect(await runPy(code)).toMatchObject({ ok: true, output: "caught\n" });
   });

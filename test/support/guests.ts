@@ -6,6 +6,8 @@ export const runJs = (code, options) => run(js(code), options);
 export const { capabilities } = await createSandbox();
 export const isBrowser = typeof document !== "undefined";
 
+export const isWebKit = isBrowser && navigator.vendor.startsWith("Apple");
+
 export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** Resolves once the run has printed `text`. */
