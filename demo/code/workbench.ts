@@ -129,7 +129,7 @@ export class Workbench {
 
   /** On a narrow screen the files are a drawer. */
   #showFiles(isShown: boolean): void {
-    const wasWithin = this.#drawer.checkVisibility() && this.element.querySelector(".files:focus-within");
+    const wasWithin = this.#drawer.getClientRects().length > 0 && this.element.querySelector(".files:focus-within");
     this.#drawer.ariaExpanded = String(isShown);
     this.element.classList.toggle("with-files", isShown);
     if (isShown) this.#tree.element.querySelector<HTMLElement>("[tabindex='0']")?.focus();

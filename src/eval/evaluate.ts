@@ -1,4 +1,5 @@
 import { run } from "sandglass";
+import { anySignal } from "../any-signal.ts";
 import { invalid } from "../integrations/option-checks.ts";
 import { checkCase, isObject } from "./check-case.ts";
 import { type CaseOptions, fingerprinter, runCase } from "./run-case.ts";
@@ -34,7 +35,7 @@ export async function evaluate(cases: readonly EvalCase[], options: EvalOptions 
   );
 
   const failure = new AbortController();
-  const stop = signal ? AbortSignal.any([signal, failure.signal]) : failure.signal;
+  const stop = signal ? anySignal([signal, failure.signal]) : failure.signal;
   const shared: CaseOptions = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined));
   // A run that is stopped before it starts checks the options, and costs nothing.
   await run(["true"], { ...shared, onAudit: undefined, signal: AbortSignal.abort() });
@@ -48,7 +49,7 @@ export async function evaluate(cases: readonly EvalCase[], options: EvalOptions 
 
   async function work(): Promise<void> {
     // A signal of its own, since Node warns of more than ten listeners on one.
-    const own = { ...shared, signal: AbortSignal.any([stop]) };
+    const own = { ...shared, signal: anySignal([stop]) };
     for (const [index, entry] of queue) {
       const result = stop.aborted ? undefined : await runCase(entry, own, fingerprints[index] as string);
       if (!result) return;

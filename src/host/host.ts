@@ -31,6 +31,8 @@ export interface ThreadOptions {
 export interface Host {
   readonly hasFrames: boolean;
   readonly hasDeepStack: boolean;
+  /** Throws `unsupported` if programs cannot run here. */
+  demandSupport(): void;
   cores(): number;
   /** `assetsUrl` as the address of a folder. */
   resolveFolder(location: string | URL): URL;

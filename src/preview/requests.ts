@@ -1,3 +1,4 @@
+import { anySignal } from "../any-signal.ts";
 import { call, callOf, serverUrl } from "./link.ts";
 
 const nativeFetch = fetch;
@@ -68,7 +69,7 @@ class PreviewXhr extends Emitter {
 
   async #load(body: BodyInit | null | undefined): Promise<void> {
     const { url, ...init } = this.#request;
-    const signal = AbortSignal.any([this.#abort.signal, ...(this.timeout ? [AbortSignal.timeout(this.timeout)] : [])]);
+    const signal = anySignal([this.#abort.signal, ...(this.timeout ? [AbortSignal.timeout(this.timeout)] : [])]);
     const answer = await previewFetch(url, { ...init, signal, body: /^(get|head)$/i.test(init.method) ? null : body });
     [this.status, this.statusText, this.responseURL, this.#headers] = [
       answer.status,

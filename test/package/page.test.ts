@@ -99,6 +99,21 @@ describe("no request leaves", () => {
   });
 });
 
+test.each([
+  ["delete URL.canParse", /^unsupported: This browser is too old.*URL\.canParse.*Safari 17/],
+  ["delete Intl.Segmenter", /^unsupported: This browser is too old.*Firefox 125/],
+  ["delete globalThis.WebAssembly", /^unsupported: .*WebAssembly turned off.*Lockdown Mode/],
+])("a browser that cannot run code is told so before any download: %s", async (removal, message) => {
+  const page = await open();
+  const requests = [];
+  page.on("request", (request) => requests.push(request.url()));
+  await page.evaluate(removal);
+  expect(await attempt(page)).toMatch(message);
+  for (const call of ["createSandbox()", "preload(['python'])"])
+    expect(await page.evaluate(`sandglass.${call}.catch(({ code }) => code)`)).toBe("unsupported");
+  expect(requests).toEqual([]);
+});
+
 describe("a missing asset", () => {
   test.each([
     ["kernel", { status: 404 }, "HTTP 404"],
@@ -113,6 +128,16 @@ describe("a missing asset", () => {
     );
     await page.unrouteAll();
     expect(await attempt(page, code)).toBe("32\n");
+  });
+
+  test("is not missing if the server labels it Content-Encoding: gzip", async () => {
+    const labelling = await serve(".", {}, { "content-encoding": "gzip", "access-control-allow-origin": "*" });
+    onTestFinished(() => labelling.close());
+    const page = await open();
+    await page.evaluate((assetsUrl) => sandglass.configure({ assetsUrl, workers: 2 }), `${labelling.url}/dist/assets`);
+    // Two at once, so that a second worker needs the same downloads.
+    expect(await Promise.all([attempt(page), attempt(page)])).toEqual(["42\n", "42\n"]);
+    expect(labelling.requests.join()).toContain("quickjs");
   });
 
   test("is found through assetsUrl", async () => {

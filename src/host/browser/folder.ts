@@ -1,3 +1,4 @@
+import { SandboxError } from "../../errors.ts";
 import type { HostEntry, HostFolder } from "../host-folder.ts";
 
 async function entryOf(handle: FileSystemHandle): Promise<HostEntry> {
@@ -23,6 +24,11 @@ function folderOf(folder: FileSystemDirectoryHandle): HostFolder {
     },
     makeFolder: async (name) => folderOf(await folder.getDirectoryHandle(name, { create: true })),
     async writeFile(name, bytes): Promise<void> {
+      if (!("createWritable" in FileSystemFileHandle.prototype)) {
+        throw new SandboxError("unsupported", "This browser cannot write files into a folder.", {
+          hint: "Safari can from version 26. Before that, offer the bytes of box.export() as a download.",
+        });
+      }
       const stream = await (await folder.getFileHandle(name, { create: true })).createWritable();
       await stream.write(bytes);
       await stream.close();

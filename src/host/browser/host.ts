@@ -1,6 +1,7 @@
 import { SandboxError } from "../../errors.ts";
 import { fetchBytes } from "../fetch-bytes.ts";
 import type { Host, Thread, ThreadOptions } from "../host.ts";
+import { demandSupportedBrowser } from "./floor.ts";
 import { openFrame } from "./frame.ts";
 import { resolveFolder } from "./locations.ts";
 import { startWorker } from "./start-worker.ts";
@@ -55,6 +56,7 @@ const spawnBlocking: Host["spawnBlocking"] = async (options, load) => {
 export const host: Host = {
   hasFrames: true,
   hasDeepStack: false,
+  demandSupport: demandSupportedBrowser,
   cores: (): number => navigator.hardwareConcurrency || 2,
   resolveFolder,
   read: fetchBytes,

@@ -38,6 +38,8 @@ function dataFolder(): string {
 export const host: Host = {
   hasFrames: false,
   hasDeepStack: true,
+  // package.json's `engines` says which versions do.
+  demandSupport(): void {},
   cores: availableParallelism,
   resolveFolder,
   read,

@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import { anySignal } from "../../any-signal.ts";
 import { clip } from "../clip.ts";
 import { described, text } from "./define.ts";
 import { type Kit, sandboxTool } from "./kit.ts";
@@ -108,7 +109,7 @@ function preview(kit: Kit): Tool {
     input: { port: port("The server's port."), path: z.optional(text('"/" by default.')) },
     async perform({ port, path = "/" }, { signal }) {
       const timeout = AbortSignal.timeout(PREVIEW_TIMEOUT_MS);
-      const stop = AbortSignal.any(signal ? [signal, timeout] : [timeout]);
+      const stop = anySignal(signal ? [signal, timeout] : [timeout]);
       const response = await box.fetch(port, path, { signal: stop }).catch((error: unknown) => {
         if (error instanceof Error && error.name === "SandboxError" && !stop.aborted) throw error;
       });

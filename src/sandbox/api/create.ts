@@ -1,3 +1,4 @@
+import { host } from "#host";
 import { WORKSPACE_OPTION_NAMES } from "../../option-names.ts";
 import { AuditLog } from "../audit/log.ts";
 import { checkFilled } from "../files/arguments.ts";
@@ -29,6 +30,7 @@ const SANDBOX_OPTION_NAMES = [
 ] as const;
 
 export async function createSandbox(options: SandboxOptions = {}): Promise<Sandbox> {
+  host.demandSupport();
   const { key, setup, store = localStore() } = checkOptions("createSandbox", options, SANDBOX_OPTION_NAMES);
   if (setup !== undefined && typeof setup !== "function") throw invalid("setup", "a function", setup);
   const defaults = defaultsOf(options);
@@ -56,6 +58,7 @@ export async function createSandbox(options: SandboxOptions = {}): Promise<Sandb
 /** One call: makes a sandbox, runs the command, cleans up. */
 export function run(command: Command, options: RunOptions & Workspace = {}): Run {
   return publicRun(() => {
+    host.demandSupport();
     const { store = localStore(), labels } = checkOptions("run", options, [
       ...RUN_OPTION_NAMES,
       ...WORKSPACE_OPTION_NAMES,

@@ -1,3 +1,4 @@
+import { host } from "#host";
 import { SandboxError } from "../../errors.ts";
 import { invalid, isRecord } from "../options/arguments.ts";
 import { languageOf, runtimeFor } from "../options/run-spec.ts";
@@ -31,6 +32,7 @@ export async function preload(
   languages: readonly (Language | Runtime)[],
   onProgress: (loadedBytes: number, totalBytes: number) => void = (): void => {},
 ): Promise<void> {
+  host.demandSupport();
   if (!Array.isArray(languages)) throw invalid("languages", "an array of languages", languages);
   if (typeof onProgress !== "function") throw invalid("onProgress", "a function", onProgress);
   const runtimes = checkRuntimes(languages.filter(isRecord));

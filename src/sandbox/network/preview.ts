@@ -1,4 +1,5 @@
 import { previewScript } from "#generated";
+import { anySignal } from "../../any-signal.ts";
 import { type Header, valuesOf } from "../../http/message.ts";
 import type { Call, Hello, Reply, Welcome } from "../../preview/protocol.ts";
 import { randomId } from "../api/random-id.ts";
@@ -61,7 +62,7 @@ class PreviewServer {
       else cancel.abort();
       onMore();
     };
-    const signal = AbortSignal.any([gone, cancel.signal]);
+    const signal = anySignal([gone, cancel.signal]);
     const [last, incoming] = await follow({ url, method, headers, body, signal }, redirect, (request) =>
       this.#send(request),
     );

@@ -38,7 +38,8 @@ export function settingsWith(options: Configuration): Settings {
   };
 }
 
-export const hasJspi = (): boolean => "Suspending" in WebAssembly && "promising" in WebAssembly;
+export const hasJspi = (): boolean =>
+  ["Suspending", "promising"].every((name) => name in (globalThis.WebAssembly ?? {}));
 
 export function capabilities(): ReadonlySet<Capability> {
   const found = new Set<Capability>(["live-stdin", "sync-subprocess"]);
