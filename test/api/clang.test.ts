@@ -95,6 +95,61 @@ describe.runIf(compiles)("a C snippet", () => {
   });
 });
 
+describe.runIf(compiles)("long", () => {
+  // Each expected output is that of gcc 12 on x86-64 Linux.
+  test("has 64 bits in types, constants, formats and the library, and across files", async () => {
+    const files = {
+      "a.h": "#pragma once\ntypedef struct { long unsigned int a; int b; } Pair;\nPair twice(Pair);",
+      "a.c": '#include "a.h"\nPair twice(Pair p) { p.a *= 2; return p; }',
+      "main.c": String.raw`#include <limits.h>
+#include <stdarg.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include "a.h"
+#include "./a.h"
+void say(const char *format, ...) { va_list all; va_start(all, format); vprintf(format, all); }
+int main() {
+  long n, f = 1; size_t size; int64_t wide = -5000000000; long double half = 0.5L;
+  scanf("%ld %lu", &n, &size);
+  for (long i = 2; i <= n; i++) f *= i;
+  printf("é %ld %lu %ld %d %lu %zu\n", f, size, wide, n, strlen("long"), sizeof(long));
+  say("%d %ld %lx\n", 1, LONG_MAX, 1UL << 40);
+  puts("long %ld"); // long
+  Pair p = twice((Pair){ atol("3000000000"), 7 });
+  printf("%lu %d %.1Lf %d %ld%%ld\n", p.a, p.b, half, __builtin_popcountl(-1L), labs(wide));
+}`,
+    };
+    const { output } = await run("cc -w -c a.c && cc -w main.c a.o && echo 15 9 | ./a.out", { runtimes, files });
+    expect(output).toBe(
+      "é 1307674368000 9 -5000000000 15 4 8\n1 9223372036854775807 10000000000\nlong %ld\n6000000000 7 0.5 64 5000000000%ld\n",
+    );
+  });
+
+  const NEEDS_SIZE = `#include <stdio.h>
+size_t same(unsigned long); size_t same(size_t n) { return n; }
+int main() { long n; scanf("%ld", &n); int wraps = n * 50000u; printf("%zu\\n", same(n + 1)); printf("%ld\\n", n * n); }`;
+
+  test("that must be size_t stays 32 bits, and then overflows loudly", async () => {
+    expect(await runC(NEEDS_SIZE, { stdin: "9" })).toMatchObject({ ok: true, output: "10\n81\n" });
+    expect(await runC(NEEDS_SIZE, { stdin: "100000" })).toMatchObject({
+      exitCode: 134,
+      stdout: "100001\n",
+      stderr: expect.stringContaining("too large for this sandbox"),
+    });
+  });
+
+  test("is never two sizes in one program, and -m32 asks for the small one", async () => {
+    const files = { "a.c": NEEDS_SIZE };
+    expect(await run("cc -c a.c", { runtimes, files })).toMatchObject({
+      exitCode: 1,
+      stderr: expect.stringContaining("-m32"),
+    });
+    expect((await run("cc -m32 -c a.c && cc a.o && echo 3 | ./a.out", { runtimes, files })).output).toBe("4\n9\n");
+  });
+});
+
 test.runIf(compiles)("the compiler is held to the limits", async () => {
   const doublings = Array.from({ length: 40 }, (_, n) => `#define M${n + 1} M${n} M${n}\n`).join("");
   const bomb = `#define M0 ;\n${doublings}int main(void) { M40 }`;

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { withoutLargeZeros } from "../../src/runtimes/clang/large-arrays.ts";
+import { widenSource } from "../../src/runtimes/clang/long-source.ts";
 import { parsePlan } from "../../src/runtimes/clang/plan.ts";
 import { preambleOf } from "../../src/runtimes/clang/preamble.ts";
 
@@ -84,4 +85,36 @@ test("a large global of zeros gets a page for each 64 KiB that C's rules give it
     const module = `%a = type { %a, %a }\n@a = global [9999999 x ${type}] zeroinitializer, align 4\n`;
     expect(withoutLargeZeros(module)).toBe(module);
   }
+});
+
+test("widening a source changes each plain long, and nothing in comments, strings or longer types", () => {
+  const kept = [
+    "long long",
+    "long const long",
+    "long double",
+    "double long",
+    "longer",
+    "1.5L",
+    "7LL",
+    "0xffLLU",
+    "'l'",
+  ];
+  const inert = ['"long 1L \\" atol"', "/* long */", "// long\\\nlong\n", 'R"x(long )" 1L)x"', "#include <long.h>\n"];
+  const changed = [
+    ["long", "long long"],
+    ["unsigned long int", "unsigned long long int"],
+    ["long /* long */ x", "long long /* long */ x"],
+    ["1'000UL", "1'000ULL"],
+    ["0xAlu", "0xAllu"],
+    ["std::stol", "std::stoll"],
+  ];
+  const pieces = fc.array(fc.constantFrom(...[...kept, ...inert].map((text) => [text, text]), ...changed));
+  const side = (pairs, index) => pairs.map((pair) => pair[index]).join("; ");
+  fc.assert(
+    fc.property(pieces, (pairs) => {
+      expect(widenSource(side(pairs, 0))).toBe(side(pairs, 1));
+      expect(widenSource(side(pairs, 1))).toBe(side(pairs, 1));
+    }),
+    { seed: 1 },
+  );
 });

@@ -4,17 +4,26 @@ import { O_CREAT, O_TRUNC, O_WRONLY } from "../../fs/open-flags.ts";
 import { done, type OpenFile, type Process, type Task } from "../../worker/syscalls.ts";
 import { type Outcome, type Product, Recording, recall } from "./build-cache.ts";
 import { compileSource } from "./compile-source.ts";
-import { driverArguments } from "./flags.ts";
+import { driverArguments, TRUE_LONG } from "./flags.ts";
 import { finishProgram, hostedLink, isHosted } from "./link.ts";
 import { type Plan, parsePlan } from "./plan.ts";
 import { environmentOf, Session } from "./session.ts";
 import { stream } from "./streams.ts";
-import { SCRATCH, type Toolchain } from "./toolchain.ts";
+import { MOUNTS, SCRATCH, type Toolchain } from "./toolchain.ts";
+import { type Compile, compileWithWideLong } from "./wide-long.ts";
 
 /** The driver answers these itself. */
 const QUESTION = /^(-###|--?(help|version|dump|print-)[\w=.+-]*)$/;
 const MAX_PLAN_BYTES = 16 * 2 ** 20;
 const MAX_KEPT_BYTES = 65_536;
+
+/** Whether the steps compile one source, and link it with nothing but the toolchain's own files. */
+function isOneSourceProgram(steps: Plan["steps"]): boolean {
+  const [, link = []] = steps;
+  const isUsersOwn = (word: string): boolean =>
+    /^-L|\.[ao]$/.test(word) && !MOUNTS.some((folder) => word.replace(/^-L/, "").startsWith(`${folder}/`));
+  return steps.length === 2 && link[0] === "wasm-ld" && !link.some(isUsersOwn);
+}
 
 /** One call of the compiler: the driver, then each of its steps. */
 class Build {
@@ -26,6 +35,7 @@ class Build {
   readonly #printed: [fd: number, bytes: Uint8Array][] = [];
   readonly #products: Product[] = [];
   #printedBytes = 0;
+  #isWholeProgram = false;
 
   constructor(process: Process, toolchain: Toolchain) {
     const recording = new Recording(process.files);
@@ -85,6 +95,7 @@ class Build {
       yield* this.#say(`${argv[0]}: error: no input files\n`);
       return 1;
     }
+    this.#isWholeProgram = isOneSourceProgram(steps);
     let failure = 0;
     // As the driver does, this compiles every source, but links only if none failed.
     for (const step of steps)
@@ -108,7 +119,13 @@ class Build {
 
   *#perform(step: readonly string[]): Task<number> {
     const [process, toolchain, session] = [this.#process, this.#toolchain, this.#session];
-    if (step[1] === "-cc1") return yield* compileSource(process, toolchain, session, step, this.#streams);
+    if (step[1] === "-cc1") {
+      const ownStderr = this.#streams[2] as OpenFile;
+      const compile: Compile = (argv, stderr = ownStderr) =>
+        compileSource(process, toolchain, session, argv, { ...this.#streams, 2: stderr });
+      if (step.includes(TRUE_LONG)) return yield* compile(step);
+      return yield* compileWithWideLong(process, session, step, compile, ownStderr, this.#isWholeProgram);
+    }
     return yield* session.run(
       isHosted(step) ? yield* hostedLink(process, toolchain, session, step) : step,
       this.#streams,

@@ -1,6 +1,9 @@
 /** They tune for a processor, or ask for what is there anyway, so leaving them out changes no program's meaning. */
 const NEEDLESS =
-  /^-(march=.*|mtune=.*|m(32|64)|m(no-)?(sse|avx|bmi|popcnt|fma).*|pthread|lstdc\+\+fs|static-lib(gcc|stdc\+\+)|fconcepts|fcoroutines|(no-)?pie|rdynamic)$/;
+  /^-(march=.*|mtune=.*|m64|m(no-)?(sse|avx|bmi|popcnt|fma).*|pthread|lstdc\+\+fs|static-lib(gcc|stdc\+\+)|fconcepts|fcoroutines|(no-)?pie|rdynamic)$/;
+
+/** What `-m32` becomes: a harmless flag that reaches each compile, and says to leave `long` at wasm32's own 32 bits. */
+export const TRUE_LONG = "__SANDGLASS_ILP32__";
 
 /** Each turns on what Linux's C library always has. */
 const EMULATED = ["process-clocks", "signal", "mman", "getpid"];
@@ -32,7 +35,7 @@ export function driverArguments([tool = "", ...args]: readonly string[], isTermi
     ...(args.some((arg) => /^-(Werror|pedantic-errors)$/.test(arg)) ? [] : LENIENCIES),
     ...(isTerminal ? ["-fcolor-diagnostics"] : []),
   ];
-  const theirs = args.filter((arg) => !NEEDLESS.test(arg));
+  const theirs = args.filter((arg) => !NEEDLESS.test(arg)).map((arg) => (arg === "-m32" ? `-D${TRUE_LONG}` : arg));
   return [
     ...[tool, "--start-no-unused-arguments", ...ours, "--end-no-unused-arguments"],
     ...theirs.flatMap((arg) => (arg === "-lstdc++" ? ["-lc++", "-lc++abi"] : arg)),

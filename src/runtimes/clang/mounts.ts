@@ -18,6 +18,8 @@ const BORROWED_FD = 0;
 export class Mounts {
   /** The toolchain's tree and the scratch files, which cost the sandbox no disk and show in no listing. */
   readonly own: ProcessFiles;
+  /** While it is set: gives the private file that a tool reads in place of one of the sandbox's, if there is one. */
+  substitute: ((path: string) => string | undefined) | undefined;
   readonly #sandbox: ProcessFiles;
   readonly #observe: Observer;
   #descriptors: Descriptors | undefined;
@@ -43,7 +45,10 @@ export class Mounts {
     const change = (at: PathAt, call: (files: ProcessFiles, at: PathAt) => void): void => this.#route(at, false, call);
     return viewOf(this.#sandbox, {
       open: (at, flags) => this.#open(at, flags),
-      stat: (at, follow) => look(at, (files, path) => files.stat(path, follow)),
+      stat: (at, follow) => {
+        const substitute = this.#substituteFor(at);
+        return substitute ? this.own.stat(substitute) : look(at, (files, path) => files.stat(path, follow));
+      },
       readlink: (at) => look(at, (files, path) => files.readlink(path)),
       mkdir: (at) => change(at, (files, path) => files.mkdir(path)),
       rmdir: (at) => change(at, (files, path) => files.rmdir(path)),
@@ -92,6 +97,13 @@ export class Mounts {
     return call(this.#sandbox, at);
   }
 
+  #substituteFor(at: PathAt): string | undefined {
+    if (!this.substitute || this.#isOwn(at)) return undefined;
+    const path = this.#pathOf(at);
+    this.#observe(path);
+    return this.substitute(path);
+  }
+
   #bothOutside(from: PathAt, to: PathAt): [PathAt, PathAt] {
     if (this.#isOwn(from) || this.#isOwn(to)) throw new ErrnoError("EXDEV");
     this.#observe();
@@ -110,6 +122,8 @@ export class Mounts {
 
   #open(at: PathAt, flags: number): number {
     const onlyLooks = (flags & O_ACCMODE) === O_RDONLY && !(flags & (O_CREAT | O_TRUNC));
+    const substitute = onlyLooks && this.#substituteFor(at);
+    if (substitute) return this.#adopt(this.own.open(substitute, flags));
     const fd = this.#route(at, onlyLooks, (files, path) => files.open(path, flags));
     if (this.#isOwn(at)) return this.#adopt(fd);
     // What a folder lists or a device gives is not known again by its path.

@@ -58,3 +58,16 @@ __attribute__((weak)) int rand(void) {
   if (oldest < 0) seedWith(1);
   return draw();
 }
+
+// For a program that could not be given a 64-bit `long`: see wide-long.ts.
+#define ON_OVERFLOW(operation)                                                                  \
+  __attribute__((weak)) void __ubsan_handle_##operation##_overflow_minimal_abort(void) {        \
+    fflush(stdout);                                                                             \
+    fputs("A value is too large for this sandbox's 32-bit long. Use long long.\n", stderr);     \
+    _Exit(134);                                                                                 \
+  }
+ON_OVERFLOW(add)
+ON_OVERFLOW(sub)
+ON_OVERFLOW(mul)
+ON_OVERFLOW(negate)
+ON_OVERFLOW(divrem)
