@@ -8,6 +8,7 @@ import { openPackagePage, servePackage } from "../scripts/package-page.ts";
 import { type Benchmark, PEERS, type Sample } from "./benchmark.ts";
 import { evalBenchmarks } from "./eval.ts";
 import { footprintBenchmarks } from "./footprint.ts";
+import { hostFunctionBenchmarks } from "./host-functions.ts";
 import { javascriptBenchmarks } from "./javascript.ts";
 import { pythonBenchmarks } from "./python.ts";
 import { scalingBenchmarks } from "./scaling.ts";
@@ -18,6 +19,7 @@ import { wasiBenchmarks } from "./wasi.ts";
 const BENCHMARKS: readonly Benchmark[] = [
   ...javascriptBenchmarks,
   ...pythonBenchmarks,
+  ...hostFunctionBenchmarks,
   ...shellBenchmarks,
   ...storeBenchmarks,
   ...wasiBenchmarks,

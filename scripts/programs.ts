@@ -34,7 +34,9 @@ function record({ id, language, code, argv, stdin, files, stderrIncludes }: Prog
     mkdirSync(dirname(join(folder, path)), { recursive: true });
     writeFileSync(join(folder, path), text);
   }
-  const env = { TZ: "UTC", LANG: "C.UTF-8", PATH: process.env.PATH };
+  // turtle needs a screen, so record it under xvfb-run.
+  const { DISPLAY, XAUTHORITY } = process.env;
+  const env = { TZ: "UTC", LANG: "C.UTF-8", PATH: process.env.PATH, DISPLAY, XAUTHORITY };
   const options = { cwd: folder, input: stdin ?? "", env, encoding: "utf8", timeout: 20_000 } as const;
   // Through a real pipe: the socket that Node gives a child cannot be opened as /dev/stdin.
   const command = ["-c", 'cat | "$@"', "sh", ...tool, ...(argv?.slice(1) ?? [main])];

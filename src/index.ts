@@ -1,6 +1,7 @@
 export { SandboxError } from "./errors.ts";
 export type { Limits } from "./protocol/limits.ts";
 export { createSandbox, run } from "./sandbox/api/create.ts";
+export type * from "./sandbox/api/exchange-types.ts";
 export { configure, preload } from "./sandbox/api/setup.ts";
 export { localStore, memoryStore } from "./sandbox/api/store.ts";
 export type {

@@ -10,6 +10,7 @@ export const WORKSPACE_OPTION_NAMES = [
   "secrets",
   "labels",
   "runtimes",
+  "functions",
   "store",
   "onAudit",
 ] as const;

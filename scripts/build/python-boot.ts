@@ -1,5 +1,6 @@
 import { initialTree } from "../../src/fs/initial-tree.ts";
 import { O_CREAT } from "../../src/fs/open-flags.ts";
+import { NO_AUDIENCE } from "../../src/protocol/exchange.ts";
 import { DEFAULT_DISK_LIMITS, DEFAULT_LIMITS } from "../../src/protocol/limits.ts";
 import type { KernelEvent, RunSpec } from "../../src/protocol/messages.ts";
 import { Address, LAYOUT, Variable } from "../../src/runtimes/python/engine/layout.ts";
@@ -47,6 +48,8 @@ function buildProcess(): KernelProcess {
     isBackground: false,
     allowed: [],
     secretNames: [],
+    functionNames: [],
+    audience: NO_AUDIENCE,
     runtimes: [],
     argv: ["python3"],
     cwd: "/workspace",

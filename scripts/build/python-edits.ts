@@ -111,6 +111,20 @@ _widen(_sys.modules[__name__])
 `,
   ],
 
+  [
+    "getpass.py",
+    "def fallback_getpass(prompt='Password: ', stream=None, *, echo_char=None):\n",
+    `def fallback_getpass(prompt='Password: ', stream=None, *, echo_char=None):
+    from _sandglass.page import hide_input, is_input_live
+    if sys.stdin is sys.__stdin__ and is_input_live():
+        hide_input(True)
+        try:
+            return _raw_input(prompt, stream)
+        finally:
+            hide_input(False)
+`,
+  ],
+
   // Pyodide's own changes, which lead to its JavaScript bridge.
   ["zoneinfo/_common.py", / {8}import sys\n {8}if "tzdata" not in sys\.modules:\n.*\n.*\n.*\n.*\n/, ""],
   ["webbrowser.py", 'from js import window\n\n    window.open(url, "_blank")', "return False"],

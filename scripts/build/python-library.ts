@@ -16,7 +16,7 @@ const SOURCE_ONLY = [
   // Frozen into the binary.
   "os site _collections_abc codecs runpy ntpath posixpath zipimport importlib/_bootstrap importlib/_bootstrap_external",
   // Only the build imports these. What a run needs of them is in the image.
-  "_sandglass/(?!cells|closed|event_loop|key_derivation|sockets|threads).*",
+  "_sandglass/(?!cell|closed|data|displays|page|plain_json|snapshots|tracing|event_loop|key_derivation|sockets|threads).*",
   // The largest of those in the image.
   "asyncio/.* unittest/(case|mock|loader) logging/__init__ argparse statistics difflib subprocess inspect pickle",
   "shutil locale dis socket ssl fractions",

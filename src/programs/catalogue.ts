@@ -21,4 +21,5 @@ export const CATALOGUE: Readonly<Record<string, string>> = {
   npm: "npm npx",
   pip: "pip pip3",
   git: "git",
+  sandglass: "sandglass",
 };

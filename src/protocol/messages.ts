@@ -3,6 +3,7 @@ import type { FileOperation } from "../fs/operations.ts";
 import type { Patch } from "../fs/patch.ts";
 import type { Allowed } from "../http/allow-list.ts";
 import type { Header } from "../http/message.ts";
+import type { Audience, FromGuest, ToGuest } from "./exchange.ts";
 import type { Language } from "./languages.ts";
 import type { DiskRules, Limits, StopReason } from "./limits.ts";
 
@@ -85,6 +86,9 @@ export interface CellSpec {
   readonly env: Readonly<Record<string, string>>;
   readonly stdin: Stdin;
   readonly limits: Required<Limits>;
+  readonly audience: Audience;
+  /** For `Interpreter.call`: `code` gives a function, and this is the text of its arguments. */
+  readonly callArguments: string | undefined;
 }
 
 /** All of it, or "live" if the page gives it a piece at a time. */
@@ -98,6 +102,8 @@ export interface JobSettings {
   /** Of variables in `env`. */
   readonly secretNames: readonly string[];
   readonly runtimes: readonly RuntimeSpec[];
+  readonly functionNames: readonly string[];
+  readonly audience: Audience;
   readonly limits: Required<Limits>;
   readonly deterministic?: { readonly seed: number; readonly now: number };
 }
@@ -180,6 +186,7 @@ export interface KernelCalls {
   /** Parts come unasked, until `RESPONSE_WINDOW_BYTES` of them are unread. */
   respond(run: number, id: number, part: ResponsePart): void;
   offloaded(run: number, id: number, answer: OffloadAnswer): void;
+  tell(run: number, message: ToGuest): void;
   /** Keys typed at a run's terminal. */
   type(run: number, keys: Uint8Array): void;
   resize(run: number, size: TerminalSize): void;
@@ -245,7 +252,8 @@ export type KernelEvent =
   /** Bytes of the patch in the next "progress" event. See fs/staged-patch.ts. */
   | { type: "stage"; run: number; group: readonly Uint8Array[] }
   | { type: "started"; run: number }
-  | { type: "wants-input"; run: number }
+  | { type: "wants-input"; run: number; isSecret: boolean }
+  | { type: "says"; run: number; message: FromGuest }
   | { type: "port"; run: number; port: number; open: boolean }
   | { type: "request"; run: number; id: number; request: OutboundRequest }
   /** The guest has read this much more of a response. */

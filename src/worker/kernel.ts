@@ -1,5 +1,6 @@
 import { initialTree } from "../fs/initial-tree.ts";
 import type { FileOperation } from "../fs/operations.ts";
+import type { ToGuest } from "../protocol/exchange.ts";
 import type { Language } from "../protocol/languages.ts";
 import type {
   CellSpec,
@@ -95,6 +96,11 @@ export class Kernel implements KernelCalls {
 
   offloaded(run: number, id: number, answer: OffloadAnswer): void {
     this.#jobs.get(run)?.offloads.answer(id, answer);
+    this.#system.scheduler.notify();
+  }
+
+  tell(run: number, message: ToGuest): void {
+    this.#jobs.get(run)?.page.hear(message);
     this.#system.scheduler.notify();
   }
 

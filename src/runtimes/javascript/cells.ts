@@ -8,11 +8,11 @@ import { excerpt } from "./services/trace/excerpt.ts";
 import { compileTypeScript } from "./typescript/compile.ts";
 
 /** A cell as the guest library takes it. */
-export interface GuestCell extends CellSource, Pick<CellSpec, "name" | "env"> {}
+export interface GuestCell extends CellSource, Pick<CellSpec, "name" | "env" | "callArguments"> {}
 
 /** Readies a cell for the engine. Text is the report of a mistake in TypeScript; the engine reports JavaScript's. */
 export function* compileCell(process: Process, scripts: Scripts, spec: CellSpec): Task<GuestCell | string> {
-  const { code: text, name, env, language } = spec;
+  const { code: text, name, env, language, callArguments } = spec;
   const compiled =
     language === "typescript"
       ? yield* compileTypeScript(process, { path: name, text, config: () => undefined, keepsImports: true })
@@ -22,5 +22,5 @@ export function* compileCell(process: Process, scripts: Scripts, spec: CellSpec)
     return `${place}SyntaxError: ${compiled.message}\n`;
   }
   scripts.add(name, { text, toOriginal: compiled.toOriginal });
-  return { ...(yield* parseWith<typeof cellSource>(process, "cells", compiled.code)), name, env };
+  return { ...(yield* parseWith<typeof cellSource>(process, "cells", compiled.code)), name, env, callArguments };
 }

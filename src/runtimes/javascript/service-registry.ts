@@ -8,6 +8,7 @@ import children from "./services/children.ts";
 import fs from "./services/fs.ts";
 import intl from "./services/intl.ts";
 import modules from "./services/modules.ts";
+import page from "./services/page.ts";
 import processService from "./services/process.ts";
 import random from "./services/random.ts";
 import type { ProcessContext, ServiceFactory } from "./services/service.ts";
@@ -22,7 +23,7 @@ type Factory = ServiceFactory<Record<string, Method>, ProcessContext>;
 /** These have heavy libraries behind them, so each is an asset of its own. */
 const LAZY_SERVICES: readonly AssetName[] = ["crypto", "zlib"];
 const BUNDLED = new Map<string, ServiceFactory<object, ProcessContext>>(
-  Object.entries({ children, fs, intl, modules, process: processService, random, sockets, text, trace, url }),
+  Object.entries({ children, fs, intl, modules, page, process: processService, random, sockets, text, trace, url }),
 );
 
 /** One process's services, each made when it is first called. */

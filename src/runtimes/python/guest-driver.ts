@@ -39,12 +39,14 @@ const UNITS_PER_CALL = 500;
 const variablesOf = (env: Environment): string[] => Object.entries(env).map(([name, value]) => `${name}=${value}`);
 
 /** The form that guest/_sandglass/launch.py reads. No argument or variable can hold a NUL. */
-function describeLaunch({ argv, env }: Process): Uint8Array {
-  return encode([argv.length, ...argv, ...variablesOf(env)].join("\0"));
+function describeLaunch({ argv, env, page, parent, cells }: Process): Uint8Array {
+  const maxSteps = parent || cells ? 0 : page.audience.maxSteps;
+  return encode([argv.length, maxSteps, ...argv, ...variablesOf(env)].join("\0"));
 }
 
-function describeCell({ name, env, code }: CellSpec): Uint8Array {
-  return encode(["cell", name, Object.keys(env).length, ...variablesOf(env), code.toWellFormed()].join("\0"));
+function describeCell({ name, env, code, audience, callArguments = "" }: CellSpec): Uint8Array {
+  const head = ["cell", audience.maxSteps, name, callArguments, Object.keys(env).length];
+  return encode([...head, ...variablesOf(env), code.toWellFormed()].join("\0"));
 }
 
 /** One process on one machine: answers its calls, and holds it to its limits. */

@@ -6,7 +6,7 @@ import type { Disk } from "../files/disk.ts";
 import { openSandbox, type Plan } from "../lifecycle/open.ts";
 import { checkOptions, invalid } from "../options/arguments.ts";
 import { checkDuration, checkLabels, checkListener, defaultsOf, rulesOf } from "../options/policy.ts";
-import { commandSpec, RUN_OPTION_NAMES } from "../options/run-spec.ts";
+import { commandSpec, RUN_OPTION_NAMES, wiringOf } from "../options/run-spec.ts";
 import { diskMaker } from "../options/starting-point.ts";
 import { pool } from "../pool/pool.ts";
 import { CommandJob } from "../run/command-job.ts";
@@ -63,8 +63,9 @@ export function run(command: Command, options: RunOptions & Workspace = {}): Run
       ...RUN_OPTION_NAMES,
       ...WORKSPACE_OPTION_NAMES,
     ]);
-    const { network, secrets, runtimes } = options;
-    const spec = commandSpec(command, options, defaultsOf({ network, secrets, runtimes }));
+    const { network, secrets, runtimes, functions } = options;
+    const spec = commandSpec(command, options, defaultsOf({ network, secrets, runtimes, functions }));
+    const wiring = wiringOf(options);
     const identity = { id: randomId(), labels: checkLabels(labels) };
     const onAudit = checkListener(options);
     const start = ([disk, masker]: [Disk, Masker?]): CommandJob => {
@@ -75,7 +76,7 @@ export function run(command: Command, options: RunOptions & Workspace = {}): Run
       if (onAudit) audit?.listen(onAudit);
       audit?.record("lifecycle", { action: "create" });
       const save = (): undefined => void audit?.record("lifecycle", { action: "destroy" });
-      const job = new CommandJob(spec, { disk, masker, audit, save }, { stdin: options.stdin, signal: options.signal });
+      const job = new CommandJob(spec, { disk, masker, audit, save }, wiring);
       pool.submit(job);
       return job;
     };

@@ -13,7 +13,7 @@ import { Lease } from "../lifecycle/lease.ts";
 import { destroyStored } from "../lifecycle/open.ts";
 import { register } from "../lifecycle/registry.ts";
 import { checkOptions, checkPort, invalid, unsupported } from "../options/arguments.ts";
-import { commandSpec, RUN_OPTION_NAMES, type RunDefaults } from "../options/run-spec.ts";
+import { commandSpec, RUN_OPTION_NAMES, type RunDefaults, type Wiring, wiringOf } from "../options/run-spec.ts";
 import { capabilities } from "../options/settings.ts";
 import { checkFrom, treeFrom } from "../options/starting-point.ts";
 import type { BackgroundProcess } from "../processes/background.ts";
@@ -88,8 +88,8 @@ export class SandboxHandle implements Sandbox {
 
   run(command: Command, options: RunOptions = {}): Run {
     return publicRun(() => {
-      const { stdin, signal } = checkOptions("box.run", options, RUN_OPTION_NAMES);
-      return this.#startRun(commandSpec(command, options, this.#defaults), { stdin, signal });
+      const wiring = wiringOf(checkOptions("box.run", options, RUN_OPTION_NAMES));
+      return this.#startRun(commandSpec(command, options, this.#defaults), wiring);
     });
   }
 
@@ -113,9 +113,10 @@ export class SandboxHandle implements Sandbox {
   async terminal(options: TerminalOptions): Promise<Terminal> {
     const lease = this.#lease;
     const spec = terminalSpec(options, this.#defaults);
-    const isShell = options.command === undefined;
+    const { command, onDisplay } = options;
     return lease.call("instant", () =>
-      openTerminal(spec, isShell, {
+      openTerminal(spec, command === undefined, {
+        onDisplay,
         context: lease.context,
         launch: (create) => lease.launch(create),
         sendInTurn: (send): void => {
@@ -265,7 +266,7 @@ export class SandboxHandle implements Sandbox {
     });
   }
 
-  #startRun(spec: CommandSpec, wiring: Pick<RunOptions, "stdin" | "signal">): Promise<Started> {
+  #startRun(spec: CommandSpec, wiring: Wiring): Promise<Started> {
     const lease = this.#lease;
     return lease.call("instant", () => lease.own(lease.launch((context) => new CommandJob(spec, context, wiring))));
   }

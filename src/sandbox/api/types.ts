@@ -2,6 +2,7 @@ import type { Language } from "../../protocol/languages.ts";
 import type { Limits, StopReason } from "../../protocol/limits.ts";
 import type { SnapshotInfo } from "../../store/snapshot-info.ts";
 import type { FileMap, Files } from "../files/types.ts";
+import type { Data, Display, DisplayEvent, HostFunction, TraceStep } from "./exchange-types.ts";
 
 export type { Language, SnapshotInfo };
 
@@ -15,11 +16,22 @@ export interface RunOptions extends Limits {
   /** `/workspace`, which is also where relative paths start. */
   cwd?: string;
   env?: Record<string, string>;
-  /** Text or bytes are followed by end of file. An iterable or a stream is live input: reads block until it yields. */
+  /**
+   * Text or bytes are followed by end of file. An iterable or a stream is live input: reads block until it yields.
+   * An iterator's `next` gets `{ isSecret }`, which is true for a password.
+   */
   stdin?: string | Uint8Array | AsyncIterable<string | Uint8Array> | ReadableStream<string | Uint8Array>;
   signal?: AbortSignal;
   /** Virtual clock and seeded randomness: the same input gives the same output and the same `fuelUsed`. */
   deterministic?: boolean | { seed?: number; now?: number };
+  /** Hears every display as it is made. With it, a turtle draws at its own speed, and without it at once. */
+  onDisplay?: (display: Display) => void;
+  /** Keys and clicks for a turtle's screen, read from when the program listens. Their end closes the screen. */
+  events?: AsyncIterable<DisplayEvent> | ReadableStream<DisplayEvent>;
+  /** Python only. Records the first `maxSteps` (1,000) steps of the user's own code; the program runs on. */
+  trace?: boolean | { maxSteps?: number };
+  /** True. False keeps sleeps and timers out of `timeoutMs`, for a run that someone is watching and can stop. */
+  countSleep?: boolean;
 }
 
 /** Starts at once. Await it, iterate it, or both. */
@@ -54,6 +66,9 @@ export interface RunResult {
   peakMemoryBytes: number;
   /** Files under `/workspace` that the run added or changed, by relative path. Copied when first read. */
   artifacts: Record<string, Uint8Array>;
+  /** In order, with only the last of each id. */
+  displays: Display[];
+  trace?: { steps: TraceStep[]; truncated: boolean };
 }
 
 export interface Workspace {
@@ -73,6 +88,8 @@ export interface Workspace {
   labels?: Record<string, string>;
   /** Optional runtimes: `clang()` from `sandglass/clang`, `wasix()` from `sandglass/wasix`. */
   runtimes?: readonly Runtime[];
+  /** Functions of the page that guests may call, and the only ones. Waiting for one counts toward `timeoutMs`. */
+  functions?: Record<string, HostFunction>;
   /** `localStore()`. Opened only once a key or a snapshot needs it. */
   store?: Store;
   /** Gets every event, also those that the log has no room for. */
@@ -205,7 +222,7 @@ export interface Sandbox extends AsyncDisposable {
 /** "suspend": running guests take turns, as an endless pipe between two engines needs. */
 export type Capability = "suspend" | "live-stdin" | "sync-subprocess" | "deep-stack" | "preview" | "persistence";
 
-export interface TerminalOptions extends Pick<RunOptions, "cwd" | "env"> {
+export interface TerminalOptions extends Pick<RunOptions, "cwd" | "env" | "onDisplay"> {
   cols: number;
   rows: number;
   /** Runs in place of the shell, and the terminal ends with it. */
@@ -215,6 +232,8 @@ export interface TerminalOptions extends Pick<RunOptions, "cwd" | "env"> {
 export interface Interpreter extends AsyncDisposable {
   /** Cells take turns. Limits, `stdin`, `cwd` and `env` hold for the one cell. */
   run(code: string, options?: RunOptions): CellRun;
+  /** Calls a function that a cell defined, as a cell is run. The name may have dots in it. */
+  call(name: string, args?: readonly Data[], options?: RunOptions): CellRun;
   close(): Promise<void>;
 }
 
@@ -227,6 +246,8 @@ export interface CellResult extends RunResult {
   value: string | null;
   /** True if variables are gone: this cell ended the process, or something had since the last one. */
   stateLost: boolean;
+  /** What the function of `call` gave. Absent if it threw or was stopped. */
+  returned?: Data;
 }
 
 export interface Terminal {

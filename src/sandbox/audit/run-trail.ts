@@ -72,6 +72,10 @@ export class RunTrail {
     this.#record("network", { action: "request", method, url, ...outcome });
   }
 
+  called(name: string, error: string | undefined, durationMs: number): void {
+    this.#record("run", { action: "call", name, error, durationMs: Math.round(durationMs) });
+  }
+
   ended(end: Exit | SandboxError, { durationMs, fuelUsed }: Usage): void {
     const outcome = end instanceof SandboxError ? { exitCode: null, stoppedBy: null, error: end.message } : end;
     const usage = { durationMs: Math.round(durationMs), fuelUsed };

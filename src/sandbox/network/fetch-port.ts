@@ -9,6 +9,7 @@ import {
   valuesOf,
 } from "../../http/message.ts";
 import { MAX_REDIRECTS, redirectOf } from "../../http/redirect.ts";
+import { NO_AUDIENCE } from "../../protocol/exchange.ts";
 import { DEFAULT_LIMITS } from "../../protocol/limits.ts";
 import type { RelaySpec } from "../../protocol/messages.ts";
 import { invalid } from "../options/arguments.ts";
@@ -66,6 +67,8 @@ export function exchange(host: JobHost, port: number, request: Outgoing): Promis
     limits,
     allowed: [],
     secretNames: [],
+    functionNames: [],
+    audience: NO_AUDIENCE,
     runtimes: [],
   };
   const reader = new MessageReader("response");

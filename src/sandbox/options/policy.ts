@@ -4,6 +4,7 @@ import type { SandboxOptions, Workspace } from "../api/types.ts";
 import { checkPath } from "../files/arguments.ts";
 import { checkRuntimes } from "../run/runtimes.ts";
 import { checkLimit, checkOptions, invalid, isRecord } from "./arguments.ts";
+import { checkFunctions } from "./audience.ts";
 import { envWith, LIMIT_NAMES, limitsWith, type RunDefaults } from "./run-spec.ts";
 
 const DEFAULTS: RunDefaults = {
@@ -72,7 +73,7 @@ function checkSecrets(secrets: unknown = {}): Record<string, string> {
   return envWith({}, Object.fromEntries(entries));
 }
 
-export function defaultsOf({ env, limits = {}, network, secrets, runtimes }: SandboxOptions): RunDefaults {
+export function defaultsOf({ env, limits = {}, network, secrets, runtimes, functions }: SandboxOptions): RunDefaults {
   return {
     env: envWith(DEFAULTS.env, env),
     limits: limitsWith(DEFAULTS.limits, checkOptions("limits", limits, LIMIT_NAMES)),
@@ -80,6 +81,7 @@ export function defaultsOf({ env, limits = {}, network, secrets, runtimes }: San
     allowed: allowedBy(network),
     secrets: checkSecrets(secrets),
     runtimes: checkRuntimes(runtimes),
+    functionNames: checkFunctions(functions),
   };
 }
 

@@ -15,9 +15,31 @@ import {
   isRecord,
   unsupported,
 } from "./arguments.ts";
+import { audienceOf, demandTraceable } from "./audience.ts";
 
 export const LIMIT_NAMES = namesIn(RUN_LIMITS);
-export const RUN_OPTION_NAMES = [...LIMIT_NAMES, "cwd", "env", "stdin", "signal", "deterministic"] as const;
+export const RUN_OPTION_NAMES = [
+  ...LIMIT_NAMES,
+  "cwd",
+  "env",
+  "stdin",
+  "signal",
+  "deterministic",
+  "onDisplay",
+  "events",
+  "trace",
+  "countSleep",
+] as const;
+
+/** The options of a run that stay on the page. */
+export type Wiring = Pick<RunOptions, "stdin" | "signal" | "onDisplay" | "events">;
+
+export const wiringOf = ({ stdin, signal, onDisplay, events }: Wiring): Wiring => ({
+  stdin,
+  signal,
+  onDisplay,
+  events,
+});
 
 export const WORKSPACE = "/workspace";
 const VIRTUAL_NOW = Date.UTC(2025, 0, 1);
@@ -32,6 +54,7 @@ export interface RunDefaults {
   readonly allowed?: readonly Allowed[];
   readonly secrets?: Readonly<Record<string, string>>;
   readonly runtimes?: readonly RuntimeSpec[];
+  readonly functionNames?: readonly string[];
   /** Whether the time limit is the caller's own. */
   readonly hasOwnTimeLimit?: boolean;
 }
@@ -123,7 +146,7 @@ export function jobSettings(options: RunOptions, defaults: RunDefaults): JobSett
   if (signal !== undefined && typeof signal?.addEventListener !== "function")
     throw invalid("signal", "an AbortSignal", signal);
   const cwd = resolvePath(WORKSPACE, checkText("cwd", given));
-  const { secrets = {}, allowed = [], runtimes = [] } = defaults;
+  const { secrets = {}, allowed = [], runtimes = [], functionNames = [] } = defaults;
   const env = envWith({ PWD: cwd, ...defaults.env }, options.env);
   const clash = Object.keys(options.env ?? {}).find((name) => Object.hasOwn(secrets, name));
   if (clash !== undefined) throw invalid("A name in env", "other than those in secrets", clash);
@@ -133,17 +156,16 @@ export function jobSettings(options: RunOptions, defaults: RunDefaults): JobSett
     secretNames: Object.keys(secrets),
     allowed,
     runtimes,
+    functionNames,
+    audience: audienceOf(options),
     limits: limitsWith(defaults.limits, options),
     deterministic: deterministicSpec(options.deterministic),
   };
 }
 
 export function commandSpec(command: Command, options: RunOptions, defaults: RunDefaults): CommandSpec {
-  return {
-    kind: "command",
-    ...jobSettings(options, defaults),
-    ...commandLine(command, defaults.runtimes),
-    stdin: stdinSpec(options.stdin),
-    isBackground: false,
-  };
+  const settings = jobSettings(options, defaults);
+  const line = commandLine(command, defaults.runtimes);
+  demandTraceable(settings.audience, line.argv);
+  return { kind: "command", ...settings, ...line, stdin: stdinSpec(options.stdin), isBackground: false };
 }

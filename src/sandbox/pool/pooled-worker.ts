@@ -210,13 +210,17 @@ export class PooledWorker implements Sequencer, JobHolder {
     else if (event.type === "control") expected(this.#control).tunnel.receive(event.message);
     else if (event.type === "done") this.#answer(event);
     else if (event.type === "progress") return this.#takeChanges(expected(this.#placements.get(event.run)).job, event);
+    else if (event.type === "says") return expected(this.#placements.get(event.run)).job.onSaid(event.message);
     else this.#receiveFor(expected(this.#placements.get(event.run)), event);
   }
 
-  #receiveFor(placement: Placement, event: Exclude<Extract<KernelEvent, { run: number }>, EventOf<"progress">>): void {
+  #receiveFor(
+    placement: Placement,
+    event: Exclude<Extract<KernelEvent, { run: number }>, EventOf<"progress" | "says">>,
+  ): void {
     const { job } = placement;
     if (event.type === "stage") this.#stage.add(event.group, job.disk.rules.diskBytes);
-    else if (event.type === "wants-input") this.#feed(job);
+    else if (event.type === "wants-input") this.#feed(job, event.isSecret === true);
     else if (event.type === "started") job.onStarted();
     else if (event.type === "mail") job.onMail(event.runtime, event.message);
     else if (event.type === "offload") job.onOffload(event.id, event.script, event.args);
@@ -229,10 +233,10 @@ export class PooledWorker implements Sequencer, JobHolder {
     } else job.network.hear(event, (id, part) => this.call("respond", job.id, id, part));
   }
 
-  #feed(job: RemoteJob): void {
+  #feed(job: RemoteJob, isSecret: boolean): void {
     const record = expected(job.record);
     expected(record.input)
-      .next()
+      .next(isSecret)
       .then(
         (bytes) => record.hasEnded || this.call("feed", job.id, bytes),
         (mistake: SandboxError) => record.hasEnded || job.stop(mistake),

@@ -1,6 +1,7 @@
 import { SandboxError } from "../../errors.ts";
 import type { CommandSpec } from "../../protocol/messages.ts";
-import type { ProcessInfo, RunResult, StartOptions } from "../api/types.ts";
+import type { ProcessInfo, RunResult } from "../api/types.ts";
+import type { Wiring } from "../options/run-spec.ts";
 import { afterAwake } from "../pool/awake-timer.ts";
 import { CommandJob, type JobWiring } from "../run/command-job.ts";
 import type { JobHost } from "../run/job-host.ts";
@@ -12,7 +13,7 @@ const LAST_WORDS = 1000;
 export interface Recipe {
   readonly name: string;
   readonly spec: CommandSpec;
-  readonly options: Pick<StartOptions, "stdin" | "signal">;
+  readonly options: Wiring;
   readonly readyBy: number | RegExp | undefined;
   readonly readyTimeoutMs: number;
 }
@@ -61,6 +62,7 @@ export class BackgroundProcess {
     const limits = { ...spec.limits, maxOutputBytes: Number.POSITIVE_INFINITY };
     const wiring: JobWiring = {
       ...options,
+      maxDisplayBytes: spec.limits.maxOutputBytes,
       output: this.log.open((chunk) => this.#status === "starting" && matches?.(chunk) && announce()),
       onStart: () => readyBy === undefined && announce(),
       onPort: ({ port, open }) => open && port === readyBy && announce(),

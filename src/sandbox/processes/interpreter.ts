@@ -1,10 +1,21 @@
 import { SandboxError } from "../../errors.ts";
+import { base64 } from "../../protocol/base64.ts";
+import { type Data, encodeData } from "../../protocol/data.ts";
 import { LANGUAGE_NAMES, LANGUAGES, listed } from "../../protocol/languages.ts";
 import type { CellSpec, JobSettings } from "../../protocol/messages.ts";
 import { ASYNC_DISPOSE } from "../api/dispose.ts";
 import type { CellRun, Interpreter, RunOptions } from "../api/types.ts";
 import { checkOptions, invalid, unsupported } from "../options/arguments.ts";
-import { jobSettings, languageOf, RUN_OPTION_NAMES, type RunDefaults, stdinSpec } from "../options/run-spec.ts";
+import { demandTraceable } from "../options/audience.ts";
+import {
+  jobSettings,
+  languageOf,
+  RUN_OPTION_NAMES,
+  type RunDefaults,
+  stdinSpec,
+  type Wiring,
+  wiringOf,
+} from "../options/run-spec.ts";
 import { InterpreterJob } from "../run/interpreter-job.ts";
 import type { JobHost } from "../run/job-host.ts";
 import { publicRun, type Started } from "../run/public-run.ts";
@@ -18,7 +29,8 @@ export interface InterpreterHost extends JobHost {
 }
 
 /** A cell's arguments, checked and copied. */
-interface CellRequest extends Pick<RunOptions, "stdin" | "signal"> {
+interface CellRequest {
+  readonly wiring: Wiring;
   readonly spec: CellSpec;
   readonly settings: JobSettings;
   readonly setsClock: boolean;
@@ -38,22 +50,22 @@ class CellQueue {
   }
 
   add(request: CellRequest): Started {
-    const { spec, settings, stdin, signal } = request;
+    const { spec, settings, wiring } = request;
     const stop = (): void => {
       if (this.#job?.record === record) this.#job.stop();
       // It has not begun, so the variables stay.
       else record.end(ABORTED, { value: null, stateLost: false });
     };
     const record: RunRecord = new RunRecord(this.#host.context, {
-      stdin,
-      signal,
+      ...wiring,
+      maxSteps: spec.audience.maxSteps,
       isLive: spec.stdin === "live",
       maxOutputBytes: spec.limits.maxOutputBytes,
       audited: { action: "cell", argv: this.#argv, code: spec.code, cwd: settings.cwd, logsStart: false },
       onAbort: stop,
     });
     const cell = { log: record.log, result: record.result, stop };
-    if (signal?.aborted) stop();
+    if (wiring.signal?.aborted) stop();
     this.#cells.add(cell);
     this.#previous = this.#previous
       .then(() => this.#begin(request, record))
@@ -87,6 +99,19 @@ class CellQueue {
   }
 }
 
+/** Identifiers with dots between them, so that a name is never more code than that. */
+const FUNCTION_NAME = /^[\p{ID_Start}_$][\p{ID_Continue}$]*(\.[\p{ID_Start}_$][\p{ID_Continue}$]*)*$/u;
+
+function argumentsText(args: readonly Data[]): string {
+  if (!Array.isArray(args)) throw invalid("args", "an array", args);
+  try {
+    return encodeData(args, "args", base64);
+  } catch (cause) {
+    const hint = "Pass plain data, or write it to a file and pass the path.";
+    throw new SandboxError("invalid_argument", `${(cause as Error).message}.`, { hint, cause });
+  }
+}
+
 export function openInterpreter(name: unknown, host: InterpreterHost): Interpreter {
   const language = languageOf(name);
   const withCells = LANGUAGE_NAMES.filter((each) => LANGUAGES[each].hasCells);
@@ -106,27 +131,45 @@ export function openInterpreter(name: unknown, host: InterpreterHost): Interpret
     return queue.close();
   }
 
+  function startCell(code: string, callArguments: string | undefined, options: RunOptions): Promise<Started> {
+    const settings = jobSettings(options, host.defaults);
+    const wiring = wiringOf(options);
+    const setsClock = options.deterministic !== undefined;
+    demandTraceable(settings.audience, LANGUAGES[language].command);
+    const spec: CellSpec = {
+      code,
+      callArguments,
+      name: `<cell ${++count}>`,
+      language,
+      cwd: options.cwd === undefined ? undefined : settings.cwd,
+      env: { ...options.env },
+      stdin: stdinSpec(wiring.stdin),
+      limits: settings.limits,
+      audience: settings.audience,
+    };
+    return host.startInTurn(() => {
+      demandOpen();
+      return queue.add({ spec, settings, wiring, setsClock });
+    });
+  }
+
   function run(code: string, options: RunOptions = {}): CellRun {
     return publicRun(() => {
       demandOpen();
       if (typeof code !== "string") throw invalid("code", "a string", code);
-      const settings = jobSettings(checkOptions("interpreter.run", options, RUN_OPTION_NAMES), host.defaults);
-      const { stdin, signal, deterministic } = options;
-      const spec: CellSpec = {
-        code,
-        name: `<cell ${++count}>`,
-        language,
-        cwd: options.cwd === undefined ? undefined : settings.cwd,
-        env: { ...options.env },
-        stdin: stdinSpec(stdin),
-        limits: settings.limits,
-      };
-      return host.startInTurn(() => {
-        demandOpen();
-        return queue.add({ spec, settings, stdin, signal, setsClock: deterministic !== undefined });
-      });
+      return startCell(code, undefined, checkOptions("interpreter.run", options, RUN_OPTION_NAMES));
     }) as CellRun;
   }
 
-  return { run, close, [ASYNC_DISPOSE]: close };
+  function call(name: string, args: readonly Data[] = [], options: RunOptions = {}): CellRun {
+    return publicRun(() => {
+      demandOpen();
+      if (typeof name !== "string" || !FUNCTION_NAME.test(name)) throw invalid("name", "the name of a function", name);
+      // Python binds a method as it is looked up, and JavaScript only as it is called.
+      const code = language === "python" ? name : `(...__args) => ${name}(...__args)`;
+      return startCell(code, argumentsText(args), checkOptions("interpreter.call", options, RUN_OPTION_NAMES));
+    }) as CellRun;
+  }
+
+  return { run, call, close, [ASYNC_DISPOSE]: close };
 }

@@ -40,6 +40,7 @@ export class ProcessLog {
     };
     return {
       room: Number.POSITIVE_INFINITY,
+      textLength: (): number => this.#end - start,
       append: (batch: OutputBatch): void => add(chunks.decode(batch)),
       close: (): void => add(chunks.finish()),
       summary: () => ({

@@ -1,7 +1,7 @@
 import { SandboxError } from "../../errors.ts";
 import type { Command, ProcessInfo, StartOptions } from "../api/types.ts";
 import { checkLimit, checkOptions, checkText, invalid } from "../options/arguments.ts";
-import { commandSpec, RUN_OPTION_NAMES, type RunDefaults, withoutTimeLimit } from "../options/run-spec.ts";
+import { commandSpec, RUN_OPTION_NAMES, type RunDefaults, wiringOf, withoutTimeLimit } from "../options/run-spec.ts";
 import type { JobHost } from "../run/job-host.ts";
 import { BackgroundProcess, type Recipe } from "./background.ts";
 import { checkReady } from "./readiness.ts";
@@ -14,17 +14,12 @@ type ProcessRequest = Omit<Recipe, "name"> & { readonly name: string | undefined
 
 /** Checks and copies the arguments of `box.start`. */
 export function processRequest(command: Command, options: StartOptions, defaults: RunDefaults): ProcessRequest {
-  const { name, stdin, signal } = checkOptions("box.start", options, [
-    ...RUN_OPTION_NAMES,
-    "name",
-    "ready",
-    "readyTimeoutMs",
-  ]);
+  const { name } = checkOptions("box.start", options, [...RUN_OPTION_NAMES, "name", "ready", "readyTimeoutMs"]);
   if (name !== undefined && checkText("name", name) === "") throw invalid("name", "some text", name);
   return {
     name,
     spec: commandSpec(command, options, withoutTimeLimit(defaults)),
-    options: { stdin, signal },
+    options: wiringOf(options),
     readyBy: checkReady(options.ready),
     readyTimeoutMs: checkLimit("readyTimeoutMs", options.readyTimeoutMs ?? READY_TIMEOUT_MS, 1),
   };

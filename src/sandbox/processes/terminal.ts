@@ -55,21 +55,25 @@ class Screen {
   }
 }
 
-export interface TerminalHost extends JobHost {
+export interface TerminalHost extends JobHost, Pick<TerminalOptions, "onDisplay"> {
   /** Delivers keys in their turn among the sandbox's calls, so that a command sees the files written before it. */
   sendInTurn(send: () => void): void;
 }
 
 /** Checks and copies the arguments of `box.terminal`. */
 export function terminalSpec(options: TerminalOptions, given: RunDefaults): TerminalSpec {
-  const { command, cwd, env } = checkOptions("box.terminal", options, ["cols", "rows", "command", "cwd", "env"]);
+  const names = ["cols", "rows", "command", "cwd", "env", "onDisplay"] as const;
+  const { command, cwd, env, onDisplay } = checkOptions("box.terminal", options, names);
   const defaults = given.hasOwnTimeLimit ? given : withoutTimeLimit(given);
   // Only the shell starts its limits anew for each line, and nothing of a terminal's output is kept.
   const maxOutputBytes = command === undefined ? undefined : Number.POSITIVE_INFINITY;
   return {
     kind: "terminal",
     size: checkSize(options),
-    ...jobSettings({ cwd, env, maxOutputBytes }, { ...defaults, env: { TERM: "xterm-256color", ...defaults.env } }),
+    ...jobSettings(
+      { cwd, env, onDisplay, maxOutputBytes },
+      { ...defaults, env: { TERM: "xterm-256color", ...defaults.env } },
+    ),
     ...commandLine(command ?? ["bash", "-i"], defaults.runtimes),
   };
 }
@@ -91,9 +95,8 @@ export async function openTerminal(spec: TerminalSpec, isShell: boolean, host: T
     close(): void {},
     summary: () => ({ stdout: "", stderr: "", output: "", truncated: false }),
   };
-  const run = host.launch(
-    (context) => new TerminalJob(spec, context, { output, onStart: isShell ? undefined : onStart }),
-  );
+  const wiring = { output, onStart: isShell ? undefined : onStart, onDisplay: host.onDisplay, maxDisplayBytes: 0 };
+  const run = host.launch((context) => new TerminalJob(spec, context, wiring));
   await Promise.race([started, run.result]);
   let isClosed = false;
   const exited = run.result.then(

@@ -1,12 +1,15 @@
 import type { SandboxError } from "../../errors.ts";
 import { type Exit, type InterpreterSpec, isBackground, type RunSpec } from "../../protocol/messages.ts";
-import type { RunOptions, RunResult } from "../api/types.ts";
+import type { RunResult } from "../api/types.ts";
 import type { PortListener } from "../network/run-network.ts";
+import type { Wiring } from "../options/run-spec.ts";
 import type { OutputLog, OutputSink } from "./output-log.ts";
 import { RemoteJob } from "./remote-job.ts";
 import { type RunContext, RunRecord } from "./run-record.ts";
 
-export interface JobWiring extends Pick<RunOptions, "stdin" | "signal"> {
+export interface JobWiring extends Wiring {
+  /** How much of its displays the result keeps, if not all that the output limit allows. */
+  readonly maxDisplayBytes?: number;
   /** By default all of it is kept, in `log`. */
   readonly output?: OutputSink;
   /** Called once a background job's first process exists. */
@@ -21,14 +24,13 @@ export class CommandJob extends RemoteJob<OneResultSpec> {
   readonly record: RunRecord;
   readonly #onStart: JobWiring["onStart"];
 
-  constructor(given: OneResultSpec, context: RunContext, { stdin, signal, output, onStart, onPort }: JobWiring) {
+  constructor(given: OneResultSpec, context: RunContext, { onStart, onPort, ...wiring }: JobWiring) {
     super(given, context, onPort);
     const spec = this.spec;
     this.#onStart = onStart;
     this.record = new RunRecord(context, {
-      stdin,
-      signal,
-      output,
+      ...wiring,
+      maxSteps: spec.audience.maxSteps,
       isLive: spec.kind === "relay" || (spec.kind === "command" && spec.stdin === "live"),
       isTerminal: spec.kind === "terminal",
       maxOutputBytes: spec.limits.maxOutputBytes,
@@ -38,7 +40,7 @@ export class CommandJob extends RemoteJob<OneResultSpec> {
           : { action: "run", argv: spec.argv, code: spec.snippet?.code, cwd: spec.cwd, logsStart: isBackground(spec) },
       onAbort: () => this.stop(),
     });
-    if (signal?.aborted) this.stop();
+    if (wiring.signal?.aborted) this.stop();
   }
 
   get timeoutMs(): number {

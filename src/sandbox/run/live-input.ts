@@ -9,7 +9,7 @@ export function isInputSource(value: unknown): value is InputSource {
 }
 
 /** A stream is read through its reader, since it is not iterable before Safari 27. */
-function iteratorOf(source: InputSource): AsyncIterator<unknown> {
+export function iteratorOf(source: InputSource): AsyncIterator<unknown> {
   if (!("getReader" in source)) return source[Symbol.asyncIterator]();
   const reader = source.getReader();
   return {
@@ -31,11 +31,11 @@ export class LiveInput {
   }
 
   /** Null at the end. */
-  async next(): Promise<Uint8Array | null> {
+  async next(isSecret: boolean): Promise<Uint8Array | null> {
     let step: IteratorResult<unknown>;
     try {
       this.#iterator ??= iteratorOf(this.#source);
-      step = await this.#iterator.next();
+      step = await this.#iterator.next({ isSecret });
     } catch (cause) {
       this.#isOver = true;
       const reason = cause instanceof Error ? cause.message : String(cause);

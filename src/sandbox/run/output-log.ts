@@ -6,6 +6,8 @@ export interface OutputSink {
   /** How much more a sound worker can send. */
   readonly room: number;
   append(batch: OutputBatch): void;
+  /** How much text it has been given, for a sink that keeps any. */
+  textLength?(): number;
   /** For a sink with a reader of its own: the run goes on only a little way until this resolves. */
   whenTaken?(): Promise<void> | undefined;
   close(end: "whole" | "cut"): void;
@@ -53,6 +55,10 @@ export class OutputLog implements OutputSink {
 
   summary(): ReturnType<OutputSink["summary"]> {
     return { ...this.#text, truncated: this.#end === "cut" };
+  }
+
+  textLength(): number {
+    return this.#text.output.length;
   }
 
   append(batch: OutputBatch): void {

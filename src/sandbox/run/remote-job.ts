@@ -1,6 +1,8 @@
 import type { SandboxError } from "../../errors.ts";
+import type { FromGuest } from "../../protocol/exchange.ts";
 import type { AssetName, End, Exit, OffloadAnswer, RunSpec } from "../../protocol/messages.ts";
 import { toWire } from "../../protocol/wire-error.ts";
+import { loadPart } from "../api/load-part.ts";
 import type { Disk } from "../files/disk.ts";
 import { type PortListener, RunNetwork } from "../network/run-network.ts";
 import type { KernelLink } from "../pool/kernel-link.ts";
@@ -22,6 +24,7 @@ export const ABORTED: Exit = { exitCode: null, stoppedBy: "abort" };
 const MAX_OFFLOADS = 1024;
 
 let lastId = 0;
+let exchanges: typeof import("../exchange/exchange.ts") | undefined;
 
 /** The page's side of one job of the kernel, from the queue to its end. Each kind of `RunSpec` has a subclass. */
 export abstract class RemoteJob<Spec extends RunSpec = RunSpec> {
@@ -98,6 +101,26 @@ export abstract class RemoteJob<Spec extends RunSpec = RunSpec> {
     if (!connection) throw new Error("A worker sent mail for a runtime that takes none.");
     this.#connections.set(runtime, connection);
     connection.receive(message);
+  }
+
+  /** The first message in a page loads what deals with them. The worker's later events wait for that. */
+  onSaid(message: FromGuest): Promise<void> | void {
+    const { record } = this;
+    if (!record || record.hasEnded) return;
+    const fail = (mistake: SandboxError): void => this.stop(mistake);
+    if (!exchanges) {
+      return loadPart(import("../exchange/exchange.ts")).then((part) => {
+        exchanges = part;
+        return this.onSaid(message);
+      }, fail);
+    }
+    record.exchange ??= new exchanges.Exchange({
+      ...record.exchangeContext,
+      functionNames: this.spec.functionNames,
+      tell: (answer) => this.holder?.call("tell", this.id, answer),
+      fail,
+    });
+    record.exchange.hear(message);
   }
 
   onOffload(id: number, script: AssetName, args: readonly unknown[]): void {

@@ -3,11 +3,13 @@ import type { Patch } from "../../fs/patch.ts";
 import type { Tree } from "../../fs/tree.ts";
 import { inSlices } from "../../pacing.ts";
 import type { Exit, Usage } from "../../protocol/messages.ts";
-import type { CellResult, RunOptions, RunResult } from "../api/types.ts";
+import type { CellResult, RunResult } from "../api/types.ts";
 import type { AuditLog } from "../audit/log.ts";
 import { type AuditedRun, RunTrail } from "../audit/run-trail.ts";
+import type { Exchange, ExchangeContext } from "../exchange/exchange.ts";
 import type { Disk } from "../files/disk.ts";
 import type { PortListener } from "../network/run-network.ts";
+import type { Wiring } from "../options/run-spec.ts";
 import type { Masker } from "../secrets/masker.ts";
 import { ArtifactTracker, defineArtifacts } from "./artifacts.ts";
 import { type InputSource, LiveInput } from "./live-input.ts";
@@ -23,8 +25,10 @@ export interface RunContext {
   save?(): Promise<void> | undefined;
 }
 
-export interface RecordOptions extends Pick<RunOptions, "stdin" | "signal"> {
+export interface RecordOptions extends Wiring {
   readonly isLive: boolean;
+  readonly maxSteps: number;
+  readonly maxDisplayBytes?: number;
   readonly maxOutputBytes: number;
   readonly audited: AuditedRun | undefined;
   /** By default all of it is kept, in `log`. */
@@ -44,6 +48,8 @@ export class RunRecord {
   readonly trail: RunTrail | undefined;
   readonly result: Promise<RunResult>;
   usage: Usage = { durationMs: 0, fuelUsed: 0, peakMemoryBytes: 0 };
+  /** Set once the guest has said anything beside its output. */
+  exchange: Exchange | undefined;
   readonly #context: RunContext;
   readonly #options: RecordOptions;
   readonly #artifacts = new ArtifactTracker();
@@ -68,6 +74,18 @@ export class RunRecord {
     return !this.#settle;
   }
 
+  /** Its part of what an exchange needs. */
+  get exchangeContext(): Omit<ExchangeContext, "functionNames" | "tell" | "fail"> {
+    const { onDisplay, events, maxSteps, maxOutputBytes, maxDisplayBytes = maxOutputBytes } = this.#options;
+    const { masker } = this.#context;
+    const outputLength = (): number => this.#outputLength;
+    return { onDisplay, events, maxSteps, maxDisplayBytes, masker, trail: this.trail, outputLength };
+  }
+
+  get #outputLength(): number {
+    return (this.#options.output ?? this.log).textLength?.() ?? 0;
+  }
+
   /** If it gives a promise, the run's later events must wait for that, so that they are logged in order. */
   changed(before: Tree, after: Tree, patch: Patch): Promise<void> | undefined {
     this.#artifacts.record(before, patch);
@@ -81,6 +99,7 @@ export class RunRecord {
     this.#settle = undefined;
     this.#options.signal?.removeEventListener("abort", this.#options.onAbort);
     this.input?.close();
+    this.exchange?.close();
     const isError = end instanceof SandboxError;
     this.output.close(isError || end.stoppedBy === "output" ? "cut" : "whole");
     this.trail?.ended(end, this.usage);
@@ -89,14 +108,18 @@ export class RunRecord {
 
   async #resultOf({ exitCode, stoppedBy, cause }: Exit, cellFields: CellFields | undefined): Promise<RunResult> {
     const { disk, masker } = this.#context;
+    const summary = this.output.summary();
     const result = {
       ok: exitCode === 0,
       exitCode,
       stoppedBy,
       timedOut: stoppedBy === "timeout",
       ...(cause !== undefined && { cause: masker?.text(cause) ?? cause }),
-      ...this.output.summary(),
+      ...summary,
       ...this.usage,
+      displays: [],
+      ...(this.#options.maxSteps > 0 && { trace: { steps: [], truncated: false } }),
+      ...this.exchange?.fields(this.#outputLength - summary.output.length, exitCode === 0),
       ...cellFields,
     } as RunResult;
     const { hasChanges } = this.#artifacts;

@@ -48,8 +48,8 @@ export class Cells implements CellSource {
     }
   }
 
-  #prepare(process: Process, { cwd, limits, stdin }: CellSpec): SandboxError | undefined {
-    const { budget, input } = this.#job;
+  #prepare(process: Process, { cwd, limits, stdin, audience }: CellSpec): SandboxError | undefined {
+    const { budget, input, page } = this.#job;
     const { used } = process.memory;
     if (used > limits.memoryBytes) {
       return new SandboxError("unsupported", `This interpreter already holds ${used} bytes, more than memoryBytes.`, {
@@ -64,6 +64,7 @@ export class Cells implements CellSource {
     budget.renew(limits);
     budget.peakMemoryBytes = used;
     input.reset(stdin);
+    page.renew(audience);
     return undefined;
   }
 

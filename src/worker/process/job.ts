@@ -5,6 +5,7 @@ import { splitPatch } from "../../fs/staged-patch.ts";
 import type { Tree } from "../../fs/tree.ts";
 import { Budget } from "../../limits/budget.ts";
 import { MemoryAccount } from "../../limits/memory-account.ts";
+import type { FromGuest } from "../../protocol/exchange.ts";
 import { type End, type Exit, isBackground, type Post, type RunSpec, type Stdin } from "../../protocol/messages.ts";
 import { toWire } from "../../protocol/wire-error.ts";
 import type { OpenFile } from "../files/open-file.ts";
@@ -19,6 +20,7 @@ import { type Clock, realClock, virtualClock } from "./clock.ts";
 import type { KernelProcess, System } from "./kernel-process.ts";
 import { Notes } from "./notes.ts";
 import { Offloads } from "./offloads.ts";
+import { PageLink } from "./page-link.ts";
 import { type FillRandom, fillSecurely, seededRandom } from "./random.ts";
 import { Signal } from "./signals.ts";
 
@@ -54,6 +56,7 @@ export class Job {
   readonly tty: Tty | undefined;
   readonly network: Network;
   readonly offloads: Offloads;
+  readonly page: PageLink;
   /** The files as the job found them. */
   readonly firstTree: Tree;
   /** The names of the variables whose values must not be written to a file. */
@@ -110,11 +113,12 @@ export class Job {
       // Input that was asked for early would arrive at a moment that differs from run to run.
       if (deterministic && !this.turns.isBlocked) return false;
       system.scheduler.report();
-      post({ type: "wants-input", run: id });
+      post({ type: "wants-input", run: id, isSecret: this.page.isInputSecret });
       return true;
     });
     this.network = new Network(this, spec.allowed, post);
     this.offloads = new Offloads(id, post);
+    this.page = new PageLink(this, spec.functionNames, spec.audience);
     this.firstTree = replica.fs.tree;
     this.secretNames = spec.secretNames;
     this.sharedMemory = new MemoryAccount(budget);
@@ -183,6 +187,7 @@ export class Job {
     if (this.budget.isOver) for (const other of this.processes) if (other !== survivor) other.signal(Signal.KILL);
     this.#error = undefined;
     this.budget.renew();
+    this.page.renew();
     this.turns.endTurn();
     return error;
   }
@@ -243,10 +248,15 @@ export class Job {
       this.#post({ ...progress, output: batches[at], ...(at === 0 && changes), ...(at === last && end) });
     }
     this.#sentSinceMarker += batches.reduce((sum, { bytes }) => sum + bytes.length, patch ? weightOf(patch) : 0);
-    if (end || this.#sentSinceMarker < BYTES_PER_MARKER) return;
-    this.#sentSinceMarker = 0;
-    this.markers++;
-    this.#post({ type: "marker", run: this.id });
+    if (!end) this.#markIfDue();
+  }
+
+  /** Sends a message after all that has been written so far, so that the page knows its place in the output. */
+  say(message: FromGuest, bytes: number): void {
+    this.report();
+    this.#post({ type: "says", run: this.id, message });
+    this.#sentSinceMarker += bytes + BYTES_PER_NAME;
+    this.#markIfDue();
   }
 
   /** To the page's side of an optional runtime. */
@@ -258,6 +268,13 @@ export class Job {
     if (this.output.isEmpty) return;
     this.system.scheduler.report();
     this.report();
+  }
+
+  #markIfDue(): void {
+    if (this.#sentSinceMarker < BYTES_PER_MARKER) return;
+    this.#sentSinceMarker = 0;
+    this.markers++;
+    this.#post({ type: "marker", run: this.id });
   }
 
   #setResting(resting: boolean): void {

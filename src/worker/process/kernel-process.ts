@@ -56,6 +56,7 @@ export class KernelProcess implements Process {
   readonly clock: Process["clock"];
   readonly fillRandom: Process["fillRandom"];
   readonly network: Process["network"];
+  readonly page: Process["page"];
   readonly secretNames: Process["secretNames"];
   readonly inbox: Process["inbox"];
   readonly sharedMemory: Process["sharedMemory"];
@@ -101,6 +102,7 @@ export class KernelProcess implements Process {
     this.clock = job.clock;
     this.fillRandom = job.fillRandom;
     this.network = job.network;
+    this.page = job.page;
     this.secretNames = job.secretNames;
     this.inbox = job.inbox;
     this.sharedMemory = job.sharedMemory;

@@ -4,6 +4,7 @@ import type { Tree } from "../../fs/tree.ts";
 import type { Stopped } from "../../limits/budget.ts";
 import type { FuelSource } from "../../limits/fuel-tank.ts";
 import type { MemoryAccount } from "../../limits/memory-account.ts";
+import type { Answer, Audience, Bundle, DisplayEvent } from "../../protocol/exchange.ts";
 import type { Language } from "../../protocol/languages.ts";
 import type { Limits, StopReason } from "../../protocol/limits.ts";
 import type { AssetName, CellSpec, LoadableName } from "../../protocol/messages.ts";
@@ -56,6 +57,7 @@ interface Resources {
   readonly clock: Clock;
   readonly fillRandom: FillRandom;
   readonly network: Network;
+  readonly page: Page;
   /** The names of the variables whose values must not be written to a file. */
   readonly secretNames: readonly string[];
   /** Set for an interpreter's first process. */
@@ -68,6 +70,32 @@ interface Resources {
   /** For a program's own messages, such as its usage. If the stream is closed or full, the message is lost. */
   print(stream: "stdout" | "stderr", text: string): Task<void>;
   sleep(ms: number): Task<void>;
+}
+
+/** A run's way to the page, beside its standard streams. Values are the text of protocol/data.ts. */
+export interface Page {
+  readonly functionNames: readonly string[];
+  readonly audience: Audience;
+  /** Set it while reading a password, so that the page can hide what is typed. */
+  isInputSecret: boolean;
+  /** Counts toward the output limit. Throws EINVAL for what is no display. */
+  display(data: Bundle, id: string | undefined): void;
+  /** Starts a call of a host function. The caller must take its answer or cancel it. */
+  call(process: Process, name: string, args: string): HostCall;
+  /** Gives `Interpreter.call` its result. */
+  returned(value: string): void;
+  /** Adds a step to the trace, or with null marks it as cut short. False once it takes no more. */
+  step(step: string | null): boolean;
+  /** Waits off the clock, between two frames of an animation. False, at once, if the animation is to be skipped. */
+  rest(ms: number): Task<boolean>;
+  /** Waits off the clock. Undefined if none has come in time, and null if none ever will. */
+  nextEvent(timeoutMs: number | undefined): Task<DisplayEvent | null | undefined>;
+}
+
+export interface HostCall {
+  ready(): boolean;
+  answer(): Task<Answer>;
+  cancel(): void;
 }
 
 /** What a run has spent so far, and which limit it has met. */

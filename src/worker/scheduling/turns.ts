@@ -8,6 +8,8 @@ const TURN_UNITS = 4_000_000;
 const FOREVER = Number.POSITIVE_INFINITY;
 /** A sleep is billed a nap at a time, and no nap for more than its length, so a frozen process is billed for one. */
 const MAX_BILLED_NAP_MS = 250;
+/** With `countSleep: false`. A longer one is most likely a wait that nothing will end, as in a deadlock. */
+const MAX_FREE_SLEEP_MS = 3_600_000;
 
 interface Sleep {
   readonly since: number;
@@ -72,11 +74,9 @@ export class Turns {
     const isOwnEngine = this.#engines.top?.job === this.#job;
     const isExcused = (process: KernelProcess): boolean =>
       process.fiber.wait?.on === "turn" || this.#isStuck(process) ? !isOwnEngine : isOffTheClock(process.fiber.wait);
-    this.#sleep = {
-      since: performance.now(),
-      longestMs: isHeld || clock.skipTo ? FOREVER : this.#firstTimer() - clock.monotonicMs(),
-      isBilled: !processes.some(isExcused),
-    };
+    const longestMs = isHeld || clock.skipTo ? FOREVER : this.#firstTimer() - clock.monotonicMs();
+    const isFreeSleep = !this.#job.page.audience.countsSleep && longestMs <= MAX_FREE_SLEEP_MS;
+    this.#sleep = { since: performance.now(), longestMs, isBilled: !isFreeSleep && !processes.some(isExcused) };
     return undefined;
   }
 

@@ -133,6 +133,7 @@ export function* read(shell: Shell, args: readonly string[]): Task<number> {
         echo: mode.echo && !given.has("s"),
         lines: mode.lines && count === undefined && !given.has("d"),
       };
+    shell.process.page.isInputSecret = given.has("s");
     if (tty) yield* shell.printError(given.get("p") ?? "");
     const until = timeout === undefined ? undefined : shell.process.clock.monotonicMs() + 1000 * Number(timeout);
     status = (yield* patiently(
@@ -147,6 +148,7 @@ export function* read(shell: Shell, args: readonly string[]): Task<number> {
     status = TIMED_OUT;
   } finally {
     if (tty && mode) tty.mode = mode;
+    shell.process.page.isInputSecret = false;
   }
   if (status !== 0) line.add(reader.take());
   const isWhole = given.has("N") || (array === undefined && operands.length === 0);

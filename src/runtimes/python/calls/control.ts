@@ -11,6 +11,7 @@ import {
   type Task,
 } from "../../../worker/syscalls.ts";
 import { type CallContext, type Calls, isTask } from "./context.ts";
+import { pageRequests } from "./page.ts";
 
 const UNITS_PER_BYTE = 10;
 const LARGEST_REQUEST_BYTES = 8 * 2 ** 20;
@@ -29,6 +30,7 @@ function processRequests({ process, memory, mappings, zone }: CallContext, onCel
   const children = new Children(process);
   return {
     ...Object.fromEntries(Object.entries(socketCalls(process)).map(([name, call]) => [`socket.${name}`, call])),
+    ...pageRequests(process, memory),
     /** `shared` pairs each of the child's descriptors with the parent's. */
     spawn(launch: SpawnRequest, shared: [number, number][], umask: number): number {
       const descriptors = new Map<number, OpenFile>();

@@ -14,7 +14,7 @@ const MISSING = new Set(
 const NEEDS_PREFIX = /^(test|sea)\b/;
 
 export const builtinModules: readonly string[] = [...PROVIDED, ...MISSING]
-  .filter((name) => !NEEDS_PREFIX.test(name))
+  .filter((name) => !NEEDS_PREFIX.test(name) && name !== "sandglass")
   .sort();
 
 /** The built-in module that a specifier names, without its prefix. */

@@ -3,9 +3,12 @@ import type { GuestCell } from "../../cells.ts";
 import { handBack, hasWorkNow, queueImmediate } from "../core/event-loop.ts";
 import { defineLazy, loadLazy } from "../core/lazy.ts";
 import { loopHooks } from "../core/loop-hooks.ts";
+import { natives } from "../core/natives.ts";
 import { system } from "../core/system.ts";
 import { declare } from "../loader/cell-names.ts";
 import { evaluate } from "../loader/compile.ts";
+import { displayCellValue } from "../page/display.ts";
+import { answerCall } from "../page/host-calls.ts";
 import { describeUncaught } from "../trace/uncaught.ts";
 
 const UNSETTLED_AWAIT = 13;
@@ -71,7 +74,7 @@ loopHooks.drained = (): void => {
 };
 
 export function runCell(source: GuestCell): void {
-  const { code, name, env, endsInExpression } = source;
+  const { code, name, env, endsInExpression, callArguments } = source;
   const cell: typeof current = { exitCode: 0, value: null, isEnding: false, tidy: lend(env) };
   current = cell;
   renewStdin();
@@ -81,11 +84,15 @@ export function runCell(source: GuestCell): void {
     if (endsInExpression) {
       cell.value = inspect(value, { showProxy: true });
       Object.defineProperty(globalThis, "_", { value, writable: true, configurable: true });
+      // To ask a proxy for a method would run the program's code.
+      if (typeof value === "object" && value && natives.classOf(value) !== "Proxy") displayCellValue(value);
     }
     end(0);
   };
   try {
-    (evaluate(code, name, { awaits: true }) as Promise<{ value: unknown }>).then(show).catch(fail);
+    let evaluated = evaluate(code, name, { awaits: true }) as Promise<{ value: unknown }>;
+    if (callArguments !== undefined) evaluated = evaluated.then(({ value }) => answerCall(value, callArguments));
+    evaluated.then(show).catch(fail);
   } catch (error) {
     fail(error);
   }

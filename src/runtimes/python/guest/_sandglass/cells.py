@@ -5,7 +5,9 @@ import builtins
 import linecache
 import os
 import sys
+from _collections_abc import Coroutine
 
+from . import cell_hooks
 from .internals import address_of
 from .kernel import ask
 from .local_time import tzset
@@ -17,10 +19,12 @@ _loop = None
 
 
 def _evaluate(code: object) -> object:
-    global _loop
     result = eval(code, vars(sys.modules["__main__"]))
-    if not code.co_flags & _IS_COROUTINE:
-        return result
+    return _wait_for(result) if code.co_flags & _IS_COROUTINE else result
+
+
+def _wait_for(result: Coroutine) -> object:
+    global _loop
     import asyncio
 
     # One loop for all cells, so that a task made in one can be awaited in the next.
@@ -29,18 +33,36 @@ def _evaluate(code: object) -> object:
     return _loop.run_until_complete(result)
 
 
-def _run(source: str, name: str) -> str | None:
+def _call(function: object, arguments: str) -> object:
+    from . import data, page
+
+    result = function(*data.decode(arguments))
+    if isinstance(result, Coroutine):
+        result = _wait_for(result)
+    page.returned(result)
+    return result
+
+
+def _run(source: str, name: str, arguments: str) -> str | None:
     linecache.cache[name] = (len(source), None, [f"{line}\n" for line in source.split("\n")], name)
     tree = compile(source, name, "exec", _FLAGS | _ast.PyCF_ONLY_AST)
     last = tree.body.pop().value if tree.body and isinstance(tree.body[-1], _ast.Expr) else None
-    parts = [compile(tree, name, "exec", _FLAGS)]
+    parts = [compile(tree, name, "exec", _FLAGS)] if tree.body or not last else []
     if last:
         parts.append(compile(_ast.Expression(last), name, "eval", _FLAGS))
     for part in parts:
         value = _evaluate(part)
+    if arguments:
+        value = _call(value, arguments)
     if value is None:
         return None
     builtins._ = value
+    _stop_tracing()
+    # As in a notebook, a semicolon at the end keeps the picture back.
+    if type(value).__module__ != "builtins" and not source.rstrip().endswith(";"):
+        from .displays import display_cell_value
+
+        display_cell_value(value)
     return repr(value)
 
 
@@ -62,7 +84,12 @@ def _report(error: BaseException) -> int:
     return 1
 
 
-def run_cell(source: str, name: str, variables: list[str]) -> None:
+def _stop_tracing(has_failed: bool = False) -> None:
+    if tracing := sys.modules.get("_sandglass.tracing"):
+        tracing.end_cell(has_failed)
+
+
+def run_cell(source: str, name: str, variables: list[str], arguments: str, max_steps: int) -> None:
     given = dict(variable.split("=", 1) for variable in variables)
     before = {key: os.environ.get(key) for key in given}
     os.environ.update(given)
@@ -70,7 +97,18 @@ def run_cell(source: str, name: str, variables: list[str]) -> None:
         tzset()
     exit_code, shown = 0, None
     try:
-        shown = _run(source.removeprefix("\ufeff"), name)
+        cell_hooks.run(cell_hooks.before)
+        if max_steps:
+            from .tracing import start
+
+            start(max_steps)
+        shown = _run(source.removeprefix("\ufeff"), name, arguments)
+    except BaseException as error:
+        _stop_tracing(has_failed=True)
+        exit_code = _report(error)
+    _stop_tracing()
+    try:
+        cell_hooks.run(cell_hooks.after)
     except BaseException as error:
         exit_code = _report(error)
     for key, value in before.items():

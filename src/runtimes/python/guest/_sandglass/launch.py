@@ -126,7 +126,7 @@ def _start(arguments: list[str]) -> None:
         tzset()
 
 
-def _start_cell(name: str, variables: list[str], source: str) -> None:
+def _start_cell(max_steps: int, name: str, arguments: str, count: str, *rest: str) -> None:
     is_first = "_sandglass.cells" not in sys.modules
     from .cells import run_cell
 
@@ -135,17 +135,17 @@ def _start_cell(name: str, variables: list[str], source: str) -> None:
     # What an earlier cell read ahead is not this one's input.
     if sys.stdin is sys.__stdin__:
         open_stream(0, "stdin", os.environ.get("PYTHONIOENCODING", ""))
-    run_cell(source, name, variables)
+    run_cell("\0".join(rest[int(count) :]), name, list(rest[: int(count)]), arguments, max_steps)
 
 
 def start(launch: bytes) -> None:
-    """Takes the number of arguments, the arguments and the environment, with a NUL between each two.
+    """Takes the number of arguments, the steps to trace, the arguments and the environment, with NULs between them.
 
-    For a cell it takes "cell", its name, how many variables it has, those, and its source.
+    For a cell it takes "cell", the steps, its name, a call's arguments, how many variables it has, those, and its source.
     """
-    count, *fields = launch.decode(errors="surrogateescape").split("\0")
+    count, max_steps, *fields = launch.decode(errors="surrogateescape").split("\0")
     if count == "cell":
-        return _start_cell(fields[0], fields[2 : 2 + int(fields[1])], "\0".join(fields[2 + int(fields[1]) :]))
+        return _start_cell(int(max_steps), *fields)
     sys.orig_argv = fields[: int(count)]
     for variable in fields[int(count) :]:
         name, _, value = variable.partition("=")
@@ -155,3 +155,7 @@ def start(launch: bytes) -> None:
     except Ends as end:
         os.write(2 if end.exit_code else 1, end.text.encode())
         os._exit(end.exit_code)
+    if max_steps != "0":
+        from .tracing import start as start_tracing
+
+        start_tracing(int(max_steps))

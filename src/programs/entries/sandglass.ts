@@ -1,0 +1,3 @@
+import { sandglass } from "../sandglass/sandglass.ts";
+
+export default { sandglass };

@@ -1,0 +1,47 @@
+import type { Answer, Bundle } from "../../../protocol/exchange.ts";
+import { eventFile, type HostCall, type Task } from "../../../worker/syscalls.ts";
+import type { ProcessContext } from "./service.ts";
+
+export interface PageService {
+  functionNames(): readonly string[];
+  display(data: Bundle, id: string | undefined): void;
+  /** Calls a host function. `id` is the guest's own number for the call. */
+  start(id: number, name: string, args: string): Task<void>;
+  /** A descriptor that is readable while `takeAnswers` has some to give. */
+  openAnswers(): number;
+  takeAnswers(): Task<[id: number, answer: Answer][]>;
+  returned(value: string): void;
+}
+
+/** Out of the way of the numbers that a program expects its own files to get. */
+const FIRST_HIDDEN_FD = 512;
+
+export default function createPageService({ process, files }: ProcessContext): PageService {
+  const { page } = process;
+  const calls = new Map<number, HostCall>();
+  process.cleanUps.push(() => {
+    for (const call of calls.values()) call.cancel();
+  });
+  return {
+    functionNames: () => page.functionNames,
+    display: (data, id) => page.display(data, id),
+    *start(id, name, args): Task<void> {
+      calls.get(id)?.cancel();
+      const call = page.call(process, String(name), String(args));
+      calls.set(id, call);
+      // So that the answer comes at the same point of a deterministic program each time.
+      while (process.clock.skipTo && !call.ready()) yield { ready: call.ready, on: "asset", isBilled: true };
+    },
+    openAnswers: () =>
+      files.adopt(
+        eventFile(() => [...calls.values()].some((call) => call.ready())),
+        FIRST_HIDDEN_FD,
+      ),
+    *takeAnswers(): Task<[number, Answer][]> {
+      const answers: [number, Answer][] = [];
+      for (const [id, call] of calls) if (call.ready() && calls.delete(id)) answers.push([id, yield* call.answer()]);
+      return answers;
+    },
+    returned: (value) => page.returned(String(value)),
+  };
+}

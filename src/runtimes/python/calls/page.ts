@@ -1,0 +1,74 @@
+import { ErrnoError } from "../../../fs/errno.ts";
+import type { HostCall, Process, Task } from "../../../worker/syscalls.ts";
+import type { GuestMemory } from "../engine/memory.ts";
+
+const BYTES_PER_UNIT = 2;
+
+const encoder = new TextEncoder();
+const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+
+/** Where some UTF-8 is in the guest's memory. Long texts come so, since the gate's JSON would copy them thrice. */
+type Span = [address: number, length: number];
+
+/** What guest/_sandglass/page.py asks. A request that waits is made again after a signal, so it must be safe to repeat. */
+export function pageRequests(process: Process, memory: GuestMemory): Record<string, (...args: never[]) => unknown> {
+  const { page } = process;
+  let pending: HostCall | undefined;
+  /** A text that waits for the guest to make room for it. */
+  let held: Uint8Array = new Uint8Array(0);
+  process.cleanUps.push(() => pending?.cancel());
+
+  function textAt([address, length]: Span): string {
+    process.charge(length / BYTES_PER_UNIT);
+    return decoder.decode(memory.slice(address, length));
+  }
+
+  /** Gives the text's length. If that is more than the room, "page.take" has the text. */
+  function hand(text: string, [address, room]: Span): number {
+    const bytes = encoder.encode(text);
+    if (bytes.length <= room) memory.slice(address, bytes.length).set(bytes);
+    else held = bytes;
+    return bytes.length;
+  }
+
+  return {
+    "page.take"(address: number): void {
+      memory.slice(address, held.length).set(held);
+      held = new Uint8Array(0);
+    },
+    "page.functions": (room: Span): number => hand(JSON.stringify(page.functionNames), room),
+    "page.audience": (): boolean[] => [page.audience.isWatching, page.audience.sendsEvents],
+    "page.display"(parts: [type: string, content: Span][], id: string | null): void {
+      // Many parts could name the same large span.
+      if (parts.reduce((sum, [, [, length]]) => sum + Math.abs(length), 0) > process.memory.used)
+        throw new ErrnoError("E2BIG");
+      page.display(Object.fromEntries(parts.map(([type, content]) => [type, textAt(content)])), id ?? undefined);
+    },
+    "page.call"(name: string, args: Span): void {
+      // One that a signal's handler broke off.
+      pending?.cancel();
+      try {
+        pending = page.call(process, String(name), textAt(args));
+      } catch (error) {
+        throw error instanceof RangeError ? new ErrnoError("ENOMEM") : error;
+      }
+    },
+    *"page.answer"(room: Span): Task<[isError: boolean, length: number]> {
+      if (!pending) throw new ErrnoError("EINVAL", "a signal's handler made a call of its own");
+      const { text, isError } = yield* pending.answer();
+      pending = undefined;
+      return [isError, hand(text, room)];
+    },
+    "page.returned": (value: Span): void => page.returned(textAt(value)),
+    "page.step": (step: Span | null): boolean => page.step(step && textAt(step)),
+    "page.rest": (ms: number): Task<boolean> => page.rest(Number(ms)),
+    *"page.event"(timeoutMs: number | null): Task<unknown> {
+      const event = yield* page.nextEvent(timeoutMs === null ? undefined : Number(timeoutMs) || 0);
+      return event === null ? { type: "close" } : event;
+    },
+    "page.isInputLive": (): boolean => process.files.find(0)?.isLive === true,
+    "page.hideInput"(isSecret: boolean): void {
+      page.isInputSecret = isSecret === true;
+    },
+  };
+}

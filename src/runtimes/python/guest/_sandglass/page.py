@@ -1,0 +1,91 @@
+"""A program's way to the page: displays, host functions, steps and events. calls/page.ts answers."""
+
+import errno
+
+from .data import Data, decode, encode
+from .internals import address_of
+from .kernel import ask
+from .plain_json import from_json
+
+# Most answers fit, and then need no second request.
+_ROOM_BYTES = 2048
+
+
+class HostError(Exception):
+    """A host function threw."""
+
+    __module__ = "sandglass"
+
+
+def _span(data: bytes) -> tuple[int, int]:
+    """The caller must keep `data` alive for as long as the request takes."""
+    return address_of(data), len(data)
+
+
+def _text_in(room: bytes, length: int) -> str:
+    if length > len(room):
+        room = bytes(length)
+        ask("page.take", address_of(room))
+    return room[:length].decode()
+
+
+def function_names() -> list[str]:
+    room = bytes(_ROOM_BYTES)
+    return from_json(_text_in(room, ask("page.functions", _span(room))))
+
+
+def call(name: str, arguments: tuple[object, ...]) -> Data:
+    text = encode(arguments, "arguments")
+    room = bytes(_ROOM_BYTES)
+    try:
+        ask("page.call", name, _span(text))
+    except OSError as error:
+        # The page counts a character beyond U+FFFF as two.
+        if error.errno == errno.E2BIG:
+            raise ValueError("arguments is larger than 8 MiB") from None
+        raise
+    is_error, length = ask("page.answer", _span(room))
+    answer = _text_in(room, length)
+    if is_error:
+        raise HostError(answer)
+    return decode(answer)
+
+
+def returned(value: object) -> None:
+    text = encode(value, "the result")
+    ask("page.returned", _span(text))
+
+
+def show(bundle: dict[str, str], display_id: str | None = None) -> None:
+    parts = {kind: content.encode(errors="replace") for kind, content in bundle.items()}
+    ask("page.display", [(kind, _span(content)) for kind, content in parts.items()], display_id)
+
+
+def add_step(step: str | None) -> bool:
+    """None marks the trace as cut short. False once it takes no more."""
+    text = step and step.encode(errors="backslashreplace")
+    return ask("page.step", _span(text) if text else None)
+
+
+def audience() -> tuple[bool, bool]:
+    """Whether someone watches the displays as they come, and whether keys and clicks may come back."""
+    is_watching, sends_events = ask("page.audience")
+    return is_watching, sends_events
+
+
+def rest(ms: float) -> bool:
+    """Waits off the clock. False if the animation is to be skipped."""
+    return ask("page.rest", ms)
+
+
+def next_event(timeout_ms: float | None) -> dict[str, str | float] | None:
+    """None if none has come in time. One of the type "close" if none ever will."""
+    return ask("page.event", timeout_ms)
+
+
+def is_input_live() -> bool:
+    return ask("page.isInputLive")
+
+
+def hide_input(is_secret: bool) -> None:
+    ask("page.hideInput", is_secret)
