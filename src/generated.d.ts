@@ -30,9 +30,13 @@ declare module "*?standalone" {
   export default text;
 }
 
-// For each of these two, the build chooses the file of that name in src/host/browser or src/host/node.
+// For each of these, the build chooses the file of that name in src/host/browser or src/host/node.
 declare module "#wasix" {
   export const wasixHost: import("./runtimes/wasix/protocol.ts").WasixHost;
+}
+
+declare module "#file-cache" {
+  export const fileCache: import("./host/file-cache.ts").FileCache;
 }
 
 declare module "#peers" {

@@ -56,7 +56,9 @@ async function bundleEntry(specifier: string, entry: string, host: Host, plugin:
   const name = basename(builtFileOf(specifier, host), ".js");
   const files = await bundle({
     input: { [name]: entry },
-    alias: Object.fromEntries(["host", "peers", "wasix"].map((part) => [`#${part}`, `src/host/${host}/${part}.ts`])),
+    alias: Object.fromEntries(
+      ["host", "peers", "wasix", "file-cache"].map((part) => [`#${part}`, `src/host/${host}/${part}.ts`]),
+    ),
     plugins: [plugin, withoutCodecLoading, ...(entry === CORE ? [] : [workerScripts, coreErrors])],
     external: (imported) => imported.startsWith("node:") || isOwnEntry(imported) || isPeer(imported),
     output: {

@@ -19,7 +19,9 @@ function noticesIn(owner: string, folder: string): string[] {
 /** The licences of the packages that these files belong to, and of Python and jq. */
 export function notices(files: Iterable<string>): string {
   const folders = [...files].flatMap((file) => /^(?!\0).*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? []);
-  const sections = new Set([...new Set(folders)].map(noticeOf).sort());
+  // Its package has no licence file. The notices of Python's assets have that.
+  const packages = [...new Set(folders)].filter((folder) => !folder.endsWith("node_modules/pyodide"));
+  const sections = new Set(packages.map(noticeOf).sort());
   const binaries = [
     ...noticesIn("Python's assets", "src/runtimes/python"),
     ...noticesIn("jq's asset", "src/programs/jq"),

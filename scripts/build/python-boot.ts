@@ -1,12 +1,14 @@
 import { initialTree } from "../../src/fs/initial-tree.ts";
 import { O_CREAT } from "../../src/fs/open-flags.ts";
+import { programsWith } from "../../src/host/programs.ts";
 import { NO_AUDIENCE } from "../../src/protocol/exchange.ts";
 import { DEFAULT_DISK_LIMITS, DEFAULT_LIMITS } from "../../src/protocol/limits.ts";
 import type { KernelEvent, RunSpec } from "../../src/protocol/messages.ts";
+import type { Engine } from "../../src/runtimes/python/engine/engine.ts";
 import { Address, LAYOUT, Variable } from "../../src/runtimes/python/engine/layout.ts";
 import { Machine } from "../../src/runtimes/python/engine/machine.ts";
 import { GuestDriver } from "../../src/runtimes/python/guest-driver.ts";
-import { Library } from "../../src/runtimes/python/library/library.ts";
+import { Library, readArchive } from "../../src/runtimes/python/library/library.ts";
 import { Replica } from "../../src/worker/files/replica.ts";
 import { Assets } from "../../src/worker/loading/assets.ts";
 import { Loader } from "../../src/worker/loading/loader.ts";
@@ -70,7 +72,11 @@ function buildProcess(): KernelProcess {
     if (event.type === "progress" && event.output) process.stderr.write(event.output.bytes);
   };
   const scheduler = new Scheduler(host, post);
-  const system = { scheduler, loader: new Loader(host, scheduler, new Assets(host, post)) } as System;
+  const system = {
+    scheduler,
+    loader: new Loader(host, scheduler, new Assets(host, post)),
+    programs: programsWith([]),
+  } as System;
   const job = new Job(0, spec, new Replica(initialTree(), DEFAULT_DISK_LIMITS), system, post);
   const python = startFirstProcess(job, spec);
   // The build calls the interpreter itself, and nothing else wants the thread.
@@ -89,7 +95,7 @@ class Interpreter {
     const { memory } = machine;
     this.machine = machine;
     this.api = machine.exports as unknown as CApi;
-    new GuestDriver(machine, new Library(archive), this.process);
+    new GuestDriver({ library: new Library(readArchive(archive)) } as Engine, machine, this.process);
     loadStockData(memory.bytes);
     memory.setWord(Variable.heapEnd, Address.heapBase);
     this.#hideTestModules();
@@ -182,7 +188,6 @@ export async function makeImage(engine: Uint8Array<ArrayBuffer>, archive: Uint8A
   const { api, machine } = python;
   const pointers: [address: number, value: number][] = [
     [Address.errnoTable, api.PyBytes_AsString(python.call("errors", "adopt_linux_numbers"))],
-    [Address.noNativeCode, python.text("native code cannot be loaded in this sandbox")],
     [Address.decimalHashFunction, python.attribute("word_size", "hash_decimal")],
     [Address.lengthFunction, python.attribute("word_size", "length")],
     [Address.startFunction, python.attribute("launch", "start")],

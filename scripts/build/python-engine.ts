@@ -19,6 +19,7 @@ import { framePadder } from "./python-frames.ts";
 import { instructionsOf, link, sectionOf, Unit } from "./python-linker.ts";
 import { applyPatches } from "./python-patches.ts";
 import { checkMatches, probeLayout } from "./python-probes.ts";
+import { splitOffSupplement } from "./python-supplement.ts";
 
 const STOCK_SHA256 = "e14d49ceca9b4a0e274ea918f3a898de2d3880b6e5573a6cfe1a2267ecc70329";
 const SOURCES = "src/runtimes/python/engine";
@@ -140,7 +141,7 @@ function interceptor(arity: number, index: number): string {
 
 async function assembleAdditions(): Promise<Unit> {
   const wabt = await (await import("wabt")).default();
-  const sources = ["imports", "additions", "hashing", "interception"].map((name) =>
+  const sources = ["imports", "additions", "hashing", "interception", "linking"].map((name) =>
     readFileSync(`${SOURCES}/${name}.wat`, "utf8"),
   );
   const text = withNumbers(["(module", ...sources, ...INTERCEPTOR_ARITIES.map(interceptor), ")"].join("\n"));
@@ -148,7 +149,7 @@ async function assembleAdditions(): Promise<Unit> {
 }
 
 /** CPython from Pyodide, metered, with our additions in the place of all its JavaScript. */
-export async function buildPythonEngine(): Promise<Uint8Array<ArrayBuffer>> {
+export async function buildPythonEngine(): Promise<Record<"engine" | "supplement", Uint8Array<ArrayBuffer>>> {
   const data = new Uint8Array(Address.stackBottom);
   loadStockData(data);
   probeLayout(new Unit(stockBinary()), data);
@@ -159,8 +160,9 @@ export async function buildPythonEngine(): Promise<Uint8Array<ArrayBuffer>> {
     keep: ["memory", MeterExport.fuel, MeterExport.hooks, ...BOOT_EXPORTS],
     pages: Address.heapBase / PAGE_BYTES,
   });
-  await WebAssembly.compile(linked);
-  return linked;
+  const modules = splitOffSupplement(stock, linked, additions.routine("closedDoor"));
+  for (const bytes of Object.values(modules)) await WebAssembly.compile(bytes);
+  return modules;
 }
 
 /** Writes what the linked module needs in its memory before it can boot. */

@@ -1,6 +1,8 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { deflateRawSync, inflateRawSync } from "node:zlib";
 import { type ArchiveIndex, STANDARD_LIBRARY, TIME_ZONES } from "../../src/runtimes/python/library/library.ts";
+import { unpack as inflate } from "../../src/runtimes/python/library/view.ts";
+import { readZip } from "../../src/runtimes/python/library/zip.ts";
 import { EDITS } from "./python-edits.ts";
 import { pyodideFile } from "./python-engine.ts";
 import { timeZoneFiles } from "./python-zones.ts";
@@ -16,7 +18,7 @@ const SOURCE_ONLY = [
   // Frozen into the binary.
   "os site _collections_abc codecs runpy ntpath posixpath zipimport importlib/_bootstrap importlib/_bootstrap_external",
   // Only the build imports these. What a run needs of them is in the image.
-  "_sandglass/(?!cell|closed|data|displays|page|plain_json|snapshots|tracing|event_loop|key_derivation|sockets|threads).*",
+  "_sandglass/(?!cell|closed|data|displays|early_imports|package|page|plain_json|snapshots|tracing|event_loop|key_derivation|sockets|threads).*",
   // The largest of those in the image.
   "asyncio/.* unittest/(case|mock|loader) logging/__init__ argparse statistics difflib subprocess inspect pickle",
   "shutil locale dis socket ssl fractions",
@@ -26,22 +28,6 @@ const SOURCE_ONLY = [
   "pickletools _pyio _pydatetime wave trace profile modulefinder",
 ].flatMap((line) => line.split(" "));
 
-const ZIP_END = Buffer.from("PK\x05\x06", "latin1");
-
-function* unzip(zip: Buffer): Generator<[string, Uint8Array]> {
-  const end = zip.lastIndexOf(ZIP_END);
-  let at = zip.readUInt32LE(end + 16);
-  for (let count = zip.readUInt16LE(end + 10); count > 0; count--) {
-    const nameEnd = at + 46 + zip.readUInt16LE(at + 28);
-    const local = zip.readUInt32LE(at + 42);
-    const start = local + 30 + zip.readUInt16LE(local + 26) + zip.readUInt16LE(local + 28);
-    const data = zip.subarray(start, start + zip.readUInt32LE(at + 20));
-    const name = zip.toString("utf8", at + 46, nameEnd);
-    if (!name.endsWith("/")) yield [name, zip.readUInt16LE(at + 10) === 0 ? data : inflateRawSync(data)];
-    at = nameEnd + zip.readUInt16LE(at + 30) + zip.readUInt16LE(at + 32);
-  }
-}
-
 function under(folder: string, files: Iterable<readonly [string, Uint8Array]>): Files {
   return new Map([...files].map(([name, content]) => [`${folder}/${name}`, content]));
 }
@@ -49,7 +35,9 @@ function under(folder: string, files: Iterable<readonly [string, Uint8Array]>): 
 /** `stock` is as Pyodide ships it. `ours` is the guest's package and the few modules that we edit. */
 export function librarySources(): { stock: Files; ours: Files } {
   const stock = new Map(
-    [...unzip(Buffer.from(pyodideFile("python_stdlib.zip")))].filter(([name]) => !LEFT_OUT.test(name)),
+    readZip(pyodideFile("python_stdlib.zip"))
+      .filter(({ path }) => !LEFT_OUT.test(path))
+      .map((file): [string, Uint8Array] => [file.path, inflate(file)]),
   );
   const ours = new Map<string, Uint8Array>();
   for (const [name, find, replacement] of EDITS) {

@@ -7,7 +7,7 @@ import { I32, readSize, readTable } from "../../src/limits/wasm/types.ts";
 import { Writer } from "../../src/limits/wasm/writer.ts";
 
 /** A function of either module. */
-interface Routine {
+export interface Routine {
   readonly type: Uint8Array;
   readonly imported?: { readonly module: string; readonly name: string };
   body?: Uint8Array;
@@ -21,15 +21,27 @@ export interface LinkOptions {
   readonly pages: number;
 }
 
+/** The engine, and what python-supplement.ts must know of how it was put together. */
+export interface Linked {
+  readonly sections: ModuleSections;
+  /** What takes the place of each routine that is replaced. */
+  readonly substitutes: ReadonlyMap<Routine, Routine>;
+  /** Of each routine that is in the engine. */
+  readonly indexes: ReadonlyMap<Routine, number>;
+  /** The function table, from slot 1 on. */
+  readonly slots: readonly Routine[];
+  readonly hints: Uint8Array;
+}
+
 const REPLACES = "replace ";
 /** Of functions that get the next slots of the table, in the order of their exports. */
 const APPENDS = "append ";
 const FOR_LINKER = /^(replace|append|patch) /;
 const FUNCREF = 0x70;
-const THROWS_OR_CATCHES: readonly number[] = [Op.try, Op.tryTable, Op.throw, Op.rethrow, Op.throwRef];
+export const THROWS_OR_CATCHES: readonly number[] = [Op.try, Op.tryTable, Op.throw, Op.rethrow, Op.throwRef];
 
 /** The bytes that `read` passes over. */
-function span(reader: Reader, read: () => void): Uint8Array {
+export function span(reader: Reader, read: () => void): Uint8Array {
   const start = reader.position;
   read();
   return reader.source.subarray(start, reader.position);
@@ -109,12 +121,12 @@ export class Unit {
 }
 
 /** No parameters, results, locals or instructions. */
-function doesNothing({ type, body }: Routine): boolean {
+export function doesNothing({ type, body }: Routine): boolean {
   return type.length === 3 && body?.length === 2;
 }
 
 /** Linking moves the tests for fuel that the meter marked as unlikely. Each is the next `if` after the counter is set. */
-function fuelTestsIn(body: Uint8Array, counter: number): number[] {
+export function fuelTestsIn(body: Uint8Array, counter: number): number[] {
   const tests: number[] = [];
   let isDue = false;
   for (const [op, start] of instructionsOf(body)) {
@@ -135,7 +147,7 @@ function checkSameType(name: string, first: Routine, second: Routine): void {
  * from "host", and has no data and no unreachable functions. It has no exception handler either, so no guest can catch
  * what the host throws to stop it.
  */
-export function link(stock: Unit, additions: Unit, { keep, pages }: LinkOptions): Uint8Array<ArrayBuffer> {
+export function link(stock: Unit, additions: Unit, { keep, pages }: LinkOptions): Linked {
   const substitutes = new Map<Routine, Routine>();
   for (const routine of additions.routines) {
     if (routine.imported?.module !== "python") continue;
@@ -197,7 +209,10 @@ export function link(stock: Unit, additions: Unit, { keep, pages }: LinkOptions)
   const appended = additions.sections.exports
     .filter(({ name }) => name.startsWith(APPENDS))
     .map(({ name }) => additions.routine(name));
-  const slots = [...stock.slots(), ...appended].map((routine) => new Writer().unsigned(indexOf(routine)).view());
+  const tabled = [...stock.slots(), ...appended];
+  const slots = tabled.map((routine) => new Writer().unsigned(indexOf(routine)).view());
+  // Native code may call any of the replacements, and they use globals that only this module has.
+  for (const routine of substitutes.values()) if (routine.owner === additions) indexOf(routine);
   const [, ...otherTables] = stock.sections.entries(Section.table, (from) => span(from, () => readTable(from)));
   const functionTable = new Writer().bytes([FUNCREF, 0]).unsigned(1 + slots.length);
   const door = new Writer().bytes([0, Op.call]).unsigned(indexOf(additions.routine("closedDoor")));
@@ -222,7 +237,7 @@ export function link(stock: Unit, additions: Unit, { keep, pages }: LinkOptions)
       .byte(Kind.function)
       .bytes(typeOf(routine))
       .view();
-  const { sections } = stock;
+  const sections = new ModuleSections(stock.sections.toBytes());
   sections.set(Section.type, sectionOf(types));
   sections.set(Section.import, sectionOf(imports.map(importOf)));
   sections.set(Section.function, sectionOf(signatures));
@@ -233,5 +248,5 @@ export function link(stock: Unit, additions: Unit, { keep, pages }: LinkOptions)
   sections.set(Section.element, new Writer().bytes([1, 0, Op.i32Const, 1, Op.end]).bytes(sectionOf(slots)).view());
   sections.set(Section.code, sectionOf(bodies));
   for (const id of [Section.tag, Section.dataCount, Section.data]) sections.take(id);
-  return sections.toBytes(hints.toSection());
+  return { sections, substitutes, indexes, slots: tabled, hints: hints.toSection() };
 }

@@ -103,6 +103,9 @@ function functionProbes(binary: Inspector): Record<keyof typeof StockFunction, P
       binary.isCalledBy("_PyEval_EvalFrameDefault")(index) && binary.calls(index, "_Py_CheckEmscriptenSignals_Helper"),
     checkDepth: checksDepth,
     checkDepthAgain: checksDepth,
+    openLibrary: binary.isCalledBy("dlopen"),
+    findSymbol: binary.isCalledBy("dlsym"),
+    checkHandle: binary.isCalledBy("dlclose"),
     hash: isBuiltIn("hash"),
     len: isBuiltIn("len"),
     // An entry of `slotdefs` is a name, an offset, the function for classes, and this one.

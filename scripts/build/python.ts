@@ -1,4 +1,5 @@
 import { readdirSync, readFileSync } from "node:fs";
+import type { AssetName } from "../../src/protocol/messages.ts";
 import { bundledFiles, bundleKernelPart } from "./bundle.ts";
 import { cached } from "./cache.ts";
 import { compileModules, makeImage } from "./python-boot.ts";
@@ -12,14 +13,22 @@ function sourcesIn(folder: string, names: RegExp): Uint8Array[] {
   return paths.sort().map((path) => readFileSync(`${folder}/${path}`));
 }
 
-/** Python's four assets. */
-export async function buildPython(): Promise<Record<"python" | `python-${"host" | "image" | "library"}`, Uint8Array>> {
+/** Python's assets. The first four are what every program needs. */
+export async function buildPython(): Promise<Record<Extract<AssetName, `python${string}`>, Uint8Array>> {
   const scripts = sourcesIn("scripts/build", /^python.*\.ts$/);
   const versions = ["pyodide", "moment-timezone", "tzdata"].map((name) =>
     readFileSync(`node_modules/${name}/package.json`),
   );
-  const engineInputs = [...sourcesIn("src/limits", /\.ts$/), ...sourcesIn(RUNTIME, /(\.wat|layout\.ts)$/)];
-  const engine = new Uint8Array(await cached("python", [...versions, ...scripts, ...engineInputs], buildPythonEngine));
+  const engineInputs = [
+    ...sourcesIn("src/limits", /\.ts$/),
+    ...sourcesIn(RUNTIME, /(\.wat|(layout|joint|signatures)\.ts)$/),
+  ];
+  const modules = unpack(
+    await cached("python-modules", [...versions, ...scripts, ...engineInputs], async () =>
+      pack([new Map(Object.entries(await buildPythonEngine()))], 0),
+    ),
+  );
+  const engine = new Uint8Array(modules.get("engine") as Uint8Array);
 
   const libraryInputs = [...versions, ...scripts, ...sourcesIn(RUNTIME, /(\.py|library\.ts)$/)];
   const complete = await cached("python-complete-library", libraryInputs, async () => {
@@ -35,10 +44,17 @@ export async function buildPython(): Promise<Record<"python" | `python-${"host" 
   const library = await cached("python-library", [complete, ...scripts], async () =>
     pack([withoutSpareBytecode(unpack(complete))], 9),
   );
-  const imageInputs = [engine, complete, ...scripts, ...sourcesIn(RUNTIME, /\.ts$/)];
+  const imageInputs = [engine, complete, ...scripts, ...sourcesIn(RUNTIME, /^(?!native|packages).*\.ts$/)];
   const image = await cached("python-image", imageInputs, () => makeImage(engine, complete));
 
   bundledFiles.add("node_modules/moment-timezone/package.json").add("node_modules/tzdata/package.json");
   const host = await bundleKernelPart(`${RUNTIME}/runtime.ts`);
-  return { python: engine, "python-host": Buffer.from(host), "python-image": image, "python-library": library };
+  return {
+    python: engine,
+    "python-host": Buffer.from(host),
+    "python-image": image,
+    "python-library": library,
+    "python-supplement": modules.get("supplement") as Uint8Array,
+    "python-extensions": Buffer.from(await bundleKernelPart(`${RUNTIME}/packages/script.ts`)),
+  };
 }

@@ -23,7 +23,11 @@ export interface Peer<Name extends string> {
 
 const host: Peers = peers;
 
-function folderAt(url: unknown, maker: string): URL {
+export function folderAt(
+  url: unknown,
+  maker: string,
+  hint = "Pass the folder that holds the package's package.json.",
+): URL {
   try {
     if (typeof url !== "string" && !(url instanceof URL)) throw new TypeError("Not a string or a URL");
     const folder = host.resolveFolder(url);
@@ -31,7 +35,7 @@ function folderAt(url: unknown, maker: string): URL {
     return folder;
   } catch (cause) {
     throw new SandboxError("invalid_argument", `The url of ${maker}() must be the address of a folder.`, {
-      hint: "Pass the folder that holds the package's package.json.",
+      hint,
       cause,
     });
   }

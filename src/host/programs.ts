@@ -88,11 +88,11 @@ function canRun(files: ProcessFiles, path: string): boolean {
 class Catalogue implements Programs {
   readonly builtIn: readonly string[];
   readonly relay: Programs["relay"] = relay;
-  readonly #runtimes: readonly RuntimeSpec[];
+  readonly runtimes: readonly RuntimeSpec[];
   readonly #programs = new Map(BUILT_IN);
 
   constructor(runtimes: readonly RuntimeSpec[]) {
-    this.#runtimes = runtimes;
+    this.runtimes = runtimes;
     for (const runtime of runtimes)
       for (const name of runtime.commands) this.#programs.set(name, fromRuntime(runtime, name));
     this.builtIn = [...this.#programs.keys()].sort();
@@ -122,7 +122,7 @@ class Catalogue implements Programs {
   *warm(loader: Loader, languages: readonly Language[]): Task<void> {
     const { assets } = loader;
     for (const language of languages) yield* WARMERS[LANGUAGES[language].command[0]]?.(loader) ?? [];
-    for (const { id } of this.#runtimes)
+    for (const { id } of this.runtimes)
       yield* (yield* assets.script<RuntimeScript>(`${id}#script`)).warm?.(loader, id) ?? [];
   }
 
@@ -147,7 +147,7 @@ class Catalogue implements Programs {
     const head = headOf(files, path);
     if (hasWasmMagic(head)) {
       const content = files.contentOf(path);
-      const taker = this.#runtimes.find(({ takesModules }) => takesModules);
+      const taker = this.runtimes.find(({ takesModules }) => takesModules);
       const { ino } = files.stat(path);
       const program = (process: Process): Task<number> => {
         const given = inodeAt(process.firstTree, ino);

@@ -1,6 +1,6 @@
 import { Op, readInstruction } from "./wasm/instructions.ts";
 import { ModuleError, Reader } from "./wasm/reader.ts";
-import { readValueType, skipBlockType } from "./wasm/types.ts";
+import { readValueType, skipBlockType, unsupportedFeature } from "./wasm/types.ts";
 
 /** A place in a function's body where code is added. */
 export type Site =
@@ -8,7 +8,18 @@ export type Site =
   | { readonly type: "burn"; readonly at: number; readonly units: number; readonly plainLoopAt?: number }
   /** Before `at`, pass the operand on top of the stack through a helper. */
   | { readonly type: "copy-bytes" | "copy-slots" | "grow-memory"; readonly at: number }
-  | { readonly type: "grow-table"; readonly at: number; readonly table: number };
+  | { readonly type: "grow-table"; readonly at: number; readonly table: number }
+  /** In a side module: a `global.get` or `global.set` of one of its own globals, or a `catch_all`, is at `at`. */
+  | { readonly type: "own-global"; readonly at: number }
+  | { readonly type: "catch-all"; readonly at: number };
+
+export interface SurveyOptions {
+  readonly chargesEntry: boolean;
+  /** Whether an interpreter's main loop is left alone. */
+  readonly sparesDispatch: boolean;
+  /** Set for a side module: the index of the first global that it does not import. */
+  readonly firstOwnGlobal?: number;
+}
 
 /** A function's entry or a loop's head, which pays ahead for the dearest path from there. */
 interface Payer {
@@ -55,10 +66,12 @@ class Survey {
   readonly #labels: Label[] = [];
   readonly #operands: Reader;
   readonly #findsDispatch: boolean;
+  readonly #firstOwnGlobal: number | undefined;
   #payer: Payer;
 
-  constructor(reader: Reader, findsDispatch: boolean) {
-    this.#findsDispatch = findsDispatch;
+  constructor(reader: Reader, { sparesDispatch, firstOwnGlobal }: SurveyOptions) {
+    this.#findsDispatch = sparesDispatch;
+    this.#firstOwnGlobal = firstOwnGlobal;
     let locals = 0;
     reader.each(() => {
       locals += reader.unsigned();
@@ -75,6 +88,7 @@ class Survey {
       if (this.sites.length > MAX_SITES) throw new ModuleError("a function has too many loops, copies and throws");
       // Most instructions lie between these, and only cost their one unit.
       if (op < Op.localGet) this.#control(op, at, reader.position);
+      else if (op === Op.globalGet || op === Op.globalSet) this.#global(at);
       else if (op === Op.memoryGrow) this.#addHelperCall({ type: "grow-memory", at });
       else if (op === Op.tableGet || op === Op.tableSet || op === Op.refFunc) this.#add(REFERENCE_UNITS);
       else if (op >= Op.memoryInit && op <= Op.tableFill) this.#bulk(op, at);
@@ -85,6 +99,12 @@ class Survey {
     const payer = this.#payer;
     payer.path += units;
     if (payer.path > payer.units) payer.units = payer.path;
+  }
+
+  #global(at: number): void {
+    if (this.#firstOwnGlobal === undefined) return;
+    this.#operands.position = at + 1;
+    if (this.#operands.unsigned() >= this.#firstOwnGlobal) this.sites.push({ type: "own-global", at });
   }
 
   #addCall(): void {
@@ -125,6 +145,7 @@ class Survey {
   #readHandler(): Label {
     const hasTag = this.#operands.byte() < 2;
     if (hasTag) this.#operands.skipNumber();
+    else if (this.#firstOwnGlobal !== undefined) throw unsupportedFeature("a try_table that catches everything");
     return this.#label(this.#operands.unsigned());
   }
 
@@ -155,6 +176,7 @@ class Survey {
       case Op.else:
       case Op.catch:
       case Op.catchAll:
+        if (op === Op.catchAll && this.#firstOwnGlobal !== undefined) this.sites.push({ type: "catch-all", at });
         this.#jump(this.#label(0));
         this.#payer.path = op === Op.else ? this.#label(0).start : this.#payer.units;
         return;
@@ -216,8 +238,8 @@ class Survey {
  * longest path through the loop outside its inner loops, whichever path is then taken. Entering the function likewise
  * pays for the rest. That is an upper bound on the work done, for one check a loop.
  */
-export function findSites(body: Uint8Array, chargeEntry: boolean, sparesDispatch: boolean): Site[] {
-  const { entry, sites, calls } = new Survey(new Reader(body), sparesDispatch);
-  if (chargeEntry && (calls || entry.units > FREE_LEAF_UNITS)) sites.unshift(entry);
+export function findSites(body: Uint8Array, options: SurveyOptions): Site[] {
+  const { entry, sites, calls } = new Survey(new Reader(body), options);
+  if (options.chargesEntry && (calls || entry.units > FREE_LEAF_UNITS)) sites.unshift(entry);
   return sites.filter((site) => !("dispatches" in site));
 }

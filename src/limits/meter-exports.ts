@@ -10,6 +10,15 @@ export const MeterExport = {
   start: "sandglass.start",
 } as const;
 
+/** What a side module imports instead, from the module `METER_MODULE`. All are its engine's. */
+export const MeterImport = {
+  fuel: "fuel",
+  hooks: "hooks",
+  /** The tag of C++ exceptions: all that a `catch_all` still catches, so that none can catch a stop. */
+  exception: "exception",
+} as const;
+export const METER_MODULE = "sandglass";
+
 export const Hook = {
   /** `() -> ()` */
   refuel: 0,

@@ -13,6 +13,8 @@ export interface MeterOptions {
   readonly exempt?: readonly string[];
   /** Exported interpreters whose main loop is. The loops inside it are metered as usual. */
   readonly interpreters?: readonly string[];
+  /** For a library that is linked into an engine, and burns that engine's fuel. See `MeterImport`. */
+  readonly isSideModule?: boolean;
 }
 
 type Bytes = Uint8Array<ArrayBuffer>;
@@ -35,7 +37,9 @@ function* rewrite(bytes: Bytes, options: MeterOptions): Generator<undefined, Byt
       .map(({ index }) => index - firstFunction);
   const [exempt, interpreters] = [indexesOf(options.exempt), indexesOf(options.interpreters)];
   const bodies = module.entries(Section.code, (reader) => reader.sized());
-  const instrumentation = new Instrumentation(module);
+  const instrumentation = new Instrumentation(module, options.isSideModule ?? false);
+  const chargesEntry = !options.loopsOnly;
+  const firstOwnGlobal = options.isSideModule ? module.imported(Kind.global) : undefined;
 
   const section = new Writer(Math.ceil(module.sizeOf(Section.code) * 1.25));
   section.unsigned(bodies.length + instrumentation.bodies.length);
@@ -45,7 +49,8 @@ function* rewrite(bytes: Bytes, options: MeterOptions): Generator<undefined, Byt
   for (const [index, body] of bodies.entries()) {
     code.length = 0;
     if (body.length <= LARGEST_BODY_BYTES) {
-      const sites = exempt.includes(index) ? [] : findSites(body, !options.loopsOnly, interpreters.includes(index));
+      const survey = { chargesEntry, sparesDispatch: interpreters.includes(index), firstOwnGlobal };
+      const sites = exempt.includes(index) ? [] : findSites(body, survey);
       hints.addUnlikely(
         firstFunction + index,
         instrumentation.write(code, body, module.parameterCounts[index] ?? 0, sites),
@@ -94,8 +99,9 @@ export function meter(bytes: Bytes, options: MeterOptions = {}): Bytes {
 export function* compileMetered<Wait>(
   bytes: Bytes,
   compile: (bytes: Bytes) => Generator<Wait, WebAssembly.Module, void>,
+  options: Pick<MeterOptions, "isSideModule"> = {},
 ): Generator<Wait | undefined, WebAssembly.Module, void> {
-  const metered = yield* rewrite(bytes, {});
+  const metered = yield* rewrite(bytes, options);
   try {
     yield* compile(bytes);
     return yield* compile(metered);

@@ -29,6 +29,8 @@ export type AssetName =
   | "python-host"
   | "python-image"
   | "python-library"
+  | "python-extensions"
+  | "python-supplement"
   | "jq"
   | `shell-${string}`;
 /** Also a file of an optional runtime, after that runtime's id. */
@@ -166,6 +168,9 @@ export type OffloadAnswer =
   | { readonly state: "returned"; readonly value: unknown }
   | { readonly state: "threw"; readonly name: string; readonly message: string }
   | { readonly state: "unavailable"; readonly error: WireError };
+
+/** Of a job that a worker starts for itself. No run of the page's has this number. */
+export const ERRAND_ID = -1;
 
 export interface StartRequest {
   readonly run: number;

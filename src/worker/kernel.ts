@@ -20,6 +20,7 @@ import { toWire } from "../protocol/wire-error.ts";
 import { Replica } from "./files/replica.ts";
 import { Assets } from "./loading/assets.ts";
 import { Loader } from "./loading/loader.ts";
+import { startErrand } from "./process/errand.ts";
 import { startFirstProcess } from "./process/first-process.ts";
 import { Job } from "./process/job.ts";
 import { LOADING_QUIET_MS, type System } from "./process/kernel-process.ts";
@@ -48,7 +49,7 @@ export class Kernel implements KernelCalls {
     const scheduler = new Scheduler(host, post);
     const loader = new Loader(host, scheduler, new Assets(host, post));
     this.#host = host;
-    this.#system = { scheduler, loader, programs: programsWith([]) };
+    this.#system = { scheduler, loader, programs: programsWith([]), startErrand };
     this.#programsWith = programsWith;
     this.#post = post;
   }

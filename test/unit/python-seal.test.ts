@@ -16,8 +16,8 @@ test("CPython imports these functions and nothing else", () => {
     access chdir chmod fchdir getcwd mkdir open readlink rename setTimes stat statfs symlink truncate umask unlink
     close dup dup2 fchmod fcntl fstat fstatfs ftruncate list pipe read seek write mmap msync munmap
     clock joinTime monotonicMs nowMs poll random sleep splitTime
-    control ioctl takeSignal
-    closedDoor describeLaunch evaluateOnNewStack exit growHeap pause refuel resume`;
+    control ioctl link takeSignal
+    closedDoor describeLaunch evaluateOnNewStack exit grantStack growHeap pause refuel resume`;
   const imports = WebAssembly.Module.imports(new WebAssembly.Module(engine));
   expect(imports.map(({ kind, module, name }) => `${kind} ${module}.${name}`).sort()).toEqual(
     allowed

@@ -6,9 +6,12 @@ export function resolveFolder(folder: string | URL): URL {
   return folder instanceof URL || /^(file|https?):/.test(folder) ? new URL(folder) : pathToFileURL(folder);
 }
 
-export async function read(url: URL, onBytes: (count: number) => void): Promise<Uint8Array<ArrayBuffer>> {
+export async function read(
+  url: URL,
+  onBytes: (count: number, totalBytes?: number) => void,
+): Promise<Uint8Array<ArrayBuffer>> {
   if (url.protocol !== "file:") return fetchBytes(url, onBytes);
   const bytes = new Uint8Array(await readFile(url));
-  onBytes(bytes.length);
+  onBytes(bytes.length, bytes.length);
   return bytes;
 }

@@ -1,13 +1,18 @@
 import { BYTES_PER_UNIT, REFERENCE_UNITS, type Site } from "../cost-model.ts";
-import { Hook, MeterExport } from "../meter-exports.ts";
+import { Hook, METER_MODULE, MeterExport, MeterImport } from "../meter-exports.ts";
 import { Op } from "./instructions.ts";
 import { Kind, type ModuleSections, Section } from "./module.ts";
 import { ModuleError, Reader } from "./reader.ts";
-import { EMPTY_BLOCK, FUNCREF, FUNCTION_TYPE, I32 } from "./types.ts";
+import { EMPTY_BLOCK, FUNCREF, FUNCTION_TYPE, I32, unsupportedFeature } from "./types.ts";
 import { Writer } from "./writer.ts";
 
 /** More than any table holds. A longer copy traps, and must not first wrap the counter around. */
 const MAX_SLOTS_CHARGED = 2 ** 24;
+const HOOK_COUNT = Object.keys(Hook).length;
+/** As the operand of `i32.const`. */
+const MINUS_ONE = 0x7f;
+
+type Helper = "copy-bytes" | "copy-slots" | "grow-memory" | "grow-table";
 
 /** Copies a function's declarations with one more i32, and returns how many locals came before it. */
 function addLocal(code: Writer, body: Reader): number {
@@ -31,16 +36,24 @@ export class Instrumentation {
   readonly #fuel: number;
   readonly #hooks: number;
   readonly #refuel: number;
-  readonly #helpers: Readonly<Record<Exclude<Site["type"], "burn">, number>>;
+  readonly #helpers: Readonly<Record<Helper, number>>;
+  /** Of a side module: the tag that takes the place of "all" in a `catch_all`. */
+  readonly #exception: number;
 
-  constructor(module: ModuleSections) {
-    const hookCount = Object.keys(Hook).length;
+  constructor(module: ModuleSections, isSideModule: boolean) {
     this.#module = module;
-    this.#fuel = module.imported(Kind.global) + module.append(Section.global, [I32, 1, Op.i32Const, 0, Op.end]);
-    this.#hooks = module.imported(Kind.table) + module.append(Section.table, [FUNCREF, 1, hookCount, hookCount]);
-    this.#export(MeterExport.fuel, Kind.global, this.#fuel);
-    this.#export(MeterExport.hooks, Kind.table, this.#hooks);
-    if (module.memories.length > 0) this.#export(MeterExport.memory, Kind.memory, 0);
+    this.#fuel = module.imported(Kind.global);
+    this.#hooks = module.imported(Kind.table);
+    this.#exception = module.imported(Kind.tag);
+    if (isSideModule) {
+      this.#importFromEngine();
+    } else {
+      this.#fuel += module.append(Section.global, [I32, 1, Op.i32Const, 0, Op.end]);
+      this.#hooks += module.append(Section.table, [FUNCREF, 1, HOOK_COUNT, HOOK_COUNT]);
+      this.#export(MeterExport.fuel, Kind.global, this.#fuel);
+      this.#export(MeterExport.hooks, Kind.table, this.#hooks);
+      if (module.memories.length > 0) this.#export(MeterExport.memory, Kind.memory, 0);
+    }
     const start = module.take(Section.start);
     if (start) this.#export(MeterExport.start, Kind.function, new Reader(start).unsigned());
     this.#refuel = this.#addHookCall(Hook.refuel, 0);
@@ -50,9 +63,36 @@ export class Instrumentation {
         code.byte(Op.i32Const).signed(MAX_SLOTS_CHARGED).bytes([Op.localGet, 0, Op.i32Const]);
         code.signed(MAX_SLOTS_CHARGED).bytes([Op.i32LtU, Op.select, Op.i32Const, REFERENCE_UNITS, Op.i32Mul]);
       }),
-      "grow-memory": this.#addHookCall(Hook.growMemory, 1),
-      "grow-table": this.#addHookCall(Hook.growTable, 2),
+      // The memory and the table of a side module are its engine's, which alone grows them.
+      "grow-memory": isSideModule ? this.#addRefusal(1) : this.#addHookCall(Hook.growMemory, 1),
+      "grow-table": isSideModule ? this.#addRefusal(2) : this.#addHookCall(Hook.growTable, 2),
     };
+  }
+
+  /**
+   * Imports are numbered before a module's own definitions. A side module may define no table or tag, so only its own
+   * globals move, each by one: here in its exports, and at the "own-global" sites in its code.
+   */
+  #importFromEngine(): void {
+    const module = this.#module;
+    const tags = module.read(Section.tag)?.unsigned() ?? 0;
+    if (module.memories.length + module.tables.length + tags > 0) {
+      throw unsupportedFeature("a memory, a table or an exception tag of its own");
+    }
+    const entry = (name: string, kind: number): Writer => new Writer().name(METER_MODULE).name(name).byte(kind);
+    const tagType = module.append(Section.type, [FUNCTION_TYPE, 1, I32, 0]);
+    module.append(Section.import, entry(MeterImport.fuel, Kind.global).bytes([I32, 1]).view());
+    module.append(Section.import, entry(MeterImport.hooks, Kind.table).bytes([FUNCREF, 0, HOOK_COUNT]).view());
+    module.append(Section.import, entry(MeterImport.exception, Kind.tag).byte(0).unsigned(tagType).view());
+    const exports = new Writer().unsigned(module.exports.length);
+    for (const { name, kind, index } of module.exports) {
+      const hasMoved = kind === Kind.global && index >= this.#fuel;
+      exports
+        .name(name)
+        .byte(kind)
+        .unsigned(hasMoved ? index + 1 : index);
+    }
+    module.set(Section.export, exports.view());
   }
 
   /** Writes a function's body with the code for its sites added. Returns where in it the tests for fuel are. */
@@ -63,7 +103,12 @@ export class Instrumentation {
     const copyTo = (at: number): Writer => code.bytes(reader.bytes(at - reader.position));
     const tests: number[] = [];
     for (const site of sites) {
-      if (site.type !== "burn") {
+      if (site.type === "own-global") {
+        copyTo(site.at + 1).unsigned(reader.unsigned() + 1);
+      } else if (site.type === "catch-all") {
+        copyTo(site.at).byte(Op.catch).unsigned(this.#exception).byte(Op.drop);
+        reader.byte();
+      } else if (site.type !== "burn") {
         copyTo(site.at);
         if (site.type === "grow-table") code.byte(Op.i32Const).signed(site.table);
         code.byte(Op.call).unsigned(this.#helpers[site.type]);
@@ -123,6 +168,10 @@ export class Instrumentation {
     return this.#addFunction(parameters, (code, type) =>
       code.bytes([Op.i32Const, slot, Op.callIndirect]).unsigned(type).unsigned(this.#hooks),
     );
+  }
+
+  #addRefusal(parameters: number): number {
+    return this.#addFunction(parameters, (code) => code.bytes([Op.i32Const, MINUS_ONE, Op.return]));
   }
 
   #addBurnByLength(lengthToUnits: (code: Writer) => void): number {

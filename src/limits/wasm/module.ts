@@ -27,6 +27,8 @@ export interface Import {
   readonly module: string;
   readonly name: string;
   readonly kind: number;
+  /** The index of a function's or a tag's type. */
+  readonly type?: number;
 }
 
 export interface Export {
@@ -54,7 +56,7 @@ function readImport(reader: Reader): Import {
   else if (entry.kind === Kind.global) reader.bytes(2);
   else {
     if (entry.kind === Kind.tag) reader.byte();
-    reader.skipNumber();
+    return { ...entry, type: reader.unsigned() };
   }
   return entry;
 }
@@ -88,6 +90,7 @@ function skipGlobal(reader: Reader): void {
 /** A module as its sections. Entries are only ever added at the end of a section, so no index changes. */
 export class ModuleSections {
   readonly #sections = new Map<number, Uint8Array>();
+  readonly #custom: Uint8Array[] = [];
   readonly imports: readonly Import[];
   readonly exports: readonly Export[];
   /** Those that the module defines itself. */
@@ -124,7 +127,10 @@ export class ModuleSections {
     const id = reader.byte();
     const contents = reader.sized();
     // Custom sections are not written back: they do not run, and many hold offsets that metering moves.
-    if (id === CUSTOM_SECTION) return;
+    if (id === CUSTOM_SECTION) {
+      this.#custom.push(contents);
+      return;
+    }
     if (id > Section.tag) throw unsupportedFeature(`the unknown section ${id}`);
     if (this.#sections.has(id)) throw new ModuleError(`the module has section ${id} twice`);
     if (id !== Section.code && id !== Section.data && contents.length > LARGEST_SECTION_MIB * 2 ** 20) {
@@ -133,15 +139,23 @@ export class ModuleSections {
     this.#sections.set(id, contents);
   }
 
+  /** A reader of what follows the name of the first such custom section. */
+  custom(name: string): Reader | undefined {
+    return this.#custom.map((contents) => new Reader(contents)).find((reader) => reader.name() === name);
+  }
+
   sizeOf(id: SectionId): number {
     return this.#sections.get(id)?.length ?? 0;
   }
 
-  entries<Entry>(id: SectionId, readEntry: (reader: Reader) => Entry): Entry[] {
+  read(id: SectionId): Reader | undefined {
     const section = this.#sections.get(id);
-    if (!section) return [];
-    const reader = new Reader(section);
-    return reader.list(() => readEntry(reader));
+    return section && new Reader(section);
+  }
+
+  entries<Entry>(id: SectionId, readEntry: (reader: Reader) => Entry): Entry[] {
+    const reader = this.read(id);
+    return reader?.list(() => readEntry(reader)) ?? [];
   }
 
   imported(kind: number): number {

@@ -3,6 +3,7 @@ import { encode } from "../../fs/raw-text.ts";
 import { FuelTank } from "../../limits/fuel-tank.ts";
 import { MeterExport } from "../../limits/meter-exports.ts";
 import type { CellSpec } from "../../protocol/messages.ts";
+import { PYTHON_PACKAGES } from "../../protocol/python-packages.ts";
 import {
   CannotBlock,
   type CellOutcome,
@@ -23,9 +24,13 @@ import { Mappings, mappingCalls } from "./calls/mappings.ts";
 import { pathCalls } from "./calls/paths.ts";
 import { terminalCalls } from "./calls/terminal.ts";
 import { Alarms, timeCalls } from "./calls/time.ts";
-import { Address, PAGE_BYTES, Variable, WAITING } from "./engine/layout.ts";
+import type { Engine } from "./engine/engine.ts";
+import { Address, PAGE_BYTES, Packages, Variable, WAITING } from "./engine/layout.ts";
 import type { Driver, Machine } from "./engine/machine.ts";
-import type { Library } from "./library/library.ts";
+import { LibraryView } from "./library/view.ts";
+import type { Extensions } from "./packages/extensions.ts";
+import type { Wish } from "./packages/image.ts";
+import type openExtensions from "./packages/script.ts";
 
 /** CPython checks only its stack in memory. When C recurses, each byte of that takes up to this many of the host's. */
 const HOST_BYTES_PER_STACK_BYTE = 3;
@@ -49,25 +54,45 @@ function describeCell({ name, env, code, audience, callArguments = "" }: CellSpe
   return encode([...head, ...variablesOf(env), code.toWellFormed()].join("\0"));
 }
 
+class Restart {
+  readonly wish: Wish;
+
+  constructor(wish: Wish) {
+    this.wish = wish;
+  }
+}
+
 /** One process on one machine: answers its calls, and holds it to its limits. */
 export class GuestDriver implements Driver {
-  readonly #machine: Machine;
-  readonly #process: Process;
+  readonly engine: Engine;
+  readonly machine: Machine;
+  readonly process: Process;
+  readonly library: LibraryView;
+  /** The id of the run's `pythonPackages()`, if it has that. */
+  readonly packagesId: string | undefined;
+  /** How often the guest has asked for random bytes. */
+  readonly draws = { count: 0 };
   readonly #tank: FuelTank;
   readonly #alarms: Alarms;
   readonly #mappings: Mappings;
   readonly #held: HeldOutput;
   readonly #calls: Calls;
+  #extensions: Extensions | undefined;
+  #mayRestart = true;
   #launch: Uint8Array = new Uint8Array(0);
   #outcome: CellOutcome | undefined;
   #heapEnd: number = Address.heapBase;
   #task!: Task<number>;
   #wait: Wait | undefined;
 
-  constructor(machine: Machine, library: Library, process: Process) {
+  constructor(engine: Engine, machine: Machine, process: Process) {
     const { memory } = machine;
-    this.#machine = machine;
-    this.#process = process;
+    const library = new LibraryView(engine.library);
+    this.engine = engine;
+    this.library = library;
+    this.packagesId = process.programs.runtimes.find(({ name }) => name === PYTHON_PACKAGES)?.id;
+    this.machine = machine;
+    this.process = process;
     this.#tank = new FuelTank(machine.exports[MeterExport.fuel], process.fuel);
     this.#alarms = new Alarms(process, memory);
     this.#mappings = new Mappings(process, memory);
@@ -80,6 +105,8 @@ export class GuestDriver implements Driver {
       zone: new LocalZone(process, library),
       mappings: this.#mappings,
       flags: new WeakMap(),
+      draws: this.draws,
+      extensions: () => this.extensions(),
     };
     this.#calls = {
       ...pathCalls(context),
@@ -90,7 +117,10 @@ export class GuestDriver implements Driver {
         this.#outcome = outcome;
       }),
       ...terminalCalls(context),
-      growHeap: (end: number): number => this.#growHeap(end >>> 0),
+      *link(...request: Parameters<Extensions["link"]>): Task<number> {
+        return yield* (yield* context.extensions()).link(...request);
+      },
+      growHeap: (end: number): number => this.growHeap(end >>> 0),
       describeLaunch: (address: number): void => memory.slice(address, this.#launch.length).set(this.#launch),
       exit(code: number): never {
         throw new Exited(code);
@@ -106,11 +136,11 @@ export class GuestDriver implements Driver {
   }
 
   *run(): Task<never> {
-    const process = this.#process;
+    const process = this.process;
     const cells = process.cells;
     try {
-      if (!this.#growHeap(this.#machine.memory.word(Variable.heapEnd))) throw process.outOfMemory();
-      yield* this.#enter(cells ? "start" : "main", describeLaunch(process));
+      this.#claimHeap();
+      yield* this.#restartable(() => this.#enter(cells ? "start" : "main", describeLaunch(process)));
       if (cells) return yield* cells.serve(process, (cell) => this.#runCell(cell));
       throw new Error("the interpreter ended without exiting");
     } finally {
@@ -121,8 +151,34 @@ export class GuestDriver implements Driver {
     }
   }
 
+  /** Runs a launch that is no program, and leaves the engine. */
+  *runLaunch(launch: Uint8Array): Task<void> {
+    this.#mayRestart = false;
+    this.#claimHeap();
+    yield* this.#enter("start", launch);
+    this.#held.flush();
+  }
+
+  *extensions(): Task<Extensions> {
+    this.#extensions ??= (yield* this.process.script<typeof openExtensions>("python-extensions"))(this);
+    return this.#extensions;
+  }
+
+  /** Unwinds the guest, to start it again from an image of packages. It may ask once, before its program has begun. */
+  restart(wish: Wish): void {
+    if (this.#mayRestart) throw new Restart(wish);
+  }
+
+  /** The heap must already have room. */
+  replaceMemory(data: Uint8Array, heap: Uint8Array): void {
+    const { bytes } = this.machine.memory;
+    bytes.set(data);
+    bytes.set(heap, Address.heapBase);
+    bytes.fill(0, Address.heapBase + heap.length, this.#heapEnd);
+  }
+
   call(name: string, args: never[]): unknown {
-    this.#process.charge(UNITS_PER_CALL);
+    this.process.charge(UNITS_PER_CALL);
     try {
       this.#held.beforeCall(name);
       const result = (this.#calls[name] as Calls[string])(...args);
@@ -139,9 +195,9 @@ export class GuestDriver implements Driver {
   }
 
   grantStack(depth: number, wantedBytes: number): number {
-    if (depth > DEEP_BYTES && !this.#process.loader.hasDeepStack) this.#awaitCompiledCode();
+    if (depth > DEEP_BYTES && !this.process.loader.hasDeepStack) this.#awaitCompiledCode();
     // The engine's first frame is a few bytes down.
-    const room = this.#process.stackRoom(depth < 1024 ? 0 : depth, wantedBytes * HOST_BYTES_PER_STACK_BYTE);
+    const room = this.process.stackRoom(depth < 1024 ? 0 : depth, wantedBytes * HOST_BYTES_PER_STACK_BYTE);
     return Math.floor(room / HOST_BYTES_PER_STACK_BYTE);
   }
 
@@ -156,16 +212,16 @@ export class GuestDriver implements Driver {
     function* wait(): Task<void> {
       while (!ready()) yield { ready, on: "asset" };
     }
-    if (!ready()) this.#process.advance(this.#process.load(wait()));
+    if (!ready()) this.process.advance(this.process.load(wait()));
   }
 
   pause(): Promise<void> {
-    return this.#process.pause(this.#wait);
+    return this.process.pause(this.#wait);
   }
 
   resume(): number {
     try {
-      const step = this.#process.advance(this.#task);
+      const step = this.process.advance(this.#task);
       if (step.done) return step.value;
       this.#wait = step.value;
       return WAITING;
@@ -175,15 +231,36 @@ export class GuestDriver implements Driver {
   }
 
   #enter(entry: "start" | "main", launch: Uint8Array): Task<unknown> {
+    const packages = this.#mayRestart ? Packages.mayRestart : Packages.on;
+    this.machine.memory.setWord(Address.packages, this.packagesId === undefined ? Packages.off : packages);
     this.#launch = launch;
-    return this.#process.enter(() => this.#machine[entry](launch.length, Number(this.#process.loader.hasJspi)));
+    return this.process.enter(() => this.machine[entry](launch.length, Number(this.process.loader.hasJspi)));
   }
 
   *#runCell(cell: CellSpec): Task<CellOutcome> {
     this.#tank.refill();
     this.#outcome = undefined;
-    yield* this.#enter("start", describeCell(cell));
+    const startInterpreter = (): Task<unknown> => this.#enter("start", describeLaunch(this.process));
+    yield* this.#restartable(() => this.#enter("start", describeCell(cell)), startInterpreter);
+    this.#mayRestart = false;
     return this.#outcome ?? { exitCode: 1, value: null };
+  }
+
+  /** After a restart, `again` repeats what the process had done before it first called `enter`. */
+  *#restartable(enter: () => Task<unknown>, again?: () => Task<unknown>): Task<void> {
+    try {
+      yield* enter();
+    } catch (error) {
+      if (!(error instanceof Restart)) throw error;
+      this.#mayRestart = false;
+      if (!(yield* (yield* this.extensions()).restoreFor(error.wish))) this.replaceMemory(...this.engine.memory);
+      yield* again?.() ?? [];
+      yield* enter();
+    }
+  }
+
+  #claimHeap(): void {
+    if (!this.growHeap(this.machine.memory.word(Variable.heapEnd))) throw this.process.outOfMemory();
   }
 
   *#explaining(task: Task<number>): Task<number> {
@@ -191,7 +268,7 @@ export class GuestDriver implements Driver {
       return yield* task;
     } catch (error) {
       if (!(error instanceof CannotBlock)) throw error;
-      yield* this.#process.print("stderr", `${this.#process.argv[0]}: ${error.message}.\n`);
+      yield* this.process.print("stderr", `${this.process.argv[0]}: ${error.message}.\n`);
       // Python would take EAGAIN for the end of the input.
       throw new ErrnoError("ENOTSUP");
     }
@@ -203,10 +280,10 @@ export class GuestDriver implements Driver {
   }
 
   /** Returns how far the heap may now reach, or 0 for a refusal. */
-  #growHeap(wanted: number): number {
+  growHeap(wanted: number): number {
     const end = Math.max(this.#heapEnd, Math.ceil(wanted / PAGE_BYTES) * PAGE_BYTES);
-    const grow = (maxBytes: number): boolean => this.#machine.memory.reach(end, this.#heapEnd + maxBytes);
-    if (!this.#process.memory.claimGrowth(end - this.#heapEnd, grow)) return 0;
+    const grow = (maxBytes: number): boolean => this.machine.memory.reach(end, this.#heapEnd + maxBytes);
+    if (!this.process.memory.claimGrowth(end - this.#heapEnd, grow)) return 0;
     this.#heapEnd = end;
     return end;
   }

@@ -6,7 +6,7 @@ import { settings, settingsWith } from "../options/settings.ts";
 import { downloadAll } from "../pool/asset-loader.ts";
 import { assetsOf } from "../pool/first-assets.ts";
 import { pool } from "../pool/pool.ts";
-import { checkRuntimes, knownRuntimes } from "../run/runtimes.ts";
+import { checkRuntimes, knownRuntimes, partsOf } from "../run/runtimes.ts";
 import { warmSideWorker } from "../side-workers/load.ts";
 import { notify } from "./notify.ts";
 import type { Configuration, Language, Runtime } from "./types.ts";
@@ -41,10 +41,13 @@ export async function preload(
   const known = [...knownRuntimes.values()].map(({ spec }) => spec);
   for (const language of wanted)
     runtimes.push(...runtimeFor(language, [...runtimes, ...known], (call) => `${call} in the list`));
+  const given = languages.map(partsOf);
   const assets = new Set(["kernel" as const, ...wanted.flatMap(assetsOf)]);
   const downloads: Download[] = [
     (report): Promise<void> => downloadAll([...assets], report),
-    ...[...new Set(runtimes)].flatMap(({ id }) => knownRuntimes.get(id)?.download ?? []),
+    ...[...new Set(runtimes)].flatMap(
+      ({ id }) => (given.find((parts) => parts?.spec.id === id) ?? knownRuntimes.get(id))?.download ?? [],
+    ),
   ];
   const progress = downloads.map((): [loaded: number, total: number] => [0, 0]);
   const sum = (which: 0 | 1): number => progress.reduce((all, figures) => all + figures[which], 0);

@@ -28,12 +28,15 @@ export function createRuntime(parts: RuntimeParts): Runtime {
 /** All that this page has been given, by id. */
 export const knownRuntimes: Map<string, RuntimeParts> = /* @__PURE__ */ new Map();
 
+/** Two runtimes with one id may differ in what they preload. */
+export const partsOf = (runtime: unknown): RuntimeParts | undefined => (runtime as { [PARTS]?: RuntimeParts })?.[PARTS];
+
 export function checkRuntimes(runtimes: unknown = []): RuntimeSpec[] {
   if (!Array.isArray(runtimes)) throw invalid("runtimes", "an array", runtimes);
   const specs = new Map<string, RuntimeSpec>();
   for (const runtime of runtimes) {
-    const parts: RuntimeParts | undefined = runtime?.[PARTS];
-    if (!parts) throw invalid("Each entry of runtimes", "what clang() or wasix() returns", runtime);
+    const parts = partsOf(runtime);
+    if (!parts) throw invalid("Each entry of runtimes", "what clang(), wasix() or pythonPackages() returns", runtime);
     if (specs.has(parts.spec.name)) throw invalid("Each entry of runtimes", "a different runtime", parts.spec.name);
     if (!knownRuntimes.has(parts.spec.id)) knownRuntimes.set(parts.spec.id, parts);
     specs.set(parts.spec.name, parts.spec);

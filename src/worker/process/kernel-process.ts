@@ -14,7 +14,18 @@ import type { Scheduler } from "../scheduling/scheduler.ts";
 import { never, type Task, type Wait } from "../scheduling/task.ts";
 import { endingOf } from "./ending.ts";
 import type { Job } from "./job.ts";
-import type { CellSource, Ending, Environment, Process, Program, Programs, SpawnOptions, Usage } from "./process.ts";
+import type {
+  CellSource,
+  Ending,
+  Environment,
+  Errand,
+  ErrandSettings,
+  Process,
+  Program,
+  Programs,
+  SpawnOptions,
+  Usage,
+} from "./process.ts";
 import { Killed, Signal, Signals } from "./signals.ts";
 
 /** What all the processes of a worker share, but for `programs`, which depend on a run's optional runtimes. */
@@ -22,6 +33,7 @@ export interface System {
   readonly scheduler: Scheduler;
   readonly loader: Loader;
   readonly programs: Programs;
+  startErrand(system: System, program: Program, settings: ErrandSettings): Errand;
 }
 
 /** Far longer than the largest script asset takes to start on a slow phone. */
@@ -340,6 +352,10 @@ export class KernelProcess implements Process {
       if (step.done) return step.value;
       yield step.value && { ...step.value, isBilled: true };
     }
+  }
+
+  startErrand(program: Program, settings: ErrandSettings): Errand {
+    return this.system.startErrand(this.system, program, settings);
   }
 
   *script<Exports>(name: LoadableName): Task<Exports> {

@@ -7,7 +7,7 @@ import type { MemoryAccount } from "../../limits/memory-account.ts";
 import type { Answer, Audience, Bundle, DisplayEvent } from "../../protocol/exchange.ts";
 import type { Language } from "../../protocol/languages.ts";
 import type { Limits, StopReason } from "../../protocol/limits.ts";
-import type { AssetName, CellSpec, LoadableName } from "../../protocol/messages.ts";
+import type { AssetName, CellSpec, JobSettings, LoadableName, RuntimeSpec } from "../../protocol/messages.ts";
 import type { OpenFile } from "../files/open-file.ts";
 import type { Pipe } from "../files/pipe.ts";
 import type { ProcessFiles } from "../files/process-files.ts";
@@ -183,6 +183,8 @@ interface EngineCalls {
   load<Result>(task: Task<Result>): Task<Result>;
   /** As `load`, but on the clock, for something that the guest chose to load. */
   loadBilled<Result>(task: Task<Result>): Task<Result>;
+  /** Starts a runtime's own work, such as making an image, apart from this run: its files, budget and output. */
+  startErrand(program: Program, settings: ErrandSettings): Errand;
   /** The exports of a script asset. */
   script<Exports>(name: LoadableName): Task<Exports>;
   /** Calls into an engine. With JSPI, `call` gives a promise, and the engine's imports may suspend on `pause`. */
@@ -220,6 +222,15 @@ export interface SpawnOptions {
   readonly resetsSignals?: boolean;
 }
 
+export type ErrandSettings = Pick<JobSettings, "env" | "limits" | "deterministic">;
+
+export interface Errand {
+  /** Set once it is over. It was "interrupted" if another try might end otherwise. */
+  ending: "done" | "interrupted" | undefined;
+  hasOutput: boolean;
+  stop(): void;
+}
+
 /** How a cell ended, by its engine's account. */
 export interface CellOutcome {
   readonly exitCode: number;
@@ -235,6 +246,8 @@ export interface CellSource {
 export interface Programs {
   /** The names of the programs that are in /usr/bin without being files. */
   readonly builtIn: readonly string[];
+  /** The run's optional runtimes. */
+  readonly runtimes: readonly RuntimeSpec[];
   isBuiltIn(path: string): boolean;
   /** Each path that a name without a slash could mean, the one that would run first. */
   locate(files: ProcessFiles, name: string, searchPath: string | undefined): string[];

@@ -1,3 +1,4 @@
+import { ERRAND_ID } from "../../protocol/messages.ts";
 import type { OpenFile } from "../files/open-file.ts";
 import { PipeEnd } from "../files/pipe.ts";
 import type { KernelProcess } from "../process/kernel-process.ts";
@@ -103,7 +104,8 @@ export class EngineStack {
 
   #mayStart(process: KernelProcess): boolean {
     const { top } = this;
-    if (!top) return true;
+    // An errand waits for no process, and the engine below may be waiting for it.
+    if (!top || process.job.id === ERRAND_ID) return true;
     const { wait } = top.fiber;
     // Another run soon ends by itself, unless it has no time limit or waits for a person.
     if (top.job !== process.job) return top.job.isOpenEnded || wait?.on === "input";

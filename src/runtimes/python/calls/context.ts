@@ -1,6 +1,7 @@
 import type { OpenFile, Process, Task } from "../../../worker/syscalls.ts";
 import type { GuestMemory } from "../engine/memory.ts";
-import type { Library } from "../library/library.ts";
+import type { LibraryView } from "../library/view.ts";
+import type { Extensions } from "../packages/extensions.ts";
 import type { HeldOutput } from "./held-output.ts";
 import type { LocalZone } from "./local-zone.ts";
 import type { Mappings } from "./mappings.ts";
@@ -9,12 +10,15 @@ import type { Mappings } from "./mappings.ts";
 export interface CallContext {
   readonly process: Process;
   readonly memory: GuestMemory;
-  readonly library: Library;
+  readonly library: LibraryView;
   readonly held: HeldOutput;
   readonly zone: LocalZone;
   readonly mappings: Mappings;
   /** What F_GETFL gives for each file that the process opened. */
   readonly flags: WeakMap<OpenFile, number>;
+  /** How often the guest has asked for random bytes. */
+  readonly draws: { count: number };
+  extensions(): Task<Extensions>;
 }
 
 /** By the names in imports.wat. A call returns its result, or a task that does, or nothing for 0. It throws an errno. */

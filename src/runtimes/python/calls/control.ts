@@ -16,6 +16,7 @@ import { pageRequests } from "./page.ts";
 const UNITS_PER_BYTE = 10;
 const LARGEST_REQUEST_BYTES = 8 * 2 ** 20;
 const LONGEST_MESSAGE = 600;
+const PACKAGE_REQUESTS = "packages.";
 const ACTIONS: readonly SignalAction[] = ["default", "catch", "ignore"];
 
 const [encoder, decoder] = [new TextEncoder(), new TextDecoder()];
@@ -81,8 +82,13 @@ export function controlCalls(context: CallContext, onCellEnd: OnCellEnd): Calls 
     requests ??= processRequests(context, onCellEnd);
     try {
       const [name, ...args] = JSON.parse(decoder.decode(request)) as [string, ...never[]];
-      const result = (Object.hasOwn(requests, name) ? requests[name] : undefined)?.(...args);
-      return { value: (isTask(result) ? yield* interruptible(process, result) : result) ?? null };
+      // A signal must not cut short a wait for a package, which only a worker that lacks it has.
+      const isForPackages = name.startsWith(PACKAGE_REQUESTS);
+      const table = isForPackages ? (yield* context.extensions()).requests : requests;
+      const key = isForPackages ? name.slice(PACKAGE_REQUESTS.length) : name;
+      const result = (Object.hasOwn(table, key) ? table[key] : undefined)?.(...args);
+      if (!isTask(result)) return { value: result ?? null };
+      return { value: (yield* isForPackages ? result : interruptible(process, result)) ?? null };
     } catch (error) {
       if (error instanceof ErrnoError && error.code !== "EINTR")
         return { errno: error.errno, message: error.detail?.slice(0, LONGEST_MESSAGE) };

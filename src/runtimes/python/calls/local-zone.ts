@@ -1,7 +1,8 @@
 import { attempt } from "../../../fs/errno.ts";
 import type { Process } from "../../../worker/syscalls.ts";
-import { type Library, TIME_ZONES } from "../library/library.ts";
+import { TIME_ZONES } from "../library/library.ts";
 import { inflate } from "../library/library-file.ts";
+import type { LibraryView } from "../library/view.ts";
 import { type Period, readRule, readTzif, type Zone } from "./zones.ts";
 
 const DAY_SECONDS = 86_400;
@@ -10,10 +11,10 @@ const UTC = readRule("UTC0");
 /** The zone that TZ names, as the C library of Linux reads it. */
 export class LocalZone {
   readonly #process: Process;
-  readonly #library: Library;
+  readonly #library: LibraryView;
   periodAt: Zone = UTC;
 
-  constructor(process: Process, library: Library) {
+  constructor(process: Process, library: LibraryView) {
     this.#process = process;
     this.#library = library;
   }

@@ -42,7 +42,7 @@ export class Alarms {
 }
 
 /** Clocks, waiting and chance: all that `deterministic` replaces. */
-export function timeCalls({ process, memory, mappings, zone }: CallContext, alarms: Alarms): Calls {
+export function timeCalls({ process, memory, mappings, zone, draws }: CallContext, alarms: Alarms): Calls {
   const { clock, fillRandom } = process;
   let waitedMs = 0;
 
@@ -97,6 +97,7 @@ export function timeCalls({ process, memory, mappings, zone }: CallContext, alar
     },
     *random(address: number, length: number): Task<number> {
       const bytes = memory.slice(address, length);
+      draws.count++;
       for (let at = 0; at < length; at += RANDOM_SLICE_BYTES) {
         const slice = bytes.subarray(at, at + RANDOM_SLICE_BYTES);
         process.charge(slice.length * UNITS_PER_RANDOM_BYTE);

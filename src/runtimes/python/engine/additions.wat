@@ -198,7 +198,7 @@
       (block $two
         (block $one
           (block $none
-            (br_table $none $one $two $three $other (i32.load8_u (i32.add (i32.const @Address.arities) (local.get $slot)))))
+            (br_table $none $one $two $three $other (call $arityOf (local.get $slot))))
           (return (call_indirect (result i32) (local.get $slot))))
         (return (call_indirect (param i32) (result i32) (local.get $a) (local.get $slot))))
       (return (call_indirect (param i32 i32) (result i32) (local.get $a) (local.get $b) (local.get $slot))))
@@ -207,33 +207,8 @@
   (call $host.closedDoor)
   (unreachable))
 
-(func $argument (param $signature i32) (param $values i32) (param $index i32) (result i32)
-  (if (i32.ge_u (local.get $index) (i32.load offset=4 (local.get $signature))) (then (return (i32.const 0))))
-  (i32.load (i32.load (i32.add (local.get $values) (i32.shl (local.get $index) (i32.const 2))))))
-
-;; Enough for ctypes' own helpers, such as `cast` and `memmove`. No other function can be found by name.
-(func (export "replace ffi_call_js") (param $signature i32) (param $slot i32) (param $result i32) (param $values i32)
-  (i32.store (local.get $result)
-    (call $callLoosely
-      (local.get $slot)
-      (call $argument (local.get $signature) (local.get $values) (i32.const 0))
-      (call $argument (local.get $signature) (local.get $values) (i32.const 1))
-      (call $argument (local.get $signature) (local.get $values) (i32.const 2)))))
-
-;; ctypes makes a callback as it loads. To use one fails with FFI_BAD_ABI, since the table cannot grow.
-(func (export "replace ffi_closure_alloc_js") (param $size i32) (param i32) (result i32)
-  (call $memalign (i32.const 8) (local.get $size)))
-(func (export "replace ffi_closure_free_js") (param i32) (call $free (local.get 0)))
-(func (export "replace ffi_prep_closure_loc_js") (param i32 i32 i32 i32 i32) (result i32) (i32.const 2))
-
 (func (export "replace __call_sighandler") (param $slot i32) (param $signal i32)
   (call_indirect (param i32) (local.get $signal) (local.get $slot)))
-
-(func $refuseNativeCode (export "replace _dlopen_js") (param i32) (result i32)
-  (call $setLoaderError (i32.load (i32.const @Address.noNativeCode)) (i32.const 0))
-  (i32.const 0))
-
-(func (export "replace _dlsym_js") (param i32 i32 i32) (result i32) (call $refuseNativeCode (i32.const 0)))
 
 ;; ---- Linux's error numbers ----
 

@@ -1,5 +1,6 @@
-import { type Loader, Spares, type Task } from "../../../worker/syscalls.ts";
-import { Library } from "../library/library.ts";
+import { abandonInstance, type Loader, type Process, Spares, type Task } from "../../../worker/syscalls.ts";
+import { GuestDriver } from "../guest-driver.ts";
+import { Library, readArchive } from "../library/library.ts";
 import { Address, Variable } from "./layout.ts";
 import { Machine } from "./machine.ts";
 
@@ -26,19 +27,24 @@ export class Engine {
     const { assets } = loader;
     const module = yield* loader.compileEngine("python");
     const image = yield* assets.load("python-image");
-    const library = new Library(yield* assets.load("python-library"));
+    const library = new Library(readArchive(yield* assets.load("python-library")));
     const engine = new Engine(module, image, library, loader.hasJspi);
-    engine.#idle.keep(yield* engine.create(loader), 0, 0);
+    engine.#idle.keep(yield* loader.withRoom(() => engine.#create()), 0, 0);
     return engine;
   }
 
-  /** Each of these two gives a machine in the state of the image. */
-  takeIdle(memoryBytes: number): Machine | undefined {
-    return this.#idle.take(memoryBytes);
+  /** Gives the process a machine in the state of the image. */
+  *open(process: Process): Task<GuestDriver> {
+    const machine =
+      this.#idle.take(process.memory.available) ?? (yield* process.load(process.loader.withRoom(() => this.#create())));
+    // Resetting takes longer than a short run does, so the result goes out first.
+    process.cleanUps.push(() => this.#release(machine));
+    return new GuestDriver(this, machine, process);
   }
 
-  create(loader: Loader): Task<Machine> {
-    return loader.withRoom(() => this.#create());
+  /** The image: memory below the stack, and above it. */
+  get memory(): [data: Uint8Array, heap: Uint8Array] {
+    return [this.#image.subarray(0, Address.stackBottom), this.#image.subarray(Address.stackBottom)];
   }
 
   #create(): Machine {
@@ -48,9 +54,13 @@ export class Engine {
     return machine;
   }
 
-  release(machine: Machine): void {
+  #release(machine: Machine): void {
     const { bytes } = machine.memory;
     machine.driver = undefined;
+    if (machine.isLinked) {
+      abandonInstance();
+      return;
+    }
     if (!this.#idle.keep(machine, bytes.length, machine.memory.word(Variable.heapEnd))) return;
     // All of it, not just what was allocated: with ctypes a guest can write anywhere.
     bytes.fill(0, Address.stackBottom, Address.heapBase).fill(0, this.#imageEnd);
@@ -62,7 +72,8 @@ export class Engine {
   }
 
   #restore({ memory }: Machine): void {
-    memory.bytes.set(this.#image.subarray(0, Address.stackBottom));
-    memory.bytes.set(this.#image.subarray(Address.stackBottom), Address.heapBase);
+    const [data, heap] = this.memory;
+    memory.bytes.set(data);
+    memory.bytes.set(heap, Address.heapBase);
   }
 }

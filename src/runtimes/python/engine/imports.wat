@@ -54,6 +54,7 @@
 (func $host.sleep (import "host" "sleep") (param f64) (result i32))
 (func $host.random (import "host" "random") (param i32 i32) (result i32))
 (func $host.refuel (import "host" "refuel") (result i32))
+(func $host.link (import "host" "link") (param i32 i32 i32 i32) (result i32))
 (func $host.resume (import "host" "resume") (result i32))
 
 (func $host.grantStack (import "host" "grantStack") (param i32 i32) (result i32))
@@ -78,6 +79,7 @@
 (func $setLoaderError (import "python" "__dl_seterr") (param i32 i32))
 (func $memalign (import "python" "memalign") (param i32 i32) (result i32))
 (func $free (import "python" "free") (param i32))
+(func $dprintf (import "python" "dprintf") (param i32 i32 i32) (result i32))
 (func $fflush (import "python" "fflush") (param i32) (result i32))
 (func $PyBytes_FromStringAndSize (import "python" "PyBytes_FromStringAndSize") (param i32 i32) (result i32))
 (func $PyBytes_AsString (import "python" "PyBytes_AsString") (param i32) (result i32))

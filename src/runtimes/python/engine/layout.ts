@@ -18,8 +18,9 @@ export const Address = {
   startFunction: STOCK_DATA_END,
   finishFunction: STOCK_DATA_END + 4,
   errnoTable: STOCK_DATA_END + 8,
-  noNativeCode: STOCK_DATA_END + 12,
-  /** A byte for each slot of the function table: how many arguments it takes. */
+  /** Points to the like of `arities` for every slot, once a library is loaded. */
+  allArities: STOCK_DATA_END + 12,
+  /** A byte for each slot of the engine's own function table: how many arguments it takes. */
   arities: STOCK_DATA_END + 16,
   /** What hashing.wat remembers: 2,048 entries of an object, its 32-bit hash and its 64-bit one. */
   hashMemo: OWN_PAGE,
@@ -36,6 +37,16 @@ export const Address = {
   lengthFunction: OWN_PAGE + 0xd014,
   /** The abbreviation of the zone in the last local time. */
   zoneName: OWN_PAGE + 0xd020,
+  /** Two words: the first slot that a newly linked library must have called, and the slot after the last. */
+  initializers: OWN_PAGE + 0xe000,
+  /** Not 0 once the process has a linker. */
+  isLinked: OWN_PAGE + 0xe008,
+  /** One of `Packages`. */
+  packages: OWN_PAGE + 0xe00c,
+  /** Why a library could not be loaded, as a format for `printf`. */
+  loaderError: OWN_PAGE + 0xe010,
+  /** A byte for each slot that is set aside for a callback of `ctypes`: whether it is in use. */
+  callbacksInUse: OWN_PAGE + 0xf000,
   stackBottom: OWN_PAGE + PAGE_BYTES,
   /** Also the top of the stack. */
   heapBase: OWN_PAGE + 192 * PAGE_BYTES,
@@ -69,6 +80,10 @@ export const StockFunction = {
   // Copies of _Py_EnterRecursiveCall that the compiler did not inline.
   checkDepth: 3635,
   checkDepthAgain: 5282,
+  // What `dlopen`, `dlsym` and `dlclose` call. CPython calls these directly.
+  openLibrary: 13444,
+  findSymbol: 13455,
+  checkHandle: 13439,
   // The built-in functions of these names.
   hash: 3757,
   len: 3765,
@@ -109,6 +124,25 @@ export const Slot = {
 export const INTERCEPTOR_ARITIES: readonly number[] = [2, 4, 24, 24, 12].flatMap((count, index) =>
   Array<number>(count).fill(index + 1),
 );
+
+const FIRST_CALLBACK: number = Slot.firstInterceptor + INTERCEPTOR_ARITIES.length;
+const MAX_CALLBACKS = 4096;
+
+/** What native code adds to the function table. */
+export const Linking = {
+  firstCallback: FIRST_CALLBACK,
+  maxCallbacks: MAX_CALLBACKS,
+  firstLibrarySlot: (FIRST_CALLBACK + MAX_CALLBACKS) as number,
+  maxSlots: 262_144,
+  /** The handle that `dlopen` gives for the engine itself. Libraries have the numbers after it. */
+  engineHandle: 1,
+} as const;
+
+/** Whether a process has `pythonPackages()`, and whether it may still ask to start again from an image of some. */
+export const Packages = { off: 0, mayRestart: 1, on: 2 } as const;
+
+/** What linking.wat can ask of the host's `link`. */
+export const LinkRequest = { prepare: 0, finish: 1, findSymbol: 2, callAdapter: 3, makeCallback: 4 } as const;
 
 /** The words of an interceptor's record. guest/_sandglass/interception.py explains them. */
 export const Interceptor = {
@@ -226,6 +260,9 @@ export const LAYOUT = {
   Slot,
   Interceptor,
   Trigger,
+  Linking,
+  LinkRequest,
+  Packages,
   Thread,
   Interpreter,
   Config,

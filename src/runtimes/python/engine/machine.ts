@@ -24,13 +24,15 @@ export interface Driver {
   grantStack(depth: number, wantedBytes: number): number;
 }
 
-/** One instance of CPython. All of its state is in its memory, or is set by `main`. */
+/** One instance of CPython. Until it is linked, all of its state is in its memory or is set by `main`. */
 export class Machine {
   readonly exports: EngineExports;
   readonly memory: GuestMemory;
   readonly main: (...args: Parameters<EngineExports["main"]>) => unknown;
   readonly start: Machine["main"];
   driver: Driver | undefined;
+  /** Set once native code is linked in. Its table and its instances are then one process's, and it is never used again. */
+  isLinked = false;
   readonly #evaluateOnNewStack: (...args: Parameters<Evaluate>) => unknown;
 
   constructor(module: WebAssembly.Module, canSuspend: boolean) {

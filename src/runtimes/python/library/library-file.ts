@@ -1,8 +1,8 @@
-import { inflateRaw } from "pako";
 import { ErrnoError } from "../../../fs/errno.ts";
 import { type Stat, timesAt } from "../../../fs/inode.ts";
 import { done, type OpenFile, type Process, type Task } from "../../../worker/syscalls.ts";
 import type { LibraryEntry } from "./library.ts";
+import { unpack } from "./view.ts";
 
 const TIMES = timesAt(Date.UTC(2025, 0, 1));
 const UNITS_PER_INFLATED_BYTE = 10;
@@ -11,10 +11,9 @@ export function libraryStat({ ino, size, children }: LibraryEntry): Stat {
   return { kind: children ? "directory" : "file", ino, mode: children ? 0o555 : 0o444, nlink: 1, size, ...TIMES };
 }
 
-export function inflate({ packed, size }: LibraryEntry, process: Process): Uint8Array {
-  if (!packed) throw new ErrnoError("EISDIR");
-  process.charge(size * UNITS_PER_INFLATED_BYTE);
-  return inflateRaw(packed);
+export function inflate(entry: LibraryEntry, process: Process): Uint8Array {
+  process.charge(entry.size * UNITS_PER_INFLATED_BYTE);
+  return unpack(entry);
 }
 
 /** An open file or folder of the library. It is inflated when first read, and counts as memory until it is closed. */

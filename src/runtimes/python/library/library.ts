@@ -1,12 +1,12 @@
-import { ErrnoError } from "../../../fs/errno.ts";
-import { basename, dirname, isWithin, resolvePath } from "../../../fs/paths.ts";
+import { basename, dirname } from "../../../fs/paths.ts";
 
 export const STANDARD_LIBRARY = "/usr/lib/python3.14";
 export const TIME_ZONES = "/usr/share/zoneinfo";
-const MOUNTS = [STANDARD_LIBRARY, TIME_ZONES];
+export const MOUNTS: readonly string[] = [STANDARD_LIBRARY, TIME_ZONES];
 
 /** Far from the tree's own numbers. */
 const FIRST_INO = 2 ** 40;
+const INOS_PER_LIBRARY = 2 ** 20;
 
 /**
  * An archive is the length of its index as four bytes, the index as JSON, and then each file deflated on its own.
@@ -18,39 +18,45 @@ export interface LibraryEntry {
   readonly path: string;
   readonly ino: number;
   readonly size: number;
-  /** A file's. */
+  /** A file's: deflated, unless it `isStored`. */
   readonly packed?: Uint8Array;
+  readonly isStored?: boolean;
+  /** A shared library's. See `PackageInfo.isOfficial`. */
+  readonly bindsLazily?: boolean;
   /** A folder's. */
   readonly children?: Map<string, LibraryEntry>;
 }
 
-/** The files that come with Python. They are in no sandbox's tree, so they cost no disk and are in no snapshot. */
+export type PackedFile = Omit<LibraryEntry, "ino" | "children">;
+
+export function readArchive(archive: Uint8Array): PackedFile[] {
+  const indexEnd = 4 + new DataView(archive.buffer, archive.byteOffset).getUint32(0, true);
+  const index: ArchiveIndex = JSON.parse(new TextDecoder().decode(archive.subarray(4, indexEnd)));
+  return index.map(([path, offset, packedBytes, size]) => ({
+    path,
+    size,
+    packed: archive.subarray(indexEnd + offset, indexEnd + offset + packedBytes),
+  }));
+}
+
+/** Files that come with Python or with a package. They are in no sandbox's tree, so they cost no disk and are in no snapshot. */
 export class Library {
   readonly #entries = new Map<string, LibraryEntry>();
+  readonly #firstIno: number;
 
-  constructor(archive: Uint8Array) {
-    const indexEnd = 4 + new DataView(archive.buffer, archive.byteOffset).getUint32(0, true);
-    const index: ArchiveIndex = JSON.parse(new TextDecoder().decode(archive.subarray(4, indexEnd)));
-    for (const [path, offset, packedBytes, size] of index) {
-      this.#add({ path, size, packed: archive.subarray(indexEnd + offset, indexEnd + offset + packedBytes) });
-    }
+  /** Each library of a process must have a `number` of its own. */
+  constructor(files: readonly PackedFile[], number = 0) {
+    this.#firstIno = FIRST_INO + number * INOS_PER_LIBRARY;
+    for (const file of files) this.#add(file);
   }
 
-  /** Whether the path is within one of the library's own folders. */
-  covers(path: string): boolean {
-    return path.startsWith("/usr/") && MOUNTS.some((mount) => isWithin(mount, resolvePath("/", path)));
-  }
-
-  /** Undefined when the path is outside the library. */
-  find(path: string): LibraryEntry | undefined {
-    if (!this.covers(path)) return undefined;
-    const entry = this.#entries.get(resolvePath("/", path));
-    if (!entry) throw new ErrnoError("ENOENT");
-    return entry;
+  /** Takes an absolute path in its plainest form. */
+  get(path: string): LibraryEntry | undefined {
+    return this.#entries.get(path);
   }
 
   #add(fields: Omit<LibraryEntry, "ino">): LibraryEntry {
-    const entry = { ...fields, ino: FIRST_INO + this.#entries.size };
+    const entry = { ...fields, ino: this.#firstIno + this.#entries.size };
     const path = dirname(entry.path);
     this.#entries.set(entry.path, entry);
     if (MOUNTS.includes(entry.path)) return entry;

@@ -24,5 +24,11 @@ def _explain_missing_module(error: BaseException) -> None:
         return
     if name in sys.stdlib_module_names:
         error.add_note(f"The standard module {name} is not available in this sandbox.")
+    elif "_sandglass.packages" in sys.modules:
+        error.add_note(f"{name} is not available in this sandbox: it is not among the packages of pythonPackages().")
     else:
-        error.add_note(f"{name} is not available in this sandbox, which has the standard library and your own files.")
+        error.add_note(
+            f"{name} is not available in this sandbox, which has the standard library and your own files. "
+            "For numpy, pandas, matplotlib and more, pass runtimes: [pythonPackages()] from "
+            '"sandglass/python-packages", or --python-packages to the sandglass command.'
+        )

@@ -80,7 +80,7 @@ class Call:
 def _read_vector(vector: int, count: int, names_at: int, _: int) -> _Arguments:
     names: Any = object_at(names_at) if names_at else ()
     values = [object_at(words[vector // 4 + index]) for index in range(count + len(names))]
-    return values[:count], dict(zip(names, values[count:]))
+    return values[:count], dict(zip(names, values[count:], strict=True))
 
 
 def _read_tuple(args_at: int, kwargs_at: int, _d: int, _e: int) -> _Arguments:
@@ -141,7 +141,9 @@ def _finder(owner: "Any", name: str) -> "Callable[[Any], Any]":
     return find
 
 
-def intercept(owner: object, name: str, handler: Callable[[Call], object], trigger: int, operand: object = None) -> None:
+def intercept(
+    owner: object, name: str, handler: Callable[[Call], object], trigger: int, operand: object = None
+) -> None:
     pointers, arity, read = _locate(owner, name)
     find = _finder(owner, name)
     arities = memory[Address.arities + Slot.firstInterceptor : Address.hashMemo]

@@ -7,6 +7,7 @@ import sys
 
 from . import internals
 from .command_line import CommandLine, Ends, refusal
+from .layout import Address, Packages
 from .local_time import tzset
 from .streams import open_stream
 
@@ -63,13 +64,28 @@ def _apply_warning_options(options: list[str]) -> None:
         warnings._processoptions(options)
 
 
-def _extend_path(switches: str, python_path: str) -> None:
+def _site_folders(switches: str) -> list[str]:
+    home = None if "s" in switches else os.environ.get("HOME")
+    prefixes = () if "S" in switches else (home and f"{home}/.local", "/usr/local")
+    return [folder for prefix in prefixes if prefix and os.access(folder := f"{prefix}/{_SITE_PACKAGES}", os.F_OK)]
+
+
+def _extend_path(command: CommandLine, switches: str, python_path: str, is_plain: bool) -> None:
+    """`is_plain` says that no option would change what importing a package does."""
     if python_path:
         sys.path[:0] = [os.path.abspath(entry) for entry in python_path.split(":")]
-    home = None if "s" in switches else os.environ.get("HOME")
-    for prefix in () if "S" in switches else (home and f"{home}/.local", "/usr/local"):
-        if prefix and os.access(f"{prefix}/{_SITE_PACKAGES}", os.F_OK):
-            site.addsitedir(f"{prefix}/{_SITE_PACKAGES}")
+    folders = _site_folders(switches)
+    state = Packages.off if "S" in switches else internals.words[Address.packages // 4]
+    if state == Packages.mayRestart and is_plain:
+        from .early_imports import restart_for_command
+
+        restart_for_command(command, "P" not in switches, folders)
+    for folder in folders:
+        site.addsitedir(folder)
+    if state != Packages.off:
+        from . import packages
+
+        packages.install()
 
 
 def _choose_program(command: CommandLine) -> None:
@@ -120,7 +136,8 @@ def _start(arguments: list[str]) -> None:
     if os.isatty(0) and (command.argv[0] in ("", "-") or "i" in switches):
         # The terminal edits lines. Python's own editor needs a terminfo database.
         os.environ["PYTHON_BASIC_REPL"] = "1"
-    _extend_path(switches, settings.get("PYTHONPATH", ""))
+    is_plain = not (filters or command.extras or "O" in switches)
+    _extend_path(command, switches, settings.get("PYTHONPATH", ""), is_plain)
     _apply_warning_options(filters)
     if "TZ" in os.environ:
         tzset()
@@ -132,6 +149,10 @@ def _start_cell(max_steps: int, name: str, arguments: str, count: str, *rest: st
 
     if is_first:
         sys.path.insert(0, "")
+    if is_first and not variables and internals.words[Address.packages // 4] == Packages.mayRestart:
+        from .early_imports import restart_for_cell
+
+        restart_for_cell(source)
     # What an earlier cell read ahead is not this one's input.
     if sys.stdin is sys.__stdin__:
         open_stream(0, "stdin", os.environ.get("PYTHONIOENCODING", ""))
@@ -142,14 +163,21 @@ def start(launch: bytes) -> None:
     """Takes the number of arguments, the steps to trace, the arguments and the environment, with NULs between them.
 
     For a cell it takes "cell", the steps, its name, a call's arguments, how many variables it has, those, and its source.
+    To make an image of packages it takes "image", no steps, the modules, the attributes, and the environment.
     """
     count, max_steps, *fields = launch.decode(errors="surrogateescape").split("\0")
+    if count == "image":
+        from .package_images import make
+
+        return make(fields[0].split(), fields[1].split(), fields[2:])
     if count == "cell":
         return _start_cell(int(max_steps), *fields)
     sys.orig_argv = fields[: int(count)]
     for variable in fields[int(count) :]:
         name, _, value = variable.partition("=")
         os.environ[name] = value
+    if image := sys.modules.get("_sandglass.package_images"):
+        image.renew()
     try:
         _start(sys.orig_argv[1:])
     except Ends as end:

@@ -3,7 +3,7 @@
 import sys
 
 # The build hands it over as a literal.
-_table: dict[str, dict[str, int]] = eval(vars(sys).pop("_layout"))
+_table: dict[str, dict[str, int]] = eval(sys.__dict__.pop("_layout"))
 
 
 class Group:
@@ -19,6 +19,7 @@ Variable = Group("Variable")
 Slot = Group("Slot")
 Interceptor = Group("Interceptor")
 Trigger = Group("Trigger")
+Packages = Group("Packages")
 Thread = Group("Thread")
 Interpreter = Group("Interpreter")
 Config = Group("Config")

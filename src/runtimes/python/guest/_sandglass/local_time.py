@@ -15,7 +15,7 @@ def tzset() -> None:
     start = int(time.time()) // _YEAR_SECONDS * _YEAR_SECONDS
     january, july = time.localtime(start), time.localtime(start + _YEAR_SECONDS // 2)
     winter, summer = (july, january) if january.tm_gmtoff > july.tm_gmtoff else (january, july)
-    vars(time).update(
+    time.__dict__.update(
         timezone=-winter.tm_gmtoff,
         altzone=-summer.tm_gmtoff,
         daylight=int(winter.tm_gmtoff != summer.tm_gmtoff),

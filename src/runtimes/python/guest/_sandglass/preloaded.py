@@ -44,6 +44,12 @@ def _renew(name: str, module: Module) -> None:
         module._startTime = time.time_ns()
 
 
+def renew_taken() -> None:
+    """For a process that starts from an image in which some were already imported."""
+    for name in sorted(_taken):
+        _renew(name, _modules[name])
+
+
 def _take(name: str) -> bool:
     needs = _needs[name]
     wanted = [each for each in needs if each not in _taken]

@@ -84,7 +84,7 @@ def _dict(offset: int) -> bool:
 
 
 def _generator_hooks(offset: int) -> bool:
-    sys.set_asyncgen_hooks(print, repr)
+    sys.set_asyncgen_hooks(print, repr)  # pyright: ignore[reportArgumentType]
     return (_thread_word(offset), _thread_word(offset + 4)) == (id(print), id(repr))
 
 

@@ -1,4 +1,4 @@
-"""The standard streams. Output is not buffered here but by the host, which loses none at a stop: calls/held-output.ts."""
+"""The standard streams. The host buffers their output, and loses none of it at a stop: calls/held-output.ts."""
 
 import _io
 import sys
@@ -17,7 +17,7 @@ def open_stream(fd: int, name: str, encoding_setting: str) -> None:
         raw = _io.FileIO(fd, mode, closefd=False)
     except OSError:
         # As CPython does for a descriptor that is closed.
-        vars(sys).update({name: None, f"__{name}__": None})
+        sys.__dict__.update({name: None, f"__{name}__": None})
         return
     raw.name = f"<{name}>"
     # For programs that reach past the buffer that is usually there.
@@ -30,7 +30,7 @@ def open_stream(fd: int, name: str, encoding_setting: str) -> None:
         write_through=fd > 0,
     )
     vars(stream)["mode"] = mode
-    vars(sys).update({name: stream, f"__{name}__": stream})
+    sys.__dict__.update({name: stream, f"__{name}__": stream})
 
 
 def _wrap_again(call: Call) -> None:

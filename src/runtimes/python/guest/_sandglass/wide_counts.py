@@ -21,7 +21,9 @@ _limits: list[int] = [TRUE_MAXSIZE]
 
 
 def _is_wide(value: object) -> bool:
-    return isinstance(value, int) and not -TRUE_MAXSIZE - 1 <= value <= TRUE_MAXSIZE and -MAXSIZE - 1 <= value <= MAXSIZE
+    return (
+        isinstance(value, int) and not -TRUE_MAXSIZE - 1 <= value <= TRUE_MAXSIZE and -MAXSIZE - 1 <= value <= MAXSIZE
+    )
 
 
 def _clamp(value: int) -> int:
@@ -76,7 +78,7 @@ def _limit_fields(call: Call) -> object:
 
 
 def _slice(items: "Iterator[object]", start: int, stop: int, step: int) -> "Iterator[object]":
-    for position, item in zip(range(max(start, stop)), items):
+    for position, item in zip(range(max(start, stop)), items, strict=False):
         if position >= start and (position - start) % step == 0:
             yield item
 

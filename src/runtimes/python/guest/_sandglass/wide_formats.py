@@ -1,4 +1,4 @@
-"""The letters of `struct`, `array` and `memoryview` for C's long, size_t and pointers: to a program they have 64 bits."""
+"""The letters of `struct`, `array` and `memoryview` for C's long, size_t and pointers: 64 bits to a program."""
 
 from .interception import Call, intercept
 from .internals import keep, memory, set_reference, words

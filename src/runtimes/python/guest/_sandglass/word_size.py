@@ -58,10 +58,15 @@ def _depend_on_reader(module: "ModuleType", values: dict[str, tuple[object, obje
 
 
 def _notice_packages(path: str) -> "Any":
-    """A hook of the import system. Until a folder of packages is searched, `sys.maxsize` is a plain, quick attribute."""
-    if vars(sys).get("maxsize") == MAXSIZE and any(folder in path for folder in _PACKAGE_FOLDERS):
-        _depend_on_reader(sys, {"maxsize": (TRUE_MAXSIZE, MAXSIZE)})
+    """An import hook. Until a folder of packages is searched, `sys.maxsize` is a plain, quick attribute."""
+    if any(folder in path for folder in _PACKAGE_FOLDERS):
+        expect_packages()
     raise ImportError
+
+
+def expect_packages() -> None:
+    if vars(sys).get("maxsize") == MAXSIZE:
+        _depend_on_reader(sys, {"maxsize": (TRUE_MAXSIZE, MAXSIZE)})
 
 
 def widen_ctypes(ctypes: "ModuleType") -> None:
@@ -100,7 +105,7 @@ def hash_decimal(number: "Decimal") -> int:
 
 def install() -> None:
     """Before any module has read these."""
-    vars(sys)["maxsize"] = MAXSIZE
+    sys.__dict__["maxsize"] = MAXSIZE
     sys.path_hooks.insert(0, _notice_packages)
     facts = {"width": 64, "modulus": _MODULUS, "algorithm": "siphash13", "hash_bits": 64, "seed_bits": 128}
     for name, value in facts.items():
