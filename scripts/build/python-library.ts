@@ -28,6 +28,9 @@ const SOURCE_ONLY = [
   "pickletools _pyio _pydatetime wave trace profile modulefinder",
 ].flatMap((line) => line.split(" "));
 
+/** Left as they are, since the download is gzipped as a whole, which finds what they have in common. */
+const MUCH_ALIKE = /\/encodings\/\w+\.py$/;
+
 function under(folder: string, files: Iterable<readonly [string, Uint8Array]>): Files {
   return new Map([...files].map(([name, content]) => [`${folder}/${name}`, content]));
 }
@@ -71,7 +74,7 @@ export function pack(layers: readonly Files[], level: number): Uint8Array {
   for (const [path, content] of [...new Map(layers.flatMap((files) => [...files]))].sort(([a], [b]) =>
     a < b ? -1 : 1,
   )) {
-    const packed = deflateRawSync(content, { level });
+    const packed = deflateRawSync(content, { level: MUCH_ALIKE.test(path) ? 0 : level });
     const key = packed.toString("latin1");
     if (!places.has(key)) {
       places.set(key, [offset, packed.length]);
