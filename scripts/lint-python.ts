@@ -6,6 +6,8 @@ import { type Diagnostic, PositionEncoding, Workspace } from "@astral-sh/ruff-wa
 const SETTINGS = {
   "line-length": 120,
   "target-version": "py314",
+  // The library is given no path, so it cannot tell that a file is an __init__.py.
+  builtins: ["__path__"],
   lint: { select: ["E", "F", "W", "B"] },
 };
 

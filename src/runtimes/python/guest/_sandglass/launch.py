@@ -149,7 +149,7 @@ def _start_cell(max_steps: int, name: str, arguments: str, count: str, *rest: st
 
     if is_first:
         sys.path.insert(0, "")
-    if is_first and not variables and internals.words[Address.packages // 4] == Packages.mayRestart:
+    if is_first and count == "0" and internals.words[Address.packages // 4] == Packages.mayRestart:
         from .early_imports import restart_for_cell
 
         restart_for_cell(source)
