@@ -4,6 +4,7 @@
 
 import { parseArgs } from "node:util";
 import { launchChromium } from "./chromium.ts";
+import { benchmarkSuites } from "./conformance/benchmarks.ts";
 import { corpusSuites } from "./conformance/corpus.ts";
 import { determinismSuite } from "./conformance/determinism.ts";
 import { durabilitySuites } from "./conformance/durability.ts";
@@ -20,6 +21,7 @@ const { values, positionals } = parseArgs({
   options: {
     corpus: { type: "string", default: "../shared/corpus" },
     "wasi-testsuite": { type: "string" },
+    python: { type: "string" },
     packages: { type: "string" },
     registry: { type: "string" },
   },
@@ -28,6 +30,7 @@ const { values, positionals } = parseArgs({
 const suites = [
   ...corpusSuites(values.corpus),
   ...wasiSuites({ testsuite: values["wasi-testsuite"] }),
+  ...benchmarkSuites({ corpus: values.corpus, packages: "../shared/python-packages", python: values.python }),
   ...stressSuites,
   responsivenessSuite,
   promptsSuite,

@@ -31,8 +31,8 @@ export function showCase(testCase: EvalCase, result: CaseResult, openProject: (s
     h("p", { class: "row" }, verdictLabel(result.verdict), visible(result.reason)),
     ...(result.diff ? [h("h3", {}, "From what was expected to what came"), diffBlock(result.diff)] : []),
     ...section("Standard error", result.stderr),
-    ...section("Code", code),
-    ...section("Input", stdin),
+    ...section("Code", testCase.source && files["sample.py"] ? files["sample.py"] : code),
+    ...section("Input", result.failedTest?.stdin ?? stdin),
     ...section("Standard output", result.stdout),
     language && h("div", { class: "row end" }, button("Open as a project", edit(snippetFileOf(language)))),
   );

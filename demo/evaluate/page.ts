@@ -13,7 +13,7 @@ import sampleCases from "./sample-cases.jsonl?raw";
 
 const REDRAW_EVERY_MS = 400;
 const ABOUT =
-  "Drop a file of cases here, or HumanEval's problems with a model's samples. Each case runs in a fresh sandbox on this machine, and nothing is uploaded.";
+  "Drop a file of cases here, or the problems of a benchmark such as HumanEval+ or MBPP with a model's samples. Each case runs in a fresh sandbox on this machine, and nothing is uploaded.";
 
 /** The Evaluate tab. */
 export class EvaluatePage {
@@ -90,6 +90,7 @@ export class EvaluatePage {
       timer = setInterval(redraw, REDRAW_EVERY_MS);
       const outcome = await evaluate(cases, { signal, onResult: (result) => results.push(result) });
       results = outcome.results;
+      report.engines = outcome.engines;
       const done = `${counted(results.length, "case")} in ${formatTime(performance.now() - start)}.`;
       status.say(`${outcome.cancelled ? "Cancelled after" : "Ran"} ${done}`, outcome.cancelled ? "idle" : "success");
     } catch (error) {

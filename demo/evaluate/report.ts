@@ -1,4 +1,5 @@
-import { type CaseResult, summarize, type Verdict } from "sandglass/eval";
+import { type CaseResult, type Score, summarize, type Verdict } from "sandglass/eval";
+import { factsOf } from "../../src/eval/facts.ts";
 import { counted, formatFuel, formatTime } from "../../src/integrations/widgets/describe.ts";
 import { fill, h } from "../../src/integrations/widgets/dom.ts";
 import { button, keepingFocus, visible } from "../ui/controls.ts";
@@ -13,6 +14,7 @@ const percent = (fraction: number): string => `${Number((100 * fraction).toFixed
 /** The score, a chart of the verdicts, and a table of the cases. A bar of the chart filters the table. */
 export class Report {
   readonly element = h("div", { class: "report" });
+  engines: Record<string, string> | undefined;
   readonly #open: (result: CaseResult) => void;
   #results: readonly CaseResult[] = [];
   #isWhole = false;
@@ -31,15 +33,19 @@ export class Report {
 
   #draw(): void {
     if (this.#results.length === 0) return;
-    const { total, passed, verdicts, passAtK = {} } = summarize(this.#results);
+    const totals = summarize(this.#results);
+    const { total, passed, verdicts, base } = totals;
+    const figures = (score: Score | undefined, note: string): HTMLElement[] =>
+      Object.entries(score?.passAtK ?? {}).map(([k, share]) => figure(percent(share), `pass@${k}${note}`));
     const scores = this.#isWhole
-      ? Object.entries(passAtK).map(([k, score]) => figure(percent(score), `pass@${k}`))
+      ? [...figures(base, ", base tests"), ...figures(totals, base ? ", all tests" : "")]
       : [];
+    const facts = factsOf({ ...totals, engines: this.engines }).map((fact) => h("p", { class: "hint" }, visible(fact)));
     const score = figure(percent(passed / total), `${passed.toLocaleString("en")} of ${counted(total, "case")} passed`);
     const bars = (Object.keys(VERDICTS) as Verdict[]).map((verdict) => this.#bar(verdict, verdicts[verdict] ?? 0));
     const chart = h("div", { class: "chart", role: "group", "aria-label": "Verdicts" }, ...bars);
     const summary = h("div", { class: "summary" }, h("div", { class: "figures" }, score, ...scores), chart);
-    const redraw = (): void => fill(this.element, summary, ...this.#table());
+    const redraw = (): void => fill(this.element, summary, ...facts, ...this.#table());
     keepingFocus(this.element, redraw, () => this.element.querySelector("tr:last-child button"));
   }
 

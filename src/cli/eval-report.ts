@@ -1,4 +1,5 @@
-import type { CaseResult, Progress, Report } from "sandglass/eval";
+import type { CaseResult, Progress, Report, Score } from "sandglass/eval";
+import { factsOf } from "../eval/facts.ts";
 import { inert, inertLine } from "./print.ts";
 
 const BAR_CELLS = 24;
@@ -22,18 +23,30 @@ export function progressBar(): (progress?: Progress) => void {
   };
 }
 
-function failureOf({ id, verdict, reason, diff, stderr }: CaseResult): string {
+function failureOf({ id, verdict, reason, diff, stderr, failedTest }: CaseResult): string {
+  // It is no finding about the sample, and the totals list what was lacking.
+  if (verdict === "unsupported") return inertLine(`FAIL ${id}: ${verdict}: ${reason}`);
   const lastWords = stderr.trimEnd().split("\n").slice(-MAX_STDERR_LINES).join("\n");
-  const detail = [diff.trimEnd(), lastWords].filter(Boolean).flatMap((text) => inert(text).split("\n"));
+  const input = failedTest ? `input:\n${failedTest.stdin.trimEnd().split("\n", MAX_STDERR_LINES).join("\n")}` : "";
+  const detail = [input, diff.trimEnd(), lastWords].filter(Boolean).flatMap((text) => inert(text).split("\n"));
   return [inertLine(`FAIL ${id}: ${verdict}: ${reason}`), ...detail.map((line) => `    ${line}`), ""].join("\n");
 }
 
-export function describeReport({ results, passed, failed, total, verdicts, tasks, passAtK = {} }: Report): string {
-  const kinds = Object.entries(verdicts).filter(([verdict]) => verdict !== "passed");
-  const counts = kinds.map(([verdict, count]) => `${count} ${inertLine(verdict)}`).join(", ");
+function scoreLines({ tasks, passAtK = {} }: Score, note = ""): string[] {
+  return Object.entries(passAtK).map(([k, score]) => `pass@${k} = ${score.toFixed(4)} over ${tasks} tasks${note}`);
+}
+
+export function describeReport(report: Report): string {
+  const { results, passed, failed, total, verdicts, base, supported } = report;
+  const { unsupported = 0, passed: _, ...mistakes } = verdicts;
+  const kinds = Object.entries(mistakes).map(([verdict, count]) => `${count} ${inertLine(verdict)}`);
+  const failures = `${failed - unsupported} failed${kinds.length > 0 ? ` (${kinds.join(", ")})` : ""}`;
   return [
     ...results.filter((result) => !result.passed).map(failureOf),
-    `${passed} passed, ${failed} failed${counts && ` (${counts})`}, ${total} in all`,
-    ...Object.entries(passAtK).map(([k, score]) => `pass@${k} = ${score.toFixed(4)} over ${tasks} tasks`),
+    ...factsOf(report).map(inertLine),
+    `${passed} passed, ${failures}, ${unsupported > 0 ? `${unsupported} unsupported, ` : ""}${total} in all`,
+    ...(base ? scoreLines(base, `, on the base tests (${base.passed} passed)`) : []),
+    ...scoreLines(report, base && ", on the base and plus tests"),
+    ...(supported ? scoreLines(supported, " that have no unsupported sample") : []),
   ].join("\n");
 }

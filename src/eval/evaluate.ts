@@ -1,8 +1,11 @@
 import { run } from "sandglass";
 import { anySignal } from "../any-signal.ts";
 import { invalid } from "../integrations/option-checks.ts";
+import type { CaseOptions } from "./attempt.ts";
 import { checkCase, isObject } from "./check-case.ts";
-import { type CaseOptions, fingerprinter, runCase } from "./run-case.ts";
+import { enginesOf } from "./engines.ts";
+import { References } from "./references.ts";
+import { fingerprinter, runCase } from "./run-case.ts";
 import { summarize } from "./summary.ts";
 import type { CaseResult, EvalCase, EvalOptions, Report } from "./types.ts";
 
@@ -40,18 +43,26 @@ export async function evaluate(cases: readonly EvalCase[], options: EvalOptions 
   // A run that is stopped before it starts checks the options, and costs nothing.
   await run(["true"], { ...shared, onAudit: undefined, signal: AbortSignal.abort() });
 
-  const fingerprints = checked.map(fingerprinter(shared));
+  const fingerprintOf = fingerprinter(shared);
+  const fingerprints = checked.map(fingerprintOf);
   const earlier = new Map(resume.map((result: CaseResult) => [result.fingerprint, result]));
-  const slots = fingerprints.map((fingerprint) => earlier.get(fingerprint));
+  const slots = checked.map(({ source }, index) => {
+    const kept = earlier.get(fingerprints[index] as string);
+    return kept && source ? { ...kept, source } : kept;
+  });
   const { passed, failed } = summarize(slots.filter((result) => result !== undefined));
   const progress = { done: passed + failed, total: cases.length, passed, failed };
   const queue = [...checked.entries()].filter(([index]) => !slots[index]).values();
+  const references = new References(
+    checked.filter((_, index) => !slots[index]),
+    fingerprintOf,
+  );
 
   async function work(): Promise<void> {
     // A signal of its own, since Node warns of more than ten listeners on one.
     const own = { ...shared, signal: anySignal([stop]) };
     for (const [index, entry] of queue) {
-      const result = stop.aborted ? undefined : await runCase(entry, own, fingerprints[index] as string);
+      const result = stop.aborted ? undefined : await runCase(entry, own, references, fingerprints[index] as string);
       if (!result) return;
       slots[index] = result;
       progress.done++;
@@ -63,5 +74,6 @@ export async function evaluate(cases: readonly EvalCase[], options: EvalOptions 
   await Promise.all(lanes.map((lane) => lane.catch((error: unknown) => failure.abort(error))));
   failure.signal.throwIfAborted();
   const results = slots.filter((result) => result !== undefined);
-  return { ...summarize(results, k), cancelled: results.length < cases.length, results };
+  const engines = checked.some(({ source }) => source) && { engines: await enginesOf(checked, shared) };
+  return { ...summarize(results, k), ...engines, cancelled: results.length < cases.length, results };
 }

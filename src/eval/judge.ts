@@ -7,6 +7,7 @@ export interface Judgement {
   readonly verdict: Verdict;
   readonly reason: string;
   readonly diff: string;
+  readonly missingModule?: string;
 }
 
 const MAX_DIFF_EDITS = 500;
@@ -16,6 +17,9 @@ const MAX_REASON_CHARACTERS = 300;
 /** How the runtimes say that a module, a program, a call or the network is missing. */
 const LACK =
   /(is not (available|supported|a git command) in|too large for) this sandbox|[Tt]his sandbox (does not|has TCP)|that the sandbox does not|network: \{ allow \}|Cannot find (module|package) '[^./]|: command not found|(Function|Operation) not (implemented|supported)/;
+/** The name in such a line. */
+const MISSING =
+  /No module named '([\w-]+)|Cannot find (?:module|package) '([^./][^']*)'|([\w.+-]+): command not found|^(?:\w+Error: )?([\w.:]+) is not (?:available|supported)/m;
 const FAILED_ASSERTION = /^(\w+\.)?AssertionError\b|^Assertion failed|^FAILED \(failures=\d+\)|Assertion `.*' failed/m;
 const ERROR_LINE = /^[\w.]*(Error|Exception|Exit|Interrupt)\b|\berror: /;
 
@@ -71,7 +75,8 @@ function explain(fault: string, { exitCode, stoppedBy, stderr }: RunResult, isCr
   const limit = stoppedBy && LIMIT_REASONS[stoppedBy];
   if (limit) return { verdict: stoppedBy as Verdict, reason: limit };
   const lack = lineOf(stderr, LACK);
-  if (lack) return { verdict: "unsupported", reason: lack };
+  const missingModule = MISSING.exec(stderr)?.slice(1).find(Boolean)?.slice(0, MAX_REASON_CHARACTERS);
+  if (lack) return { verdict: "unsupported", reason: lack, missingModule };
   const assertion = lineOf(stderr, FAILED_ASSERTION);
   if (assertion) return { verdict: "wrong_answer", reason: assertion };
   if (isCrash || exitCode === null) return { verdict: "error", reason: lineOf(stderr, ERROR_LINE) ?? fault };

@@ -4,6 +4,8 @@ import { decodeText, gunzipped } from "./decode.ts";
 /** One JSON object of a file. */
 export interface Entry {
   readonly fields: Record<string, unknown>;
+  /** As the file has it. */
+  readonly text: string;
   /** Such as "cases.jsonl, line 3". */
   readonly place: string;
 }
@@ -12,6 +14,7 @@ export function badFile(place: string, problem: string, hint: string): SandboxEr
   return new SandboxError("invalid_argument", `${place}: ${problem}`, { hint });
 }
 
+const PIECE_BYTES = 300 * 2 ** 20;
 const FORMAT_HINT = "Give one JSON object a line, or a JSON array of objects.";
 
 /** Just past the brace that closes the object at `start`. A string that is left open ends it with its line. */
@@ -33,14 +36,25 @@ function endOfObject(text: string, start: number): number {
   return text.length;
 }
 
+/** Python writes numbers that JSON does not have, and MBPP+ has some. */
+function parseRecord(text: string): Entry["fields"] {
+  if (!/Infinity|NaN/.test(text)) return JSON.parse(text);
+  let isInString = false;
+  return JSON.parse(
+    text.replace(/\\.|"|Infinity|NaN/g, (token) => {
+      if (token === '"') isInString = !isInString;
+      return isInString || token.length < 3 ? token : token === "NaN" ? "null" : "1e999";
+    }),
+  );
+}
+
 /** JSON Lines, an array or objects one after another. JSON.parse alone would not say on which line each begins. */
-export function* entriesOf(text: string, name: string | undefined): Generator<Entry> {
-  let line = 1;
+export function* entriesOf(text: string, name: string | undefined, position = { line: 1 }): Generator<Entry> {
   let counted = 0;
   const placeOf = (at: number): string => {
-    line += text.slice(counted, at).match(/\r\n?|\n/g)?.length ?? 0;
+    position.line += text.slice(counted, at).match(/\r\n?|\n/g)?.length ?? 0;
     counted = at;
-    return name === undefined ? `Line ${line}` : `${name}, line ${line}`;
+    return name === undefined ? `Line ${position.line}` : `${name}, line ${position.line}`;
   };
   // Files that were joined have a byte order mark in the middle, and DOS ends one with Ctrl-Z.
   // biome-ignore lint/suspicious/noControlCharactersInRegex: see above
@@ -58,27 +72,43 @@ export function* entriesOf(text: string, name: string | undefined): Generator<En
       throw badFile(place, `expected a JSON object, found ${JSON.stringify(seen)}.`, FORMAT_HINT);
     }
     next.lastIndex = endOfObject(text, start);
+    const record = text.slice(start, next.lastIndex);
     let fields: Entry["fields"];
     try {
-      fields = JSON.parse(text.slice(start, next.lastIndex));
+      fields = parseRecord(record);
     } catch (error) {
       throw badFile(place, `this is not valid JSON (${(error as Error).message}).`, FORMAT_HINT);
     }
-    yield { fields, place };
+    yield { fields, text: record, place };
   }
-  if (isInArray) throw badFile(placeOf(text.length), "the array is not closed.", "The file may have been cut short.");
+  const end = placeOf(text.length);
+  if (isInArray) throw badFile(end, "the array is not closed.", "The file may have been cut short.");
 }
 
-export async function textOf(data: string | Uint8Array, name = "The file"): Promise<string> {
-  if (typeof data === "string") return data;
+/** A string holds about 500 million characters, and LiveCodeBench's files are larger. So those are cut between lines. */
+function piecesOf(bytes: Uint8Array): Uint8Array[] {
+  const pieces: Uint8Array[] = [];
+  for (let start = 0; start < bytes.length; ) {
+    const end = bytes.indexOf(0x0a, start + PIECE_BYTES) + 1 || bytes.length;
+    pieces.push(bytes.subarray(start, end));
+    start = end;
+  }
+  return pieces;
+}
+
+export async function textsOf(data: string | Uint8Array, name = "The file"): Promise<string[]> {
+  if (typeof data === "string") return [data];
   const plain = await gunzipped(data).catch(() => {
     throw badFile(name, "its gzip data is damaged or cut short.", "Get the file again.");
   });
-  const text = decodeText(plain);
-  if (typeof text === "string") return text;
-  throw badFile(
-    `${name}, line ${text.badLine}`,
-    "this is not valid text in the file's encoding.",
-    "Save the file as UTF-8.",
-  );
+  const texts: string[] = [];
+  for (const piece of piecesOf(plain)) {
+    const text = decodeText(piece);
+    if (typeof text !== "string") {
+      const line = texts.reduce((sum, earlier) => sum + earlier.split("\n").length - 1, text.badLine);
+      throw badFile(`${name}, line ${line}`, "this is neither UTF-8 nor UTF-16 text.", "Save the file as UTF-8.");
+    }
+    texts.push(text);
+  }
+  return texts;
 }

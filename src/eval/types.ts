@@ -16,6 +16,35 @@ export interface Expectation {
   files?: Record<string, string>;
   /** A line that the program prints once its tests are over. It is taken out of stdout. */
   finishedLine?: string;
+  /** The same, once the base tests are over and only further ones are left. It sets the result's `basePassed`. */
+  baseLine?: string;
+}
+
+/** One of a contest problem's inputs, with the right output. */
+export interface ContestTest {
+  stdin: string;
+  stdout: string;
+  files?: Record<string, string>;
+}
+
+/** "tokens" ignores white space, and "float" also small errors in numbers. "lines" is LiveCodeBench's. */
+export type Comparison = "exact" | "tokens" | "float" | "lines";
+
+/** A program that is known to be right. It is the case itself, but for these fields. */
+export interface Reference extends Partial<Pick<EvalCase, "language" | "code" | "files" | "expect" | "limits">> {
+  /** Files that it writes, and that the case's own program then starts with. */
+  keeps?: readonly string[];
+}
+
+/** Where a case of a published benchmark is from. */
+export interface Source {
+  format: string;
+  /** It is the benchmark's own solution, since no samples were given. */
+  isReference?: boolean;
+  /** Its code was taken out of a chat reply. */
+  isFromReply?: boolean;
+  /** Of all the problems that were read with it. */
+  tasksWithoutSamples?: number;
 }
 
 export interface EvalCase {
@@ -31,6 +60,17 @@ export interface EvalCase {
   expect?: Expectation;
   /** In place of `expect`: the allowed values of `stoppedBy`, with "ok" and "error" for an ordinary exit. */
   endsBy?: readonly string[];
+  /** In place of `expect`: inputs to run the one program on. The limits are for each. */
+  tests?: readonly ContestTest[];
+  /** More tests, as LiveCodeBench's `private_test_cases` has them. */
+  packedTests?: string;
+  /** "tokens". */
+  compare?: Comparison;
+  /** 1e-6. For "float": the error allowed, absolute or relative. */
+  tolerance?: number;
+  /** Sets the case's fuel. */
+  reference?: Reference;
+  source?: Source;
 }
 
 /** "unsupported" is a program that uses something the sandbox lacks. */
@@ -42,29 +82,52 @@ export interface CaseResult
   id: string;
   task?: string;
   passed: boolean;
+  /** For HumanEval+ and MBPP+: whether it passed the original benchmark's tests. */
+  basePassed?: boolean;
   verdict: Verdict;
   /** One line. Empty for a pass. */
   reason: string;
   /** A unified diff from what was expected to what came. Empty if no text differs. */
   diff: string;
+  /** A contest problem's first failing input, counted from 0. */
+  failedTest?: { index: number; stdin: string };
+  /** With "unsupported": the module or command that it lacked, if that is why. */
+  missingModule?: string;
+  source?: Source;
   /** Of the case and the options that it ran with. */
   fingerprint: string;
 }
 
-export interface Summary {
+export interface Score {
   total: number;
   passed: number;
-  failed: number;
-  /** Only those that occur. */
-  verdicts: Partial<Record<Verdict, number>>;
   /** With cases that have a task: how many tasks, and pass@k for each k that every task has samples enough for. */
   tasks?: number;
   passAtK?: Record<number, number>;
 }
 
+export interface Summary extends Score {
+  /** All that did not pass, the unsupported too. */
+  failed: number;
+  /** Only those that occur. */
+  verdicts: Partial<Record<Verdict, number>>;
+  /** For HumanEval+ and MBPP+: the score on the original benchmark's tests alone. */
+  base?: Score;
+  /** If any case is unsupported: the score on the tasks that have none, and how many cases lacked each module. */
+  supported?: Score;
+  missingModules?: Record<string, number>;
+  /** These four are for a published benchmark. */
+  format?: string;
+  scoredReferences?: boolean;
+  tasksWithoutSamples?: number;
+  takenFromReplies?: number;
+}
+
 export interface Report extends Summary {
   /** In the cases' order. */
   results: CaseResult[];
+  /** For a published benchmark: the version of each language's engine. */
+  engines?: Record<string, string>;
   /** True if the signal came before every case had a result. */
   cancelled: boolean;
 }

@@ -1,5 +1,6 @@
 import { createSandbox, preload, run } from "sandglass";
 import { clang } from "sandglass/clang";
+import { evaluate } from "sandglass/eval";
 import { describe, expect, test } from "vitest";
 import { capabilities, isBrowser, keyboard, printed } from "../support/guests.ts";
 
@@ -148,6 +149,16 @@ int main() { long n; scanf("%ld", &n); int wraps = n * 50000u; printf("%zu\\n", 
     });
     expect((await run("cc -m32 -c a.c && cc a.o && echo 3 | ./a.out", { runtimes, files })).output).toBe("4\n9\n");
   });
+});
+
+test.runIf(compiles)("a contest's program is compiled once, outside the limits of its tests", async () => {
+  const code = '#include <stdio.h>\nint main() { long n; scanf("%ld", &n); printf("%ld\\n", n * n); }';
+  const tests = [3, 100_000, 4].map((n) => ({ stdin: `${n}`, stdout: `${n === 4 ? 0 : n * n}` }));
+  const commands = [];
+  const onAudit = ({ type, detail }) => type === "run" && commands.push(detail.argv[0]);
+  const { results } = await evaluate([{ id: "a", language: "c", code, tests }], { runtimes, fuel: 1e7, onAudit });
+  expect(results[0]).toMatchObject({ verdict: "wrong_answer", failedTest: { index: 2 } });
+  expect(commands.filter((name) => name === "cc")).toHaveLength(1);
 });
 
 test.runIf(compiles)("the compiler is held to the limits", async () => {

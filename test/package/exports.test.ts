@@ -22,7 +22,8 @@ const EXPORTS = {
   "./mastra": { values: TOOLS, peer: "@mastra/core/tools" },
   "./eval": {
     values: "evaluate readCases summarize toJUnit",
-    types: "CaseFile CaseLimits CaseResult EvalCase EvalOptions Expectation Progress Report Summary Verdict",
+    types:
+      "CaseFile CaseLimits CaseResult Comparison ContestTest EvalCase EvalOptions Expectation Progress Reference Report Score Source Summary Verdict",
   },
   "./element": { types: "SnippetElement SnippetEvents TestResult" },
   "./webcontainer": {

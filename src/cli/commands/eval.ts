@@ -1,7 +1,8 @@
 import { availableParallelism } from "node:os";
 import { basename, resolve } from "node:path";
-import { configure } from "sandglass";
+import { configure, type Language } from "sandglass";
 import { type EvalCase, evaluate, readCases, toJUnit } from "sandglass/eval";
+import { LANGUAGES, languageNamed } from "../../protocol/languages.ts";
 import { badUsage, type Call, type Command } from "../command.ts";
 import { describeReport, progressBar } from "../eval-report.ts";
 import { ResultsFile } from "../eval-results.ts";
@@ -47,9 +48,9 @@ export const evalCommand: Command = {
   name: "eval",
   operands: "FILE...",
   counts: [1, Number.POSITIVE_INFINITY],
-  summary: "Score cases, or HumanEval's problems and samples",
+  summary: "Score cases, or a benchmark's problems and samples",
   flags: {
-    problems: { value: "FILE", help: "HumanEval's problems, if FILE is the samples" },
+    problems: { value: "FILE", help: "The problems, if FILE is the samples" },
     samples: { value: "FILE", help: "The samples, if FILE is the problems" },
     out: { value: "FILE", short: "o", help: "Write each result as a line of JSON" },
     junit: { value: "FILE", help: "Write JUnit XML" },
@@ -59,7 +60,7 @@ export const evalCommand: Command = {
     jobs: { value: "COUNT", short: "j", help: "Cases at once (one for each core)" },
     json: { help: "Print one summary object" },
     ...POLICY_FLAGS,
-    timeout: { value: "TIME", help: "For each case (30s, or 10s for a HumanEval sample)" },
+    timeout: { value: "TIME", help: "For each case (30s). A benchmark's samples are held to fuel instead" },
     ...DETERMINISTIC_FLAG,
     ...FROM_FLAG,
     ...STORE_FLAG,
@@ -76,11 +77,13 @@ export const evalCommand: Command = {
     const concurrency = call.parsed("jobs", count, "a number above 0") ?? availableParallelism();
     checkOutputs(call, paths);
     const cases = shareOf(await readCases(...paths.map((name) => ({ name, data: readHostFile(name) }))), part);
-    const needsClang = cases.some(({ language }) => /^c(pp|\+\+)?$/i.test(language));
+    const needsClang = cases.some(
+      ({ language }) => LANGUAGES[languageNamed(language) as Language].runtime?.name === "clang",
+    );
     const options = {
       ...(await workspaceOf(call, needsClang)),
       ...limitsOf(call),
-      deterministic: call.has("deterministic"),
+      deterministic: call.has("deterministic") || undefined,
     };
     // Bad limits and paths must show before earlier results are replaced, or hours are spent.
     await evaluate([], options);

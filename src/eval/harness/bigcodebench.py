@@ -1,0 +1,14 @@
+"""Runs BigCodeBench's tests in the module that its own harness makes, whose name they patch things by."""
+
+import os
+import sys
+from types import ModuleType
+
+import judging
+
+job = judging.take_json("job.json")
+os.environ.setdefault("MPLBACKEND", "Agg")
+module = ModuleType("__test__")
+module.__dict__.update(__file__="__test__.py", sys=sys, os=os, environ=os.environ)
+judging.run_test_classes(module, ["TestCases"])
+judging.say(job["finishedLine"])

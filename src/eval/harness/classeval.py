@@ -1,0 +1,11 @@
+"""Runs each of a ClassEval task's test classes. The class counts as right only if they all pass."""
+
+from types import ModuleType
+
+import judging
+
+job = judging.take_json("job.json")
+module = ModuleType("sample")
+module.__file__ = "sample.py"
+judging.run_test_classes(module, [name.strip() for name in job["testClasses"]])
+judging.say(job["finishedLine"])
