@@ -11,6 +11,7 @@ import { durabilitySuites } from "./conformance/durability.ts";
 import { gitInstallSuite } from "./conformance/git-install.ts";
 import { packagesSuite } from "./conformance/packages.ts";
 import { promptsSuite } from "./conformance/prompts.ts";
+import { pythonPackageSuites } from "./conformance/python-packages.ts";
 import { responsivenessSuite } from "./conformance/responsiveness.ts";
 import { shellRandom } from "./conformance/shell-random.ts";
 import { stressSuites } from "./conformance/stress.ts";
@@ -24,6 +25,9 @@ const { values, positionals } = parseArgs({
     python: { type: "string" },
     packages: { type: "string" },
     registry: { type: "string" },
+    "python-packages": { type: "string", default: "../shared/python-packages" },
+    "numpy-tests": { type: "string", default: "../shared/numpy-tests" },
+    "numpy-files": { type: "string" },
   },
   allowPositionals: true,
 });
@@ -38,6 +42,11 @@ const suites = [
   determinismSuite,
   shellRandom,
   gitInstallSuite,
+  ...pythonPackageSuites({
+    wheels: values["python-packages"],
+    numpyTests: values["numpy-tests"],
+    only: values["numpy-files"],
+  }),
   packagesSuite(values.packages, values.registry),
 ];
 const unknown = positionals.find((name) => !suites.some((suite) => suite.name === name));
