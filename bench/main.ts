@@ -11,6 +11,7 @@ import { footprintBenchmarks } from "./footprint.ts";
 import { hostFunctionBenchmarks } from "./host-functions.ts";
 import { javascriptBenchmarks } from "./javascript.ts";
 import { pythonBenchmarks } from "./python.ts";
+import { closeWheelServer, pythonPackageBenchmarks } from "./python-packages.ts";
 import { scalingBenchmarks } from "./scaling.ts";
 import { shellBenchmarks } from "./shell.ts";
 import { storeBenchmarks } from "./store.ts";
@@ -19,6 +20,7 @@ import { wasiBenchmarks } from "./wasi.ts";
 const BENCHMARKS: readonly Benchmark[] = [
   ...javascriptBenchmarks,
   ...pythonBenchmarks,
+  ...pythonPackageBenchmarks,
   ...hostFunctionBenchmarks,
   ...shellBenchmarks,
   ...storeBenchmarks,
@@ -96,5 +98,5 @@ try {
     );
   }
 } finally {
-  await Promise.all([browser.close(), plain.close(), isolated.close()]);
+  await Promise.all([browser.close(), plain.close(), isolated.close(), closeWheelServer()]);
 }

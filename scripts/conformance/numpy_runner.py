@@ -1,5 +1,5 @@
 # pyright: reportMissingImports=false
-"""Runs one file of numpy's tests, here or in stock Pyodide, and prints each test's outcome as soon as it is known."""
+"""Runs some files of numpy's tests, here or in stock Pyodide, and prints each test's outcome as soon as it is known."""
 
 import importlib
 import json
@@ -34,7 +34,7 @@ class Reporter:
             print(f"\noutcome: {json.dumps([report.nodeid, report.outcome + reason])}", file=self._output, flush=True)
 
 
-def run_file(path: str, first: int) -> None:
+def run_files(paths: list[str], first: int) -> None:
     """Leaves out the tests before `first`, so that a run can go on after one that ended the interpreter."""
     # The wheel has no tests. They belong in a site-packages folder like it, and some import others as parts of numpy.
     os.mkdir("site-packages")
@@ -47,4 +47,5 @@ def run_file(path: str, first: int) -> None:
     # As `numpy.test()` chooses them.
     options = ["-m", "not slow", "--import-mode=importlib", "--capture=sys", "--tb=line", "--assert=plain"]
     plugins_off = [f"-pno:{name}" for name in ("cacheprovider", "faulthandler")]
-    pytest.main([path.replace("numpy/", "tests/", 1), "-qq", *options, *plugins_off], plugins=[Reporter(first)])
+    moved = [path.replace("numpy/", "tests/", 1) for path in paths]
+    pytest.main([*moved, "-qq", "--continue-on-collection-errors", *options, *plugins_off], plugins=[Reporter(first)])

@@ -10,6 +10,7 @@ const PROGRAMS = "scripts/conformance/python-packages.txt";
 const RUNNER = "scripts/conformance/numpy_runner.py";
 /** Of the tests that pass in stock Pyodide, this share must pass here. */
 const LEAST_SHARE = 0.99;
+const FILES_PER_RUN = 8;
 const LIMITS = { timeoutMs: 30 * 60_000, memoryBytes: 2 ** 31, maxOutputBytes: 2 ** 27 };
 const OPEN_TO_ALL = { "access-control-allow-origin": "*" };
 
@@ -74,10 +75,10 @@ async function scorePrograms(run: RunInPage, wheels: string): Promise<Score> {
 }
 
 /** By test, from the lines that the runner prints. A test that ends the interpreter has none. */
-async function outcomesOf(file: string, print: (code: string) => Promise<string>): Promise<Map<string, string>> {
+async function outcomesOf(files: string[], print: (code: string) => Promise<string>): Promise<Map<string, string>> {
   const outcomes = new Map<string, string>();
   for (let first = 0; Number.isInteger(first); ) {
-    const printed = await print(`${readFileSync(RUNNER, "utf8")}\nrun_file(${JSON.stringify(file)}, ${first})\n`);
+    const printed = await print(`${readFileSync(RUNNER, "utf8")}\nrun_files(${JSON.stringify(files)}, ${first})\n`);
     for (const [, json = ""] of printed.matchAll(/^outcome: (.*)$/gm))
       outcomes.set(...(JSON.parse(json) as [string, string]));
     first = Number([...printed.matchAll(/^next: (.*)$/gm)].at(-1)?.[1]);
@@ -91,11 +92,13 @@ async function scoreNumpy(run: RunInPage, wheels: string, folder: string, only: 
   );
   const failures: Miss[] = [];
   let passed = 0;
-  for (const file of files.sort()) {
-    const stock = await outcomesOf(file, (code) =>
+  files.sort();
+  for (let at = 0; at < files.length; at += FILES_PER_RUN) {
+    const batch = files.slice(at, at + FILES_PER_RUN);
+    const stock = await outcomesOf(batch, (code) =>
       printedByStockPyodide({ wheels, packages: ["sortedcontainers"], files: folder, code }),
     );
-    const ours = await outcomesOf(file, async (code) => (await run(code)).stdout);
+    const ours = await outcomesOf(batch, async (code) => (await run(code)).stdout);
     for (const [id, outcome] of stock) {
       if (outcome !== "passed") continue;
       if (ours.get(id) === "passed") passed++;

@@ -4,6 +4,8 @@ import { SandboxError } from "sandglass";
 export interface Flag {
   /** What its value is called in the help. A flag without one is a switch. */
   readonly value?: string;
+  /** For a value that may be left out: whether the next word is one. `--flag=VALUE` always gives one. */
+  readonly takes?: (word: string) => boolean;
   readonly short?: string;
   readonly repeats?: boolean;
   readonly help: string;
@@ -42,25 +44,29 @@ export class Call {
     this.signal = signal;
     const hint = `See sandglass ${name} --help.`;
     const options = Object.fromEntries(
-      Object.entries(flags).map(([flag, { value, short }]) => [
+      Object.entries(flags).map(([flag, { value, short, takes }]) => [
         flag,
-        { type: value ? ("string" as const) : ("boolean" as const), ...(short && { short }) },
+        { type: value && !takes ? ("string" as const) : ("boolean" as const), ...(short && { short }) },
       ]),
     );
     let into = this.operands;
+    let taken = -1;
     for (const token of parseArgs({ args, options, strict: false, tokens: true }).tokens) {
+      if (token.index === taken) continue;
       if (token.kind === "positional") into.push(token.value);
       else if (token.kind === "option-terminator") into = takesCommand ? this.words : into;
       else {
         const flag = Object.hasOwn(flags, token.name) ? flags[token.name] : undefined;
         const more = takesCommand ? ` A program's own flags go after --. ${hint}` : hint;
         if (!flag) throw badUsage(`${name} has no flag ${token.rawName}.`, more.trim());
+        const next = args[token.index + 1];
+        if (token.value === undefined && next !== undefined && !next.startsWith("-") && flag.takes?.(next)) taken = token.index + 1;
         const isMissing = token.value === undefined || (!token.inlineValue && token.value.startsWith("--"));
-        if (flag.value && isMissing) throw badUsage(`${token.rawName} needs a ${flag.value}.`, hint);
+        if (flag.value && !flag.takes && isMissing) throw badUsage(`${token.rawName} needs a ${flag.value}.`, hint);
         if (!flag.value && token.value !== undefined) throw badUsage(`${token.rawName} takes no value.`, hint);
         if (flag.value && !flag.repeats && this.has(token.name))
           throw badUsage(`${token.rawName} is given twice.`, hint);
-        this.#values.set(token.name, [...this.all(token.name), token.value ?? ""]);
+        this.#values.set(token.name, [...this.all(token.name), token.value ?? (taken > token.index ? (next as string) : "")]);
       }
     }
     const { length } = this.operands;

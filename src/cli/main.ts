@@ -4,13 +4,14 @@ import { version } from "../../package.json";
 import { badUsage, Call, type Command } from "./command.ts";
 import { evalCommand } from "./commands/eval.ts";
 import { mcpCommand } from "./commands/mcp.ts";
+import { packagesCommand } from "./commands/packages.ts";
 import { runCommands } from "./commands/run.ts";
 import { sandboxCommands } from "./commands/sandboxes.ts";
 import { snapshotCommands } from "./commands/snapshots.ts";
 import { helpFor, overview } from "./help.ts";
 import { print, toJson, warn } from "./print.ts";
 
-const COMMANDS: readonly Command[] = [...runCommands, evalCommand, mcpCommand, ...sandboxCommands, ...snapshotCommands];
+const COMMANDS: readonly Command[] = [...runCommands, evalCommand, mcpCommand, ...sandboxCommands, ...snapshotCommands, packagesCommand];
 const BAD_USAGE = 2;
 
 const args = process.argv.slice(2);

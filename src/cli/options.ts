@@ -13,6 +13,7 @@ import {
 } from "../protocol/limits.ts";
 import { badUsage, type Call, type Flags } from "./command.ts";
 import { readHostFile } from "./host-files.ts";
+import { PYTHON_PACKAGES_FLAG, packageRuntimesOf } from "./python-packages.ts";
 
 export const JSON_FLAG: Flags = { json: { help: "Print JSON" } };
 export const STORE_FLAG: Flags = {
@@ -41,6 +42,7 @@ export const POLICY_FLAGS: Flags = {
   env: { value: "NAME=VALUE", short: "e", repeats: true, help: "Set a variable" },
   secret: { value: "NAME", repeats: true, help: "Pass on a variable of yours, masked in output and logs" },
   clang: { help: "Add the C and C++ compilers (needs @yowasp/clang)" },
+  ...PYTHON_PACKAGES_FLAG,
 };
 export const DETERMINISTIC_FLAG: Flags = { deterministic: { help: "A virtual clock and seeded randomness" } };
 export const FROM_FLAG: Flags = {
@@ -92,6 +94,7 @@ function secretsOf(call: Call): Record<string, string> {
 export async function workspaceOf(call: Call, needsClang = false): Promise<Workspace & Pick<RunOptions, "env">> {
   const from = call.text("from");
   const allow = call.all("allow-host");
+  const compilers = needsClang || call.has("clang") ? [(await import("sandglass/clang")).clang()] : [];
   return {
     ...diskLimitsOf(call),
     store: storeOf(call),
@@ -101,6 +104,6 @@ export async function workspaceOf(call: Call, needsClang = false): Promise<Works
     env: pairsOf(call, "env"),
     secrets: secretsOf(call),
     labels: pairsOf(call, "label"),
-    runtimes: needsClang || call.has("clang") ? [(await import("sandglass/clang")).clang()] : [],
+    runtimes: [...compilers, ...(await packageRuntimesOf(call))],
   };
 }

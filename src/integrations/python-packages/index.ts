@@ -4,6 +4,7 @@ import { PYTHON_PACKAGES } from "../../protocol/python-packages.ts";
 import type { Runtime } from "../../sandbox/api/types.ts";
 import { checkOptions, invalid } from "../../sandbox/options/arguments.ts";
 import { createRuntime } from "../../sandbox/run/runtimes.ts";
+import { folderOf } from "./download.ts";
 import { withDependencies } from "./lock.ts";
 import { type PackageProgress, PackageSource } from "./source.ts";
 
@@ -27,11 +28,18 @@ const TYPICAL_BYTES = 2 ** 20;
 /** One for each folder, so that all runtimes for it share their downloads. */
 const sources = new Map<string, PackageSource>();
 
-function sourceAt(url: unknown): PackageSource {
+function checkNames(what: string, names: unknown): string[] {
+  if (Array.isArray(names) && names.every((name) => typeof name === "string")) return [...names];
+  throw invalid(what, "an array of names", names);
+}
+
+function sourceAt(url: unknown, onProgress: PythonPackagesOptions["onProgress"]): PackageSource {
+  if (onProgress !== undefined && typeof onProgress !== "function") throw invalid("onProgress", "a function", onProgress);
   const folder =
     url === undefined ? undefined : folderAt(url, "pythonPackages", "Pass the folder that holds pyodide-lock.json.");
   const source = sources.get(folder?.href ?? "") ?? new PackageSource(folder);
   sources.set(folder?.href ?? "", source);
+  if (onProgress) source.watchers.add(onProgress);
   return source;
 }
 
@@ -75,14 +83,8 @@ function moduleFor(name: string, imports: readonly string[]): string | undefined
  */
 export function pythonPackages(options: PythonPackagesOptions = {}): Runtime {
   const { url, preload = [], onProgress } = checkOptions("pythonPackages", options, ["url", "preload", "onProgress"]);
-  if (!Array.isArray(preload) || preload.some((name) => typeof name !== "string")) {
-    throw invalid("The preload of pythonPackages()", "an array of names", preload);
-  }
-  if (onProgress !== undefined && typeof onProgress !== "function")
-    throw invalid("onProgress", "a function", onProgress);
-  const source = sourceAt(url);
-  const names: readonly string[] = [...preload];
-  if (onProgress) source.watchers.add(onProgress);
+  const names = checkNames("The preload of pythonPackages()", preload);
+  const source = sourceAt(url, onProgress);
 
   async function prepare(report: (loadedBytes: number, totalBytes: number) => void): Promise<void> {
     const [lock, packages] = await Promise.all([source.lock(), source.resolve(names)]);
@@ -101,4 +103,16 @@ export function pythonPackages(options: PythonPackagesOptions = {}): Runtime {
     download: names.length > 0 ? prepare : undefined,
   });
   return runtime;
+}
+
+export interface DownloadOptions extends Omit<PythonPackagesOptions, "preload"> {
+  /** The text of a `pyodide-lock.json` whose packages the new one is to list too. */
+  addTo?: string;
+}
+
+/** The files, by name, of a folder for `pythonPackages({ url })`: these packages, all that they need, and the lock file. */
+export async function downloadPackages(names: readonly string[], options: DownloadOptions = {}): Promise<Record<string, Uint8Array>> {
+  const { url, onProgress, addTo } = checkOptions("downloadPackages", options, ["url", "onProgress", "addTo"]);
+  if (addTo !== undefined && typeof addTo !== "string") throw invalid("addTo", "a string", addTo);
+  return folderOf(sourceAt(url, onProgress), checkNames("names", names), addTo);
 }

@@ -50,10 +50,11 @@ export function codeExecuteTool(options: CodeToolOptions = {}): Tool<CodeOutput>
   const workspace = Object.fromEntries(entries.filter(([name]) => !(name in runOptions)));
   if (!(maxMs > 0)) throw invalid("timeoutMs", "a number above 0");
   const hosts = typeof options.network === "object" && options.network.allow.join(", ");
+  const hasPackages = Array.isArray(options.runtimes) && options.runtimes.some((runtime) => runtime?.name === "python-packages");
   const description = [
     "Runs a program in a fresh sandbox, and returns its output, its exit code and the files that it wrote in /workspace.",
     "Nothing carries over between calls, so print what you need.",
-    "Python has its standard library, node has Node's built-in modules, and bash has the usual utilities.",
+    `Python has its standard library${hasPackages ? " and packages such as numpy, pandas and matplotlib, which need no install" : ""}, node has Node's built-in modules, and bash has the usual utilities.`,
     hosts ? `The network reaches only ${hosts}.` : "There is no network.",
   ];
   return defineTool(

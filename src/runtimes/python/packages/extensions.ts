@@ -60,8 +60,12 @@ export class Extensions {
     const driver = this.#driver;
     if (!driver.growHeap(Address.heapBase + heap.length)) throw this.#process.outOfMemory();
     yield* this.#mount(yield* this.#distribution(), packages);
-    if (links) yield* (yield* this.#startLoader()).replay(links);
-    driver.replaceMemory(data, heap);
+    const loader = links && (yield* this.#startLoader());
+    function* copy(): Task<void> {
+      if (links) yield* loader?.replay(links) ?? [];
+      driver.replaceMemory(data, heap);
+    }
+    yield* this.#process.load(copy());
   }
 
   /** The process as it is now. It must have left the engine. */

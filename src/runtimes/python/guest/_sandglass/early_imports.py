@@ -27,6 +27,7 @@ _DISTURBING = (
     "settrace",
     "setprofile",
 )
+_TEST_RUNNERS = ("pytest", "unittest")
 _IGNORE_WARNINGS = ("ignore", None, Warning, None, 0)
 
 
@@ -82,7 +83,7 @@ class _Search:
         self._is_disturbed = False
 
     def read_source(self, source: str, package: str = "", is_main: bool = True) -> None:
-        if "import" in source:
+        if any(word in source for word in ("import", "exec(")):
             self._read_block(_parse(source), source, source.split("\n"), package, is_main)
 
     def _read_block(self, block: list[_ast.stmt], source: str, lines: list[str], package: str, is_main: bool) -> None:
@@ -112,6 +113,15 @@ class _Search:
                 self._read_block(statement.body, source, lines, package, is_main)
             else:
                 self._is_disturbed = any(word in text for word in _DISTURBING)
+                if isinstance(statement, _ast.Expr | _ast.Assign) and ("exec(" in text or "run_path(" in text):
+                    self.read_files(text.replace("'", '"').split('"')[1::2])
+
+    def read_files(self, words: list[str]) -> None:
+        """Those of the words that name Python files."""
+        for path in words:
+            if path.endswith(".py") and path not in self._files and len(self._files) < _MAX_FILES:
+                self._files.add(path)
+                self.read_source(_read(path), is_main=False)
 
     def note(self, module: str) -> bool:
         """True if the module may be a package's."""
@@ -171,6 +181,16 @@ def _folders_on_path() -> list[str]:
     return [folder for folder in sys.path if not folder.startswith(_LIBRARY)]
 
 
+def _test_files(arguments: list[str]) -> list[str]:
+    """What a test runner is likely to import: the files and modules that it is given, or else those that it finds."""
+    words = [word.partition("::")[0] for word in arguments if not word.startswith("-")]
+    stems = [word.replace(".", "/") for word in words]
+    named = [path for path in (*words, *(f"{stem}.py" for stem in stems)) if os.path.isfile(path)]
+    folders = [word for word in words if os.path.isdir(word)] or [".", "tests"]
+    found = [f"{folder}/{name}" for folder in folders for name in sorted(_names_in(folder)) if name.startswith("test")]
+    return [f"{folder}/conftest.py" for folder in folders] + (named or found)
+
+
 def restart_for_command(command: CommandLine, adds_own_folder: bool, site_folders: list[str]) -> None:
     """Before the folders of site-packages are on `sys.path`."""
     first = command.argv[0]
@@ -183,9 +203,11 @@ def restart_for_command(command: CommandLine, adds_own_folder: bool, site_folder
     elif first == "-c":
         search.read_source(command.target)
     else:
-        # Its parents are imported. The module itself is run, and must not be.
+        # Importing a package is the first step to running it, or a module of it.
         parent = command.target.rpartition(".")[0]
         search.note(parent or command.target)
+    if (os.path.basename(first) if command.target is None else command.target) in _TEST_RUNNERS:
+        search.read_files(_test_files(command.argv[1:]))
     search.restart()
 
 

@@ -152,7 +152,7 @@ def _start_cell(max_steps: int, name: str, arguments: str, count: str, *rest: st
     if is_first and count == "0" and internals.words[Address.packages // 4] == Packages.mayRestart:
         from .early_imports import restart_for_cell
 
-        restart_for_cell(source)
+        restart_for_cell("\0".join(rest))
     # What an earlier cell read ahead is not this one's input.
     if sys.stdin is sys.__stdin__:
         open_stream(0, "stdin", os.environ.get("PYTHONIOENCODING", ""))
