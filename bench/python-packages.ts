@@ -16,12 +16,24 @@ frame = pd.DataFrame({"key": rng.integers(0, 1000, 1_000_000), "value": rng.rand
 /** What sets each up, and the expression that is timed. */
 const KERNELS: Readonly<Record<string, [setUp: string, work: string]>> = {
   "numpy, matrix product": [`${NUMPY}\na = rng.random((500, 500))`, "(a @ a).sum()"],
-  "numpy, arithmetic": [`${NUMPY}\na = rng.random(1_000_000)`, "sum((np.sqrt(a * a + 1) - np.exp(-a)).sum() for _ in range(12))"],
+  "numpy, arithmetic": [
+    `${NUMPY}\na = rng.random(1_000_000)`,
+    "sum((np.sqrt(a * a + 1) - np.exp(-a)).sum() for _ in range(12))",
+  ],
   "numpy, sort": [`${NUMPY}\na = rng.random(2_000_000)`, "np.sort(a)[1000]"],
-  "numpy, solve and FFT": [`${NUMPY}\na = rng.random((600, 600))`, "np.linalg.solve(a, a).trace() + abs(np.fft.fft2(a)).max()"],
-  "pandas, groupby": [PANDAS, 'sum(frame.groupby("key").value.agg(["mean", "std", "max"]).sum().sum() for _ in range(4))'],
+  "numpy, solve and FFT": [
+    `${NUMPY}\na = rng.random((600, 600))`,
+    "np.linalg.solve(a, a).trace() + abs(np.fft.fft2(a)).max()",
+  ],
+  "pandas, groupby": [
+    PANDAS,
+    'sum(frame.groupby("key").value.agg(["mean", "std", "max"]).sum().sum() for _ in range(4))',
+  ],
   "pandas, merge and sort": [PANDAS, 'frame.merge(frame[:1000], on="key").sort_values("value_x").value_y.iloc[5]'],
-  "pandas, CSV": [`${PANDAS}\nimport io\ntext = frame[:100_000].to_csv()`, "sum(pd.read_csv(io.StringIO(text)).value.sum() for _ in range(5))"],
+  "pandas, CSV": [
+    `${PANDAS}\nimport io\ntext = frame[:100_000].to_csv()`,
+    "sum(pd.read_csv(io.StringIO(text)).value.sum() for _ in range(5))",
+  ],
 };
 
 const server = existsSync(WHEELS) ? await serve(WHEELS, {}, { "access-control-allow-origin": "*" }) : undefined;

@@ -60,13 +60,17 @@ export class Call {
         const more = takesCommand ? ` A program's own flags go after --. ${hint}` : hint;
         if (!flag) throw badUsage(`${name} has no flag ${token.rawName}.`, more.trim());
         const next = args[token.index + 1];
-        if (token.value === undefined && next !== undefined && !next.startsWith("-") && flag.takes?.(next)) taken = token.index + 1;
+        if (token.value === undefined && next !== undefined && !next.startsWith("-") && flag.takes?.(next))
+          taken = token.index + 1;
         const isMissing = token.value === undefined || (!token.inlineValue && token.value.startsWith("--"));
         if (flag.value && !flag.takes && isMissing) throw badUsage(`${token.rawName} needs a ${flag.value}.`, hint);
         if (!flag.value && token.value !== undefined) throw badUsage(`${token.rawName} takes no value.`, hint);
         if (flag.value && !flag.repeats && this.has(token.name))
           throw badUsage(`${token.rawName} is given twice.`, hint);
-        this.#values.set(token.name, [...this.all(token.name), token.value ?? (taken > token.index ? (next as string) : "")]);
+        this.#values.set(token.name, [
+          ...this.all(token.name),
+          token.value ?? (taken > token.index ? (next as string) : ""),
+        ]);
       }
     }
     const { length } = this.operands;

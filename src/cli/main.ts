@@ -11,7 +11,14 @@ import { snapshotCommands } from "./commands/snapshots.ts";
 import { helpFor, overview } from "./help.ts";
 import { print, toJson, warn } from "./print.ts";
 
-const COMMANDS: readonly Command[] = [...runCommands, evalCommand, mcpCommand, ...sandboxCommands, ...snapshotCommands, packagesCommand];
+const COMMANDS: readonly Command[] = [
+  ...runCommands,
+  evalCommand,
+  mcpCommand,
+  ...sandboxCommands,
+  ...snapshotCommands,
+  packagesCommand,
+];
 const BAD_USAGE = 2;
 
 const args = process.argv.slice(2);

@@ -5,10 +5,17 @@ import type { Call, Flags } from "./command.ts";
 
 /** The word after the flag may as well be a file to run, or a sandbox's name. */
 const isPlace = (word: string): boolean =>
-  /^(file|https?):/.test(word) || word.endsWith("/") || existsSync(`${word}/pyodide-lock.json`) || (word.includes("/") && !existsSync(word));
+  /^(file|https?):/.test(word) ||
+  word.endsWith("/") ||
+  existsSync(`${word}/pyodide-lock.json`) ||
+  (word.includes("/") && !existsSync(word));
 
 export const PYTHON_PACKAGES_FLAG: Flags = {
-  "python-packages": { value: "[URL|FOLDER]", takes: isPlace, help: "Let Python import numpy, pandas and the rest of Pyodide's packages" },
+  "python-packages": {
+    value: "[URL|FOLDER]",
+    takes: isPlace,
+    help: "Let Python import numpy, pandas and the rest of Pyodide's packages",
+  },
 };
 
 /** One line that is written over, and only on a terminal. */

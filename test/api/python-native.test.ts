@@ -7,7 +7,8 @@ import { counterModule, sideModule } from "../support/side-modules.ts";
 const runPy = (code, files, options) => run({ language: "python", code }, { files, ...options });
 const lastLine = ({ stderr }) => stderr.trimEnd().split("\n").at(-1);
 const OPEN = 'import ctypes\nlib = ctypes.CDLL("./lib.so")\n';
-const withLib = (code, fields, description, options) => runPy(OPEN + code, { "lib.so": sideModule(fields, description) }, options);
+const withLib = (code, fields, description, options) =>
+  runPy(OPEN + code, { "lib.so": sideModule(fields, description) }, options);
 
 describe("an extension module", () => {
   const files = { "counter.so": counterModule("counter") };
@@ -29,7 +30,10 @@ describe("an extension module", () => {
   });
 
   test("leaves no function pointer for the next run", async () => {
-    const first = await withLib("print(ctypes.cast(lib.f, ctypes.c_void_p).value, lib.f())", '(func (export "f") (result i32) (i32.const 7))');
+    const first = await withLib(
+      "print(ctypes.cast(lib.f, ctypes.c_void_p).value, lib.f())",
+      '(func (export "f") (result i32) (i32.const 7))',
+    );
     const [slot, value] = first.stdout.split(" ");
     expect(value).toBe("7\n");
     const next = await runPy(`import ctypes; print(ctypes.CFUNCTYPE(ctypes.c_int)(${slot})())`);
@@ -70,10 +74,26 @@ describe("linking", () => {
 
   test.each([
     ["a needed library", user(), /libinner.so: cannot open shared object file/],
-    ["a function", sideModule("", { imports: '(import "env" "emscripten_run_script" (func))' }), /undefined symbol: emscripten_run_script$/],
-    ["a variable", sideModule("", { imports: '(import "GOT.mem" "100%s" (global (mut i32)))' }), /undefined symbol: 100%s$/],
-    ["the fuel counter", sideModule("", { imports: '(import "sandglass" "fuel" (global (mut i32)))' }), /undefined symbol: sandglass.fuel$/],
-    ["a call of the host", sideModule("", { imports: '(import "host" "resume" (func (result i32)))' }), /undefined symbol: host.resume$/],
+    [
+      "a function",
+      sideModule("", { imports: '(import "env" "emscripten_run_script" (func))' }),
+      /undefined symbol: emscripten_run_script$/,
+    ],
+    [
+      "a variable",
+      sideModule("", { imports: '(import "GOT.mem" "100%s" (global (mut i32)))' }),
+      /undefined symbol: 100%s$/,
+    ],
+    [
+      "the fuel counter",
+      sideModule("", { imports: '(import "sandglass" "fuel" (global (mut i32)))' }),
+      /undefined symbol: sandglass.fuel$/,
+    ],
+    [
+      "a call of the host",
+      sideModule("", { imports: '(import "host" "resume" (func (result i32)))' }),
+      /undefined symbol: host.resume$/,
+    ],
     ["a table of its own", sideModule("(table 1 funcref)"), /a table or an exception tag of its own/],
     ["the rest of its file", sideModule("(func (nop))").slice(0, -2), /ends too soon/],
     ["the right processor", new TextEncoder().encode("\x7fELF\x02\x01\x01\0"), /it is not WebAssembly/],
@@ -119,14 +139,23 @@ describe("native code is held to the limits", () => {
   };
 
   test.each(Object.entries(runaways))("%s runs out of fuel", async (_name, fields) => {
-    expect(await withLib("lib.f()", fields, {}, { fuel: 2e8 })).toMatchObject({ stoppedBy: "fuel", fuelUsed: 2e8, output: "" });
+    expect(await withLib("lib.f()", fields, {}, { fuel: 2e8 })).toMatchObject({
+      stoppedBy: "fuel",
+      fuelUsed: 2e8,
+      output: "",
+    });
   });
 
   test("a handler does not run after a stop, or an exit", async () => {
-    const imports = '(import "env" "exit" (func $exit (param i32))) (import "env" "write" (func $write (param i32 i32 i32) (result i32)))';
-    const guarded = (call) => `(try (do ${call}) (catch_all (drop (call $write (i32.const 1) (global.get $data) (i32.const 1)))))`;
+    const imports =
+      '(import "env" "exit" (func $exit (param i32))) (import "env" "write" (func $write (param i32 i32 i32) (result i32)))';
+    const guarded = (call) =>
+      `(try (do ${call}) (catch_all (drop (call $write (i32.const 1) (global.get $data) (i32.const 1)))))`;
     const fields = `${SPIN} (func (export "spin") ${guarded("(call $spin)")}) (func (export "leave") ${guarded("(call $exit (i32.const 3))")})`;
-    expect(await withLib("lib.spin()", fields, { imports }, { timeoutMs: 500 })).toMatchObject({ stoppedBy: "timeout", output: "" });
+    expect(await withLib("lib.spin()", fields, { imports }, { timeoutMs: 500 })).toMatchObject({
+      stoppedBy: "timeout",
+      output: "",
+    });
     expect(await withLib("lib.leave()", fields, { imports })).toMatchObject({ exitCode: 3, output: "" });
   });
 
@@ -151,23 +180,29 @@ namespace std {
 }
 static jmp_buf back;
 static int undone;
+void *volatile kept;
 struct Guard { ~Guard() { undone++; } };
 struct Own { int value; };
 __attribute__((noinline)) static void fail(int value) { Guard guard; throw Own{value}; }
 __attribute__((noinline)) static void jump(int value) { longjmp(back, value); }
 extern "C" int own(int value) { try { fail(value); } catch (Own &error) { return error.value * 10 + undone; } return 0; }
-extern "C" const char *library() { try { std::operator_new(2000000000); } catch (std::exception &error) { return error.what(); } return ""; }
+extern "C" const char *library() { try { kept = std::operator_new(2000000000); } catch (std::exception &error) { return error.what(); } return ""; }
 extern "C" int jumps(int value) { int given = setjmp(back); if (!given) jump(value); return given; }
 extern "C" void asserts() { __assert_fail("n > 0", "a.c", 7, "f"); }`;
 
 // As in clang.test.ts, the other two hosts between them cover JSPI and its absence.
-test.runIf(capabilities.has("deep-stack"))("C++ exceptions and longjmp work, with the engine's C++ library", async () => {
-  const check = `${OPEN}lib.library.restype = ctypes.c_char_p\nprint(lib.own(4), lib.library(), lib.jumps(9))\nlib.asserts()`;
-  const flags = "-m32 -O1 -fPIC -fvisibility=default -shared -nostdlib -Wl,--no-entry,--experimental-pic,--unresolved-symbols=import-dynamic";
-  const options = { runtimes: [clang()], files: { "lib.cpp": CPP, "check.py": check }, timeoutMs: 120_000 };
-  expect(await run(`c++ ${flags} lib.cpp -o lib.so && python3 check.py`, options)).toMatchObject({
-    stdout: "41 b'std::bad_alloc' 9\n",
-    stderr: "a.c:7: f: Assertion `n > 0' failed.\n",
-    exitCode: 134,
-  });
-}, 120_000);
+test.runIf(capabilities.has("deep-stack"))(
+  "C++ exceptions and longjmp work, with the engine's C++ library",
+  async () => {
+    const check = `${OPEN}lib.library.restype = ctypes.c_char_p\nprint(lib.own(4), lib.library(), lib.jumps(9))\nlib.asserts()`;
+    const flags =
+      "-m32 -O1 -fPIC -fvisibility=default -shared -nostdlib -Wl,--no-entry,--experimental-pic,--unresolved-symbols=import-dynamic";
+    const options = { runtimes: [clang()], files: { "lib.cpp": CPP, "check.py": check }, timeoutMs: 120_000 };
+    expect(await run(`c++ ${flags} lib.cpp -o lib.so && python3 check.py`, options)).toMatchObject({
+      stdout: "41 b'std::bad_alloc' 9\n",
+      stderr: "a.c:7: f: Assertion `n > 0' failed.\n",
+      exitCode: 134,
+    });
+  },
+  120_000,
+);

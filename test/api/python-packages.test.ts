@@ -28,7 +28,11 @@ def later():
     },
   },
   base: { files: { "base.py": `${STAMP}origin = "package"` } },
-  libshared: { install_dir: "dynlib", imports: [], files: { "libshared.so": sideModule('(func (export "f") (result i32) (i32.const 7))') } },
+  libshared: {
+    install_dir: "dynlib",
+    imports: [],
+    files: { "libshared.so": sideModule('(func (export "f") (result i32) (i32.const 7))') },
+  },
   extra: { files: { "extra.py": STAMP } },
   noisy: { files: { "noisy.py": 'print("loading")' } },
   secretive: { files: { "secretive.py": "import os\nkey = os.urandom(8).hex()" } },
@@ -66,7 +70,8 @@ describe("a package", () => {
   });
 
   test("is fetched in the middle of a run, with what it needs and not what it only tries", async () => {
-    const code = 'import importlib\nprint(0)\nfast = importlib.import_module("fast")\nprint(fast.count(), fast.shared.f(), fast.extra)';
+    const code =
+      'import importlib\nprint(0)\nfast = importlib.import_module("fast")\nprint(fast.count(), fast.shared.f(), fast.extra)';
     expect(await runPy(code)).toMatchObject({ output: "0\n1 7 None\n", artifacts: {} });
     expect(requests.toSorted()).toEqual(["base", "fast", "libshared", "pyodide"]);
     const { length } = folder.get("fast-1.2-py3-none-any.whl");
@@ -76,7 +81,9 @@ describe("a package", () => {
 
   test("comes from the cache for another page", async () => {
     requests.length = 0;
-    expect(await printedBy("import base; print(base.origin)", { runtimes: [pythonPackages({ url: `${HOST}/b` })] })).toBe("package\n");
+    expect(
+      await printedBy("import base; print(base.origin)", { runtimes: [pythonPackages({ url: `${HOST}/b` })] }),
+    ).toBe("package\n");
     expect(requests).toEqual(["pyodide"]);
   });
 
@@ -84,7 +91,7 @@ describe("a package", () => {
     const box = await createSandbox({ runtimes });
     const cells = await box.interpreter("python");
     expect((await cells.run("import fast\nfast.count()")).value).toBe("1");
-    expect((await cells.run("import noisy\nfast.count()"))).toMatchObject({ value: "2", output: "loading\n" });
+    expect(await cells.run("import noisy\nfast.count()")).toMatchObject({ value: "2", output: "loading\n" });
     const child = `import subprocess; subprocess.run(["python3", "-c", "import extra, fast; print(fast.tally())"])`;
     expect((await box.run({ language: "python", code: child })).output).toBe("101\n");
     await box.destroy();
@@ -93,28 +100,44 @@ describe("a package", () => {
 
   test("is read-only, and seen only by the process that imported it", async () => {
     expect(await printedBy("import base; open(base.__file__, 'w')")).toContain("Read-only file system");
-    expect(await printedBy("import os; print(os.path.exists('/usr/lib/python3.14/site-packages/base.py'))")).toBe("False\n");
+    expect(await printedBy("import os; print(os.path.exists('/usr/lib/python3.14/site-packages/base.py'))")).toBe(
+      "False\n",
+    );
   });
 
   test("that cannot be had is an ImportError that names it, and is tried again", async () => {
-    expect(await printedBy("import damaged")).toMatch(/ImportError: damaged is not available.* its SHA-256 is not the one/);
+    expect(await printedBy("import damaged")).toMatch(
+      /ImportError: damaged is not available.* its SHA-256 is not the one/,
+    );
     expect(await printedBy("import flaky")).toMatch(/ImportError: .*the Python package flaky from https:\S+: HTTP 404/);
     withheld.clear();
     expect(await runPy("import flaky")).toMatchObject({ exitCode: 0, output: "" });
     expect(await printedBy("import absent")).toMatch(/ModuleNotFoundError.*\nabsent .* not among the packages/);
     const nowhere = [pythonPackages({ url: `${HOST}/empty` })];
-    expect(await printedBy("import fast", { runtimes: nowhere })).toMatch(/ImportError: fast .*pyodide-lock.json: HTTP 404/);
-    expect(await printedBy("import numpy", { runtimes: [] })).toMatch(/ModuleNotFoundError.*\n.*runtimes: \[pythonPackages\(\)\]/);
+    expect(await printedBy("import fast", { runtimes: nowhere })).toMatch(
+      /ImportError: fast .*pyodide-lock.json: HTTP 404/,
+    );
+    expect(await printedBy("import numpy", { runtimes: [] })).toMatch(
+      /ModuleNotFoundError.*\n.*runtimes: \[pythonPackages\(\)\]/,
+    );
   });
 });
 
 describe("an image", () => {
-  const STATE = "print(fast.count(), fast.tally(), fast.shared.f(), fast.double(4), fast.mode, fast.settings, fast.base.origin)";
+  const STATE =
+    "print(fast.count(), fast.tally(), fast.shared.f(), fast.double(4), fast.mode, fast.settings, fast.base.origin)";
 
   test("spares a run the import, and gives each the same start", async () => {
     const importing = await runPy(`fast = __import__("fast")\n${STATE}`);
-    for (const code of ["import fast", "try:\n import fast\nfinally: pass", "from helper import fast", "exec(open('helper.py').read())"]) {
-      const result = await runPy(`${code}\n${STATE}\nfast.base.origin = "changed"`, { files: { "helper.py": "import fast" } });
+    for (const code of [
+      "import fast",
+      "try:\n import fast\nfinally: pass",
+      "from helper import fast",
+      "exec(open('helper.py').read())",
+    ]) {
+      const result = await runPy(`${code}\n${STATE}\nfast.base.origin = "changed"`, {
+        files: { "helper.py": "import fast" },
+      });
       expect(result.output).toBe("1 101 7 8 None None package\n");
       expect(result.fuelUsed).toBeLessThan(importing.fuelUsed / 4);
     }
@@ -125,7 +148,11 @@ describe("an image", () => {
     const twice = `python3 -c 'import fast; print(fast.generator.random(), id([]))' | python3 -c 'print(__import__("fast").count(), input())'`;
     const [first, second] = [await run(twice, options), await run(twice, options)];
     expect(first.output).toMatch(/^1 0\.\d+ \d+\n$/);
-    expect(second).toMatchObject({ output: first.output, fuelUsed: first.fuelUsed, peakMemoryBytes: first.peakMemoryBytes });
+    expect(second).toMatchObject({
+      output: first.output,
+      fuelUsed: first.fuelUsed,
+      peakMemoryBytes: first.peakMemoryBytes,
+    });
   });
 
   test.each([
@@ -133,16 +160,24 @@ describe("an image", () => {
     ["a variable that the program sets", "import os; os.environ['FAST_MODE'] = 'y'", {}, "y None package"],
     ["a file of settings", "", { files: { "fast.ini": "z" } }, "None z package"],
     ["a module of the program's", "", { files: { "base.py": "origin = 'own'" } }, "None None own"],
-    ["an installed module", "", { files: { "/usr/local/lib/python3.14/site-packages/base.py": "origin = 'pip'" } }, "None None pip"],
+    [
+      "an installed module",
+      "",
+      { files: { "/usr/local/lib/python3.14/site-packages/base.py": "origin = 'pip'" } },
+      "None None pip",
+    ],
   ])("is not used where the import would see %s", async (_what, before, options, expected) => {
     expect(await printedBy(`${before}\nimport fast\n${STATE}`, options)).toBe(`1 101 7 8 ${expected}\n`);
   });
 
   test("shares no random state, output or year between runs", async () => {
-    const code = "import fast, noisy, random, secretive; print(fast.generator.random(), random.random(), secretive.key)";
+    const code =
+      "import fast, noisy, random, secretive; print(fast.generator.random(), random.random(), secretive.key)";
     const [first, second] = [(await printedBy(code)).split(/\s/), (await printedBy(code)).split(/\s/)];
     expect(first.filter((word, at) => word && word === second[at])).toEqual(["loading"]);
-    expect(await printedBy("import fast; print(fast.year)", { deterministic: { now: Date.UTC(2040, 5) } })).toBe("2040\n");
+    expect(await printedBy("import fast; print(fast.year)", { deterministic: { now: Date.UTC(2040, 5) } })).toBe(
+      "2040\n",
+    );
   });
 
   test("that is being made holds up neither a stop nor the next run", async () => {
@@ -151,22 +186,35 @@ describe("an image", () => {
   });
 
   test("counts toward the memory limit", async () => {
-    expect(await runPy("import fast; bytearray(24 << 20)", { memoryBytes: 32 * 2 ** 20 })).toMatchObject({ stoppedBy: "memory" });
+    expect(await runPy("import fast; bytearray(24 << 20)", { memoryBytes: 32 * 2 ** 20 })).toMatchObject({
+      stoppedBy: "memory",
+    });
   });
 });
 
 test("preload fetches and prepares packages, and refuses a name that there is not", async () => {
   const seen = [];
-  await preload(["python", pythonPackages({ url: `${HOST}/a`, preload: ["Ahead"] })], (...figures) => seen.push(figures));
+  await preload(["python", pythonPackages({ url: `${HOST}/a`, preload: ["Ahead"] })], (...figures) =>
+    seen.push(figures),
+  );
   expect(requests).toContain("ahead");
   expect(seen.at(-1)[0]).toBe(seen.at(-1)[1]);
-  await expect(preload([pythonPackages({ url: `${HOST}/a`, preload: ["absent"] })])).rejects.toMatchObject({ code: "not_found" });
+  await expect(preload([pythonPackages({ url: `${HOST}/a`, preload: ["absent"] })])).rejects.toMatchObject({
+    code: "not_found",
+  });
   expect(() => pythonPackages({ preload: "numpy" })).toThrow("must be an array of names");
 });
 
 test("downloadPackages gives a folder with what a package needs, and no more", async () => {
   const files = await downloadPackages(["ahead"], { url: `${HOST}/a` });
   expect(Object.keys(files)).toEqual(["ahead-1.2-py3-none-any.whl", "base-1.2-py3-none-any.whl", "pyodide-lock.json"]);
-  const more = await downloadPackages(["extra"], { url: `${HOST}/a`, addTo: new TextDecoder().decode(files["pyodide-lock.json"]) });
-  expect(Object.keys(JSON.parse(new TextDecoder().decode(more["pyodide-lock.json"])).packages)).toEqual(["ahead", "base", "extra"]);
+  const more = await downloadPackages(["extra"], {
+    url: `${HOST}/a`,
+    addTo: new TextDecoder().decode(files["pyodide-lock.json"]),
+  });
+  expect(Object.keys(JSON.parse(new TextDecoder().decode(more["pyodide-lock.json"])).packages)).toEqual([
+    "ahead",
+    "base",
+    "extra",
+  ]);
 });

@@ -5,7 +5,10 @@ import { assemble } from "../wasi/assemble.ts";
 const names = (list) => list.reduce((writer, name) => writer.name(name), new Writer().unsigned(list.length)).view();
 
 /** A shared library as Emscripten would link it, of these imports and definitions. */
-export function sideModule(fields, { imports = "", memory = 1024, slots = 8, needs = [], searchPath = [], weak = [] } = {}) {
+export function sideModule(
+  fields,
+  { imports = "", memory = 1024, slots = 8, needs = [], searchPath = [], weak = [] } = {},
+) {
   const module = assemble(`(module
     (import "env" "memory" (memory 1))
     (import "env" "__indirect_function_table" (table $table 0 funcref))
@@ -17,7 +20,13 @@ export function sideModule(fields, { imports = "", memory = 1024, slots = 8, nee
   const dylink = new Writer().name("dylink.0");
   dylink.byte(1).sized(new Writer().unsigned(memory).unsigned(4).unsigned(slots).unsigned(0).view());
   dylink.byte(2).sized(names(needs)).byte(4).sized(weakImports.view()).byte(5).sized(names(searchPath));
-  return new Writer().bytes(module.subarray(0, 8)).byte(0).sized(dylink.view()).bytes(module.subarray(8)).view().slice();
+  return new Writer()
+    .bytes(module.subarray(0, 8))
+    .byte(0)
+    .sized(dylink.view())
+    .bytes(module.subarray(8))
+    .view()
+    .slice();
 }
 
 /**
@@ -28,7 +37,9 @@ export function counterModule(name) {
   const at = (offset) => `(i32.add (global.get $data) (i32.const ${offset}))`;
   const store = (offset, value) => `(i32.store ${at(offset)} ${value})`;
   const method = (offset, text, slot) =>
-    store(offset, at(text)) + store(offset + 4, `(i32.add (global.get $slots) (i32.const ${slot}))`) + store(offset + 8, "(i32.const 4)");
+    store(offset, at(text)) +
+    store(offset + 4, `(i32.add (global.get $slots) (i32.const ${slot}))`) +
+    store(offset + 8, "(i32.const 4)");
   return sideModule(
     `(global $tally (mut i32) (i32.const 0))
      (data (global.get $data) "count\\00tally\\00${name}\\00")

@@ -12,15 +12,23 @@ function readEarlier(text: string, abi: string | undefined): Lock {
   try {
     return readLock(text, abi);
   } catch (cause) {
-    throw new SandboxError("invalid_argument", `The ${LOCK_FILE} to add to cannot be used: ${(cause as Error).message}.`, {
-      hint: "Choose an empty folder.",
-      cause,
-    });
+    throw new SandboxError(
+      "invalid_argument",
+      `The ${LOCK_FILE} to add to cannot be used: ${(cause as Error).message}.`,
+      {
+        hint: "Choose an empty folder.",
+        cause,
+      },
+    );
   }
 }
 
 /** The files of a folder that holds these packages and all that they need. */
-export async function folderOf(source: PackageSource, names: readonly string[], addTo: string | undefined): Promise<Record<string, Uint8Array>> {
+export async function folderOf(
+  source: PackageSource,
+  names: readonly string[],
+  addTo: string | undefined,
+): Promise<Record<string, Uint8Array>> {
   const lock = await source.lock();
   const packages = new Map(addTo === undefined ? [] : readEarlier(addTo, lock.info.abi_version).packages);
   const wanted = withDependencies(lock, await source.resolve(names));

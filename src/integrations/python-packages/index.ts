@@ -34,7 +34,8 @@ function checkNames(what: string, names: unknown): string[] {
 }
 
 function sourceAt(url: unknown, onProgress: PythonPackagesOptions["onProgress"]): PackageSource {
-  if (onProgress !== undefined && typeof onProgress !== "function") throw invalid("onProgress", "a function", onProgress);
+  if (onProgress !== undefined && typeof onProgress !== "function")
+    throw invalid("onProgress", "a function", onProgress);
   const folder =
     url === undefined ? undefined : folderAt(url, "pythonPackages", "Pass the folder that holds pyodide-lock.json.");
   const source = sources.get(folder?.href ?? "") ?? new PackageSource(folder);
@@ -111,7 +112,10 @@ export interface DownloadOptions extends Omit<PythonPackagesOptions, "preload"> 
 }
 
 /** The files, by name, of a folder for `pythonPackages({ url })`: these packages, all that they need, and the lock file. */
-export async function downloadPackages(names: readonly string[], options: DownloadOptions = {}): Promise<Record<string, Uint8Array>> {
+export async function downloadPackages(
+  names: readonly string[],
+  options: DownloadOptions = {},
+): Promise<Record<string, Uint8Array>> {
   const { url, onProgress, addTo } = checkOptions("downloadPackages", options, ["url", "onProgress", "addTo"]);
   if (addTo !== undefined && typeof addTo !== "string") throw invalid("addTo", "a string", addTo);
   return folderOf(sourceAt(url, onProgress), checkNames("names", names), addTo);

@@ -50,7 +50,8 @@ export function codeExecuteTool(options: CodeToolOptions = {}): Tool<CodeOutput>
   const workspace = Object.fromEntries(entries.filter(([name]) => !(name in runOptions)));
   if (!(maxMs > 0)) throw invalid("timeoutMs", "a number above 0");
   const hosts = typeof options.network === "object" && options.network.allow.join(", ");
-  const hasPackages = Array.isArray(options.runtimes) && options.runtimes.some((runtime) => runtime?.name === "python-packages");
+  const hasPackages =
+    Array.isArray(options.runtimes) && options.runtimes.some((runtime) => runtime?.name === "python-packages");
   const description = [
     "Runs a program in a fresh sandbox, and returns its output, its exit code and the files that it wrote in /workspace.",
     "Nothing carries over between calls, so print what you need.",
