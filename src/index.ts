@@ -41,3 +41,4 @@ export type {
   SearchOptions,
 } from "./sandbox/files/types.ts";
 export { listSandboxes, reapSandboxes } from "./sandbox/lifecycle/listing.ts";
+export { packageHosts } from "./sandbox/network/package-hosts.ts";

@@ -9,11 +9,14 @@ export type Answer = { body: string | Uint8Array; type?: string; status?: number
 /** A loopback server, open to any origin, that answers from a table and records what it is asked. */
 export async function serveTable(table: Map<string, Answer>) {
   const requests: { path: string; authorization?: string }[] = [];
+  /** Statuses for the next requests to be turned away with. */
+  const refusals: number[] = [];
   const server = createServer((request, response) => {
     const [path, { authorization }] = [decodeURIComponent(request.url ?? ""), request.headers];
     const cors = { "Access-Control-Allow-Origin": "*", "Access-Control-Allow-Headers": "authorization" };
     if (request.method === "OPTIONS") return void response.writeHead(204, cors).end();
     requests.push({ path, authorization });
+    if (refusals.length > 0) return void response.writeHead(refusals.shift(), { ...cors, "Retry-After": "0" }).end();
     const { body, type = "application/json", status = 200, token } = table.get(path) ?? { body: "", status: 404 };
     if (token && authorization !== token) return void response.writeHead(401, cors).end();
     response.writeHead(status, { ...cors, "Content-Type": type }).end(body);
@@ -24,7 +27,7 @@ export async function serveTable(table: Map<string, Answer>) {
     server.closeAllConnections();
     server.close();
   };
-  return { host, url: `http://${host}/`, requests, close };
+  return { host, url: `http://${host}/`, requests, refusals, close };
 }
 
 /** A value that starts with "->" is a symbolic link. */

@@ -18,6 +18,8 @@ import { checkIntegrity, integrityOf, manifestIn, type PackageFiles, unpack } fr
 
 /** The short form of a package's list of versions. */
 const ACCEPT: Header = ["Accept", "application/vnd.npm.install-v1+json; q=1.0, application/json; q=0.8"];
+/** Two more tries, as npm makes. Its own waits, of 10 s and a minute, would outlast a run's usual limit. */
+const RETRY_DELAYS_MS = [1000, 6000];
 const LOOSE = { loose: true };
 
 export const isInRange = (version: string | undefined, range: string): boolean =>
@@ -61,7 +63,7 @@ export class Sources {
   constructor(project: Project) {
     this.#tool = project.tool;
     this.#project = project;
-    this.#downloads = new Downloads(project.tool);
+    this.#downloads = new Downloads(project.tool, RETRY_DELAYS_MS);
   }
 
   expectListing(name: string): void {

@@ -5,6 +5,13 @@ import { HttpExchange, type HttpRequest, NetworkFailure } from "../kit/http.ts";
 import { Failure } from "../kit/messages.ts";
 import type { Tool } from "../kit/tool.ts";
 
+/** How long to wait before each further try, unless the server says. */
+export type RetryDelays = readonly number[];
+
+const MAX_RETRY_AFTER_MS = 60_000;
+/** What the page's broker says when `fetch` gives no reason. */
+const NO_REASON = "the browser gave no reason";
+
 /** As many as a browser makes to one host. */
 const AT_ONCE = 6;
 
@@ -17,6 +24,14 @@ export interface Download {
 }
 
 export class NotFound extends Failure {}
+
+/** A browser shows an answer without CORS headers as no answer at all, and public indexes leave them off a 404. */
+export class Unreadable extends NotFound {}
+
+/** The server is busy or has failed, and may answer later. */
+class Unavailable extends Failure {
+  retryAfterMs: number | undefined;
+}
 
 /** Without credentials, for messages and files. */
 export const publicUrl = (url: URL): string => url.origin + url.pathname + url.search;
@@ -32,8 +47,13 @@ export class Downloads {
   readonly #waiting = new Map<string, HttpRequest>();
   readonly #started = new Map<string, HttpExchange>();
 
-  constructor(tool: Tool) {
+  /** The origins that have answered at least once. */
+  readonly #reachable = new Set<string>();
+  readonly #retryDelays: RetryDelays;
+
+  constructor(tool: Tool, retryDelays: RetryDelays) {
     this.#tool = tool;
+    this.#retryDelays = retryDelays;
   }
 
   /** Says what `get` will be asked for. */
@@ -42,6 +62,24 @@ export class Downloads {
   }
 
   *get(url: URL, headers: readonly Header[]): Task<Download> {
+    for (let tries = 0; ; tries++) {
+      try {
+        return yield* this.#getOnce(url, headers);
+      } catch (error) {
+        if (error instanceof NetworkFailure && error.message.includes(NO_REASON)) {
+          const doubt = this.#reachable.has(url.origin)
+            ? ""
+            : ". Or else the host is down, or does not allow this page through CORS";
+          throw new Unreadable(`404 Not Found, as far as a browser can tell - GET ${publicUrl(url)}${doubt}`);
+        }
+        const delayMs = this.#retryDelays[tries];
+        if (!(error instanceof Unavailable) || delayMs === undefined) throw error;
+        yield* this.#tool.process.sleep(error.retryAfterMs ?? delayMs);
+      }
+    }
+  }
+
+  *#getOnce(url: URL, headers: readonly Header[]): Task<Download> {
     const { process } = this.#tool;
     const request = { url, headers };
     yield* this.#tool.flush();
@@ -51,14 +89,20 @@ export class Downloads {
     try {
       yield* this.#startMore();
       yield* exchange.receive();
+      this.#reachable.add(url.origin);
       const redirected = redirectOf(request, exchange.status, exchange.headers);
       if (redirected) {
         exchange.close();
         exchange = yield* HttpExchange.follow(process, redirected);
       }
       const { status, statusText } = exchange;
-      if (status !== 200)
-        throw new (status === 404 ? NotFound : Failure)(`${status} ${statusText} - GET ${publicUrl(url)}`);
+      const refusal = `${status} ${statusText} - GET ${publicUrl(url)}`;
+      if (status === 408 || status === 429 || status >= 500) {
+        const seconds = /^\d+$/.exec(exchange.header("retry-after") ?? "")?.[0];
+        const retryAfterMs = seconds === undefined ? undefined : Math.min(Number(seconds) * 1000, MAX_RETRY_AFTER_MS);
+        throw Object.assign(new Unavailable(refusal), { retryAfterMs });
+      }
+      if (status !== 200) throw new (status === 404 ? NotFound : Failure)(refusal);
       const bytes = yield* exchange.readAll((size) => this.#tool.claim(size));
       return { bytes, url: exchange.url, type: exchange.header("content-type") ?? "" };
     } finally {

@@ -1,3 +1,4 @@
+import { normalizeName } from "../../protocol/python-packages.ts";
 import { Failure } from "../kit/messages.ts";
 import { meets, PYTHON, parseVersion } from "./version.ts";
 
@@ -12,7 +13,7 @@ export interface Requirement {
 
 const MAX_LENGTH = 2000;
 
-export const normalize = (name: string): string => name.toLowerCase().replace(/[-_.]+/g, "-");
+export const normalize: (name: string) => string = normalizeName;
 
 const VARIABLES = new Map(
   Object.entries({
@@ -29,6 +30,10 @@ const VARIABLES = new Map(
     sys_platform: "emscripten",
   }),
 );
+
+/** PEP 345's spellings, which old releases still have. */
+const variableNamed = (name: string): string | undefined =>
+  VARIABLES.get(name === "python_implementation" ? "platform_python_implementation" : name.replace(".", "_"));
 
 export function parseRequirement(text: string): Requirement {
   const [head = "", ...marker] = text.split(";");
@@ -48,7 +53,7 @@ export function holds(marker: string, extra: string): boolean {
   };
   const take = (token: string): boolean => tokens[0] === token && tokens.shift() !== undefined;
   const valueFor = (token = ""): string =>
-    /^["']./.test(token) ? token.slice(1, -1) : token === "extra" ? extra : (VARIABLES.get(token) ?? invalid());
+    /^["']./.test(token) ? token.slice(1, -1) : token === "extra" ? extra : (variableNamed(token) ?? invalid());
   function comparison(): boolean {
     if (take("(")) {
       const value = either();

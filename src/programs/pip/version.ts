@@ -59,4 +59,12 @@ export const meets = (version: Version, specifier: string): boolean =>
 
 export const PYTHON = "3.14.2";
 
-export const suitsPython = (specifier = ""): boolean => meets(parseVersion(PYTHON) as Version, specifier);
+/** Old releases have such things as `>= '2.7'`. As in pip, what cannot be read rules nothing out. */
+export function suitsPython(specifier = ""): boolean {
+  try {
+    return meets(parseVersion(PYTHON) as Version, specifier);
+  } catch (error) {
+    if (error instanceof Failure) return true;
+    throw error;
+  }
+}

@@ -34,8 +34,8 @@ function* crcOf(tool: Tool, bytes: Uint8Array): Task<number> {
   return crc;
 }
 
-/** The files of a wheel, whose memory stays claimed. */
-export function* unzip(tool: Tool, bytes: Uint8Array, label: string): Task<Map<string, Uint8Array>> {
+/** The files of a wheel, or those whose names match. Their memory stays claimed. */
+export function* unzip(tool: Tool, bytes: Uint8Array, label: string, only?: RegExp): Task<Map<string, Uint8Array>> {
   const damaged = new Failure(`Wheel '${label}' is invalid.`);
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   const read = (at: number, size: 2 | 4): number => {
@@ -51,13 +51,17 @@ export function* unzip(tool: Tool, bytes: Uint8Array, label: string): Task<Map<s
     const name = decode(bytes.subarray(at + 46, at + 46 + read(at + 28, 2)));
     const start = local + 30 + read(local + 26, 2) + read(local + 28, 2);
     const packed = bytes.subarray(start, start + read(at + 20, 4));
+    const crc = read(at + 16, 4);
+    const isStored = read(at + 10, 2) === 0;
+    at += 46 + read(at + 28, 2) + read(at + 30, 2) + read(at + 32, 2);
+    if (tool.spend(1000)) yield* tool.pause();
+    if (only && !only.test(name)) continue;
     tool.claim(2 * size + 200 + name.length);
-    const data = read(at + 10, 2) === 0 ? packed : yield* inflate(tool, packed, size);
+    const data = isStored ? packed : yield* inflate(tool, packed, size);
     if (data?.length !== size) throw damaged;
-    if ((yield* crcOf(tool, data)) !== read(at + 16, 4))
+    if ((yield* crcOf(tool, data)) !== crc)
       throw new Failure(`Wheel '${label}' is invalid: bad CRC-32 for file '${name}'`);
     if (!name.endsWith("/")) files.set(safeSegments(name, label).join("/"), data);
-    at += 46 + read(at + 28, 2) + read(at + 30, 2) + read(at + 32, 2);
   }
   return files;
 }
