@@ -190,6 +190,7 @@ export async function makeImage(engine: Uint8Array<ArrayBuffer>, archive: Uint8A
     [Address.errnoTable, api.PyBytes_AsString(python.call("errors", "adopt_linux_numbers"))],
     [Address.decimalHashFunction, python.attribute("word_size", "hash_decimal")],
     [Address.lengthFunction, python.attribute("word_size", "length")],
+    [Address.preemptFunction, python.attribute("preemption", "preempt")],
     [Address.startFunction, python.attribute("launch", "start")],
     [Address.finishFunction, python.attribute("shutdown", "finish")],
   ];

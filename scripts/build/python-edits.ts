@@ -64,6 +64,109 @@ export const EDITS: readonly (readonly [file: string, find: string | RegExp, rep
 `,
   ],
 
+  // True of every host's TLS, and urllib3 asks for it.
+  ["ssl.py", "HAS_NEVER_CHECK_COMMON_NAME = False", "HAS_NEVER_CHECK_COMMON_NAME = True"],
+
+  // multiprocessing. See guest/_sandglass/workers.py.
+  [
+    "multiprocessing/util.py",
+    "    import _posixsubprocess\n",
+    "    from _sandglass import processes as _posixsubprocess\n",
+  ],
+  ["multiprocessing/connection.py", "    default_family = 'AF_UNIX'\n", ""],
+  [
+    "multiprocessing/connection.py",
+    "        _write = os.write\n        _read = os.read\n",
+    "        from _sandglass.workers import read as _read, write as _write\n",
+  ],
+  // No semaphore or shared memory has a name, so no process has to clean up after the others.
+  [
+    "multiprocessing/popen_spawn_posix.py",
+    / {8}from \. import resource_tracker\n.*\n.*\n/,
+    "        tracker_fd = None\n",
+  ],
+  ["multiprocessing/spawn.py", / {8}from \. import resource_tracker\n.*\n/, ""],
+  // A parent that has asked about a child is known not to be about to write to it. See engine-stack.ts.
+  [
+    "multiprocessing/popen_spawn_posix.py",
+    "            self.sentinel = parent_r\n",
+    "            self.sentinel = parent_r\n            self.poll()\n",
+  ],
+  [
+    "multiprocessing/popen_spawn_posix.py",
+    "            self._fds.extend([child_r, child_w])\n",
+    "            self._fds.extend([child_r, child_w])\n            cmd.append(prep_data.get('init_main_from_path', ''))\n",
+  ],
+  [
+    "multiprocessing/spawn.py",
+    "            d['init_main_from_path'] = os.path.normpath(main_path)\n",
+    `            d['init_main_from_path'] = os.path.normpath(main_path)
+            from _sandglass.workers import read_main
+            d['main_source'] = read_main(main_path)
+`,
+  ],
+  [
+    "multiprocessing/spawn.py",
+    "    elif 'init_main_from_path' in data:\n",
+    `    elif data.get('main_source') is not None:
+        from _sandglass.workers import run_main
+        old_main_modules.append(sys.modules['__main__'])
+        run_main(data['init_main_from_path'], data['main_source'])
+    elif 'init_main_from_path' in data:
+`,
+  ],
+  // A fork server's children are like spawned ones in all that a program can see.
+  ["multiprocessing/context.py", "from .popen_forkserver import Popen", "from .popen_spawn_posix import Popen"],
+  ["multiprocessing/context.py", "if not reduction.HAVE_SEND_HANDLE:\n", "if False:\n"],
+  [
+    "multiprocessing/context.py",
+    "            from .popen_fork import Popen\n            return Popen(process_obj)\n",
+    `            raise OSError("The start method 'fork' is not available in this sandbox, which has 'spawn' and 'forkserver'")\n`,
+  ],
+  // A thread must not wait inside a call from C.
+  [
+    "multiprocessing/process.py",
+    "self._target(*self._args, **self._kwargs)",
+    "threading._call(self._target, self._args, self._kwargs)",
+  ],
+  [
+    "multiprocessing/pool.py",
+    "for taskseq, set_length in iter(taskqueue.get, None):\n",
+    "while (entry := taskqueue.get()) is not None:\n            taskseq, set_length = entry\n",
+  ],
+  ["multiprocessing/managers.py", "func(c, *args, **kwds)", "threading._call(func, (c, *args), kwds)"],
+  ["multiprocessing/managers.py", "res = function(*args, **kwds)", "res = threading._call(function, args, kwds)"],
+  [
+    "concurrent/futures/process.py",
+    "call_item.fn(*call_item.args, **call_item.kwargs)",
+    "threading._call(call_item.fn, call_item.args, call_item.kwargs)",
+  ],
+  ["multiprocessing/pool.py", "(True, func(*args, **kwds))", "(True, threading._call(func, args, kwds))"],
+  ["multiprocessing/pool.py", "list(map(*args))", "[threading._call(args[0], (item,), {}) for item in args[1]]"],
+  [
+    "multiprocessing/pool.py",
+    "list(itertools.starmap(args[0], args[1]))",
+    "[threading._call(args[0], tuple(items), {}) for items in args[1]]",
+  ],
+
+  // Only `python -m asyncio ps` needs it, to look into another process.
+  ["asyncio/tools.py", "from _remote_debugging import RemoteUnwinder, FrameInfo\n", ""],
+  [
+    "asyncio/tools.py",
+    "    unwinder = RemoteUnwinder(",
+    "    from _remote_debugging import RemoteUnwinder\n    unwinder = RemoteUnwinder(",
+  ],
+  [
+    "hashlib.py",
+    "    raise ValueError('unsupported hash type ' + name)",
+    "    from _sandglass.digests import constructor_of\n    return constructor_of(name)",
+  ],
+  [
+    "hashlib.py",
+    "    _hashlib = None\n",
+    "    _hashlib = None\n    algorithms_available |= {'ripemd160', 'sha512_224', 'sha512_256'}\n",
+  ],
+
   // Words of 64 bits. See guest/_sandglass/word_size.py.
   ["compression/_common/_streams.py", "self.read(sys.maxsize)", "self.read(2**31 - 1)"],
   [

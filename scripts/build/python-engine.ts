@@ -141,7 +141,7 @@ function interceptor(arity: number, index: number): string {
 
 async function assembleAdditions(): Promise<Unit> {
   const wabt = await (await import("wabt")).default();
-  const sources = ["imports", "additions", "hashing", "interception", "linking"].map((name) =>
+  const sources = ["imports", "additions", "hashing", "interception", "linking", "preemption"].map((name) =>
     readFileSync(`${SOURCES}/${name}.wat`, "utf8"),
   );
   const text = withNumbers(["(module", ...sources, ...INTERCEPTOR_ARITIES.map(interceptor), ")"].join("\n"));

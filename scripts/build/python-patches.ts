@@ -1,7 +1,7 @@
 // Changes to single instructions of the stock binary, for what is inlined and so cannot be replaced as a function.
 import { Op } from "../../src/limits/wasm/instructions.ts";
 import { Writer } from "../../src/limits/wasm/writer.ts";
-import { Slot, StockFunction } from "../../src/runtimes/python/engine/layout.ts";
+import { Frame, Slot, StockFunction, Thread } from "../../src/runtimes/python/engine/layout.ts";
 import { instructionsOf, type Unit } from "./python-linker.ts";
 import { checkMatches } from "./python-probes.ts";
 
@@ -20,6 +20,7 @@ const OPCODES: Readonly<Record<string, number>> = {
   "local.set": Op.localSet,
   "local.tee": Op.localTee,
   "i32.const": Op.i32Const,
+  "i32.load": 0x28,
   "i32.add": 0x6a,
   "i32.shr_u": 0x76,
 };
@@ -54,6 +55,18 @@ function probing(routine: number, perturb: number, loops: readonly ProbeLocals[]
 
 const EVALUATE = "_PyEval_EvalFrameDefault";
 
+/**
+ * After the interpreter has looked up from its work, preemption.wat may give it another frame. In its loop, local 0 is
+ * the thread, 1 the frame, 4 the top of the frame's stack, 5 whether a handler has failed, and 6 the operand.
+ */
+function preempting(helper: string, stackTopAt: number, next: number, count: number): Patch {
+  const find = `call _Py_HandlePending, local.set 5, local.get ${stackTopAt}, i32.load 0, local.set 4`;
+  const replacement =
+    `call _Py_HandlePending, local.tee 5, local.get ${next}, local.get 6, call $${helper}, local.set ${next}, ` +
+    `local.get 0, i32.load ${Thread.frame}, local.tee 1, i32.load ${Frame.stackTop}, local.set 4`;
+  return { routine: EVALUATE, find, replace: Array<string>(count).fill(replacement) };
+}
+
 const PATCHES: readonly Patch[] = [
   ...probing(StockFunction.setAdd, 12, [{ key: 1, hash: 2, mask: 5, from: "get" }]),
   ...probing(StockFunction.setLookUp, 10, [{ key: 1, hash: 2, mask: 4, from: "get" }]),
@@ -68,6 +81,10 @@ const PATCHES: readonly Patch[] = [
     replace: ["call $lookUpSet"],
   })),
   { routine: `slot ${Slot.classHash}`, find: "call PyLong_AsSsize_t", replace: ["call $takeClassHash"] },
+
+  // JUMP_BACKWARD has three forms.
+  preempting("preemptAtJump", 2, 3, 3),
+  preempting("preemptAtResume", 3, 2, 1),
 
   // `len`, as a function and as the instructions CALL_LEN and GET_LEN.
   { routine: StockFunction.len, find: "call PyObject_Size", replace: ["call $length"] },
@@ -88,6 +105,8 @@ function assemble(text: string, stock: Unit, additions: Unit): Buffer {
       code.byte(Op.call).unsigned(stock.routines.indexOf(callee));
     } else {
       code.byte(OPCODES[name] as number);
+      // A load has its alignment before its offset.
+      if (name === "i32.load") code.byte(2);
       if (operand) code.unsigned(Number(operand));
     }
   }

@@ -51,6 +51,8 @@ const realFetch = fetch;
 vi.stubGlobal("fetch", async (address, ...rest) => {
   if (!String(address).startsWith(HOST)) return realFetch(address, ...rest);
   const [, place, file] = new URL(address).pathname.split("/");
+  if (place === "unreadable") throw new TypeError("Failed to fetch");
+  if (place === "simple") return new Response(`<a href="/a/${file}-1.2-py3-none-any.whl">`);
   requests.push(file.split("-")[0]);
   const body = place === "empty" || withheld.has(file) ? undefined : folder.get(file);
   return new Response(body, { status: body ? 200 : 404 });
@@ -190,6 +192,29 @@ describe("an image", () => {
       stoppedBy: "memory",
     });
   });
+});
+
+test("pip takes the packages as installed", async () => {
+  const { output } = await run("pip install 'fast>=1'; pip install --no-index 'base>2'; pip list | grep -c '1.2$'", {
+    runtimes,
+  });
+  expect(output).toBe("Requirement already satisfied: fast (1.2)\npip: No matching distribution found for base>2\n9\n");
+});
+
+test.runIf(isBrowser)("pip goes on to the next index when a browser cannot read an answer", async () => {
+  const options = { network: { allow: ["wheels.test"] }, env: { PIP_INDEX_URL: `${HOST}/unreadable` } };
+  expect((await run(`pip install --extra-index-url ${HOST}/simple base`, options)).output).toBe(
+    "Successfully installed base-1.2\n",
+  );
+  expect((await run("pip install base", options)).stderr).toMatch(/^pip: No matching distribution found for base: 404/);
+});
+
+test("urllib3 is kept from its transport for pages", async () => {
+  const files = {
+    "urllib3/__init__.py": "from .contrib.emscripten import inject_into_urllib3\ninject_into_urllib3()",
+    "urllib3/contrib/emscripten.py": "import js",
+  };
+  expect(await runPy("import urllib3", { files, runtimes: [] })).toMatchObject({ exitCode: 0, output: "" });
 });
 
 test("preload fetches and prepares packages, and refuses a name that there is not", async () => {

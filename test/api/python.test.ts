@@ -31,8 +31,8 @@ describe("the program", () => {
   });
 
   test("refuses an option that it lacks", async () => {
-    const result = await run(["python3", "-X", "dev", "-c", "print(1)"]);
-    expect(result).toMatchObject({ exitCode: 2, stdout: "", stderr: expect.stringContaining("-X dev") });
+    const result = await run(["python3", "-X", "tracemalloc", "-c", "print(1)"]);
+    expect(result).toMatchObject({ exitCode: 2, stdout: "", stderr: expect.stringContaining("-X tracemalloc") });
   });
 
   test("reads statements with -i", async () => {

@@ -5,8 +5,28 @@ import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
 import { describe, expect, test, vi } from "vitest";
 import { CLI, cliIn } from "../support/cli.ts";
 import { jsonLines, PROBLEM, samplesOf } from "../support/problems.ts";
+import { distributionOf } from "../support/side-modules.ts";
 
 const until = (check) => vi.waitFor(check, { timeout: 20_000, interval: 10 });
+
+test("packages download fills a folder that --python-packages then takes", async () => {
+  const folder = await distributionOf({
+    app: { depends: ["leaf"], files: { "app.py": "from leaf import word" } },
+    leaf: { files: { "leaf.py": "word = 'fig'" } },
+    other: { files: { "other.py": "" } },
+  });
+  const files = Object.fromEntries([...folder].map(([name, data]) => [`all/${name}`, data]));
+  const { cli } = cliIn({ ...files, "main.py": "import app; print(app.word); import other", "plain.py": "print(1)" });
+  expect((await cli("packages download App --python-packages all --out some")).stdout).toMatch(/^app-.*\nleaf-.*\nUse/);
+  expect(await cli("run --python-packages some main.py")).toMatchObject({ code: 1, stdout: "fig\n" });
+  await cli("packages download other --python-packages all -o some");
+  expect(await cli("run main.py --python-packages=some")).toEqual({ code: 0, stdout: "fig\n", stderr: "" });
+  expect(await cli("run --python-packages plain.py")).toEqual({ code: 0, stdout: "1\n", stderr: "" });
+  expect(await cli("packages download absent --python-packages all -o some")).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("There is no Python package absent"),
+  });
+});
 
 describe("run", () => {
   test("takes a file, arguments, live input and files in, and gives artifacts and the exit code", async () => {

@@ -54,6 +54,14 @@ function describeCell({ name, env, code, audience, callArguments = "" }: CellSpe
   return encode([...head, ...variablesOf(env), code.toWellFormed()].join("\0"));
 }
 
+const NEXT_STEP = encode("step\u00000");
+const MAX_REST_MS = 50;
+
+/** A child of `multiprocessing`, on a host where it could not wait for its parent. See guest/_sandglass/workers.py. */
+function runsInSteps({ loader, parent, argv }: Process): boolean {
+  return !loader.hasJspi && parent !== undefined && argv.includes("-c") && argv.includes("--multiprocessing-fork");
+}
+
 class Restart {
   readonly wish: Wish;
 
@@ -77,6 +85,7 @@ export class GuestDriver implements Driver {
   readonly #mappings: Mappings;
   readonly #held: HeldOutput;
   readonly #calls: Calls;
+  readonly #steps = { restMs: 0 };
   #extensions: Extensions | undefined;
   #mayRestart = true;
   #launch: Uint8Array = new Uint8Array(0);
@@ -106,6 +115,7 @@ export class GuestDriver implements Driver {
       mappings: this.#mappings,
       flags: new WeakMap(),
       draws: this.draws,
+      steps: this.#steps,
       extensions: () => this.extensions(),
     };
     this.#calls = {
@@ -140,7 +150,10 @@ export class GuestDriver implements Driver {
     const cells = process.cells;
     try {
       this.#claimHeap();
-      yield* this.#restartable(() => this.#enter(cells ? "start" : "main", describeLaunch(process)));
+      yield* this.#restartable(() =>
+        this.#enter(cells || runsInSteps(process) ? "start" : "main", describeLaunch(process)),
+      );
+      if (runsInSteps(process)) return yield* this.#runSteps();
       if (cells) return yield* cells.serve(process, (cell) => this.#runCell(cell));
       throw new Error("the interpreter ended without exiting");
     } finally {
@@ -233,8 +246,22 @@ export class GuestDriver implements Driver {
   #enter(entry: "start" | "main", launch: Uint8Array): Task<unknown> {
     const packages = this.#mayRestart ? Packages.mayRestart : Packages.on;
     this.machine.memory.setWord(Address.packages, this.packagesId === undefined ? Packages.off : packages);
+    this.machine.memory.setWord(Address.runsInSteps, Number(runsInSteps(this.process)));
     this.#launch = launch;
     return this.process.enter(() => this.machine[entry](launch.length, Number(this.process.loader.hasJspi)));
+  }
+
+  *#runSteps(): Task<never> {
+    for (;;) {
+      this.#held.flush();
+      this.#mappings.synchronize();
+      // Each step begins by looking for signals, so no rest is long.
+      yield* this.process.sleep(Math.min(this.#steps.restMs, MAX_REST_MS));
+      // Unlike a bare yield, a wait passes the turn on.
+      yield { ready: (): boolean => true };
+      this.#mappings.synchronize();
+      yield* this.#enter("start", NEXT_STEP);
+    }
   }
 
   *#runCell(cell: CellSpec): Task<CellOutcome> {

@@ -18,6 +18,8 @@ export interface CallContext {
   readonly flags: WeakMap<OpenFile, number>;
   /** How often the guest has asked for random bytes. */
   readonly draws: { count: number };
+  /** For a process that runs in steps: how long it has nothing to do after this one. */
+  readonly steps: { restMs: number };
   extensions(): Task<Extensions>;
 }
 

@@ -12,6 +12,7 @@ import {
 } from "../../../worker/syscalls.ts";
 import { type CallContext, type Calls, isTask } from "./context.ts";
 import { pageRequests } from "./page.ts";
+import { semaphoreRequests } from "./semaphores.ts";
 
 const UNITS_PER_BYTE = 10;
 const LARGEST_REQUEST_BYTES = 8 * 2 ** 20;
@@ -26,12 +27,18 @@ type Requests = Readonly<Record<string, (...args: never[]) => unknown>>;
 type OnCellEnd = (outcome: CellOutcome) => void;
 
 /** By the names that guest/_sandglass uses. */
-function processRequests({ process, memory, mappings, zone }: CallContext, onCellEnd: OnCellEnd): Requests {
+function processRequests(context: CallContext, onCellEnd: OnCellEnd): Requests {
+  const { process, memory, mappings, zone } = context;
   const { files } = process;
   const children = new Children(process);
   return {
     ...Object.fromEntries(Object.entries(socketCalls(process)).map(([name, call]) => [`socket.${name}`, call])),
     ...pageRequests(process, memory),
+    ...semaphoreRequests(context),
+    restBetweenSteps(ms: number | null): void {
+      context.steps.restMs = ms === null ? Number.POSITIVE_INFINITY : Number(ms) || 0;
+    },
+    resources: (): number[] => [Math.min(process.limits.memoryBytes, Number.MAX_SAFE_INTEGER), process.memory.used],
     /** `shared` pairs each of the child's descriptors with the parent's. */
     spawn(launch: SpawnRequest, shared: [number, number][], umask: number): number {
       const descriptors = new Map<number, OpenFile>();

@@ -1,5 +1,5 @@
 import { ErrnoError } from "../../../fs/errno.ts";
-import { O_APPEND, O_RDONLY, O_WRONLY } from "../../../fs/open-flags.ts";
+import { O_APPEND, O_RDONLY, O_RDWR, O_WRONLY } from "../../../fs/open-flags.ts";
 import { InodeFile, interruptible, type OpenFile, PipeEnd, roomIn, type Task } from "../../../worker/syscalls.ts";
 import { LibraryFile, libraryStat } from "../library/library-file.ts";
 import { BYTES_PER_UNIT, type CallContext, type Calls } from "./context.ts";
@@ -30,7 +30,12 @@ export function descriptorCalls(context: CallContext): Calls {
   /** Each is taken when its folder is first read, so that changes meanwhile make it skip or repeat nothing. */
   const listings = new WeakMap<OpenFile, readonly DirectoryEntry[]>();
 
-  const flagsOf = (fd: number): number => flags.get(files.get(fd)) ?? (fd === 0 ? O_RDONLY : O_WRONLY);
+  /** Those of a descriptor that was inherited are a guess. */
+  function flagsOf(fd: number): number {
+    const file = files.get(fd);
+    if (fd > 2 && file instanceof InodeFile) return flags.get(file) ?? (file.writable ? O_RDWR : O_RDONLY);
+    return flags.get(file) ?? (fd === 0 ? O_RDONLY : O_WRONLY);
+  }
 
   /** A file that is about to get another descriptor, from which its flags could not be guessed. */
   function shared(fd: number): OpenFile {

@@ -69,6 +69,7 @@
 (func $refuel (export "refuel")
   (global.set $sp (i32.sub (global.get $sp) (i32.const 256)))
   (drop (call $await (call $host.refuel)))
+  (call $countTurn)
   (global.set $sp (i32.add (global.get $sp) (i32.const 256))))
 
 ;; The meter does not see the additions, so one whose work can grow bills it itself.

@@ -80,6 +80,8 @@
 (func $memalign (import "python" "memalign") (param i32 i32) (result i32))
 (func $free (import "python" "free") (param i32))
 (func $dprintf (import "python" "dprintf") (param i32 i32 i32) (result i32))
+(func $stock.handlePending (import "python" "_Py_HandlePending") (param i32) (result i32))
+(func $pushFrame (import "python" "_PyEvalFramePushAndInit") (param i32 i32 i32 i32 i32 i32 i32) (result i32))
 (func $fflush (import "python" "fflush") (param i32) (result i32))
 (func $PyBytes_FromStringAndSize (import "python" "PyBytes_FromStringAndSize") (param i32 i32) (result i32))
 (func $PyBytes_AsString (import "python" "PyBytes_AsString") (param i32) (result i32))

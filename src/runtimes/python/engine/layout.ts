@@ -47,6 +47,14 @@ export const Address = {
   loaderError: OWN_PAGE + 0xe010,
   /** A byte for each slot that is set aside for a callback of `ctypes`: whether it is in use. */
   callbacksInUse: OWN_PAGE + 0xf000,
+  // For preemption.wat: how many refuellings the running thread has left, and the function that ends its turn.
+  turnLeft: OWN_PAGE + 0xd100,
+  preemptFunction: OWN_PAGE + 0xd104,
+  /** The instruction at which the preempted frame is to go on, and room for the few that lead back there. */
+  resumeAt: OWN_PAGE + 0xd108,
+  wayBack: OWN_PAGE + 0xd110,
+  /** Not 0 in a process that leaves the engine whenever it waits: see guest/_sandglass/workers.py. */
+  runsInSteps: OWN_PAGE + 0xd120,
   stackBottom: OWN_PAGE + PAGE_BYTES,
   /** Also the top of the stack. */
   heapBase: OWN_PAGE + 192 * PAGE_BYTES,
@@ -163,6 +171,8 @@ export const Trigger = { always: 0, error: 1, formatInVector: 2, formatInTuple: 
 /** PyThreadState */
 export const Thread = {
   interpreter: 8,
+  /** Its bits ask the interpreter to look up from its work. */
+  breaker: 12,
   recursionLeft: 32,
   recursionLimit: 36,
   /** Two words: how deep it is in trace functions, and for which event. */
@@ -205,8 +215,8 @@ export const Config = {
   run_filename: 276,
 } as const;
 
-/** _PyInterpreterFrame. `owner` is a byte. */
-export const Frame = { previous: 4, owner: 38 } as const;
+/** _PyInterpreterFrame. `returnOffset` has two bytes, and `owner` one. */
+export const Frame = { code: 0, previous: 4, instruction: 28, stackTop: 32, returnOffset: 36, owner: 38 } as const;
 
 /** Fields of objects, each after the name of its type. */
 export const Field = {

@@ -1,9 +1,11 @@
 import { SandboxError } from "../../../errors.ts";
 import { resolvePath } from "../../../fs/paths.ts";
+import { hasWasmMagic } from "../../../limits/wasm/module.ts";
 import type { LoadableName } from "../../../protocol/messages.ts";
 import type { PackageIndex, PackageInfo } from "../../../protocol/python-packages.ts";
 import type { Loader, Task } from "../../../worker/syscalls.ts";
-import { Library } from "../library/library.ts";
+import { Library, type PackedFile } from "../library/library.ts";
+import type { LibraryView } from "../library/view.ts";
 import { readZip } from "../library/zip.ts";
 import { SHARED_LIBRARIES, SITE_PACKAGES } from "./places.ts";
 
@@ -16,9 +18,18 @@ const DATA_FOLDER = /^[^/]+\.data\/((?:pure|plat)lib\/)?/;
 const kept = new Map<string, { readonly files: Library; readonly bytes: number }>();
 const distributions = new Map<string, Distribution>();
 
-function unpackArchive(archive: Uint8Array, info: PackageInfo, number: number): Library {
+type Unpack = LibraryView["unpack"];
+
+/** Some packages have a module both as source and compiled for a real processor. The latter would hide the former. */
+function withoutForeignTwins(files: readonly PackedFile[], unpack: Unpack): PackedFile[] {
+  const paths = new Set(files.map(({ path }) => path));
+  const hasSource = (path: string): boolean => path.endsWith(".so") && paths.has(path.replace(/\.[^/]*$/, ".py"));
+  return files.filter((file) => !hasSource(file.path) || hasWasmMagic(unpack(file)));
+}
+
+function unpackArchive(archive: Uint8Array, info: PackageInfo, number: number, unpack: Unpack): Library {
   const folder = info.isSharedLibrary ? SHARED_LIBRARIES : SITE_PACKAGES;
-  const files = readZip(archive).flatMap((file) => {
+  const files = withoutForeignTwins(readZip(archive), unpack).flatMap((file) => {
     const data = DATA_FOLDER.exec(file.path);
     if (data && !data[1]) return [];
     // Resolved apart from the folder, so that no name leads out of it.
@@ -32,12 +43,14 @@ function unpackArchive(archive: Uint8Array, info: PackageInfo, number: number): 
 export class Distribution {
   readonly id: string;
   readonly #loader: Loader;
+  readonly #unpack: Unpack;
   readonly #packages: ReadonlyMap<string, PackageInfo>;
   readonly #providers = new Map<string, string>();
 
-  private constructor(loader: Loader, id: string, index: PackageIndex) {
+  private constructor(loader: Loader, unpack: Unpack, id: string, index: PackageIndex) {
     this.id = id;
     this.#loader = loader;
+    this.#unpack = unpack;
     this.#packages = new Map(Object.entries(index));
     for (const [name, { imports }] of this.#packages) for (const module of imports) this.#providers.set(module, name);
   }
@@ -46,9 +59,10 @@ export class Distribution {
     return distributions.get(id);
   }
 
-  static *load(loader: Loader, id: string): Task<Distribution> {
+  static *load(loader: Loader, unpack: Unpack, id: string): Task<Distribution> {
     const index = yield* loader.assets.load(`${id}#index`);
-    const loaded = distributions.get(id) ?? new Distribution(loader, id, JSON.parse(new TextDecoder().decode(index)));
+    const loaded =
+      distributions.get(id) ?? new Distribution(loader, unpack, id, JSON.parse(new TextDecoder().decode(index)));
     distributions.set(id, loaded);
     return loaded;
   }
@@ -104,7 +118,10 @@ export class Distribution {
   #open(name: string, archive: Uint8Array): { files: Library; bytes: number } {
     const number = 1 + [...this.#packages.keys()].indexOf(name);
     try {
-      return { files: unpackArchive(archive, this.#packages.get(name) as PackageInfo, number), bytes: archive.length };
+      return {
+        files: unpackArchive(archive, this.#packages.get(name) as PackageInfo, number, this.#unpack),
+        bytes: archive.length,
+      };
     } catch (error) {
       throw new SandboxError("unavailable", `Could not load the Python package ${name}: ${(error as Error).message}.`, {
         hint: "Check the file that pyodide-lock.json names for it.",

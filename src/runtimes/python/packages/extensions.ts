@@ -88,7 +88,10 @@ export class Extensions {
   *#distribution(): Task<Distribution> {
     const id = this.#driver.packagesId;
     if (id === undefined) throw new TypeError("The run has no packages.");
-    return Distribution.known(id) ?? (yield* this.#process.load(Distribution.load(this.#process.loader, id)));
+    return (
+      Distribution.known(id) ??
+      (yield* this.#process.load(Distribution.load(this.#process.loader, this.#driver.library.unpack, id)))
+    );
   }
 
   *#answer<Value>(task: Task<Value>): Task<Answer<Value>> {

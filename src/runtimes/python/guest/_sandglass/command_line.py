@@ -16,7 +16,7 @@ usage: python3 [option] ... [-c cmd | -m mod | file | -] [arg] ...
 -V      print the version
 -W arg  a warning filter
 -x      skip the file's first line
--X opt  utf8, or int_max_str_digits=N
+-X opt  utf8, dev, faulthandler, or int_max_str_digits=N
 """
 _SWITCHES = "bBEiIOPqRsSuVx"
 _LONG_OPTIONS = {"--version": "-V", "--help": "-h"}

@@ -202,6 +202,8 @@ def restart_for_command(command: CommandLine, adds_own_folder: bool, site_folder
         search.read_source(_read(first))
     elif first == "-c":
         search.read_source(command.target)
+        # A child of `multiprocessing` is told where its parent's program is, and runs that first.
+        search.read_files(command.argv[2:] if command.argv[1:2] == ["--multiprocessing-fork"] else [])
     else:
         # Importing a package is the first step to running it, or a module of it.
         parent = command.target.rpartition(".")[0]

@@ -7,7 +7,7 @@ import posix
 import sys
 import time
 
-from . import local_time, locales, locks, preloaded, processes, scheduler, shutdown, streams, timers, wide_counts, wide_formats, word_size
+from . import local_time, locales, locks, low_level_threads, preloaded, processes, scheduler, shutdown, streams, timers, wide_counts, wide_formats, word_size
 
 # With all that they import. Each one makes every run's reset a little slower.
 _COMMON_MODULES = """
@@ -21,6 +21,8 @@ _COMMON_MODULES = """
 def prepare() -> None:
     time.sleep = scheduler.sleep
     _signal.alarm, _signal.getitimer, _signal.setitimer = timers.alarm, timers.getitimer, timers.setitimer
+    time.thread_time, time.thread_time_ns = scheduler.thread_time, scheduler.thread_time_ns
+    low_level_threads.install()
     processes.install()
     locks.install()
     for module in (posix, os):

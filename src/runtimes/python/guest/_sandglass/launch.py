@@ -51,6 +51,12 @@ def _apply_extras(extras: list[str]) -> None:
         name, equals, value = extra.partition("=")
         if name == "int_max_str_digits" and value.isdecimal():
             sys.set_int_max_str_digits(int(value))
+        elif name in ("dev", "faulthandler"):
+            import faulthandler
+
+            faulthandler.enable()
+            if name == "dev":
+                internals.set_flag("dev_mode", True)
         elif extra not in ("utf8", "utf8=1"):
             raise refusal(f"This sandbox does not support -X {extra}")
         sys._xoptions[name] = value if equals else True
@@ -64,9 +70,28 @@ def _apply_warning_options(options: list[str]) -> None:
         warnings._processoptions(options)
 
 
+def _enter_environment(executable: str) -> None:
+    """For the `python` of a virtual environment, which is a script that passes on its own path."""
+    sys.executable = os.path.abspath(executable)
+    sys.prefix = sys.exec_prefix = os.path.dirname(os.path.dirname(sys.executable))
+    site.PREFIXES = [sys.prefix]
+
+
+def _sees_system_packages() -> bool:
+    try:
+        with open(f"{sys.prefix}/pyvenv.cfg", "rb") as file:
+            return b"include-system-site-packages=true" in file.read().lower().replace(b" ", b"")
+    except OSError:
+        return False
+
+
 def _site_folders(switches: str) -> list[str]:
     home = None if "s" in switches else os.environ.get("HOME")
-    prefixes = () if "S" in switches else (home and f"{home}/.local", "/usr/local")
+    prefixes = [home and f"{home}/.local", "/usr/local"]
+    if sys.prefix != sys.base_prefix:
+        prefixes = [sys.prefix, *(prefixes if _sees_system_packages() else [])]
+    if "S" in switches:
+        return []
     return [folder for prefix in prefixes if prefix and os.access(folder := f"{prefix}/{_SITE_PACKAGES}", os.F_OK)]
 
 
@@ -113,6 +138,10 @@ def _renew_main() -> None:
 
 
 def _start(arguments: list[str]) -> None:
+    if arguments[:1] == ["--venv"] and len(arguments) > 1:
+        _enter_environment(arguments[1])
+        arguments = arguments[2:]
+        sys.orig_argv = [sys.executable, *arguments]
     command = CommandLine(arguments)
     switches = command.switches + "EPs" * ("I" in command.switches)
     if "V" in switches:
@@ -124,6 +153,9 @@ def _start(arguments: list[str]) -> None:
     if digits := settings.get("PYTHONINTMAXSTRDIGITS"):
         command.extras.insert(0, f"int_max_str_digits={digits}")
     filters = [option for option in settings.get("PYTHONWARNINGS", "").split(",") if option] + command.warnings
+    if settings.get("PYTHONDEVMODE") or "dev" in command.extras:
+        command.extras.append("dev")
+        filters.insert(0, "default")
     if "b" in switches:
         filters.append("error::BytesWarning" if switches.count("b") > 1 else "default::BytesWarning")
 
@@ -164,12 +196,15 @@ def start(launch: bytes) -> None:
 
     For a cell it takes "cell", the steps, its name, a call's arguments, how many variables it has, those, and its source.
     To make an image of packages it takes "image", no steps, the modules, the attributes, and the environment.
+    "step" goes on with a worker that has left the engine: see workers.py.
     """
     count, max_steps, *fields = launch.decode(errors="surrogateescape").split("\0")
     if count == "image":
         from .package_images import make
 
         return make(fields[0].split(), fields[1].split(), fields[2:])
+    if count == "step":
+        return sys.modules["_sandglass.workers"].take_step()
     if count == "cell":
         return _start_cell(int(max_steps), *fields)
     sys.orig_argv = fields[: int(count)]
@@ -183,6 +218,10 @@ def start(launch: bytes) -> None:
     except Ends as end:
         os.write(2 if end.exit_code else 1, end.text.encode())
         os._exit(end.exit_code)
+    if internals.words[Address.runsInSteps // 4]:
+        from .workers import start_in_steps
+
+        start_in_steps(sys.orig_argv[sys.orig_argv.index("-c") + 1])
     if max_steps != "0":
         from .tracing import start as start_tracing
 

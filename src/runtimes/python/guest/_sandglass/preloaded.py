@@ -19,6 +19,8 @@ _needs: dict[str, tuple[str, ...]] = {}
 _taken: set[str] = set()
 _meta_path = list(sys.meta_path)
 _load_from_disk = bootstrap._find_and_load
+# urllib3 takes the platform's name to mean that it has a page's `fetch` and no sockets. Here it is the other way round.
+_BROWSER_TRANSPORT = "urllib3.contrib.emscripten"
 
 
 def _is_shadowed(names: list[str]) -> bool:
@@ -70,6 +72,10 @@ def _take(name: str) -> bool:
 def _find_and_load(name: str, import_: object) -> Module:
     if name in _needs and name not in sys.modules and _take(name):
         return sys.modules[name]
+    if name == _BROWSER_TRANSPORT:
+        module = sys.modules[name] = Module(name)
+        module.inject_into_urllib3 = lambda: None
+        return module
     return _load_from_disk(name, import_)
 
 

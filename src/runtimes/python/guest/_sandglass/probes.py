@@ -241,14 +241,49 @@ def _names_format(packer: struct.Struct, offset: int) -> bool:
     return memory[_word(id(packer) + offset) + layout.Field.bytesData :][:3] == packer.format.encode()
 
 
+def _frame_probes() -> dict[str, Probe]:
+    def caller() -> int:
+        frame = words[(THREAD_STATE + layout.Thread.frame) // 4]
+        # Past this function, and the one that asks.
+        for _ in range(2):
+            frame = _word(frame + layout.Frame.previous)
+        return frame
+
+    def code(offset: int) -> bool:
+        return _word(caller() + offset) & ~1 == id(sys._getframe(1).f_code)
+
+    def instruction(offset: int) -> bool:
+        frame = sys._getframe(1)
+        start = id(frame.f_code) + type(frame.f_code).__basicsize__
+        return _word(caller() + offset) == start + frame.f_lasti
+
+    def stack_top(offset: int) -> bool:
+        return 0 < _word(caller() + offset) - caller() < 256
+
+    def return_offset(offset: int) -> bool:
+        # A call and its three units of cache.
+        return _word(caller() + offset) & 0xFFFF == 4
+
+    probes = {"code": code, "instruction": instruction, "stackTop": stack_top, "returnOffset": return_offset}
+    return {name: lambda offset, probe=probe: probe(offset) for name, probe in probes.items()}
+
+
+def _breaker(offset: int) -> bool:
+    """The interpreter clears the bit that preemption.wat sets, by the end of the next loop."""
+    words[(THREAD_STATE + offset) // 4] |= 8
+    for _ in range(2):
+        pass
+    return not _thread_word(offset) & 8
+
+
 def check() -> None:
     """It leaves the interpreter unfit for anything else."""
     groups: dict[str, dict[str, Probe]] = {
         "Field": _field_probes(),
         # The build has checked where the table ends.
         "Slot": _hasher_probes() | {"firstInterceptor": bool},
-        "Frame": {"previous": _previous, "owner": _owner},
-        "Thread": _thread_probes(),
+        "Frame": {"previous": _previous, "owner": _owner} | _frame_probes(),
+        "Thread": _thread_probes() | {"breaker": _breaker},
     }
     wrong = [
         f"{group}.{name}"

@@ -1,4 +1,4 @@
-"""Threads that take turns: each runs until it waits. The order depends on the program alone."""
+"""Threads that take turns: each runs until it waits or has burnt its share of fuel. No clock decides the order."""
 
 import sys
 import time
@@ -7,12 +7,17 @@ from _collections_abc import Callable
 from _heapq import heappop, heappush
 
 from . import switching
+from .internals import words
+from .layout import Address
 
-_sleep = time.sleep
+_sleep = sleep_alone = time.sleep
 _now = time.monotonic
 _DAY = 86_400.0
 # How many times a thread may poll before the others get a turn.
 _POLLS_PER_TURN = 500
+# A refuelling comes after a million units, so this is a few milliseconds. See preemption.py.
+_REFUELLINGS_PER_TURN = 16
+_TURN_LEFT = Address.turnLeft // 4
 _BURIED = (
     "this thread is waiting inside a callback from C code (such as map(), iter(get, sentinel) or __call__) for a "
     "thread that began waiting before it. Threads in this sandbox share one C stack, so that wait cannot end. "
@@ -32,6 +37,8 @@ class Thread:
         self.wait_number = 0
         # To be raised in the thread when it goes on.
         self.error: BaseException | None = None
+        # Seconds of processor time, up to the start of its last turn.
+        self.spent = 0.0
 
 
 main = current = Thread()
@@ -46,6 +53,8 @@ _waits = 0
 _polls = 0
 _last_ident = main.ident
 others = 0
+_stand_in = main
+_turn_began = 0.0
 
 
 def wake(thread: Thread) -> None:
@@ -90,7 +99,7 @@ def _choose() -> Thread:
 
 def wait(timeout: float | None = None) -> None:
     """Lets other threads run until one wakes this one, or the time is up."""
-    global current, _waits
+    global current, _waits, _turn_began
     own = current
     own.is_waiting = True
     own.wait_number = _waits = _waits + 1
@@ -103,13 +112,33 @@ def wait(timeout: float | None = None) -> None:
     if is_on_c_stack:
         _on_c_stack.append(own)
     current = _choose()
+    words[_TURN_LEFT] = _REFUELLINGS_PER_TURN if others else 0
     if current is not own:
+        now = time.process_time()
+        own.spent += now - _turn_began
+        _turn_began = now
         switching.switch(own.state, current.state, _run_jobs)
     if is_on_c_stack:
         _on_c_stack.pop()
     if own.error:
         error, own.error = own.error, None
         raise error
+
+
+def idle_seconds() -> float | None:
+    """How long it is until another thread can run. None is for ever."""
+    left = _fire_timers()
+    return 0 if _runnable else left
+
+
+def thread_time() -> float:
+    """Thread time for profiling: the processor time of the calling thread."""
+    return current.spent + time.process_time() - _turn_began
+
+
+def thread_time_ns() -> int:
+    """The same, in nanoseconds."""
+    return int(thread_time() * 1e9)
 
 
 def poll() -> None:
@@ -149,9 +178,23 @@ def start(job: Callable[[], None]) -> int:
     thread.job = job
     thread.ident = _last_ident = _last_ident + 1
     thread.is_waiting = False
+    thread.spent = 0.0
     others += 1
+    words[_TURN_LEFT] = words[_TURN_LEFT] or _REFUELLINGS_PER_TURN
     _runnable.append(thread)
     return thread.ident
+
+
+def start_in_place_of_main(job: Callable[[], None]) -> None:
+    """The new thread is the main one as far as a program can tell. See workers.py."""
+    global _stand_in
+    start(job)
+    _stand_in = _runnable[-1]
+    _stand_in.ident = main.ident
+
+
+def interrupt_stand_in(error: BaseException) -> None:
+    _interrupt(_stand_in, error)
 
 
 class _Sleeper:

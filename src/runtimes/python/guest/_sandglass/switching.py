@@ -7,8 +7,12 @@ chain is different: those share one stack with every other thread's, and must re
 
 from _collections_abc import Callable
 
-from .internals import THREAD_STATE, drop_reference, memory, words
+from .internals import THREAD_STATE, drop_reference, memory, object_at, words
 from .layout import Frame, Thread
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import CodeType
 
 
 def _span(offset: int, count: int) -> slice:
@@ -53,6 +57,10 @@ def has_c_calls() -> bool:
     while frame and memory[frame + _OWNER] < _CALLED_FROM_C:
         frame = words[frame // 4 + _PREVIOUS]
     return frame != 0
+
+
+def code_of(frame: int) -> "CodeType":
+    return object_at(words[(frame + Frame.code) // 4] & ~1)
 
 
 def _begin(body: Callable[[], None]) -> None:

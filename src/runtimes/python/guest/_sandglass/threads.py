@@ -21,7 +21,7 @@ get_native_id = get_ident
 _get_main_thread_ident = _thread._get_main_thread_ident
 
 
-def _wait_in(queue: deque[scheduler.Thread], is_over: Callable[[], bool], timeout: float | None) -> bool:
+def wait_in(queue: deque[scheduler.Thread], is_over: Callable[[], bool], timeout: float | None) -> bool:
     deadline = None if timeout is None else monotonic() + timeout
     own = scheduler.current
     while not is_over():
@@ -65,7 +65,7 @@ class LockType:
         if self._waiters is None:
             self._waiters = deque()
         try:
-            return _wait_in(self._waiters, lambda: not self._is_locked, timeout)
+            return wait_in(self._waiters, lambda: not self._is_locked, timeout)
         except BaseException:
             # This thread may have been the one that was woken to take the lock.
             if self._waiters:
@@ -109,7 +109,7 @@ class _ThreadHandle:
         return self._is_done
 
     def join(self, timeout: float | None = None) -> None:
-        _wait_in(self._joiners, lambda: self._is_done, timeout)
+        wait_in(self._joiners, lambda: self._is_done, timeout)
 
     def _set_done(self) -> None:
         self._is_done = True

@@ -1,4 +1,5 @@
 import subprocess
 import sys
 
-sys.exit(subprocess.call(["/usr/bin/pip", *sys.argv[1:]]))
+environment = ["--venv", sys.executable] if sys.prefix != sys.base_prefix else []
+sys.exit(subprocess.call(["/usr/bin/pip", *environment, *sys.argv[1:]]))
