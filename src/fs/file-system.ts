@@ -5,10 +5,12 @@ import {
   bytesOf,
   type DirectoryInode,
   EXECUTE,
+  FIFO,
   type FileInode,
   type Inode,
   type Link,
   MAX_LINKS,
+  PERMISSIONS,
   sameLink,
   type TimeChanges,
   type Times,
@@ -120,7 +122,7 @@ export class FileSystem {
     this.#reserve(bytesOf(body), 1);
     const times = timesAt(this.options.now());
     if (this.#knownProtection?.isPinned(at)) this.#knownProtection = undefined;
-    return this.#addLink(at, { ino: this.#tree.nextIno, mode: mode & 0o7777, times, links: [], ...body });
+    return this.#addLink(at, { ino: this.#tree.nextIno, mode: mode & (FIFO | PERMISSIONS), times, links: [], ...body });
   }
 
   link(inode: Inode, at: Location): void {
@@ -196,7 +198,7 @@ export class FileSystem {
     if (inode.kind === "directory" && inode.mode & ~mode & EXECUTE && this.#protection?.leadsThrough(inode.ino))
       throw new ErrnoError("EROFS");
     const times = timesWith(inode.times, changes, this.options.now());
-    this.#store(handle, { ...inode, mode: mode & 0o7777, times });
+    this.#store(handle, { ...inode, mode: (mode & PERMISSIONS) | (inode.mode & FIFO), times });
   }
 
   #fileOf(handle: Handle): FileInode {

@@ -10,6 +10,10 @@ export const READ = 0o400;
 export const WRITE = 0o200;
 export const EXECUTE = 0o100;
 
+/** A named pipe is kept as an empty file that has this bit, Linux's S_IFIFO, beside its permissions. */
+export const FIFO = 0o10000;
+export const PERMISSIONS = 0o7777;
+
 /** One name of an inode. */
 export interface Link {
   readonly parent: number;
@@ -28,7 +32,7 @@ export interface Times {
 
 export interface Metadata {
   readonly ino: number;
-  /** Permission bits only. */
+  /** Permission bits, and `FIFO`. */
   readonly mode: number;
   readonly times: Times;
   /** Empty for the root, and for what is removed but still open. */
@@ -97,8 +101,13 @@ export function bytesOf(body: Body | undefined): number {
   return body?.kind === "symlink" ? utf8Length(body.target) : 0;
 }
 
+export const isFifo = (inode: Inode): boolean =>
+  inode.kind === "file" && inode.mode > PERMISSIONS && !inode.content.size;
+
 export function statOf(inode: Inode): Stat {
-  const { kind, ino, mode, times } = inode;
+  const { ino, times } = inode;
+  const kind = isFifo(inode) ? "pipe" : inode.kind;
+  const mode = inode.mode & PERMISSIONS;
   if (inode.kind === "directory") return { kind, ino, mode, nlink: 2 + inode.subfolders, size: 4096, ...times };
   return { kind, ino, mode, nlink: inode.links.length, size: bytesOf(inode), ...times };
 }

@@ -3,7 +3,7 @@ import { type Content, copyContent, EMPTY_CONTENT, writeContent } from "./conten
 import { attempt, ErrnoError } from "./errno.ts";
 import { explained, quote } from "./explain.ts";
 import type { FileSystem } from "./file-system.ts";
-import { EMPTY_DIRECTORY, type FileInode, type Inode } from "./inode.ts";
+import { EMPTY_DIRECTORY, type FileInode, type Inode, isFifo } from "./inode.ts";
 import { checkedPath, existing, type Location } from "./locate.ts";
 import { dirname, segmentsOf } from "./paths.ts";
 import { childrenOf, inodeAt, isMountPoint } from "./tree.ts";
@@ -53,6 +53,11 @@ function locateWithParents(fs: FileSystem, path: string, follow: boolean): Locat
 
 function write(fs: FileSystem, { path, bytes, mode }: FileToWrite): void {
   const at = locateWithParents(fs, path, true);
+  if (at.inode && isFifo(at.inode)) {
+    throw new SandboxError("invalid_argument", "A named pipe is not a regular file.", {
+      hint: "Only a running program can write to one. Remove it first to put a file in its place.",
+    });
+  }
   const file = regularFile(at.inode ?? fs.create(at, { kind: "file", content: EMPTY_CONTENT }, 0o644));
   fs.holding(file, (handle): void => {
     fs.truncate(handle, 0);

@@ -1,5 +1,5 @@
 import type { ChunkEdit } from "./content.ts";
-import { type Link, MAX_LINKS, type Metadata } from "./inode.ts";
+import { FIFO, type Link, MAX_LINKS, type Metadata, PERMISSIONS } from "./inode.ts";
 import { MAX_NAME_BYTES, MAX_PATH_BYTES, utf8Length } from "./paths.ts";
 
 /** A folder's entries are left out: they follow from the links of its children. */
@@ -42,7 +42,7 @@ function isList<Item>(list: readonly Item[], isItem: (item: Item) => boolean): b
 }
 
 function isInodePatch(inode: InodePatch): boolean {
-  if (!isCount(inode?.ino) || !isCount(inode.mode) || inode.mode > 0o7777 || !inode.times) return false;
+  if (!isCount(inode?.ino) || !isCount(inode.mode) || inode.mode > (FIFO | PERMISSIONS) || !inode.times) return false;
   const { atimeMs, mtimeMs, ctimeMs, birthtimeMs, atimeRestNs = 0, mtimeRestNs = 0 } = inode.times;
   if (![atimeMs, mtimeMs, ctimeMs, birthtimeMs].every(Number.isFinite)) return false;
   if (![atimeRestNs, mtimeRestNs].every((ns): boolean => isCount(ns) && ns < 1e6)) return false;

@@ -5,8 +5,8 @@
 export const CATALOGUE: Readonly<Record<string, string>> = {
   bash: "[ bash echo false kill printf pwd sh test true",
   files:
-    "arch basename chgrp chmod chown cp date dd df dirname du expr file find hostname id install ln ls mkdir mktemp " +
-    "mv nproc pgrep pkill printenv ps readlink realpath rm rmdir stat touch tree truncate tty uname unlink which " +
+    "arch basename chgrp chmod chown cp date dd df dirname du expr file find hostname id install ln ls mkdir mkfifo " +
+    "mktemp mv nproc pgrep pkill printenv ps readlink realpath rm rmdir stat touch tree truncate tty uname unlink which " +
     "whoami xargs",
   wrappers: "clear env nice nohup sleep stdbuf stty timeout tput",
   archive: "gunzip gzip tar zcat",
@@ -17,6 +17,9 @@ export const CATALOGUE: Readonly<Record<string, string>> = {
   awk: "awk gawk",
   bc: "bc",
   curl: "curl",
+  make: "make",
+  rg: "rg",
+  zip: "unzip zip",
   diff: "cmp diff patch",
   npm: "npm npx",
   pip: "pip pip3",

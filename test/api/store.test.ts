@@ -381,3 +381,15 @@ describe("hibernation", () => {
     await box.close();
   });
 });
+
+test("a named pipe is still one after a snapshot and an export", async () => {
+  await using box = await createSandbox({ store: memoryStore() });
+  await box.run("mkfifo line");
+  const use = "echo hi > line & cat line; stat -c %F line";
+  const { id } = await box.snapshot();
+  await box.run("rm line");
+  await box.restore(id);
+  expect((await box.run(use)).output).toBe("hi\nfifo\n");
+  expect((await run(use, { from: await box.export() })).output).toBe("hi\nfifo\n");
+  await expect(box.files.write("line", "x")).rejects.toThrow(/named pipe/);
+});

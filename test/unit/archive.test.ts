@@ -112,7 +112,7 @@ test("a later entry replaces a link and is not written through it", async () => 
 
 test("other formats and kinds of entry are named, not misread", async () => {
   expect(await refusal(Buffer.from("BZh91AYrest"))).toBe("unsupported");
-  expect(await refusal(await tarOf({ type: "fifo" }))).toBe("unsupported");
+  expect(await refusal(await tarOf({ type: "character-device" }))).toBe("unsupported");
   expect(await refusal(gzipSync("not a tar".repeat(100)))).toBe("corrupt");
 });
 

@@ -1,5 +1,6 @@
 import { createTarPacker, type TarHeader, type TarPackController } from "modern-tar";
 import { type Content, EMPTY_CONTENT, readContent, writeContent } from "../content.ts";
+import { isFifo, PERMISSIONS } from "../inode.ts";
 import { utf8Length } from "../paths.ts";
 import { descendants, directoryAt, type Entry, ROOT_INO, type Tree } from "../tree.ts";
 import { FORMAT_VERSION, isExported, MARKER } from "./format.ts";
@@ -31,10 +32,11 @@ function addMarker(tar: TarPackController): Promise<void> {
 }
 
 function addEntry(tar: TarPackController, { path, inode }: Entry, firstNames: Map<number, string>): Promise<void> {
-  const [name, mode] = [path.slice(1), inode.mode];
+  const [name, mode] = [path.slice(1), inode.mode & PERMISSIONS];
   const firstName = firstNames.get(inode.ino);
   if (firstName) return add(tar, { name, mode, type: "link", linkname: firstName });
   if (inode.links.length > 1) firstNames.set(inode.ino, name);
+  if (isFifo(inode)) return add(tar, { name, mode, type: "fifo" });
   if (inode.kind === "file") return add(tar, { name, mode, type: "file" }, inode.content);
   if (inode.kind === "symlink") return add(tar, { name, mode, type: "symlink", linkname: inode.target });
   return add(tar, { name: `${name}/`, mode, type: "directory" });

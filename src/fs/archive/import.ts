@@ -4,6 +4,7 @@ import { pacer } from "../../pacing.ts";
 import { EMPTY_CONTENT, readContent, writeContent } from "../content.ts";
 import { quote } from "../explain.ts";
 import type { FileSystemOptions } from "../file-system.ts";
+import { FIFO, PERMISSIONS } from "../inode.ts";
 import type { Tree } from "../tree.ts";
 import { Allowance, corrupt, FORMAT_VERSION, MARKER } from "./format.ts";
 import { gunzip, PIECE_BYTES } from "./gzip.ts";
@@ -52,7 +53,9 @@ function rootFor(first: TarHeader): "/" | "/workspace" {
 }
 
 async function readEntry({ header, body }: ParsedTarEntry): Promise<ArchiveEntry> {
-  const { name, type = "file", mode = 0o644, linkname = "" } = header;
+  const { name, type = "file", linkname = "" } = header;
+  const mode = (header.mode ?? 0o644) & PERMISSIONS;
+  if (type === "fifo") return { name, mode: mode | FIFO, type: "file", content: EMPTY_CONTENT };
   if (type === "directory") return { name, mode, type };
   if (type === "symlink" || type === "link") return { name, mode, type, target: linkname };
   const isSparse = Object.keys(header.pax ?? {}).some((key): boolean => key.startsWith("GNU.sparse."));

@@ -3,6 +3,7 @@ import { bytesToHex } from "@noble/hashes/utils.js";
 import { deflate } from "pako";
 import type { Steps } from "../../pacing.ts";
 import { type Content, copyContent, EMPTY_CONTENT, equalContent, piecesOf } from "../content.ts";
+import { base85Lines } from "./base85.ts";
 import { type Write, writeHunks } from "./hunks.ts";
 import { isText } from "./text.ts";
 
@@ -19,8 +20,6 @@ export interface PatchWriter {
 }
 
 const NO_BLOB = "0".repeat(40);
-const BASE_85 = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;<=>?@^_`{|}~";
-const LINE_BYTES = 52;
 const ESCAPES: Readonly<Record<string, string>> = { '"': '\\"', "\\": "\\\\", "\t": "\\t", "\n": "\\n" };
 
 const encoder = new TextEncoder();
@@ -42,17 +41,7 @@ function blobId(version: Version | undefined): string {
 
 function binaryHunk(content: Content): string {
   const packed = deflate(copyContent(content), { level: 1 });
-  const lines = [`literal ${content.size}`];
-  for (let start = 0; start < packed.length; start += LINE_BYTES) {
-    const count = Math.min(LINE_BYTES, packed.length - start);
-    const codes = [count <= 26 ? 64 + count : 70 + count];
-    for (let at = start; at < start + count; at += 4) {
-      let word = 0;
-      for (let next = at; next < at + 4; next++) word = word * 256 + (packed[next] ?? 0);
-      for (let unit = 85 ** 4; unit >= 1; unit /= 85) codes.push(BASE_85.charCodeAt(Math.floor(word / unit) % 85));
-    }
-    lines.push(String.fromCharCode(...codes));
-  }
+  const lines = [`literal ${content.size}`, ...base85Lines(packed)];
   return `${lines.join("\n")}\n\n`;
 }
 

@@ -27,6 +27,8 @@ export type Sink = (bytes: Uint8Array | undefined) => Task<void>;
 
 /** zlib's code for a 32 KiB window with a gzip wrapper. */
 const GZIP_WINDOW = 31;
+/** The same with no wrapper, as a zip's members are. */
+export const RAW_WINDOW = -15;
 const DEFLATED = 8;
 const UNIX = 3;
 const STATE_BYTES = 400_000;
@@ -68,12 +70,12 @@ export class Input {
 }
 
 /** Inflates only as far as it is read, and checks each member's sum. */
-export function inflating(tool: Tool, input: Input, name: string): Source {
+export function inflating(tool: Tool, input: Input, name: string, window = GZIP_WINDOW): Source {
   const stream = new ZStream();
   const output = new Uint8Array(CHUNK_BYTES);
   let isBetweenMembers = false;
   tool.ensureRoom(STATE_BYTES);
-  zlibInflateInit2(stream, GZIP_WINDOW);
+  zlibInflateInit2(stream, window);
   return function* (): Task<Uint8Array | undefined> {
     for (;;) {
       if (stream.avail_in === 0) {
@@ -96,12 +98,18 @@ export function inflating(tool: Tool, input: Input, name: string): Source {
   };
 }
 
-export function deflating(tool: Tool, sink: Sink, level: number, header: { name?: string; time?: number } = {}): Sink {
+export function deflating(
+  tool: Tool,
+  sink: Sink,
+  level: number,
+  header: { name?: string; time?: number } = {},
+  window = GZIP_WINDOW,
+): Sink {
   const stream = new ZStream();
   const output = new Uint8Array(CHUNK_BYTES);
   tool.ensureRoom(STATE_BYTES);
-  zlibDeflateInit2(stream, level, DEFLATED, GZIP_WINDOW, 8, 0);
-  zlibDeflateSetHeader(stream, Object.assign(new GZheader(), { os: UNIX, ...header }));
+  zlibDeflateInit2(stream, level, DEFLATED, window, 8, 0);
+  if (window === GZIP_WINDOW) zlibDeflateSetHeader(stream, Object.assign(new GZheader(), { os: UNIX, ...header }));
   function* push(input: Uint8Array, flush: typeof Z_FINISH | typeof Z_NO_FLUSH): Task<void> {
     Object.assign(stream, { input, next_in: 0, avail_in: input.length });
     do {

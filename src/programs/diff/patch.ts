@@ -3,19 +3,13 @@ import { Failure, orFail } from "../kit/messages.ts";
 import { type Options, parseCount } from "../kit/options.ts";
 import { type Tool, utility } from "../kit/tool.ts";
 import { readLines } from "./compare-files.ts";
-import { type FilePatch, type PatchHunk, parsePatch } from "./patch-parser.ts";
+import { type FilePatch, type PatchHunk, parsePatch, reversed } from "./patch-parser.ts";
 
 // It never asks a question, and makes a backup only when told to, so three of these change nothing.
 const SPEC = `p|strip= i|input= o|output= R|reverse d|directory= s|silent|quiet b|backup F|fuzz= dry-run u|unified N|forward
   no-backup-if-mismatch`;
 
 const TROUBLE = 2;
-
-function reversed(hunk: PatchHunk): PatchHunk {
-  const [, start, count = 1] = /\+(\d+)(?:,(\d+))?/.exec(hunk.source[0] ?? "") ?? [];
-  const lines = hunk.lines.map((line) => line.replace(/^[+-]/, (mark) => (mark === "+" ? "-" : "+")));
-  return { ...hunk, start: Number(start) - Number(Number(count) > 0), lines };
-}
 
 /** Where a hunk fits, nearest to `guess` and not before `earliest`, when `fuzz` lines of context at each end may differ. */
 function* locate(

@@ -1,6 +1,6 @@
 import { chmod, chown } from "../coreutils/files/chmod.ts";
 import { cp, install } from "../coreutils/files/copy.ts";
-import { mkdir, mktemp, touch, truncate } from "../coreutils/files/create.ts";
+import { mkdir, mkfifo, mktemp, touch, truncate } from "../coreutils/files/create.ts";
 import { dd } from "../coreutils/files/dd.ts";
 import { file } from "../coreutils/files/file.ts";
 import { ls } from "../coreutils/files/ls.ts";
@@ -19,6 +19,23 @@ import { xargs } from "../coreutils/system/xargs.ts";
 
 export default {
   ...{ arch, basename, chgrp: chown, chmod, chown, cp, date, dd, df, dirname, du, expr, file, find, hostname, id },
-  ...{ install, ln, ls, mkdir, mktemp, mv, nproc, pgrep, pkill: pgrep, printenv, ps, readlink, realpath, rm, rmdir },
+  ...{
+    install,
+    ln,
+    ls,
+    mkdir,
+    mkfifo,
+    mktemp,
+    mv,
+    nproc,
+    pgrep,
+    pkill: pgrep,
+    printenv,
+    ps,
+    readlink,
+    realpath,
+    rm,
+    rmdir,
+  },
   ...{ stat, touch, tree, truncate, tty, uname, unlink, which, whoami, xargs },
 };

@@ -3,12 +3,15 @@ import type { Task } from "../../worker/syscalls.ts";
 import { Failure, orFail, strerror } from "../kit/messages.ts";
 import { type Tool, utility } from "../kit/tool.ts";
 import { parseArguments } from "./arguments.ts";
+import { gitApply } from "./commands/apply.ts";
+import { gitBlame } from "./commands/blame.ts";
 import { gitBranch, gitTag } from "./commands/branch.ts";
 import { gitCheckout, gitSwitch } from "./commands/checkout.ts";
 import { gitClone } from "./commands/clone.ts";
 import { gitCommit } from "./commands/commit.ts";
 import { gitDiff } from "./commands/diff.ts";
 import { gitFetch, gitLsRemote, gitPull } from "./commands/fetch.ts";
+import { gitGrep } from "./commands/grep.ts";
 import { gitLog, gitReflog, gitRevList, gitShow } from "./commands/log.ts";
 import { gitMerge, gitRebase } from "./commands/merge.ts";
 import { picking } from "./commands/pick.ts";
@@ -40,6 +43,7 @@ type Outcome = Task<number> | Task<void>;
 
 /** These can run outside a repository. */
 const FREE_COMMANDS: Readonly<Record<string, (git: Session, args: readonly string[]) => Outcome>> = {
+  apply: gitApply,
   clone: gitClone,
   config: gitConfig,
   "hash-object": gitHashObject,
@@ -49,6 +53,7 @@ const FREE_COMMANDS: Readonly<Record<string, (git: Session, args: readonly strin
 
 const COMMANDS: Readonly<Record<string, (repo: Repository, args: readonly string[]) => Outcome>> = {
   add: gitAdd,
+  blame: gitBlame,
   branch: gitBranch,
   "cat-file": gitCatFile,
   "check-ignore": gitCheckIgnore,
@@ -58,6 +63,7 @@ const COMMANDS: Readonly<Record<string, (repo: Repository, args: readonly string
   commit: gitCommit,
   diff: gitDiff,
   fetch: gitFetch,
+  grep: gitGrep,
   log: gitLog,
   "ls-files": gitLsFiles,
   "ls-tree": gitLsTree,

@@ -1,7 +1,7 @@
 import { type Content, piecesOf } from "../../fs/content.ts";
 import { ErrnoError } from "../../fs/errno.ts";
 import { explained, quote } from "../../fs/explain.ts";
-import { bytesOf, type FileInode, type Inode } from "../../fs/inode.ts";
+import { bytesOf, type FileInode, type Inode, PERMISSIONS } from "../../fs/inode.ts";
 import { existing, locate } from "../../fs/locate.ts";
 import { regularFile } from "../../fs/operations.ts";
 import { basename, childPath } from "../../fs/paths.ts";
@@ -24,7 +24,7 @@ export function decode(bytes: Uint8Array): string {
 
 export function infoOf({ path, inode }: Entry): FileInfo {
   const type = inode.kind === "device" ? "file" : inode.kind;
-  return { path, type, size: bytesOf(inode), mode: inode.mode, modifiedAt: inode.times.mtimeMs };
+  return { path, type, size: bytesOf(inode), mode: inode.mode & PERMISSIONS, modifiedAt: inode.times.mtimeMs };
 }
 
 export function contentAt(tree: Tree, path: string): Content {

@@ -6,8 +6,11 @@ import {
   type DirectoryInode,
   EMPTY_DIRECTORY,
   EXECUTE,
+  FIFO,
   type FileInode,
   type Inode,
+  isFifo,
+  PERMISSIONS,
   READ,
   type Stat,
   sameLink,
@@ -27,8 +30,11 @@ import {
   O_WRONLY,
 } from "../../fs/open-flags.ts";
 import type { Handle } from "../../fs/open-inodes.ts";
+import { resolvePath } from "../../fs/paths.ts";
 import { childOf, childrenOf, FIRST_FREE_INO, inodeAt, pathOf } from "../../fs/tree.ts";
+import { binFolderOf, isStandIn, standInAt } from "./bin-folders.ts";
 import { DescriptorTable } from "./descriptor-table.ts";
+import { openFifo } from "./fifo.ts";
 import { InodeFile, type InodeFileHost, usingDisk } from "./inode-file.ts";
 import type { OpenFile } from "./open-file.ts";
 import type { Pipe } from "./pipe.ts";
@@ -40,6 +46,8 @@ export interface ProcessFilesOptions extends InodeFileHost {
   readonly parent?: ProcessFiles | undefined;
   /** What /dev/tty opens. */
   readonly tty?: OpenFile | undefined;
+  /** The names to show in /bin and /usr/bin. */
+  readonly programs?: readonly string[];
   newPipe(): Pipe;
   onRemove?(ino: number, path: () => string): void;
   /**
@@ -102,6 +110,7 @@ export class ProcessFiles {
   }
 
   chdir(path: string): void {
+    this.#makeBinFolder(path);
     const folder = this.#folder(path, EXECUTE);
     if (this.#cwd) this.fs.release(this.#cwd);
     this.#cwd = this.fs.hold(folder);
@@ -185,7 +194,8 @@ export class ProcessFiles {
   }
 
   kindOf(path: string): "file" | "directory" | undefined {
-    const kind = attempt((): Inode => this.#find(path))?.kind;
+    const inode = attempt((): Inode => this.#find(path));
+    const kind = inode && !isFifo(inode) ? inode.kind : undefined;
     return kind === "file" || kind === "directory" ? kind : undefined;
   }
 
@@ -196,6 +206,7 @@ export class ProcessFiles {
   }
 
   realpath(path: string): string {
+    if (isStandIn(this.#find(path))) return this.#standInFor(path, true)?.[0] as string;
     const at = this.#locate(path, true, this.#shadow);
     const inode = existing(at);
     return pathOf(this.fs.tree, inode.kind === "directory" ? inode.links[0] : at);
@@ -208,12 +219,12 @@ export class ProcessFiles {
   }
 
   readdir(path: string): [name: string, inode: Inode][] {
-    return childrenOf(this.fs.tree, this.#folder(path, READ));
+    return this.#entriesOf(this.#folder(path, READ));
   }
 
   /** For Python, which finds a module, its own `main` too, by listing the folder. */
   entriesWithPrivateFile(folder: DirectoryInode): [name: string, inode: Inode][] {
-    const entries = new Map(childrenOf(this.fs.tree, folder));
+    const entries = new Map(this.#entriesOf(folder));
     const shadow = this.#shadow;
     if (shadow?.links[0]?.parent === folder.ino) entries.set(shadow.links[0].name, shadow);
     return [...entries];
@@ -233,16 +244,23 @@ export class ProcessFiles {
   }
 
   mkdir(path: PathAt, mode = 0o777): void {
-    this.#create(this.#locate(path, false), EMPTY_DIRECTORY, mode & ~this.umask);
+    this.#create(this.#locate(path, false), EMPTY_DIRECTORY, mode & PERMISSIONS & ~this.umask);
+  }
+
+  mkfifo(path: PathAt, mode = 0o666): void {
+    const body: Body = { kind: "file", content: EMPTY_CONTENT };
+    this.#create(this.#locate(path, false), body, FIFO | (mode & PERMISSIONS & ~this.umask));
   }
 
   symlink(target: string, path: PathAt): void {
     const body: Body = { kind: "symlink", target: checkedPath(target) };
+    this.#makeBinFolder(path);
     this.#create(this.#locate(path, false), body, 0o777);
   }
 
   link(from: PathAt, to: PathAt, follow = false): void {
     const inode = existing(this.#locateToChange(from, follow || endsInSlash(from)));
+    this.#makeBinFolder(to);
     const at = this.#locate(to, false);
     usingDisk(this.#host, (): void => this.fs.link(inode, at));
     this.#uncover(at);
@@ -262,6 +280,7 @@ export class ProcessFiles {
 
   rename(from: PathAt, to: PathAt): void {
     const source = this.#locateToChange(from, false);
+    this.#makeBinFolder(to);
     const target = this.#locate(to, false);
     this.fs.rename(source, target);
     this.#uncover(target);
@@ -344,7 +363,43 @@ export class ProcessFiles {
   }
 
   #find(path: PathAt, follow = true): Inode {
-    return existing(this.#locate(path, follow || endsInSlash(path), this.#shadow));
+    try {
+      return existing(this.#locate(path, follow || endsInSlash(path), this.#shadow));
+    } catch (error) {
+      const standIn = this.#standInFor(path, follow)?.[1];
+      if (standIn) return standIn;
+      throw error;
+    }
+  }
+
+  /** The path from the root, if it may be in a folder of programs. */
+  #binPath(path: PathAt): string | undefined {
+    if (typeof path !== "string" || !(path.includes("bin") || this.#cwdPath.endsWith("/bin"))) return undefined;
+    return resolvePath(this.cwd, path);
+  }
+
+  /** What is seen where the tree has nothing, if the path or a link there names a program or its folder. */
+  #standInFor(path: PathAt, follow: boolean): [path: string, inode: Inode] | undefined {
+    const there = attempt(() => this.#locate(path, false).inode);
+    const isDangling = follow && there?.kind === "symlink" && !attempt(() => this.#locate(path, true).inode);
+    const wanted = (isDangling ? there.target : !there && this.#binPath(path)) || "";
+    const standIn = standInAt(wanted, this.#host.programs ?? []);
+    return standIn && [wanted, standIn];
+  }
+
+  /** A folder of programs becomes a real one when a process enters it, or puts something in it. */
+  #makeBinFolder(path: PathAt): void {
+    const folder = binFolderOf(this.#binPath(path) ?? "");
+    if (folder) attempt(() => this.mkdir(folder));
+  }
+
+  #entriesOf(folder: DirectoryInode): [name: string, inode: Inode][] {
+    const own = childrenOf(this.fs.tree, folder);
+    const mayBeBin = isStandIn(folder) || folder.links[0]?.name === "bin";
+    if (!mayBeBin || !(isStandIn(folder) || binFolderOf(pathOf(this.fs.tree, folder.links[0])))) return own;
+    const { programs = [] } = this.#host;
+    const standIns = programs.map((name): [string, Inode] => [name, standInAt(`/bin/${name}`, programs) as Inode]);
+    return [...new Map([...standIns, ...own])].sort(([first], [second]) => (first < second ? -1 : 1));
   }
 
   #folder(path: string, permissions: number): DirectoryInode {
@@ -376,11 +431,14 @@ export class ProcessFiles {
     if (described) return described;
     const writes = (flags & O_ACCMODE) !== O_RDONLY || (flags & O_TRUNC) !== 0;
     const creates = (flags & O_CREAT) !== 0;
+    const standIn = writes || creates || !this.#binPath(path) ? undefined : this.#standInFor(path, true);
+    if (standIn) return this.#openInode(standIn[1], flags);
+    if (creates) this.#makeBinFolder(path);
     const exclusive = creates && (flags & O_EXCL) !== 0;
     const follow = endsInSlash(path) || !(exclusive || flags & O_NOFOLLOW);
     const at = this.#locate(path, follow, writes || creates ? undefined : this.#shadow, creates);
     if (exclusive || (creates && !at.inode)) {
-      const created = this.#create(at, { kind: "file", content: EMPTY_CONTENT }, mode & ~this.umask);
+      const created = this.#create(at, { kind: "file", content: EMPTY_CONTENT }, mode & PERMISSIONS & ~this.umask);
       return new InodeFile(this.#host, this.fs.hold(created), flags);
     }
     const inode = existing(at);
@@ -393,12 +451,16 @@ export class ProcessFiles {
     }
     this.fs.demand(inode, ((flags & O_ACCMODE) === O_WRONLY ? 0 : READ) | (writes ? WRITE : 0));
     if (writes) this.#uncover(at);
+    if (isFifo(inode)) return openFifo(this.fs, statOf(inode), flags, this.#host.newPipe);
     return this.#streamOf(inode) ?? this.#openInode(inode, flags);
   }
 
   #openInode(inode: Inode, flags: number): InodeFile {
     // The extra holder is never released, so the private file's bytes never enter the disk's accounts.
-    const handle = inode === this.#privateFile ? { ino: inode.ino, holders: 2, orphan: inode } : this.fs.hold(inode);
+    const handle =
+      inode === this.#privateFile || isStandIn(inode)
+        ? { ino: inode.ino, holders: 2, orphan: inode }
+        : this.fs.hold(inode);
     if (flags & O_TRUNC && inode.kind === "file") this.fs.truncate(handle, 0);
     return new InodeFile(this.#host, handle, flags);
   }

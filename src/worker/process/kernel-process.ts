@@ -133,6 +133,7 @@ export class KernelProcess implements Process {
       descriptors: options.descriptors ?? parent?.files.descriptors() ?? new Map(),
       privateFile,
       tty: job.tty,
+      programs: this.programs.builtIn,
       fillRandom: job.fillRandom,
       newPipe: () => job.newPipe(),
       onRemove(ino: number, path: () => string): void {

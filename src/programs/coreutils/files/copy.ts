@@ -141,6 +141,8 @@ class Copy {
       orFail(`cannot create symbolic link ${quoteName(target)} to ${quoteName(link)}`, () =>
         files.symlink(link, target),
       );
+    else if (stat.kind === "pipe" && options.has("r", "a"))
+      orFail(`cannot create fifo ${quoteName(target)}`, () => files.mkfifo(target, stat.mode));
     else
       yield* copyBytes(
         tool,

@@ -156,3 +156,17 @@ export const truncate = utility(function* (tool): Task<void> {
     files.close(fd);
   }
 });
+
+export const mkfifo = utility(function* (tool: Tool): Task<void> {
+  const { files } = tool.process;
+  const options = tool.options("m|mode=");
+  const given = options.get("m");
+  const mode = given === undefined ? undefined : applyMode(given, 0o666, false, files.umask);
+  if (given !== undefined && mode === undefined) throw new Failure("invalid mode");
+  for (const path of options.expectOperands(1, Infinity)) {
+    yield* tryTo(tool, `cannot create fifo ${quoteName(path)}`, () => {
+      files.mkfifo(path);
+      if (mode !== undefined) files.setAttributes(path, { mode });
+    });
+  }
+});

@@ -1,5 +1,6 @@
 import type { Task } from "../../../worker/syscalls.ts";
 import { parseArguments } from "../arguments.ts";
+import { checkWhiteSpace } from "../diff/check.ts";
 import { DIFF_OPTIONS, DiffReport } from "../diff/report.ts";
 import { fatal, usage } from "../failures.ts";
 import { mustResolve, splitRange, splitRevisions } from "../history/revisions.ts";
@@ -9,6 +10,8 @@ import type { Snapshot } from "../store/formats.ts";
 import { peel, snapshotOf, treeDifference } from "../store/trees.ts";
 import { Pathspec } from "../work/pathspec.ts";
 import { workSnapshot } from "../work/work-tree.ts";
+
+const CHECK_FAILED = 2;
 
 function* sidesOf(
   repo: Repository,
@@ -36,13 +39,17 @@ function* sidesOf(
 }
 
 export function* gitDiff(repo: Repository, args: readonly string[]): Task<number> {
-  const parsed = parseArguments(args, `cached|staged exit-code quiet R ${DIFF_OPTIONS}`);
+  const parsed = parseArguments(args, `cached|staged exit-code quiet check R ${DIFF_OPTIONS}`);
   const [{ options }, [revisions, paths]] = [parsed, yield* splitRevisions(repo, parsed)];
   const [pathspec, report] = [new Pathspec(repo, paths), new DiffReport(repo, options, ["p"])];
   const [old, fresh, unmerged] = yield* sidesOf(repo, revisions, options.has("cached"), pathspec);
   const [from, to] = [yield* pathspec.filter(old), yield* pathspec.filter(fresh)];
   if (options.has("R") && !options.has("no-prefix")) report.style.prefixes.reverse();
   const pairs = yield* options.has("R") ? report.pairs(to, from, unmerged) : report.pairs(from, to, unmerged);
+  if (options.has("check")) {
+    const isClean = yield* checkWhiteSpace(repo, pairs, report.style);
+    return (isClean ? 0 : CHECK_FAILED) + Number(options.has("exit-code") && pairs.length > 0);
+  }
   if (!options.has("quiet")) yield* report.print(pairs);
   // In place of git's combined diff, a file in conflict is compared with our side.
   for (const path of report.formats.has("p") && !options.has("cached", "quiet") ? unmerged : []) {

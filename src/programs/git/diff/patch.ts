@@ -4,6 +4,7 @@ import { decode, encode } from "../../kit/text.ts";
 import type { Repository } from "../repository.ts";
 import { NO_ID, spellMode } from "../store/formats.ts";
 import { contentOfEntry } from "../work/work-tree.ts";
+import { printLiteral } from "./binary.ts";
 import { alignChanges, diffLines, isBinary, linesOf } from "./lines.ts";
 import type { Pair } from "./pairs.ts";
 
@@ -11,6 +12,8 @@ export interface PatchStyle {
   readonly context: number;
   readonly prefixes: [string, string];
   readonly isText: boolean;
+  readonly showsBinary: boolean;
+  readonly hasFullIds: boolean;
   /** Set if some differences in white space do not count. */
   readonly keyOf: ((line: string) => string) | undefined;
 }
@@ -92,15 +95,20 @@ export function* printPatch(repo: Repository, pair: Pair, style: PatchStyle, pri
     );
   const comparison = before?.id === after?.id ? undefined : yield* comparePair(repo, pair, style);
   if (head.length === 1 && !comparison?.sizes && !comparison?.changes.length) return;
+  const showsBytes = style.showsBinary && comparison?.sizes !== undefined;
   if (comparison) {
+    const [oldId, newId] = [before, after].map(({ id } = { id: NO_ID, mode: 0 }) =>
+      showsBytes || style.hasFullIds ? id : repo.short(id),
+    );
     const labels = [before ? oldName : "/dev/null", after ? newName : "/dev/null"];
     const [oldLabel, newLabel] = labels.map((label) => (label.includes(" ") ? `${label}\t` : label));
-    head.push(
-      `index ${repo.short(before?.id ?? NO_ID)}..${repo.short(after?.id ?? NO_ID)}${oldMode === newMode ? ` ${newMode}` : ""}`,
-    );
-    if (comparison.sizes) head.push(`Binary files ${labels.join(" and ")} differ`);
+    head.push(`index ${oldId}..${newId}${oldMode === newMode ? ` ${newMode}` : ""}`);
+    if (showsBytes) head.push("GIT binary patch");
+    else if (comparison.sizes) head.push(`Binary files ${labels.join(" and ")} differ`);
     else if (comparison.changes.length > 0) head.push(`--- ${oldLabel}`, `+++ ${newLabel}`);
   }
   for (const line of head) yield* print(line);
+  for (const entry of showsBytes ? [after, before] : [])
+    yield* printLiteral(repo.git, yield* contentOfEntry(repo, entry), print);
   if (comparison) yield* printHunks(comparison, style.context, print);
 }

@@ -14,7 +14,7 @@ const FORMATS = ["p", "stat", "numstat", "shortstat", "summary", "name-only", "n
 export const DIFF_OPTIONS =
   "p|u|patch s|no-patch U|unified= stat=? numstat shortstat summary name-only name-status z a|text M|find-renames " +
   "no-renames diff-filter= no-prefix w|ignore-all-space b|ignore-space-change ignore-space-at-eol no-color color=? " +
-  "no-ext-diff no-textconv minimal";
+  "no-ext-diff no-textconv minimal binary full-index";
 
 const SPACE_RULES: Readonly<Record<string, (line: string) => string>> = {
   w: (line) => line.replace(/\s+/g, ""),
@@ -34,13 +34,15 @@ export class DiffReport {
     this.#options = options;
     if (!["never", "auto"].includes(options.get("color") ?? "never")) throw unsupported("colour");
     if (!/^[ACDMRTU]*$/i.test(options.get("diff-filter") ?? "")) throw fatal("unknown change class in --diff-filter");
-    const given = FORMATS.filter((key) => options.has(key) || (key === "p" && options.has("U")));
+    const given = FORMATS.filter((key) => options.has(key) || (key === "p" && options.has("U", "binary")));
     const names = given.filter((key) => key.startsWith("name-"));
     this.formats = new Set(options.has("s") ? [] : names.length > 0 ? names : given.length > 0 ? given : usual);
     this.style = {
       context: countOption(options, "U", 3),
       prefixes: options.has("no-prefix") ? ["", ""] : ["a/", "b/"],
       isText: options.has("a"),
+      showsBinary: options.has("binary"),
+      hasFullIds: options.has("full-index"),
       keyOf: Object.entries(SPACE_RULES).find(([key]) => options.has(key))?.[1],
     };
   }

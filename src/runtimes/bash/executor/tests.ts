@@ -32,10 +32,7 @@ export function* testUnary(shell: Shell, operator: string, operand: string): Tas
   if (letter === "t") return /^\d+$/.test(operand) && files.find(Number(operand))?.tty !== undefined;
   shell.process.charge(1000);
   const stat = attempt(() => files.stat(operand, letter !== "h" && letter !== "L"));
-  // The built-in programs are not files, but scripts look for them as if they were.
-  const program = /^(?:\/usr)?\/bin\/(.+)$/.exec(operand)?.[1];
-  if (!stat)
-    return program !== undefined && "aefrsx".includes(letter) && shell.process.programs.builtIn.includes(program);
+  if (!stat) return false;
   if (letter === "w") return attempt(() => files.access(operand, 2) ?? true) ?? false;
   return FILE_TESTS[letter]?.(stat) ?? (stat.mode & (MODE_TESTS[letter] ?? 0)) !== 0;
 }

@@ -1,0 +1,3 @@
+import { make } from "../make/make.ts";
+
+export default { make };

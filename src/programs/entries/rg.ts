@@ -1,0 +1,3 @@
+import { rg } from "../rg/rg.ts";
+
+export default { rg };
