@@ -52,6 +52,31 @@ function onNode(name: string, folder: string): TestProjectInlineConfiguration {
   };
 }
 
+/** The frameworks' tests again, on the lowest version that each of our peer ranges allows. */
+function withOldestPeers(): TestProjectInlineConfiguration {
+  const older = { ai: "oldest-ai", "@mastra/core": "oldest-mastra", "@openai/agents": "oldest-openai-agents" };
+  const aliases = Object.entries(older).map(([name, replacement]) => ({
+    find: new RegExp(`^${name}(?=/|$)`),
+    replacement,
+  }));
+  return {
+    resolve: { alias: [...aliases, ...builtAliases("node")] },
+    test: {
+      name: "oldest-peers",
+      include: ["test/package/frameworks.test.ts"],
+      env: { OLDEST_PEERS: "1" },
+      // The adapters go through Vite, so that their own imports are redirected too.
+      server: {
+        deps: {
+          external: [/\/dist\/(?!(ai|mastra|openai)\.node\.js)/],
+          inline: [/\/dist\/(ai|mastra|openai)\.node\.js/],
+        },
+      },
+      ...timeouts,
+    },
+  };
+}
+
 const chromium = { browser: "chromium", provider: playwright({ launchOptions: launchOptions() }) } as const;
 const projects = [
   onNode("unit", "unit"),
@@ -59,6 +84,7 @@ const projects = [
   onNode("node", "api"),
   inBrowser({ name: "webkit", browser: "webkit", provider: stockBrowser("webkit") }),
   onNode("package", "package"),
+  withOldestPeers(),
   inBrowser({ name: "no-jspi", ...chromium, setupFiles: ["test/support/remove-jspi.ts"] }),
   inBrowser({ name: "firefox", browser: "firefox", provider: stockBrowser("firefox") }),
 ];

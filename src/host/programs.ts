@@ -143,6 +143,10 @@ class Catalogue implements Programs {
   #programAt(files: ProcessFiles, path: string, argv: readonly string[], depth: number): Resolved {
     const builtIn = this.#builtInAt(path);
     if (builtIn) return [builtIn, argv];
+    // Through a link it gets its own name, which tells it what to be.
+    const target = files.realpath(path);
+    const linked = this.#builtInAt(target);
+    if (linked) return [linked, argv.with(0, target)];
     if (files.stat(path).kind !== "file") throw new ErrnoError("EACCES");
     const head = headOf(files, path);
     if (hasWasmMagic(head)) {

@@ -67,3 +67,9 @@ test.each([
 ])("%j is refused", async (options, code, message) => {
   await expect(node("", options)).rejects.toMatchObject({ code, message: expect.stringMatching(message) });
 });
+
+test("a logger hears of the start and the end", async () => {
+  const lines = [];
+  const { sandboxId } = await node("process.exit(3)", {}, { logger: { debug: (...values) => lines.push(values) } });
+  expect(lines.map((values) => values.slice(1))).toEqual([[sandboxId], [sandboxId, "exit code 3"]]);
+});

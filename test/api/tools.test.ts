@@ -22,7 +22,7 @@ describe("code_execute_sandbox", () => {
         required: ["code"],
         properties: {
           code: { type: "string", description: expect.any(String) },
-          language: { enum: ["python", "node", "bash"], default: "python" },
+          language: { enum: ["python", "javascript", "typescript", "node", "bash"], default: "python" },
           timeout_seconds: { default: 30 },
           stdin: { type: "string" },
         },
@@ -75,7 +75,7 @@ describe("code_execute_sandbox", () => {
 
   test.each([
     [undefined, /takes \{ code, language\?.*code: .*expected string/],
-    [{ code: "", language: "ruby" }, /language: .*"python"\|"node"\|"bash"/],
+    [{ code: "", language: "ruby" }, /language: .*"python"\|"javascript"\|"typescript"\|"node"\|"bash"/],
     [{ code: "", timeout_seconds: -1 }, /timeout_seconds/],
     [{ code: "", timeout: 5 }, /"timeout"/],
     ["print(1)", /expected object/],
@@ -101,6 +101,14 @@ describe("sandboxTools", () => {
       matches: [{ path: "src/a.js", line: 1, text: "console.log(1)" }],
       truncated: false,
     });
+    for (const scope of [{}, { path: "src/a.js" }, { path: "src", glob: "*.js" }]) {
+      expect(await call("search", { pattern: "(?i)LOG\\(\\d", ...scope })).toEqual(
+        await call("search", { query: "log" }),
+      );
+    }
+    expect((await call("search", { pattern: "log", glob: "*.py" })).matches).toEqual([]);
+    expect((await call("search", { pattern: "(" })).error).toMatch(/parenthes|unmatched/i);
+    expect((await call("search", {})).error).toMatch(/query or pattern/);
     await call("edit_file", { path: "src/a.js", find: "(1)", replace: "(2)" });
     expect(await call("run", { command: "node src/a.js" })).toEqual({
       stdout: "2\n",

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { Agent as MastraAgent } from "@mastra/core/agent";
 import { Agent, Runner, Usage } from "@openai/agents";
 import { generateText, simulateReadableStream, stepCountIs, streamText } from "ai";
@@ -5,6 +6,7 @@ import { createSandbox } from "sandglass";
 import * as forAi from "sandglass/ai";
 import * as forMastra from "sandglass/mastra";
 import * as forOpenAi from "sandglass/openai";
+import { minVersion } from "semver";
 import { describe, expect, test, vi } from "vitest";
 
 /** A model of the AI SDK's kind, which Mastra takes too. It makes these calls in turn, and then says "done". */
@@ -111,10 +113,17 @@ describe.each(
   });
 });
 
+test("the oldest peers that are tested are the oldest that are allowed", () => {
+  const read = (path) => JSON.parse(readFileSync(path, "utf8"));
+  const tested = Object.values(read("peers/package.json").devDependencies);
+  for (const name of ["ai", "@mastra/core", "@openai/agents"])
+    expect(tested).toContain(`npm:${name}@${minVersion(read("package.json").peerDependencies[name])}`);
+});
+
 describe("output streams while the run goes on", () => {
   const calls = [["run", { command: "echo first; until [ -e go ]; do sleep 0.01; done; echo second" }]];
 
-  test("in the AI SDK, as preliminary results", async () => {
+  test.skipIf(process.env.OLDEST_PEERS)("in the AI SDK, as preliminary results", async () => {
     const [box, seen] = [await createSandbox(), {}];
     const { fullStream } = streamText({
       model: scriptedModel(calls, seen),

@@ -2,6 +2,17 @@ import { type Tool as AiTool, jsonSchema, tool } from "ai";
 import type { Sandbox } from "sandglass";
 import * as plain from "sandglass/tools";
 
+/** The SDK reads a tool's stream from version 5.0.11 on. Before that it awaits what the tool returns, so this is both. */
+function awaitable(results: AsyncGenerator<object>): AsyncGenerator<object> & PromiseLike<object | undefined> {
+  async function last(): Promise<object | undefined> {
+    let result: object | undefined;
+    for await (result of results);
+    return result;
+  }
+  const then: Promise<object | undefined>["then"] = (onResult, onError) => last().then(onResult, onError);
+  return Object.assign(results, { then });
+}
+
 /** Yields the output so far whenever there is more, and last the result. The SDK gives the model only the last. */
 async function* stream(source: plain.Tool<object>, input: unknown, signal?: AbortSignal): AsyncGenerator<object> {
   const output = { stdout: "", stderr: "" };
@@ -32,7 +43,7 @@ function fitted(source: plain.Tool<object>): AiTool {
   return tool({
     description: source.description,
     inputSchema: jsonSchema(source.inputSchema),
-    execute: (input, { abortSignal }) => stream(source, input, abortSignal),
+    execute: (input, { abortSignal }) => awaitable(stream(source, input, abortSignal)),
   });
 }
 

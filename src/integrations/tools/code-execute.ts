@@ -8,7 +8,13 @@ import type { Artifact, CodeOutput, CodeToolOptions, Tool } from "./types.ts";
 
 const DEFAULT_SECONDS = 30;
 const DEFAULT_MAX_MS = 120_000;
-const LANGUAGES = { python: "python", node: "javascript", bash: "bash" } as const;
+const LANGUAGES = {
+  python: "python",
+  node: "javascript",
+  javascript: "javascript",
+  typescript: "typescript",
+  bash: "bash",
+} as const;
 
 function contentOf(box: Sandbox, bytes: Uint8Array): Omit<Artifact, "size"> {
   const plain = asText(bytes);
@@ -55,7 +61,7 @@ export function codeExecuteTool(options: CodeToolOptions = {}): Tool<CodeOutput>
   const description = [
     "Runs a program in a fresh sandbox, and returns its output, its exit code and the files that it wrote in /workspace.",
     "Nothing carries over between calls, so print what you need.",
-    `Python has its standard library${hasPackages ? " and packages such as numpy, pandas and matplotlib, which need no install" : ""}, node has Node's built-in modules, and bash has the usual utilities.`,
+    `Python has its standard library${hasPackages ? " and packages such as numpy, pandas and matplotlib, which need no install" : ""}, JavaScript and TypeScript have Node's built-in modules, and bash has the usual utilities.`,
     hosts ? `The network reaches only ${hosts}.` : "There is no network.",
   ];
   return defineTool(
@@ -64,7 +70,7 @@ export function codeExecuteTool(options: CodeToolOptions = {}): Tool<CodeOutput>
       description: description.join(" "),
       input: {
         code: text("The whole program."),
-        language: z._default(z.enum(["python", "node", "bash"]), "python"),
+        language: z._default(z.enum(["python", "javascript", "typescript", "node", "bash"]), "python"),
         timeout_seconds: described(
           z._default(z.number().check(z.positive()), DEFAULT_SECONDS),
           `The program is stopped after this long, or ${maxMs / 1000} s at most.`,

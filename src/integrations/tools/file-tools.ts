@@ -1,8 +1,10 @@
+import type { Match } from "sandglass";
 import * as z from "zod/mini";
 import { described, refusal, text } from "./define.ts";
 import { type Kit, sandboxTool } from "./kit.ts";
 import { fitting } from "./output.ts";
 import { readLines } from "./read-lines.ts";
+import { searchPattern } from "./search-pattern.ts";
 import type { Tool } from "./types.ts";
 
 const MAX_MATCHES = 1000;
@@ -101,18 +103,33 @@ function search(kit: Kit): Tool {
   const { box, root, cap } = kit;
   return sandboxTool(kit, {
     name: "search",
-    description: "Finds the lines that contain some text, in a file or in all files below a folder.",
-    input: { query: text("Exact text, not a pattern."), path: z.optional(text(`${root.path} by default.`)), glob },
-    async perform({ query, path, glob }) {
-      const limits = { maxMatches: MAX_MATCHES, maxLineLength: SEARCHED_LINE_CHARACTERS };
-      const found = await box.files.search(query, { path: await root.resolve(path), glob, ...limits });
-      const matches = fitting(found, cap, (match) => {
+    description: "Finds the lines that contain some text or match a pattern, in a file or in all files below a folder.",
+    input: {
+      query: z.optional(text("Exact text. Give this or pattern.")),
+      pattern: z.optional(text('A regular expression, such as "def \\w+_test" or "(?i)todo".')),
+      path: z.optional(text(`${root.path} by default.`)),
+      glob,
+    },
+    async perform({ query, pattern, path: given, glob }, { signal }) {
+      if ((query === undefined) === (pattern === undefined)) return refusal("Give either query or pattern.");
+      const path = await root.resolve(given);
+      const scope = { path, glob, maxMatches: MAX_MATCHES };
+      const outcome =
+        pattern === undefined
+          ? {
+              found: await box.files.search(query as string, { ...scope, maxLineLength: SEARCHED_LINE_CHARACTERS }),
+              isCut: false,
+            }
+          : await searchPattern(box, { ...scope, pattern, signal });
+      if (typeof outcome === "string") return refusal(outcome);
+      const found: (Match & { at?: number })[] = outcome.found;
+      const matches = fitting(found, cap, ({ at, ...match }) => {
         const line = box.mask(match.text);
         const isLong = line.length > MAX_MATCH_CHARACTERS;
-        const start = isLong ? Math.max(0, line.indexOf(query) - MAX_MATCH_CHARACTERS / 4) : 0;
+        const start = isLong ? Math.max(0, (at ?? line.indexOf(query as string)) - MAX_MATCH_CHARACTERS / 4) : 0;
         return { ...match, path: root.relative(match.path), text: line.slice(start, start + MAX_MATCH_CHARACTERS) };
       });
-      return { matches, truncated: matches.length < found.length || found.length === MAX_MATCHES };
+      return { matches, truncated: outcome.isCut || matches.length < found.length || found.length === MAX_MATCHES };
     },
   });
 }

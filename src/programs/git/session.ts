@@ -64,7 +64,10 @@ export class Session {
   /** It does not follow a link at the end of the path. */
   inodeAt(path: string): Inode | undefined {
     this.tool.spend(CALL_UNITS);
-    return attempt(() => this.files.fs.locate(path.startsWith("/") ? path : childPath(this.files.cwd, path), { follow: false }).inode);
+    return attempt(
+      () =>
+        this.files.fs.locate(path.startsWith("/") ? path : childPath(this.files.cwd, path), { follow: false }).inode,
+    );
   }
 
   contentOf(path: string): Content | undefined {

@@ -41,7 +41,6 @@ export class Rules {
     for (const name of [target, ...rule.prerequisites]) this.#mentioned.add(name);
   }
 
-
   /** Whether a special target such as `.PHONY` names this one. One with no prerequisites may mean all. */
   marks(special: string, target: string, emptyMeansAll = false): boolean {
     const isNamed = ({ prerequisites }: Rule): boolean =>

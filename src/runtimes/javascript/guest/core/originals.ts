@@ -10,8 +10,20 @@ import { natives } from "./natives.ts";
 const RELIED_ON =
   /^(Object|Function|Array(Buffer)?|\w+\d+\w*Array|DataView|String|Number|Boolean|BigInt|Symbol|RegExp|Date|Promise|(Weak)?(Map|Set)|WeakRef|Iterator|Math|JSON|Reflect)$/;
 
+type Call = (action: (...values: never[]) => unknown, first: unknown, second: unknown) => unknown;
+let hasAnyChanged = false;
+let programsCall: Call | undefined;
+
+/** Calls a native function so that it sees the program's changes to built-ins. Code that is compiled now counts as the program's. */
+export const callAsProgram: Call = (action, first, second) => {
+  if (!hasAnyChanged) return action(first as never, second as never);
+  programsCall ??= new Function("action", "first", "second", "return action(first, second)") as Call;
+  return programsCall(action, first, second);
+};
+
 /** An object with the same prototype and properties. The host asks for this just before a built-in first changes. */
 export function copyBuiltIn(builtIn: object): object {
+  hasAnyChanged = true;
   return Object.create(Object.getPrototypeOf(builtIn), Object.getOwnPropertyDescriptors(builtIn));
 }
 

@@ -3,6 +3,7 @@ import { toStringWithCode } from "../core/errors.ts";
 import { service } from "../core/host.ts";
 import { loadLazy } from "../core/lazy.ts";
 import { natives } from "../core/natives.ts";
+import { callAsProgram } from "../core/originals.ts";
 
 /** What is known of where an error was made. The text is built only if `stack` is read. */
 export interface Trace {
@@ -95,7 +96,8 @@ const json = {
   parse(text: unknown, reviver?: Parameters<typeof parseJson>[1]): unknown {
     const source = `${text}`;
     try {
-      return parseJson(source, reviver);
+      // A reviver may remove a property, and the walk must then find what the program has put on the prototype.
+      return reviver ? callAsProgram(parseJson, source, reviver) : parseJson(source);
     } catch (error) {
       if (error instanceof SyntaxError) error.message = trace.describeJsonFault(source) ?? error.message;
       throw error;
