@@ -15,6 +15,7 @@ import { pythonPackageSuites } from "./conformance/python-packages.ts";
 import { responsivenessSuite } from "./conformance/responsiveness.ts";
 import { shellRandom } from "./conformance/shell-random.ts";
 import { stressSuites } from "./conformance/stress.ts";
+import { test262Suites } from "./conformance/test262.ts";
 import { wasiSuites } from "./conformance/wasi.ts";
 import { openPackagePage, servePackage } from "./package-page.ts";
 
@@ -22,6 +23,8 @@ const { values, positionals } = parseArgs({
   options: {
     corpus: { type: "string", default: "../shared/corpus" },
     "wasi-testsuite": { type: "string" },
+    test262: { type: "string" },
+    "test262-only": { type: "string" },
     python: { type: "string" },
     packages: { type: "string" },
     registry: { type: "string" },
@@ -35,6 +38,7 @@ const suites = [
   ...corpusSuites(values.corpus),
   ...wasiSuites({ testsuite: values["wasi-testsuite"] }),
   ...benchmarkSuites({ corpus: values.corpus, packages: "../shared/python-packages", python: values.python }),
+  ...test262Suites({ folder: values.test262, only: values["test262-only"] }),
   ...stressSuites,
   responsivenessSuite,
   promptsSuite,
