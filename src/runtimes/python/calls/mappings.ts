@@ -117,8 +117,9 @@ export function mappingCalls({ process, memory, flags, mappings }: CallContext):
       if (file.stat().kind !== "file") throw new CallError("ENODEV");
       if (offset < 0) throw new ErrnoError("EINVAL");
       // A descriptor that was inherited has no flags on record.
-      if (writes && !(file.writable && ((flags.get(file) ?? O_RDWR) & O_ACCMODE) === O_RDWR))
-        throw new ErrnoError("EACCES");
+      const isReadWrite =
+        file instanceof InodeFile && file.writable && ((flags.get(file) ?? O_RDWR) & O_ACCMODE) === O_RDWR;
+      if (writes && !isReadWrite) throw new ErrnoError("EACCES");
       // With the comparison that its end will take.
       process.charge(writes ? length : length / BYTES_PER_UNIT);
       mappings.synchronizeFile(file);
