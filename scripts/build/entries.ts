@@ -68,7 +68,7 @@ async function bundleEntry(specifier: string, entry: string, host: Host, plugin:
       chunkFileNames: `${entry === CORE ? "core" : basename(name, ".node")}-[hash].js`,
       paths: (imported) => builtFileOf(imported, host),
       // Else all that an entry shares with its later parts is a request of its own.
-      codeSplitting: entry === CORE ? { groups: [{ name: "first", tags: ["$initial"] }] } : true,
+      codeSplitting: entry === CORE || name === "element" ? { groups: [{ name: "first", tags: ["$initial"] }] } : true,
     },
   });
   const url = new RegExp(`${BASE}\\(["\`](.+?)["\`]\\)`, "g");

@@ -218,13 +218,13 @@ _widen(_sys.modules[__name__])
     "getpass.py",
     "def fallback_getpass(prompt='Password: ', stream=None, *, echo_char=None):\n",
     `def fallback_getpass(prompt='Password: ', stream=None, *, echo_char=None):
-    from _sandglass.page import hide_input, is_input_live
-    if sys.stdin is sys.__stdin__ and is_input_live():
-        hide_input(True)
+    from _sandglass.kernel import ask
+    if sys.stdin is sys.__stdin__ and ask("page.isInputLive"):
+        ask("page.hideInput", True)
         try:
             return _raw_input(prompt, stream)
         finally:
-            hide_input(False)
+            ask("page.hideInput", False)
 `,
   ],
 

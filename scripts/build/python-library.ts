@@ -18,7 +18,7 @@ const SOURCE_ONLY = [
   // Frozen into the binary.
   "os site _collections_abc codecs runpy ntpath posixpath zipimport importlib/_bootstrap importlib/_bootstrap_external",
   // Only the build imports these. What a run needs of them is in the image.
-  "_sandglass/(?!cell|closed|data|displays|early_imports|package|page|plain_json|snapshots|tracing|workers|event_loop|key_derivation|sockets|threads).*",
+  "_sandglass/(?!cell|closed|early_imports|late_files|package|page|workers|event_loop|key_derivation|sockets|threads).*",
   // The largest of those in the image.
   "asyncio/.* unittest/(case|mock|loader) logging/__init__ argparse statistics difflib subprocess inspect pickle",
   "shutil locale dis socket ssl fractions",
@@ -30,6 +30,14 @@ const SOURCE_ONLY = [
 
 /** Left as they are, since the download is gzipped as a whole, which finds what they have in common. */
 const MUCH_ALIKE = /\/encodings\/\w+\.py$|^\/usr\/share\/zoneinfo\//;
+
+/** Displays, host functions, steps and turtle. See guest/_sandglass/late_files.py. */
+const LATE = /\/(_sandglass\/page|turtle|IPython)\/(?!(__pycache__\/)?__init__\.)/;
+
+export function splitOffLate(files: Files): Record<"early" | "late", Files> {
+  const those = (isLate: boolean): Files => new Map([...files].filter(([path]) => LATE.test(path) === isLate));
+  return { early: those(false), late: those(true) };
+}
 
 function under(folder: string, files: Iterable<readonly [string, Uint8Array]>): Files {
   return new Map([...files].map(([name, content]) => [`${folder}/${name}`, content]));

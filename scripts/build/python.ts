@@ -4,7 +4,7 @@ import { bundledFiles, bundleKernelPart } from "./bundle.ts";
 import { cached } from "./cache.ts";
 import { compileModules, makeImage } from "./python-boot.ts";
 import { buildPythonEngine, pyodideFile } from "./python-engine.ts";
-import { librarySources, pack, unpack, withoutSpareBytecode, zoneFiles } from "./python-library.ts";
+import { librarySources, pack, splitOffLate, unpack, withoutSpareBytecode, zoneFiles } from "./python-library.ts";
 
 const RUNTIME = "src/runtimes/python";
 
@@ -42,7 +42,10 @@ export async function buildPython(): Promise<Record<Extract<AssetName, `python${
     return pack([stock, unpack(bytecode), ours, await compileModules(engine, archive, ours), zoneFiles()], 0);
   });
   const library = await cached("python-library", [complete, ...scripts], async () =>
-    pack([withoutSpareBytecode(unpack(complete))], 9),
+    pack([splitOffLate(withoutSpareBytecode(unpack(complete))).early], 9),
+  );
+  const late = await cached("python-page", [complete, ...scripts], async () =>
+    pack([splitOffLate(unpack(complete)).late], 9),
   );
   const imageInputs = [engine, complete, ...scripts, ...sourcesIn(RUNTIME, /^(?!native|packages).*\.ts$/)];
   const image = await cached("python-image", imageInputs, () => makeImage(engine, complete));
@@ -54,6 +57,7 @@ export async function buildPython(): Promise<Record<Extract<AssetName, `python${
     "python-host": Buffer.from(host),
     "python-image": image,
     "python-library": library,
+    "python-page": late,
     "python-supplement": modules.get("supplement") as Uint8Array,
     "python-extensions": Buffer.from(await bundleKernelPart(`${RUNTIME}/packages/script.ts`)),
   };

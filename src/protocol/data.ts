@@ -4,7 +4,7 @@ import { MAX_DATA_LENGTH } from "./exchange.ts";
 // for what JSON lacks:
 //   "$$text"  the string "$text"        "$n-ff"  a bigint, in hex, which unlike decimal is read in linear time
 //   "$bAAE="  bytes, in base64          "$f-0"   a number that JSON would lose, or that Python would take for an int
-// This file runs on the page, in the shell and inside JavaScript guests. Python's half is _sandglass/data.py.
+// This file runs on the page, in the shell and inside JavaScript guests. Python's half is _sandglass/page/data.py.
 
 /** What crosses between page and guest, always by copy. In Python: None, bool, int, float, str, bytes, list, dict. */
 export type Data = null | boolean | number | bigint | string | Uint8Array | Data[] | { [key: string]: Data };

@@ -48,6 +48,7 @@ export const LANGUAGES: Readonly<Record<Language, LanguageInfo>> = {
     command: ["python3"],
     hasCells: true,
     firstAssets: ["python-host", "python", "python-image", "python-library"],
+    laterAssets: ["python-page"],
   },
   bash: {
     title: "Bash",

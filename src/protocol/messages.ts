@@ -29,6 +29,7 @@ export type AssetName =
   | "python-host"
   | "python-image"
   | "python-library"
+  | "python-page"
   | "python-extensions"
   | "python-supplement"
   | "jq"

@@ -145,7 +145,7 @@ done()`);
   test("an endless drawing still meets its time limit, and keeps what it drew", async () => {
     const result = await python("import turtle\nturtle.delay(900)\nwhile True: turtle.circle(50)", { timeoutMs: 400 });
     expect([result.stoppedBy, svgOf(result)]).toEqual(["timeout", expect.stringContaining("<polyline")]);
-    const code = "from _sandglass import page\nprint(page.rest(3_600_000))";
+    const code = "from _sandglass.page import link\nprint(link.rest(3_600_000))";
     expect((await python(code, { onDisplay() {} })).output).toBe("False\n");
   });
 

@@ -111,6 +111,12 @@ test("the program runs on past the last step, and a stop loses none", async () =
   expect([stopped.stoppedBy, stopped.trace.steps.length]).toEqual(["fuel", 50]);
 });
 
+test("a trace ends early rather than use up the program's time", async () => {
+  const code = "grid = [[0] * 30 for _ in range(12)]\nfor n in range(40_000): grid[0][0] = n\nprint(n)";
+  const { output, trace } = await traced(code, { timeoutMs: 2000, trace: { maxSteps: 100_000 } });
+  expect([output, trace.truncated]).toEqual(["39999\n", true]);
+});
+
 test("a recursion meets its limit where it would untraced, and deep frames are left out", async () => {
   const code =
     "import sys; sys.setrecursionlimit(120)\ndef f(n):\n    try: return f(n + 1)\n    except RecursionError: return n\nprint(f(0))";

@@ -3,7 +3,7 @@ import type { TraceFrame, TraceObject, TraceStep, TraceValue } from "../api/exch
 import type { ExchangeContext } from "./exchange.ts";
 import { maskedExcerpt } from "./masking.ts";
 
-// A step as _sandglass/tracing.py writes it. Null in place of a frame or an object means the same as in the step
+// A step as _sandglass/page/tracing.py writes it. Null in place of a frame or an object means the same as in the step
 // before, which the two steps then share.
 type WireValue = [type: string, text: string, ref: number | null];
 type WireEntries = [label: string, value: WireValue][];

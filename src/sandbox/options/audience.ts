@@ -1,4 +1,4 @@
-import { type Audience, MAX_NAME_LENGTH } from "../../protocol/exchange.ts";
+import type { Audience } from "../../protocol/exchange.ts";
 import type { RunOptions, Workspace } from "../api/types.ts";
 import { isInputSource } from "../run/live-input.ts";
 import { checkInteger, checkOptions, invalid, isRecord, unsupported } from "./arguments.ts";
@@ -20,7 +20,6 @@ export function checkFunctions(functions: unknown = {}): readonly string[] {
     throw invalid("functions", "an object of functions", functions);
   const table = new Map(Object.entries(functions as HostFunctions));
   for (const [name, value] of table) {
-    if (name.length > MAX_NAME_LENGTH) throw invalid("A name in functions", "shorter", name);
     if (typeof value !== "function") throw invalid(`functions.${name}`, "a function", value);
   }
   const names = [...table.keys()];

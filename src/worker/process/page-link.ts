@@ -20,6 +20,8 @@ import type { HostCall, Page, Process } from "./process.ts";
 const UNITS_PER_CALL = 50_000;
 /** Off the clock is not for ever: a run may rest for this many times its time limit. */
 const REST_PER_TIME_LIMIT = 10;
+/** A trace ends early rather than take the time that the program itself needs. */
+const TRACE_PER_TIME_LIMIT = 1 / 3;
 const MAX_QUEUED_EVENTS = 256;
 
 /** One job's end of the exchange with the page. See `Page` for what each call does. */
@@ -111,19 +113,25 @@ export class PageLink implements Page {
     this.#job.say({ kind: "returned", value }, value.length);
   }
 
-  step(step: string | null): boolean {
+  step(step: string | null, tracingMs: number): boolean {
     if (this.audience.maxSteps === 0) return false;
     this.#traceLength += step?.length ?? 0;
-    const fits = step !== null && this.#traceLength <= MAX_TRACE_LENGTH;
+    const fits =
+      step !== null && this.#traceLength <= MAX_TRACE_LENGTH && tracingMs <= TRACE_PER_TIME_LIMIT * this.#timeLimitMs;
     this.#job.say({ kind: "step", step: fits ? step : null }, fits ? step.length : 0);
     return fits;
   }
 
-  *rest(ms: number): Task<boolean> {
+  *rest(ms: number, drawingMs: number): Task<boolean> {
     const { isWatching, countsSleep } = this.audience;
-    const { clock } = this.#job;
+    const { budget, clock } = this.#job;
     if (!isWatching || !(ms >= 0)) return false;
-    if (countsSleep && this.#restedMs + ms > REST_PER_TIME_LIMIT * this.#timeLimitMs) return false;
+    // A guest could lie about what its frame took, so where sleep is counted that is too. The animation then ends
+    // before its frames could use up the time that the program itself needs.
+    const isSpent =
+      this.#restedMs + ms > REST_PER_TIME_LIMIT * this.#timeLimitMs || budget.remainingMs < this.#timeLimitMs / 2;
+    if (countsSleep && isSpent) return false;
+    if (!countsSleep && drawingMs > 0) budget.addTime(-Math.min(drawingMs, ms, budget.spentMs));
     const since = clock.monotonicMs();
     try {
       while (clock.monotonicMs() < since + ms) yield { ready: never, until: since + ms, on: "input" };

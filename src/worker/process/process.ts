@@ -84,10 +84,10 @@ export interface Page {
   call(process: Process, name: string, args: string): HostCall;
   /** Gives `Interpreter.call` its result. */
   returned(value: string): void;
-  /** Adds a step to the trace, or with null marks it as cut short. False once it takes no more. */
-  step(step: string | null): boolean;
-  /** Waits off the clock, between two frames of an animation. False, at once, if the animation is to be skipped. */
-  rest(ms: number): Task<boolean>;
+  /** Adds a step to a trace that has taken so long, or with null marks it as cut short. False once it takes no more. */
+  step(step: string | null, tracingMs: number): boolean;
+  /** Waits off the clock, after a frame that took `drawingMs` to make. False, at once, if the animation is to be skipped. */
+  rest(ms: number, drawingMs: number): Task<boolean>;
   /** Waits off the clock. Undefined if none has come in time, and null if none ever will. */
   nextEvent(timeoutMs: number | undefined): Task<DisplayEvent | null | undefined>;
 }

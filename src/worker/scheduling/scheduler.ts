@@ -65,15 +65,15 @@ export class Scheduler {
     for (const listener of this.#listeners.splice(0)) listener();
   }
 
-  /** Resolves at the next `notify`, or after that long. */
-  news(ms = Number.POSITIVE_INFINITY): Promise<void> {
+  /** Resolves at the next `notify`, or with false after that long. */
+  news(ms = Number.POSITIVE_INFINITY): Promise<boolean> {
     return new Promise((resolve) => {
-      const wake = (): void => {
+      const wake = (hasNews = true): void => {
         clearTimeout(timer);
         this.#listeners = this.#listeners.filter((other) => other !== wake);
-        resolve();
+        resolve(hasNews);
       };
-      const timer = ms < LONGEST_TIMER_MS ? setTimeout(wake, Math.ceil(ms)) : undefined;
+      const timer = ms < LONGEST_TIMER_MS ? setTimeout(wake, Math.ceil(ms), false) : undefined;
       this.#listeners.push(wake);
     });
   }
@@ -139,11 +139,11 @@ export class Scheduler {
       if (next && performance.now() < this.#sliceEndsAt) continue;
       const job = this.#onThread;
       this.#leave();
-      if (!next) await this.news(this.#sleepMs());
+      const hasNews = !next && (await this.news(this.#sleepMs()));
       // With no other job to blame, the gap is this one's, or a lone run would outlast its deadline by all its gaps.
-      else if (this.#jobs.length === 1 && next.fiber.wait?.on !== "asset") job?.budget.startTimer();
-      // Also keeps browsers from stretching each nested timer to 4 ms.
-      await this.#host.nextTask();
+      if (next && this.#jobs.length === 1 && next.fiber.wait?.on !== "asset") job?.budget.startTimer();
+      // Also keeps browsers from stretching each nested timer to 4 ms. News has come in a task of its own already.
+      if (!hasNews) await this.#host.nextTask();
       job?.budget.pauseTimer();
       this.#beginSlice();
     }

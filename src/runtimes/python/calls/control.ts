@@ -33,7 +33,7 @@ function processRequests(context: CallContext, onCellEnd: OnCellEnd): Requests {
   const children = new Children(process);
   return {
     ...Object.fromEntries(Object.entries(socketCalls(process)).map(([name, call]) => [`socket.${name}`, call])),
-    ...pageRequests(process, memory),
+    ...pageRequests(context),
     ...semaphoreRequests(context),
     restBetweenSteps(ms: number | null): void {
       context.steps.restMs = ms === null ? Number.POSITIVE_INFINITY : Number(ms) || 0;

@@ -1,8 +1,15 @@
 import { ErrnoError } from "../../../fs/errno.ts";
-import type { HostCall, Process, Task } from "../../../worker/syscalls.ts";
-import type { GuestMemory } from "../engine/memory.ts";
+import type { HostCall, Task } from "../../../worker/syscalls.ts";
+import { Library, readArchive } from "../library/library.ts";
+import type { CallContext } from "./context.ts";
 
 const BYTES_PER_UNIT = 2;
+
+/** Above that of any package. */
+const LATE_LIBRARY_NUMBER = 2 ** 20;
+
+/** The files that _sandglass/late_files.py asks for, once this worker has them. */
+let lateLibrary: Library | undefined;
 
 const encoder = new TextEncoder();
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
@@ -10,9 +17,10 @@ const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 /** Where some UTF-8 is in the guest's memory. Long texts come so, since the gate's JSON would copy them thrice. */
 type Span = [address: number, length: number];
 
-/** What guest/_sandglass/page.py asks. A request that waits is made again after a signal, so it must be safe to repeat. */
-export function pageRequests(process: Process, memory: GuestMemory): Record<string, (...args: never[]) => unknown> {
+/** What guest/_sandglass/page/link.py asks. A request that waits is made again after a signal, so it must be safe to repeat. */
+export function pageRequests({ process, memory, library }: CallContext): Record<string, (...args: never[]) => unknown> {
   const { page } = process;
+  let isMounted = false;
   let pending: HostCall | undefined;
   /** A text that waits for the guest to make room for it. */
   let held: Uint8Array = new Uint8Array(0);
@@ -32,6 +40,14 @@ export function pageRequests(process: Process, memory: GuestMemory): Record<stri
   }
 
   return {
+    *"page.mount"(): Task<void> {
+      lateLibrary ??= new Library(
+        readArchive(yield* process.load(process.loader.assets.load("python-page"))),
+        LATE_LIBRARY_NUMBER,
+      );
+      if (!isMounted) library.mount(lateLibrary);
+      isMounted = true;
+    },
     "page.take"(address: number): void {
       memory.slice(address, held.length).set(held);
       held = new Uint8Array(0);
@@ -60,8 +76,8 @@ export function pageRequests(process: Process, memory: GuestMemory): Record<stri
       return [isError, hand(text, room)];
     },
     "page.returned": (value: Span): void => page.returned(textAt(value)),
-    "page.step": (step: Span | null): boolean => page.step(step && textAt(step)),
-    "page.rest": (ms: number): Task<boolean> => page.rest(Number(ms)),
+    "page.step": (step: Span | null, tracingMs: number): boolean => page.step(step && textAt(step), Number(tracingMs)),
+    "page.rest": (ms: number, drawingMs: number): Task<boolean> => page.rest(Number(ms), Number(drawingMs)),
     *"page.event"(timeoutMs: number | null): Task<unknown> {
       const event = yield* page.nextEvent(timeoutMs === null ? undefined : Number(timeoutMs) || 0);
       return event === null ? { type: "close" } : event;

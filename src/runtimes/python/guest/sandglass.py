@@ -2,9 +2,9 @@
 
 from _collections_abc import Callable
 
-from _sandglass import page as _page
-from _sandglass.data import Data
-from _sandglass.page import HostError
+from _sandglass.page import link as _link
+from _sandglass.page.data import Data
+from _sandglass.page.link import HostError
 
 __all__ = ["HostError", "display", "host"]
 
@@ -14,7 +14,7 @@ def display(*values: object, id: str | None = None) -> None:
 
     A later display with the same id replaces an earlier one.
     """
-    from _sandglass import displays
+    from _sandglass.page import displays
 
     for value in values:
         displays.display(value, id)
@@ -22,7 +22,7 @@ def display(*values: object, id: str | None = None) -> None:
 
 def _function_named(name: str) -> Callable[..., Data]:
     def call(*arguments: object) -> Data:
-        return _page.call(name, arguments)
+        return _link.call(name, arguments)
 
     call.__name__ = call.__qualname__ = name
     return call
@@ -32,14 +32,14 @@ class _Host:
     """The page's functions, as attributes. Arguments and results are copied."""
 
     def __getattr__(self, name: str) -> Callable[..., Data]:
-        names = _page.function_names()
+        names = _link.function_names()
         if name not in names:
             raise AttributeError(f"There is no host function {name!r}. The host has {', '.join(names) or 'none'}")
         function = vars(self)[name] = _function_named(name)
         return function
 
     def __dir__(self) -> list[str]:
-        return _page.function_names()
+        return _link.function_names()
 
     def __repr__(self) -> str:
         return f"<host functions: {', '.join(dir(self)) or 'none'}>"

@@ -7,7 +7,8 @@ import os
 from collections.abc import Callable
 from typing import Any
 
-from _sandglass import cell_hooks, displays
+from _sandglass import cell_hooks
+from _sandglass.page import displays
 
 _numbers = itertools.count(1)
 # Set by `clear_output`: the ids of what has been shown since, which the next round of displays then takes over.

@@ -34,12 +34,12 @@ def _wait_for(result: Coroutine) -> object:
 
 
 def _call(function: object, arguments: str) -> object:
-    from . import data, page
+    from .page import data, link
 
     result = function(*data.decode(arguments))
     if isinstance(result, Coroutine):
         result = _wait_for(result)
-    page.returned(result)
+    link.returned(result)
     return result
 
 
@@ -60,7 +60,7 @@ def _run(source: str, name: str, arguments: str) -> str | None:
     _stop_tracing()
     # As in a notebook, a semicolon at the end keeps the picture back.
     if type(value).__module__ != "builtins" and not source.rstrip().endswith(";"):
-        from .displays import display_cell_value
+        from .page.displays import display_cell_value
 
         display_cell_value(value)
     return repr(value)
@@ -85,7 +85,7 @@ def _report(error: BaseException) -> int:
 
 
 def _stop_tracing(has_failed: bool = False) -> None:
-    if tracing := sys.modules.get("_sandglass.tracing"):
+    if tracing := sys.modules.get("_sandglass.page.tracing"):
         tracing.end_cell(has_failed)
 
 
@@ -99,7 +99,7 @@ def run_cell(source: str, name: str, variables: list[str], arguments: str, max_s
     try:
         cell_hooks.run(cell_hooks.before)
         if max_steps:
-            from .tracing import start
+            from .page.tracing import start
 
             start(max_steps)
         shown = _run(source.removeprefix("\ufeff"), name, arguments)

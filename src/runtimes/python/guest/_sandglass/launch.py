@@ -223,6 +223,6 @@ def start(launch: bytes) -> None:
 
         start_in_steps(sys.orig_argv[sys.orig_argv.index("-c") + 1])
     if max_steps != "0":
-        from .tracing import start as start_tracing
+        from .page.tracing import start as start_tracing
 
         start_tracing(int(max_steps))

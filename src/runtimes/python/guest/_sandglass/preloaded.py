@@ -76,6 +76,9 @@ def _find_and_load(name: str, import_: object) -> Module:
         module = sys.modules[name] = Module(name)
         module.inject_into_urllib3 = lambda: None
         return module
+    if name == "matplotlib":
+        # So that `plt.show()` makes displays.
+        sys.modules["os"].environ.setdefault("MPLBACKEND", "module://_sandglass.page.figures")
     return _load_from_disk(name, import_)
 
 

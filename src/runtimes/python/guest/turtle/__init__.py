@@ -8,46 +8,13 @@ for side in range(4):
 done()
 """
 
-from _collections_abc import Callable
+# ruff: noqa: E402, F401, F403
+from _sandglass.late_files import LatePath
 
-from ._navigator import Terminator, Vec2D
-from ._navigator import TNavigator as TNavigator
-from ._navigator import TurtleGraphicsError as TurtleGraphicsError
-from ._pen import TPen as TPen
-from ._screen import Screen, TurtleScreen
-from ._shapes import Shape
-from ._turtle import RawTurtle, Turtle
+__path__ = LatePath(__path__)
 
-RawPen, Pen, _Screen = RawTurtle, Turtle, TurtleScreen
-
-
-def _default_turtle() -> RawTurtle:
-    screen = Screen()
-    screen._default_turtle = screen._default_turtle or Turtle()
-    return screen._default_turtle
-
-
-def _function_for(kind: type, name: str, owner: Callable[[], object]) -> Callable[..., object]:
-    method = getattr(kind, name)
-
-    def function(*args: object, **kwargs: object) -> object:
-        return method(owner(), *args, **kwargs)
-
-    function.__name__ = function.__qualname__ = name
-    function.__doc__ = method.__doc__
-    return function
-
-
-# Each method is also a function of the module. Where the two classes share a name, it means the turtle's.
-_functions = {
-    name: _function_for(kind, name, owner)
-    for kind, owner in ((TurtleScreen, Screen), (Turtle, _default_turtle))
-    for name in dir(kind)
-    if not name.startswith("_")
-}
-_functions["done"] = _function_for(TurtleScreen, "mainloop", Screen)
-_functions["done"].__name__ = "done"
-globals().update(_functions)
-
-__all__ = ["Pen", "RawPen", "RawTurtle", "Screen", "Shape", "Terminator", "Turtle", "TurtleScreen", "Vec2D"]
-__all__ += list(_functions)  # pyright: ignore[reportUnsupportedDunderAll]
+from ._exports import *
+from ._exports import __all__
+from ._navigator import TNavigator, TurtleGraphicsError
+from ._pen import TPen
+from ._screen import TurtleScreen as _Screen

@@ -4,7 +4,7 @@ import time
 from _collections_abc import Callable
 from _heapq import heappop, heappush
 
-from _sandglass import page
+from _sandglass.page import link
 
 from ._navigator import TurtleGraphicsError
 from ._projector import Projector
@@ -103,7 +103,7 @@ class EventLoop:
                 self._take_event(wait_ms)
             elif wait_ms is None:
                 return
-            elif not page.rest(wait_ms):
+            elif not link.rest(wait_ms):
                 self._skipped_ms += max(wait_ms, _MIN_UNATTENDED_STEP_MS)
             self._fire_timers()
 
@@ -114,7 +114,7 @@ class EventLoop:
             self.call(heappop(self._timers)[2])
 
     def _take_event(self, timeout_ms: float | None) -> bool:
-        event = page.next_event(timeout_ms) if self._projector.has_events and not self.is_closed else None
+        event = link.next_event(timeout_ms) if self._projector.has_events and not self.is_closed else None
         if not event:
             return False
         if event["type"] == "close":

@@ -28,7 +28,7 @@ FIRST_PEN: dict[str, Any] = {
 class TPen(TNavigator):
     screen: TurtleScreen
     # Never changed in place, so that `undo` can keep the old one.
-    _settings = FIRST_PEN
+    _settings: dict[str, Any] = FIRST_PEN
     # From the shape's own points to those that are shown. `shapetransform` sets it exactly, and the rest by its parts.
     _matrix = 1.0, 0.0, 0.0, 1.0
 

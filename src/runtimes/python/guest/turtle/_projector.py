@@ -5,8 +5,10 @@ import itertools
 import os
 import sys
 from _collections_abc import Callable
+from time import perf_counter
 
-from _sandglass import cell_hooks, page
+from _sandglass import cell_hooks
+from _sandglass.page import link
 
 _MIN_FRAME_MS = 20
 # A browser takes about a millisecond to read and draw this much SVG, so a large drawing gets fewer frames.
@@ -30,13 +32,14 @@ class Projector:
         self._is_stale = False
         self._has_audit_hook = False
         self._owed_ms = 0.0
+        self._drawing_ms = 0.0
         self._begin()
         cell_hooks.before.append(self._begin)
         cell_hooks.after.append(self.show)
         atexit.register(self.show)
 
     def _begin(self) -> None:
-        self.is_animating, self.has_events = page.audience()
+        self.is_animating, self.has_events = link.audience()
         self._changes = 0
         self._next_showing = 1
         if self.is_animating and not self._has_audit_hook:
@@ -60,9 +63,11 @@ class Projector:
         if not self._is_stale:
             return
         self._is_stale = self.is_wanted = False
+        start = perf_counter()
         svg, description = self._render()
         self.frame_ms = max(_MIN_FRAME_MS, len(svg) / _CHARACTERS_PER_MS)
-        page.show({"image/svg+xml": svg, "text/plain": description}, self._id)
+        link.show({"image/svg+xml": svg, "text/plain": description}, self._id)
+        self._drawing_ms += (perf_counter() - start) * 1000
 
     def spend(self, ms: float) -> bool:
         """Lets that much of the animation's time go by. True if that ended a frame."""
@@ -72,7 +77,8 @@ class Projector:
         if self._owed_ms < self.frame_ms:
             return False
         self.show()
+        drawing_ms, self._drawing_ms = self._drawing_ms, 0
         # The page refuses once a run has had its share of waiting, and the rest is then drawn at once.
-        self.is_animating = page.rest(self._owed_ms)
+        self.is_animating = link.rest(self._owed_ms, drawing_ms)
         self._owed_ms = 0
         return True

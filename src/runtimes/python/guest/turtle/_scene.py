@@ -1,4 +1,4 @@
-"""What has been drawn, and its SVG. docs/turtle.md describes that for graders, so its classes and attributes are API."""
+"""What has been drawn, and its SVG. docs/turtle.md describes that for graders, so its form is part of the API."""
 
 import math
 from _collections_abc import Callable, Iterable
@@ -23,8 +23,8 @@ def escaped(text: str) -> str:
 
 def number(value: float) -> str:
     # A browser drops a whole line for one point that its own numbers cannot hold.
-    rounded = round(max(-_FAR, min(_FAR, value)), 2)
-    return str(int(rounded)) if rounded == int(rounded) else str(rounded)
+    hundredths = round(100 * (value if -_FAR < value < _FAR else math.copysign(_FAR, value)))
+    return str(hundredths / 100) if hundredths % 100 else str(hundredths // 100)
 
 
 def points_text(pixels: Iterable[Point]) -> str:
@@ -32,7 +32,7 @@ def points_text(pixels: Iterable[Point]) -> str:
 
 
 class Item:
-    """One element of the SVG. It keeps its text until that is cleared, so a frame costs little more than what changed."""
+    """One element of the SVG. It keeps its text until that is cleared, so a frame costs only what has changed."""
 
     def __init__(self, render: Callable[[], str]) -> None:
         self.render = render
@@ -174,7 +174,8 @@ class Scene:
         )
         left, top, width, height = map(number, self.view())
         return (
-            f'<svg xmlns="http://www.w3.org/2000/svg" class="turtle-screen" width="{self.size[0]}" height="{self.size[1]}" '
+            f'<svg xmlns="http://www.w3.org/2000/svg" class="turtle-screen" '
+            f'width="{self.size[0]}" height="{self.size[1]}" '
             f'viewBox="{left} {top} {width} {height}" fill="none" fill-rule="evenodd" stroke-linecap="round" '
             f'stroke-linejoin="round" xml:space="preserve"><title>{escaped(self.title)}</title>'
             f'{pictures and f"<defs>{pictures}</defs>"}<rect class="background" x="{left}" y="{top}" width="{width}" '

@@ -42,6 +42,7 @@ class TurtleScreen:
         self._is_finished = False
         self._held_turtle: tuple[RawTurtle, int] | None = None
         self._start_over()
+        self._changed()
 
     def _start_over(self) -> None:
         self._turtles: list[RawTurtle] = []

@@ -381,10 +381,14 @@ class RawTurtle(TPen):
         """Kept from frame to frame while the turtle is still, as most of a game's are."""
         scene = self.screen._scene
         pixel = scene.pixel_at(self._position)
-        state = pixel, self._orient, self._settings, self._matrix, self.screen._shapes[self._shape], self._full_circle
-        if vars(self).get("_cursor_state") != state:
+        look = self._orient, self._settings, self._matrix, self.screen._shapes[self._shape], scene.pixel_at((1, 1))
+        state = pixel, look, self._full_circle
+        before = vars(self).get("_cursor_state")
+        if not before or before[1] != look:
+            self._outline_at = self._outlines()
+        if before != state:
             x, y, heading = number(self._position[0]), number(self._position[1]), number(self.heading())
-            body = self._outlines()(pixel) if self._settings["shown"] else ""
+            body = self._outline_at(pixel) if self._settings["shown"] else ""
             self._cursor_state = state
             self._cursor_text = f'<g class="turtle" data-x="{x}" data-y="{y}" data-heading="{heading}">{body}</g>'
         return self._cursor_text

@@ -12,7 +12,8 @@ from matplotlib._pylab_helpers import Gcf  # pyright: ignore[reportMissingImport
 from matplotlib.backend_bases import FigureManagerBase  # pyright: ignore[reportMissingImports]
 from matplotlib.backends.backend_agg import FigureCanvasAgg  # pyright: ignore[reportMissingImports]
 
-from . import cell_hooks, displays
+from .. import cell_hooks
+from . import displays
 
 _numbers = itertools.count(1)
 

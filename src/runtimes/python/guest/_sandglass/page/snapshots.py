@@ -85,7 +85,7 @@ def _atom_text(value: Any, kind: type) -> str | None:
 
 
 def named_items(mapping: Any) -> list[tuple[str, object]]:
-    """For a dict, or a view that the interpreter made. To look a name up could compare it with a key of the program's."""
+    """For a dict, or a view that the interpreter made. A look-up could compare a name with the program's keys."""
     items = dict.items(mapping) if issubclass(type(mapping), dict) else mapping.items()
     return [(name, value) for name, value in items if type(name) is str]
 
@@ -129,7 +129,7 @@ class Snapshot:
         self._opened = 0
 
     def is_import(self, name: str, value: Any) -> bool:
-        """True of a library's function or class under its own name, of which `from turtle import *` brings a hundred."""
+        """True of a library's function or class under its own name, such as `from turtle import *` brings."""
         kind = type(value)
         if kind is _Function:
             return not self._is_own_code(value.__code__) and str.__eq__(value.__name__, name)

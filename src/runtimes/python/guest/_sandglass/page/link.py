@@ -3,8 +3,8 @@
 import errno
 
 from .data import Data, decode, encode
-from .internals import address_of
-from .kernel import ask
+from ..internals import address_of
+from ..kernel import ask
 from .plain_json import from_json
 
 # Most answers fit, and then need no second request.
@@ -61,10 +61,10 @@ def show(bundle: dict[str, str], display_id: str | None = None) -> None:
     ask("page.display", [(kind, _span(content)) for kind, content in parts.items()], display_id)
 
 
-def add_step(step: str | None) -> bool:
+def add_step(step: str | None, tracing_ms: int = 0) -> bool:
     """None marks the trace as cut short. False once it takes no more."""
     text = step and step.encode(errors="backslashreplace")
-    return ask("page.step", _span(text) if text else None)
+    return ask("page.step", _span(text) if text else None, tracing_ms)
 
 
 def audience() -> tuple[bool, bool]:
@@ -73,19 +73,11 @@ def audience() -> tuple[bool, bool]:
     return is_watching, sends_events
 
 
-def rest(ms: float) -> bool:
-    """Waits off the clock. False if the animation is to be skipped."""
-    return ask("page.rest", ms)
+def rest(ms: float, drawing_ms: float = 0) -> bool:
+    """Waits off the clock, after a frame that took `drawing_ms` to make. False if the animation is to be skipped."""
+    return ask("page.rest", ms, drawing_ms)
 
 
 def next_event(timeout_ms: float | None) -> dict[str, str | float] | None:
     """None if none has come in time. One of the type "close" if none ever will."""
     return ask("page.event", timeout_ms)
-
-
-def is_input_live() -> bool:
-    return ask("page.isInputLive")
-
-
-def hide_input(is_secret: bool) -> None:
-    ask("page.hideInput", is_secret)

@@ -6,8 +6,9 @@ function, such as doctest's or pdb's, is left alone.
 
 import gc
 import sys
+from time import perf_counter
 
-from . import page
+from . import link
 from .plain_json import to_json
 from .snapshots import Entries, Object, Snapshot, named_items
 
@@ -61,6 +62,7 @@ class _Tracer:
     def __init__(self, max_steps: int) -> None:
         self._steps_left = max_steps
         self._work_left = max(max_steps, 1000) * _MAX_VALUES_PER_STEP
+        self._spent_seconds = 0.0
         self._refs: dict[int, int] = {}
         self._own_modules = {"__main__"}
         self._last_frames: list[tuple[str, Entries]] = []
@@ -101,7 +103,9 @@ class _Tracer:
             place = code.co_filename, frame.f_lineno or code.co_firstlineno
             if code.co_name == "<module>" and code.co_filename.startswith("<cell "):
                 self.cell_place = place
+            start = perf_counter()
             self._record_stack(event, place, frame, value)
+            self._spent_seconds += perf_counter() - start
         except RecursionError, MemoryError:
             # The program is near a limit, and must be the one to meet it. Even this call may not fit.
             sys.monitoring.set_events(_TOOL, 0)
@@ -111,7 +115,7 @@ class _Tracer:
     def _cut_short(self) -> None:
         self.cell_place = None
         sys.monitoring.set_events(_TOOL, 0)
-        page.add_step(None)
+        link.add_step(None)
 
     def _record_stack(self, event: str, place: tuple[str, int], frame: FrameType | None, value: object) -> None:
         # The collector would run finalizers, which are the program's code.
@@ -147,7 +151,8 @@ class _Tracer:
         self._last_frames, self._last_objects = frames, snapshot.objects
         self._steps_left -= 1
         self._work_left -= snapshot.work + omitted // 8
-        if not page.add_step(to_json([event, *place, new_frames, omitted, objects, described])):
+        step = to_json([event, *place, new_frames, omitted, objects, described])
+        if not link.add_step(step, int(self._spent_seconds * 1000)):
             self._cut_short()
 
 

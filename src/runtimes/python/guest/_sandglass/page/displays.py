@@ -3,7 +3,7 @@
 import binascii
 import sys
 
-from . import page
+from . import link
 from .plain_json import to_json
 
 _METHODS = {
@@ -114,7 +114,7 @@ def _representations_of(value: object) -> dict[str, object]:
 def show(representations: dict[str, object], display_id: str | None = None) -> None:
     if display_id is not None and not (isinstance(display_id, str) and len(display_id) <= _MAX_ID_LENGTH):
         raise TypeError(f"a display's id must be a str of at most {_MAX_ID_LENGTH} characters")
-    page.show({kind: _text_of(kind, content) for kind, content in representations.items()}, display_id)
+    link.show({kind: _text_of(kind, content) for kind, content in representations.items()}, display_id)
 
 
 def _shows_itself(value: object) -> bool:
