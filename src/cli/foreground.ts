@@ -1,6 +1,7 @@
 import type { Command, Sandbox } from "sandglass";
 import { ALL_LIMITS } from "../protocol/limits.ts";
 import { badUsage, type Call, type Flags } from "./command.ts";
+import { displayFiles } from "./display-files.ts";
 import { saveArtifacts } from "./host-files.ts";
 import { DETERMINISTIC_FLAG, JSON_FLAG } from "./options.ts";
 import { print, screenFilter, toJson, warn } from "./print.ts";
@@ -8,7 +9,7 @@ import { print, screenFilter, toJson, warn } from "./print.ts";
 export const FOREGROUND_FLAGS: Flags = {
   ...DETERMINISTIC_FLAG,
   cwd: { value: "PATH", help: "Where it starts (/workspace)" },
-  out: { value: "FOLDER", short: "o", help: "Save the files that it writes in /workspace" },
+  out: { value: "FOLDER", short: "o", help: "Save its displays, and the files that it writes in /workspace" },
   ...JSON_FLAG,
 };
 
@@ -34,9 +35,12 @@ export async function runInForeground(box: Sandbox, command: Command, call: Call
       process[stream].write(process[stream].isTTY ? filters[stream](text) : bytes);
   }
   const result = await running;
-  const { exitCode, stoppedBy, artifacts } = result;
+  const { exitCode, stoppedBy, artifacts, displays } = result;
   const folder = call.text("out");
-  if (folder !== undefined) await saveArtifacts(artifacts, folder);
+  if (folder !== undefined)
+    await saveArtifacts({ ...artifacts, ...displayFiles(displays, Object.keys(artifacts)) }, folder);
+  else if (displays.length > 0 && !call.has("json"))
+    warn(`it made ${displays.length === 1 ? "a display" : "displays"}, which --out FOLDER would save`);
   if (call.has("json")) print(toJson({ ...result, artifacts: Object.keys(artifacts) }));
   else if (stoppedBy && stoppedBy !== "abort") {
     const limits = Object.values(ALL_LIMITS).filter(({ reason }) => reason === stoppedBy);

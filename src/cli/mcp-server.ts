@@ -1,7 +1,7 @@
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { CallToolRequestSchema, ErrorCode, ListToolsRequestSchema, McpError } from "@modelcontextprotocol/sdk/types.js";
-import type { Tool, ToolContext } from "sandglass/tools";
+import { splitImages, type Tool, type ToolContext } from "sandglass/tools";
 import { version } from "../../package.json";
 
 const READ_ONLY = ["read_file", "list_files", "search", "changes", "process_logs"];
@@ -32,7 +32,11 @@ export async function serveTools(tools: readonly Tool<object>[], stop: AbortSign
     calls.add(call);
     const result = await call.finally(() => calls.delete(call));
     if ("error" in result) return { content: [{ type: "text", text: String(result.error) }], isError: true };
-    return { content: [{ type: "text", text: JSON.stringify(result) }], structuredContent: result };
+    const { json, images } = splitImages(result);
+    const text = { type: "text", text: JSON.stringify(json) };
+    const pictures = images.map(({ mimeType, base64 }) => ({ type: "image", mimeType, data: base64 }));
+    // Some clients give the model only the structured content, if there is any.
+    return pictures.length > 0 ? { content: [text, ...pictures] } : { content: [text], structuredContent: json };
   });
   await server.connect(new StdioServerTransport());
   await new Promise((resolve) => {

@@ -1,3 +1,4 @@
+import { decode, encode } from "fast-png";
 import { createSandbox } from "sandglass";
 import { codeExecuteTool, sandboxTools } from "sandglass/tools";
 import { describe, expect, onTestFinished, test } from "vitest";
@@ -12,6 +13,53 @@ async function toolsFor(options, boxOptions) {
     call: (name, input, context) => tools.find((tool) => tool.name === name).execute(input, context),
   };
 }
+
+describe("pictures", () => {
+  const bytesOf = ({ base64 }) => Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
+  const png = encode({ width: 1, height: 1, data: new Uint8Array(4) });
+
+  test("a turtle's drawing becomes a PNG, with its words beside it", async () => {
+    const code = `from turtle import *
+bgcolor("yellow"); color("blue", "red"); pensize(6); ht()
+with fill(): goto(100, 0); goto(100, 100); home()
+teleport(-100, 0); dot(20, "#008000"); write("Hi"); teleport(0, -100); shape("square"); stamp()`;
+    const { images, displays } = await codeExecuteTool().execute({ code });
+    const { width, height, data } = decode(bytesOf(images[0]));
+    const colourAt = ([x, y]) =>
+      data
+        .subarray(3 * ((240 - y) * width + 320 + x))
+        .subarray(0, 3)
+        .join();
+    expect([width, height, displays]).toEqual([640, 480, ["The drawing also has this text: Hi"]]);
+    expect(
+      [
+        [20, 60],
+        [70, 30],
+        [50, 1],
+        [-100, 5],
+        [5, -105],
+      ].map(colourAt),
+    ).toEqual(["255,255,0", "255,0,0", "0,0,255", "0,128,0", "255,0,0"]);
+  });
+
+  test("files and displays are images up to maxImages, but for false ones and those with a secret", async () => {
+    const options = { files: { "/tmp/a.png": png }, secrets: { KEY: "hunter2-hunter2" } };
+    const { call } = await toolsFor({ maxImages: 3 }, options);
+    const command = `cp /tmp/a.png b.png; echo no > c.png; (cat b.png; echo $KEY) > d.png; echo '<td>1' | sandglass display --type text/html`;
+    expect(await call("run", { command })).toMatchObject({
+      images: [{ path: "b.png" }],
+      imagesLeftOut: 2,
+      displays: ["<td>1\n"],
+    });
+    const many = await call("run", { command: "sandglass display b.png b.png b.png b.png" });
+    expect([many.images.map(bytesOf), many.imagesLeftOut]).toEqual([[png, png, png], 1]);
+    expect(bytesOf((await call("read_file", { path: "b.png" })).images[0])).toEqual(png);
+    expect(await call("read_file", { path: "d.png" })).toHaveProperty("error");
+    expect(
+      await (await toolsFor({ maxImages: 0 }, options)).call("run", { command: "cp /tmp/a.png ." }),
+    ).not.toHaveProperty("images");
+  });
+});
 
 describe("code_execute_sandbox", () => {
   test("has the schema that models know", () => {

@@ -40,6 +40,20 @@ describe("run", () => {
     expect(read("results/sub/out")).toBe("Ada-in---flag");
   });
 
+  test("displays go to --out, beside the run's own files, and are mentioned without it", async () => {
+    const { cli, read } = cliIn({
+      "draw.py":
+        "import sandglass, turtle\nopen('display-1.txt', 'w')\nturtle.fd(9)\nsandglass.display({'text/html': '<b>'})",
+    });
+    expect(await cli("run draw.py --out results")).toEqual({ code: 0, stdout: "", stderr: "" });
+    expect([read("results/display-1.txt"), read("results/display-2.svg"), read("results/display-3.html")]).toEqual([
+      "",
+      expect.stringContaining('points="0,0 9,0"'),
+      expect.stringMatching(/default-src 'none'.*<b>$/s),
+    ]);
+    expect((await cli("run draw.py")).stderr).toContain("--out FOLDER would save");
+  });
+
   test("a source file runs however it was saved", async () => {
     const script = "if true; then\n  echo é\nfi\n";
     const files = {
@@ -185,6 +199,10 @@ test("mcp serves the tools to the official client, with progress and cancelling"
   const { content, structuredContent } = await call("code_execute_sandbox", { code: "echo hi", language: "bash" });
   expect(JSON.parse(content[0].text)).toEqual(structuredContent);
   expect(structuredContent.stdout).toBe("hi\n");
+  expect((await call("run", { command: "python3 -c 'import turtle; turtle.dot()'" })).content).toEqual([
+    { type: "text", text: expect.not.stringContaining("iVBOR") },
+    { type: "image", mimeType: "image/png", data: expect.stringMatching(/^iVBOR/) },
+  ]);
   expect(await call("read_file", {})).toMatchObject({
     isError: true,
     content: [{ text: expect.stringContaining("path") }],

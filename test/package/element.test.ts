@@ -1,3 +1,8 @@
+import { readFile } from "node:fs/promises";
+import { resolve } from "node:path";
+import { gzipSync } from "node:zlib";
+import { micromark } from "micromark";
+import ts from "typescript";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
 import { launchChromium } from "../../scripts/chromium.ts";
 import { serve } from "../../scripts/static-server.ts";
@@ -104,10 +109,36 @@ describe("code as it is pasted", () => {
     [snippet("js", "1", 'timeout="2000"'), "There is no timeout attribute"],
     [snippet("js", `1${script("", 'data-test="t"')}`), 'The test "t" is empty'],
     [snippet("js", `1${script("2", 'data-tests="t"')}`), "needs data-file, data-test or data-output"],
+    [snippet("js", '<pre>1</pre><pre data-tset="t">2</pre>'), "needs data-file, data-test or data-output"],
+    [snippet("js", script("2", 'data-tests="t"')), "There is no data-tests attribute"],
+    [snippet("js", script("2", 'data-test="t" data-input="1"')), "There is no data-input attribute"],
+    [snippet("js", script("2", 'data-file="a" editible')), "There is no editible attribute"],
+    [snippet("js", "1", "autorun"), "There is no autorun attribute"],
+    [snippet("js", "1", "max-memory=1"), "There is no max-memory attribute"],
+    [snippet("js", "1", "step"), "works only with Python"],
   ])("a mistake is named, and nothing runs: %s", async (html, message) => {
     await show(html);
     await textOf("alert").toContain(message);
     expect(await element().evaluate((one) => one.run())).toBe(null);
+  });
+
+  test("HTML's own attributes, and those that frameworks add, are no mistake", async () => {
+    const others = 'id="a" class="b" title="c" aria-label="d" data-mine data-v-1f2e _ngcontent-x x-data step="false"';
+    await show(snippet("js", script("1", "data-v-1f2e"), others));
+    expect((await element().evaluate((one) => one.run())).ok).toBe(true);
+  });
+
+  test("Markdown's fenced blocks come through whole, and a script that it has changed is named", async () => {
+    const fenced = (text) => `\n\n\`\`\`python\n${text}\n\`\`\`\n\n`;
+    const check = `<div data-test="t">${fenced("x = 1\n\nassert x<2")}</div>\n`;
+    await show(micromark(snippet("python", `${fenced(wanted)}${check}`), { allowDangerousHtml: true }));
+    expect(await code()).toBe(wanted);
+    await press("Run");
+    await textOf("status").toBe("1 of 1 test passed.");
+    for (const text of ["x = 1\n\nprint(x)", "if 1:\n\n    print(x)"]) {
+      await show(micromark(snippet("python", `\n${script(text)}\n`), { allowDangerousHtml: true }));
+      await textOf("alert").toContain("Markdown has changed");
+    }
   });
 
   test("content and attributes may come after the element, as frameworks add them", async () => {
@@ -142,7 +173,9 @@ test("live input, output as text, an error's line and the events, by keyboard al
   expect(await accessibilityFaults(page)).toEqual([]);
   await page.keyboard.press("Control+d");
   await textOf("log").toContain("EOFError");
-  for (const key of ["Tab", "Tab", "Enter", "#", "Tab"]) await page.keyboard.press(key);
+  await element().getByText("asked for more input than there was").waitFor();
+  expect(await element().locator(".error-line").textContent()).toBe("input()");
+  for (const key of ["Tab", "Enter", "#", "Tab"]) await page.keyboard.press(key);
   expect(await code()).toMatch(/\n {4}#$/);
   for (const key of ["Escape", "Tab", "Tab", "Enter"]) await page.keyboard.press(key);
   expect(await code()).toMatch(/\ninput\(\)$/);
@@ -226,11 +259,350 @@ describe("exercises", () => {
     ];
     await show(snippet("python", parts.join(""), 'stdin="1"'));
     const { tests } = await grade("from rules import FACTOR\nn = int(input())\nprint(n * FACTOR)");
-    expect(tests.map(({ message }) => message)).toEqual(["", "Not true: n == 0", "", "Expected: 4\nPrinted: 3"]);
+    expect(tests.map(({ message }) => message)).toEqual([
+      "",
+      "Not true: n == 0\nExpected: 0\nGot: 1",
+      "",
+      "Expected: 4\nPrinted: 3",
+    ]);
     await textOf("status").toBe("2 of 4 tests passed.");
     expect(await element().getByRole("img", { name: "Passed" }).count()).toBe(2);
     expect(await element().locator("summary").allTextContents()).toEqual(["rules.py"]);
   });
+});
+
+describe("a failed assertion shows what came and what was expected", () => {
+  const messagesOf = async (language, program, checks) => {
+    await show(snippet(language, script(program) + checks.map((check) => script(check, "data-test")).join("")));
+    return element().evaluate((one) => {
+      one.run();
+      return new Promise((resolve) =>
+        one.addEventListener("sandglass-tests", ({ detail }) => resolve(detail.tests.map(({ message }) => message))),
+      );
+    });
+  };
+
+  test.each([
+    [
+      "python",
+      "calls = []\ndef f(n):\n    calls.append(n)\n    return n + len(calls) - 1",
+      [
+        ["assert f(2) == 4", "Not true: f(2) == 4\nExpected: 4\nGot: 2"],
+        ["assert f(1) and 9 < f(1), 'Too small'", "Too small\nExpected: more than 9\nGot: 2"],
+        ["assert not f(2)", "Not true: not f(2)\nExpected: False\nGot: 2"],
+        ["f('a')", 'TypeError: can only concatenate str (not "int") to str'],
+      ],
+    ],
+    [
+      "typescript",
+      "const f = (n: number) => n",
+      [
+        ["console.assert(f(2 as number) === 4)", "Not true: f(2 as number) === 4\nExpected: 4\nGot: 2"],
+        ["assert(f(1));\nassert(9 < await f(1), 'Too small')", "Too small\nExpected: more than 9\nGot: 1"],
+        ["assert.deepEqual([f(2)], [4])", "Expected: [ 4 ]\nGot: [ 2 ]"],
+        ["assert.ok(f(0))", "Not true: f(0)\nExpected: true\nGot: 0"],
+      ],
+    ],
+    [
+      "bash",
+      "f() { echo $1; }",
+      [
+        ["[[ $(f 2) == 4 ]]", "Expected: 4\nGot: 2"],
+        ['[ "$(f 2 2>&1)" -gt 9 ] && true', "Expected: more than 9\nGot: 2"],
+        ["name=gone; test -f $name", "This failed: test -f gone"],
+      ],
+    ],
+  ])("%s", async (language, program, cases) => {
+    expect(
+      await messagesOf(
+        language,
+        program,
+        cases.map(([check]) => check),
+      ),
+    ).toEqual(cases.map(([, message]) => message));
+  });
+
+  test("a program that ends in unittest.main() can pass, and so can a test that does", async () => {
+    const suite = (wanted) =>
+      `import unittest\nclass T(unittest.TestCase):\n    def test(self): self.assertEqual(f(), ${wanted})\nunittest.main()`;
+    const checks = ["assert 'def f' in open(__file__).read()", suite(1), suite(2), "exit()"];
+    expect(await messagesOf("python", `def f(): return 1\n${suite(1)}`, checks)).toEqual([
+      "",
+      "",
+      "AssertionError: 1 != 2",
+      "The program exited before this test had finished.",
+    ]);
+  });
+});
+
+describe("as a pupil uses it", () => {
+  test("answers typed ahead stay apart, a password is hidden, and one Enter too many does nothing", async () => {
+    const program = `import getpass, time
+a = input("a? "); time.sleep(0.5)
+print(a, input("b? "), input("c? "), len(getpass.getpass()))`;
+    await show(snippet("python", script(program), 'timeout-ms="450"'));
+    await press("Run");
+    await textOf("status").toBe("Waiting for input…");
+    await page.keyboard.type("1\n2\n3\n");
+    await textOf("log").toContain("Password: ");
+    expect(await element().locator("input").getAttribute("type")).toBe("password");
+    await page.keyboard.type("secret\n");
+    await textOf("status").toMatch(/^Finished/);
+    await page.keyboard.press("Enter");
+    await page.waitForTimeout(100);
+    expect(await element().getByRole("log").textContent()).toBe("a? 1\nb? 2\nc? 3\nPassword: \n1 2 3 6\n");
+  });
+
+  test("Ctrl-Enter starts over while a run waits, the keys are named, and results fade at an edit", async () => {
+    await show(snippet("python", "input('old')"));
+    await press("Run");
+    await textOf("status").toBe("Waiting for input…");
+    await editor().fill("print('new')");
+    expect(await element().getByText("Escape, then Tab").isVisible()).toBe(true);
+    await editor().press("Control+Enter");
+    await textOf("log").toBe("new\n");
+    const opacity = () =>
+      eventually(() =>
+        element()
+          .locator(".results")
+          .evaluate((node) => getComputedStyle(node).opacity),
+      );
+    await opacity().toBe("1");
+    await page.keyboard.type("#");
+    await opacity().toBe("0.45");
+  });
+
+  test("colours are shown, other escapes are not, and the screen can be cleared", async () => {
+    const text = String.raw`gone\x1b[2J\x1b[H\x1b[1;38;2;1;2;3mblue\x1b[m plain\x1b]0;title\x07\n\x1b[31m1%\r99%`;
+    await show(snippet("js", script(`process.stdout.write("${text}")`), 'style="--sandglass-error: rgb(9, 0, 0)"'));
+    await press("Run");
+    await textOf("log").toBe("blue plain\n99%");
+    const colourOf = (word) =>
+      element()
+        .getByRole("log")
+        .getByText(word, { exact: true })
+        .evaluate((node) => getComputedStyle(node).color);
+    expect([await colourOf("blue"), await colourOf("99%")]).toEqual(["rgb(1, 2, 3)", "rgb(9, 0, 0)"]);
+  });
+
+  test.each([
+    ["python", "x = 1\nif x\n    pass", "if x", "needs a colon"],
+    ["python", "age = '7'\nprint(age + 1)", "print(age + 1)", "Text and a number are mixed"],
+    ["python", "total = 1\nprint(totl)", "print(totl)", "Did you mean total?"],
+    ["js", "const a = 1;\na = 2;", "a = 2;", "Declare it with let"],
+    ["js", "let a;\nconsole.log(b);", "console.log(b);", "Nothing is called b"],
+    ["ts", "let a: any;\na.b;", "a.b;", "is undefined"],
+    ["bash", "true\nx = 1", "x = 1", "no spaces around the ="],
+  ])("an error in %s marks its line, with a sentence: %s", async (language, program, line, sentence) => {
+    await show(snippet(language, script(program)));
+    await press("Run");
+    await eventually(() => element().locator("[part=hint]").textContent()).toContain(sentence);
+    expect(await element().locator(".error-line").textContent()).toBe(line);
+  });
+
+  test("on a touch screen no field is small enough to make iOS zoom", async () => {
+    const phone = await browser.newPage({ hasTouch: true, isMobile: true });
+    pages["/"] = lesson(snippet("python", "input()"));
+    await phone.goto(server.url);
+    await phone.getByRole("button", { name: "Run" }).click();
+    for (const field of [".cm-content", "[part=input]"]) {
+      expect(await phone.locator(field).evaluate((node) => getComputedStyle(node).fontSize)).toBe("16px");
+    }
+    await phone.close();
+  });
+});
+
+test("code that a framework gives is what Reset puts back, whenever the element is defined", async () => {
+  pages["/"] =
+    `<sandglass-snippet language="js"></sandglass-snippet><sandglass-snippet language="js" code="2"></sandglass-snippet>`;
+  await page.goto(server.url);
+  const codes = await page.evaluate(async () => {
+    const all = [...document.querySelectorAll("sandglass-snippet")];
+    all[0].code = "1";
+    await new Function('return import("/element.js")')();
+    all.push(Object.assign(document.createElement("sandglass-snippet"), { code: "3" }));
+    all[2].setAttribute("language", "js");
+    document.body.append(all[2]);
+    return all.map(({ code }) => code);
+  });
+  expect(codes).toEqual(["1", "2", "3"]);
+  // As a controlled component does.
+  await page.evaluate(() =>
+    addEventListener("sandglass-change", ({ target, detail }) => Object.assign(target, detail)),
+  );
+  for (const [index, one] of (await page.locator("sandglass-snippet").all()).entries()) {
+    await one.locator(".cm-content").fill("edited");
+    await one.getByRole("button", { name: "Reset" }).click();
+    expect(await one.evaluate(({ code }) => code)).toBe(codes[index]);
+  }
+  await open("");
+});
+
+test("React's JSX knows the tag, and refuses a misspelled attribute", async () => {
+  const path = resolve("test/package/lesson.tsx");
+  const source = `import "../../dist/types/integrations/element/index.js";
+import { useRef } from "react";
+const ref = useRef<HTMLElementTagNameMap["sandglass-snippet"]>(null);
+<sandglass-snippet key={1} ref={ref} className="a" language="python" code="1" step timeout-ms={5} onsandglass-tests={(event) => event.detail.passed}>
+  <script type="text/plain" data-file="a.csv" src="/a.csv" editable="" />
+</sandglass-snippet>;
+<sandglass-snippet language="python" stpe />;`;
+  const options = {
+    strict: true,
+    jsx: ts.JsxEmit.ReactJSX,
+    module: ts.ModuleKind.NodeNext,
+    types: [],
+    skipLibCheck: true,
+  };
+  const host = ts.createCompilerHost(options);
+  host.readFile = (name) => (resolve(name) === path ? source : ts.sys.readFile(name));
+  const program = ts.createProgram([path], options, host);
+  const faults = program.getSemanticDiagnostics(program.getSourceFile(path));
+  expect(faults.map(({ start, length }) => source.slice(start, start + length))).toEqual(["stpe"]);
+});
+
+test("a file can come from an address and be edited, and readonly locks the code", async () => {
+  pages["/rows.csv"] = "\ufeffa,é\r\n";
+  const files = `${script("", 'data-file="rows.csv" src="rows.csv" editable')}`;
+  const program = script("print(ascii(open('rows.csv', newline='').read()))");
+  await open(snippet("python", program + files, 'readonly persist="files"'));
+  await element().locator('.cm-content[aria-label="Python code"]').press("x");
+  await press("Run");
+  await textOf("log").toBe("'\\ufeffa,\\xe9\\r\\n'\n");
+  await element().locator('.cm-content[aria-label="rows.csv"]').fill("b");
+  await page.reload();
+  await press("Run");
+  await textOf("log").toBe("'b'\n");
+  await press("Reset");
+  await eventually(() => element().locator("details .cm-content").textContent()).toBe("a,é");
+  await show(snippet("python", program + files.replace('src="rows', 'src="gone')));
+  await press("Run");
+  await textOf("status").toMatch(/rows.csv could not be fetched.*HTTP 404/);
+});
+
+test("snippets of one session share variables and files, also in their tests", async () => {
+  const check = script("assert total == 42", "data-test");
+  const all = [
+    snippet("python", "total = 41; open('note', 'w').write('hi');", 'session="s"'),
+    snippet("python", script("total += 1\ntotal") + check, 'session="s"'),
+    snippet("bash", "cat note", 'session="s"'),
+    snippet("python", "total", 'session="other"'),
+  ];
+  await show(all.join(""));
+  const one = (index) => page.locator("sandglass-snippet").nth(index);
+  const outputOf = async (index) => {
+    await one(index).evaluate((node) => node.run().then(() => {}));
+    return one(index).locator(".results").innerText();
+  };
+  expect(await outputOf(1)).toMatch(/Go to line 1.*Run that one first/);
+  expect([await outputOf(0), await outputOf(1), await outputOf(2)].map((text) => text.trim())).toEqual([
+    "",
+    "42",
+    "hi",
+  ]);
+  expect(await one(1).getByRole("status").textContent()).toBe("1 of 1 test passed.");
+  expect(await outputOf(3)).toContain("NameError");
+});
+
+test("packages that cannot be fetched are named plainly", async () => {
+  await show(snippet("python", "import pandas", 'packages="/nowhere/"'));
+  await press("Run");
+  await eventually(() => element().locator("[part=hint]").textContent()).toContain("pandas could not be fetched");
+});
+
+describe("displays", () => {
+  test("they stand in order with the text, before the pictures that the program wrote", async () => {
+    const program = `const { display } = require("sandglass");
+const svg = '<svg width="9" height="9"></svg>';
+console.log("one"); display({ "text/html": "<table><tr><td>two</table>" }); console.log("three");
+display({ "image/svg+xml": svg, "text/plain": "four" }); require("fs").writeFileSync("five.svg", svg);`;
+    await show(snippet("js", script(program)));
+    await element().evaluate((one) => one.run().then(() => {}));
+    const parts = await element()
+      .locator("[part=output] > :visible")
+      .evaluateAll((all) =>
+        all.map((part) => part.querySelector("img")?.alt ?? (part.firstChild.shadowRoot ?? part).textContent.trim()),
+      );
+    expect(parts).toEqual(["one", "two", "three", "four", "five.svg"]);
+  });
+
+  test("nothing in one runs, loads or styles the page", async () => {
+    const url = `${server.url}/leak`;
+    const html = `<style>@import "${url}"; @font-face { font-family: f; src: url(${url}) } h1, :host, * { font-family: f; position: fixed; background: url(${url}) }
+td { color: rgb(1, 2, 3); & b { background: url(${url}) } }</style><link rel="stylesheet" href="${url}"><meta http-equiv="refresh" content="0;${url}">
+<img src="${url}" srcset="${url}" onerror="ran = 1"><script>ran = 1</script><iframe src="${url}"></iframe><video poster="${url}"></video>
+<svg onload="ran = 1"><image href="${url}"/></svg><form action="${url}"><input autofocus onfocus="ran = 1"></form><a href="javascript:ran = 1">link</a>
+<table background="${url}"><td style="cursor: url(${url}), auto; margin: -999px; position: fixed">cell <b>b</b></table>`;
+    const svg = `<svg xmlns="http://www.w3.org/2000/svg" onload="top.ran = 1"><style>@import "${url}"</style><script>top.ran = 1</script><image href="${url}"/></svg>`;
+    await show(snippet("js", ""));
+    const headingStyle = () => page.locator("main > h1").evaluate((node) => getComputedStyle(node).position);
+    await element().evaluate(
+      async (one, bundles) => {
+        one.code = `${JSON.stringify(bundles)}.forEach(require("sandglass").display)`;
+        await one.run();
+      },
+      [{ "text/html": html }, { "image/svg+xml": svg }, { "text/html": svg }],
+    );
+    await element().getByRole("log").getByText("link", { exact: false }).first().click();
+    await page.waitForTimeout(200);
+    const cell = await element()
+      .locator("td")
+      .evaluate((node) => [getComputedStyle(node).color, getComputedStyle(node).position]);
+    expect([cell, await headingStyle(), await page.evaluate(() => window.ran)]).toEqual([
+      ["rgb(1, 2, 3)", "static"],
+      "static",
+      undefined,
+    ]);
+    expect(await element().locator("figure > img").count()).toBe(2);
+    expect(server.requests).not.toContain("/leak");
+  });
+
+  test("a turtle game takes keys, clicks and timers, until the drawing is closed", async () => {
+    const program = `from turtle import *
+onkey(lambda: print("up"), "Up"); listen()
+onscreenclick(lambda x, y: print(round(x, -1), round(y, -1)))
+ontimer(lambda: print("tick"), 50)
+done(); print("closed")`;
+    await show(snippet("python", script(program)));
+    await press("Run");
+    await textOf("log").toContain("tick");
+    await page.keyboard.press("ArrowUp");
+    const { x, y, width, height } = await element().locator("figure img").boundingBox();
+    await page.mouse.click(x + width * 0.75, y + height * 0.25);
+    await textOf("log").toContain("up\n160.0 120.0");
+    expect(await accessibilityFaults(page)).toEqual([]);
+    await press("Close the drawing");
+    await textOf("log").toContain("closed");
+  });
+});
+
+test("a reader steps back and forth, with the line, the frames, shared objects and the output so far", async () => {
+  await show(snippet("python", script("def f(b):\n    b.append(2)\n    print(b)\na = [1]\nf(a)"), "step"));
+  await press("Step through");
+  const steps = element().getByRole("group", { name: "Steps" });
+  const line = () => element().locator(".step-line").textContent();
+  await steps.getByText("Step 1 of 8").waitFor();
+  expect([await line(), await element().getByRole("log").isVisible()]).toEqual(["def f(b):", false]);
+  for (let count = 0; count < 5; count++) await page.keyboard.press("Enter");
+  expect(await line()).toBe("    print(b)");
+  expect(await steps.locator(".card").allTextContents()).toEqual([
+    "Globalf<function f>alist 1",
+    "fblist 1",
+    "list 10112",
+  ]);
+  await press("Next");
+  await textOf("log").toBe("[1, 2]\n");
+  expect(await accessibilityFaults(page)).toEqual([]);
+  await page.keyboard.press("ArrowLeft");
+  expect([await line(), await element().getByRole("log").isVisible()]).toEqual(["    print(b)", false]);
+});
+
+test("its first download stays small", async () => {
+  const entry = await readFile("dist/element.js", "utf8");
+  const parts = await Promise.all(
+    [...entry.matchAll(/from"(\.\/[^"]+)"/g)].map(([, path]) => readFile(`dist/${path}`)),
+  );
+  expect([entry, ...parts].reduce((sum, part) => sum + gzipSync(part).length, 0)).toBeLessThan(8700);
 });
 
 test("CSS properties theme it", async () => {

@@ -11,11 +11,12 @@ const EXPORTS = {
     values: "SandboxError configure createSandbox listSandboxes localStore memoryStore preload reapSandboxes run",
     types: `AuditEvent Capability CellResult CellRun Changes ChangesOptions Command FileEvent FileInfo FileMap Files Interpreter Language
       Limits Match OutputChunk Process ProcessInfo Run RunOptions RunResult Runtime Sandbox SandboxFilter SandboxInfo
-      SandboxOptions SearchOptions SnapshotInfo StartOptions Store Terminal TerminalOptions Workspace`,
+      SandboxOptions SearchOptions SnapshotInfo StartOptions Store Terminal TerminalOptions Workspace
+      Data Display DisplayEvent HostFunction TraceFrame TraceObject TraceStep TraceValue`,
   },
   "./tools": {
-    values: TOOLS,
-    types: "Artifact CodeOutput CodeToolOptions SandboxToolName SandboxToolOptions Tool ToolContext ToolError",
+    values: `${TOOLS} splitImages`,
+    types: "Artifact CodeOutput CodeToolOptions Picture SandboxToolName SandboxToolOptions Tool ToolContext ToolError",
   },
   "./ai": { values: TOOLS, peer: "ai" },
   "./openai": { values: TOOLS, peer: "@openai/agents" },
@@ -25,7 +26,8 @@ const EXPORTS = {
     types:
       "CaseFile CaseLimits CaseResult Comparison ContestTest EvalCase EvalOptions Expectation Progress Reference Report Score Source Summary Verdict",
   },
-  "./element": { types: "SnippetElement SnippetEvents TestResult" },
+  "./element": { types: "SnippetAttributes SnippetElement SnippetEvents TestResult" },
+  "./display": { values: "renderDisplay" },
   "./webcontainer": {
     values: "WebContainer auth configureAPIKey reloadPreview",
     types: `BootOptions BufferEncoding DirEnt DirectoryNode ErrorListener ExportOptions FSWatchCallback FSWatchOptions

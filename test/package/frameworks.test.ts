@@ -14,7 +14,7 @@ function scriptedModel(calls, seen) {
   const usage = { inputTokens: 1, outputTokens: 1, totalTokens: 2 };
   const next = ({ prompt, tools }) => {
     const results = prompt.filter(({ role }) => role === "tool").flatMap(({ content }) => content);
-    Object.assign(seen, { tools, results: results.map(({ output }) => JSON.stringify(output.value)) });
+    Object.assign(seen, { tools, raw: results, results: results.map(({ output }) => JSON.stringify(output.value)) });
     const [toolName, input] = calls[results.length] ?? [];
     const call = { type: "tool-call", toolCallId: `call-${results.length}`, toolName, input: JSON.stringify(input) };
     return toolName ? [call, "tool-calls"] : [{ type: "text", text: "done" }, "stop"];
@@ -41,7 +41,7 @@ function scriptedAgentsModel(calls, seen) {
   return {
     async getResponse({ input, tools }) {
       const results = [input].flat().filter(({ type }) => type === "function_call_result");
-      Object.assign(seen, { tools, results: results.map(({ output }) => output.text ?? output) });
+      Object.assign(seen, { tools, raw: results, results: results.map(({ output }) => output.text ?? output) });
       const [name, args] = calls[results.length] ?? [];
       const call = { type: "function_call", callId: `call-${results.length}`, name, arguments: JSON.stringify(args) };
       const answer = {
@@ -101,6 +101,18 @@ describe.each(
     });
     expect(seen.results[1]).toMatch(/error.*path/);
     expect(JSON.parse(seen.results[3]).stdout).toBe("from a file\n");
+  });
+
+  test("a drawing reaches the model as an image, and not as text", async () => {
+    const [box, seen] = [await createSandbox(), {}];
+    await converse(box, [["code_execute_sandbox", { code: "import turtle; turtle.circle(50)" }]], seen);
+    const { output } = seen.raw[0];
+    const [text, image] = output.value ?? output;
+    expect(JSON.parse(text.text).images).toEqual([{ mimeType: "image/png" }]);
+    expect([image.type, JSON.stringify(image)]).toEqual([
+      expect.stringMatching(/image|media|file/),
+      expect.stringContaining("iVBOR"),
+    ]);
   });
 
   test("its abort signal stops the run", async () => {

@@ -1,6 +1,6 @@
-import { LANGUAGES, type Language } from "../../protocol/languages.ts";
+import type { Language } from "../../protocol/languages.ts";
 import { h } from "../widgets/dom.ts";
-import type { RichEditor } from "./rich-editor.ts";
+import type { Mark, RichEditor } from "./rich-editor.ts";
 
 /** A text area, which becomes a full editor once it is about to be seen. A long page so starts light. */
 export class CodeField {
@@ -15,7 +15,8 @@ export class CodeField {
   readonly #sight = new IntersectionObserver((entries) => entries.at(-1)?.isIntersecting && this.#enrich(), {
     rootMargin: "400px",
   });
-  #language: Language | undefined;
+  #language: Language | "text" | undefined;
+  #mark: Mark | undefined;
   #rich: RichEditor | undefined;
   #text = "";
 
@@ -34,16 +35,22 @@ export class CodeField {
     this.#rich?.setText(this.#text);
   }
 
-  /** Undefined while the element is out of the page, which frees the editor. */
-  set language(language: Language | undefined) {
+  set mark(mark: Mark | undefined) {
+    this.#mark = mark;
+    this.#rich?.update(mark);
+  }
+
+  /** With no language while the element is out of the page, which frees the editor. */
+  setUp(language?: Language | "text", label = "", isReadOnly = false): void {
+    this.#area.ariaLabel = label;
+    this.#area.readOnly = isReadOnly;
+    this.#rich?.update(this.#mark);
     if (language === this.#language) return;
     this.#language = language;
     this.#rich?.remove();
     this.#rich = undefined;
     this.#sight.disconnect();
-    if (!language) return;
-    this.#area.ariaLabel = `${LANGUAGES[language].title} code`;
-    this.#sight.observe(this.element);
+    if (language) this.#sight.observe(this.element);
   }
 
   selectLine(line: number): void {
@@ -59,6 +66,7 @@ export class CodeField {
     if (this.#area.value !== text) this.#area.value = text;
     // A text area has turned each line ending into "\n", as the editor will.
     this.#text = this.#area.value;
+    this.#mark = undefined;
     this.#area.rows = this.#text.split("\n").length;
   }
 
@@ -74,5 +82,6 @@ export class CodeField {
     // If it cannot be loaded, the text area does the job.
     const replace = await import("./rich-editor.ts").then(({ loadEditor }) => loadEditor(language)).catch(() => {});
     if (language === this.#language) this.#rich ??= replace?.(this.#area, (text) => this.#onEdit(text)) ?? undefined;
+    this.#rich?.update(this.#mark);
   }
 }

@@ -1,7 +1,10 @@
 import type { RunResult } from "sandglass";
-import { messageOf } from "../widgets/describe.ts";
+import { messageOf } from "../widgets/message-of.ts";
 import { readSaved, writeSaved } from "../widgets/saved.ts";
-import { ATTRIBUTES, type Exercise, readExercise } from "./exercise.ts";
+import { ATTRIBUTES } from "./attributes.ts";
+import { type Exercise, readExercise } from "./exercise.ts";
+import type { FilePanel } from "./file-panel.ts";
+import { dedent } from "./source-text.ts";
 import type { SnippetElement, SnippetEvents } from "./types.ts";
 import { View } from "./view.ts";
 
@@ -10,11 +13,27 @@ const Base = globalThis.HTMLElement ?? (Object as never);
 
 const SAVED_EDIT_EVENTS = ["storage", "pageshow", "focus"] as const;
 
+/** What the parts that load later may ask of an element. */
+export interface SnippetState {
+  readonly element: Element;
+  readonly exercise: Exercise;
+  files(): Promise<FilePanel>;
+  /** Set by the session that it has joined, to hear when it leaves the page. */
+  onLeave?: () => void;
+}
+
+/** Those that are in the page and have no mistake. */
+const states = new Map<Element, SnippetState>();
+
 export class Snippet extends Base implements SnippetElement {
   static readonly observedAttributes = ATTRIBUTES;
 
   readonly #view = new View(this.attachShadow({ mode: "open" }), {
-    run: () => this.run(),
+    run: async (fromFirstStep) => {
+      this.stop();
+      await this.#running?.ended;
+      this.#start(fromFirstStep);
+    },
     stop: () => this.stop(),
     reset: () => this.reset(),
     edited: () => this.#onEdit(),
@@ -22,6 +41,12 @@ export class Snippet extends Base implements SnippetElement {
   /** A parser or a framework may add the content after the element. */
   readonly #content = new MutationObserver(() => this.#read());
   #exercise: Exercise | undefined;
+  /** The original code, if it came as a property or an attribute, as frameworks give it. */
+  #givenCode: string | undefined;
+  #hasOwnCode = false;
+  /** What the results on show came from. */
+  #lastRun: string | undefined;
+  #files: Promise<FilePanel> | undefined;
   #mistake = "";
   #savedAs: string | undefined;
   #isEdited = false;
@@ -34,7 +59,7 @@ export class Snippet extends Base implements SnippetElement {
     this.#lastSaved = saved;
     this.#isEdited = saved !== null;
     this.#view.code.text = saved ?? this.#exercise.code;
-    this.#emit("sandglass-change", { code: this.#view.code.text });
+    this.#onChange();
   };
   #running: { stopper: AbortController; ended: Promise<RunResult | null> } | undefined;
 
@@ -42,12 +67,15 @@ export class Snippet extends Base implements SnippetElement {
     this.#content.observe(this, { childList: true, characterData: true, subtree: true });
     // A frozen tab hears of no change, so it also looks when the reader comes back to it.
     for (const type of SAVED_EDIT_EVENTS) addEventListener(type, this.#takeInSaved, true);
+    if (Object.hasOwn(this, "code")) {
+      // It was set before this class was defined, and hides the accessor.
+      const { code } = this;
+      Reflect.deleteProperty(this, "code");
+      this.code = code;
+    }
+    const isFirst = !this.#exercise;
     this.#read();
-    if (!Object.hasOwn(this, "code")) return;
-    // It was set before this class was defined, and hides the accessor.
-    const { code } = this;
-    Reflect.deleteProperty(this, "code");
-    this.code = code;
+    if (isFirst && this.#hasOwnCode && this.#givenCode !== undefined) this.code = this.#givenCode;
   }
 
   disconnectedCallback(): void {
@@ -56,11 +84,15 @@ export class Snippet extends Base implements SnippetElement {
       if (this.isConnected) return;
       for (const type of SAVED_EDIT_EVENTS) removeEventListener(type, this.#takeInSaved, true);
       this.stop();
-      this.#view.code.language = undefined;
+      this.#view.code.setUp();
+      const state = states.get(this);
+      states.delete(this);
+      state?.onLeave?.();
     });
   }
 
-  attributeChangedCallback(): void {
+  attributeChangedCallback(name: string, _before: string | null, value: string | null): void {
+    if (name === "code") this.#givenCode = value === null ? undefined : dedent(value);
     if (this.isConnected && (this.#exercise || this.#mistake)) this.#read();
   }
 
@@ -69,19 +101,22 @@ export class Snippet extends Base implements SnippetElement {
     return this.#view.code.text;
   }
 
-  set code(code: string) {
-    this.#catchUp();
-    this.#view.code.text = String(code);
+  set code(given: string) {
+    const code = String(given ?? "");
+    // Also when a framework hands back what the reader has just typed.
+    if (code === this.code) return;
+    this.#view.code.text = code;
+    // With saved edits and no original, it is an edit like the reader's own.
+    if (!this.#exercise || (!this.#hasOwnCode && (this.#givenCode !== undefined || !this.#savedAs))) {
+      this.#givenCode = this.#view.code.text;
+      if (!this.#exercise) return;
+      this.#exercise = { ...this.#exercise, code: this.#givenCode };
+    }
     this.#onEdit();
   }
 
   run(): Promise<RunResult | null> {
-    if (!this.#running) {
-      const stopper = new AbortController();
-      // A turn later, so that a listener finds the run under way.
-      this.#running = { stopper, ended: Promise.resolve().then(() => this.#attempt(stopper.signal)) };
-    }
-    return this.#running.ended;
+    return this.#start();
   }
 
   stop(): void {
@@ -92,23 +127,44 @@ export class Snippet extends Base implements SnippetElement {
     this.#catchUp();
     this.stop();
     const { code = "", tests = [] } = this.#exercise ?? {};
-    if (this.code !== code) this.code = code;
+    this.#lastRun = undefined;
+    this.code = code;
+    this.#files?.then((files) => files.reset());
     this.#view.clear(tests);
     this.#running?.ended.then(() => this.#view.clear(tests));
     this.#emit("sandglass-reset", { code });
   }
 
-  async #attempt(signal: AbortSignal): Promise<RunResult | null> {
+  #start(fromFirstStep = false): Promise<RunResult | null> {
+    if (!this.#running) {
+      const stopper = new AbortController();
+      // A turn later, so that a listener finds the run under way.
+      this.#running = { stopper, ended: Promise.resolve().then(() => this.#attempt(stopper.signal, fromFirstStep)) };
+    }
+    return this.#running.ended;
+  }
+
+  async #attempt(signal: AbortSignal, fromFirstStep: boolean): Promise<RunResult | null> {
     const { code } = this;
-    const [exercise, view] = [this.#exercise, this.#view];
+    const state = states.get(this);
+    const view = this.#view;
     try {
-      if (!exercise) throw new Error(this.#mistake || "The element is not in a page.");
-      view.clear(exercise.tests);
+      if (!state) throw new Error(this.#mistake || "The element is not in a page.");
+      this.#lastRun = code;
+      view.clear(state.exercise.tests);
       view.isRunning = true;
       this.#emit("sandglass-run", { code });
       // Not even the library is loaded before the first run.
       const { attempt } = await import("./attempt.ts");
-      return await attempt({ exercise, code, view, signal, emit: (name, detail) => this.#emit(name, detail) });
+      return await attempt({
+        state,
+        states,
+        code,
+        view,
+        signal,
+        fromFirstStep,
+        emit: (name, detail) => this.#emit(name, detail),
+      });
     } catch (error) {
       view.say(messageOf(error), "error");
       this.#emit("sandglass-error", { message: messageOf(error) });
@@ -119,16 +175,29 @@ export class Snippet extends Base implements SnippetElement {
     }
   }
 
+  #filePanel(): Promise<FilePanel> {
+    const onEdit = (): void => {
+      // No code is the same as this, so the results stay faded.
+      if (this.#lastRun !== undefined) this.#lastRun = "\0";
+      this.#onChange();
+    };
+    this.#files ??= import("./file-panel.ts").then(({ FilePanel }) => new FilePanel(this.#view.files, onEdit));
+    return this.#files.then((panel) => panel.show(this.#exercise?.files ?? [], this.#savedAs));
+  }
+
   #catchUp(): void {
     if (this.#content.takeRecords().length > 0) this.#read();
   }
 
   #read(): void {
     try {
-      this.#exercise = readExercise(this);
+      const exercise = readExercise(this);
+      this.#hasOwnCode = exercise.code !== "";
+      this.#exercise = { ...exercise, code: exercise.code || (this.#givenCode ?? "") };
     } catch (error) {
       const [message, before] = [messageOf(error), this.#mistake];
       [this.#exercise, this.#mistake] = [undefined, message];
+      states.delete(this);
       this.#view.showMistake(message);
       // Not at once, since the script that is building the element may be about to complete it.
       if (message !== before)
@@ -141,9 +210,15 @@ export class Snippet extends Base implements SnippetElement {
     if (this.#savedAs !== undefined && savedAs !== this.#savedAs) this.#isEdited = false;
     if (savedAs !== this.#savedAs) this.#lastSaved = saved;
     if (!this.#isEdited) this.#view.code.text = saved ?? this.#exercise.code;
+    if (this.#exercise.isReadOnly && saved !== null) this.#view.code.text = this.#exercise.code;
     this.#isEdited ||= saved !== null;
     [this.#savedAs, this.#mistake] = [savedAs, ""];
     this.#view.show(this.#exercise);
+    if (!this.isConnected) return;
+    const files = (): Promise<FilePanel> => this.#filePanel();
+    states.set(this, Object.assign(states.get(this) ?? { element: this, files }, { exercise: this.#exercise }));
+    // If it cannot be loaded, Run says so.
+    if (this.#files || this.#exercise.files.length > 0) files().catch(() => {});
   }
 
   /** Without a name, edits follow the snippet's own text, so they survive when others are added around it. */
@@ -164,6 +239,12 @@ export class Snippet extends Base implements SnippetElement {
       if (writeSaved(this.#savedAs, edit)) this.#lastSaved = edit;
       else this.#view.say("Edits cannot be saved in this browser.");
     }
+    this.#onChange();
+  }
+
+  #onChange(): void {
+    const code = this.#view.code.text;
+    this.#view.isStale = code !== (this.#lastRun ?? code);
     this.#emit("sandglass-change", { code });
   }
 

@@ -19,11 +19,27 @@ export function dedent(text: string): string {
 const withPlainIndents = (text: string): string =>
   text.replace(/^[ \t\u00a0]+/gm, (indent) => indent.replaceAll("\u00a0", " "));
 
+/** Markdown ends its HTML at a blank line, so that text which did not start as HTML ends as a paragraph or a listing. */
+const TAKEN_FOR_MARKDOWN = /^\s*[^\s<].*\n<(p>((?!<\/p>).)*(<\/p>\s*)?$|pre><code>.*(<\/pre>\s*$|&lt;\/script))/s;
+
+/** The text of a script or the like, or of the listing in a highlighter's wrapper, without its label and its button. */
+export function textIn(element: Element): string {
+  const { textContent } = element.querySelector("pre") ?? element;
+  if (element.localName === "script" && TAKEN_FOR_MARKDOWN.test(textContent)) {
+    throw new Error(
+      "Markdown has changed this script at a blank line. Use a fenced code block, with blank lines around it.",
+    );
+  }
+  return textContent;
+}
+
 function textOf(node: Node, allowed: ReadonlySet<string>): string {
   if (node instanceof Text) return node.data;
   if (!(node instanceof Element)) return "";
   if (node.localName === "br") return node.nextSibling?.nodeValue?.startsWith("\n") ? "" : "\n";
-  if (node.localName === "script" || node.localName === "textarea") return node.textContent;
+  if (node.localName === "script" || node.localName === "textarea") return textIn(node);
+  const listing = allowed === WRAPPERS && node.querySelector("pre");
+  if (listing) return textOf(listing, allowed);
   if (!allowed.has(node.localName)) {
     // The parser has already changed the text, so running what is left would run some other program.
     throw new Error(

@@ -27,8 +27,8 @@ textarea:focus-visible, input:focus-visible, .cm-content:focus-visible { outline
 
 details { border-top: ${border}; font-size: 0.93em; }
 summary { padding: 6px 16px; color: ${color("muted")}; cursor: pointer; }
-details pre { padding: 0 16px 10px 46px; }
-summary:focus-visible, [part=output]:focus-visible { outline-offset: -2px; }
+details pre { max-height: 16em; overflow: auto; padding: 0 16px 10px 46px; }
+:is(summary, pre):focus-visible { outline-offset: -2px; }
 
 [part=toolbar] {
   display: flex; flex-wrap: wrap; align-items: center; gap: 6px; padding: 8px 16px 8px 10px;
@@ -42,23 +42,17 @@ button:hover { background: ${tint("text", 8)}; }
 button[part~=run] { min-width: 68px; background: ${color("accent")}; color: ${color("on-accent")}; font-weight: 600; }
 button[part~=run].stop { background: ${color("text")}; color: ${color("background")}; }
 button[part~=run]:hover { filter: brightness(1.08); }
-button.link { min-height: 24px; padding: 0; background: none; color: ${color("accent")}; text-decoration: underline; }
 .report { display: flex; flex: 1 1 auto; flex-wrap: wrap; align-items: center; gap: 0 10px; padding-left: 6px; }
-.report, .language, .note { color: ${color("muted")}; font-size: 0.93em; }
-.report:has([part=status]:not(:empty)) + .language { display: none; }
+.report, .language, .keys, .note { color: ${color("muted")}; font-size: 0.93em; }
+.keys, .report:has([part=status]:not(:empty)) ~ .language { display: none; }
+@media (pointer: fine) {
+  [part=frame]:has([part=editor]:focus-within) { .keys { display: block; } .language { display: none; } }
+}
+.stale :is(.results, [part=tests], [part=status]) { opacity: 0.45; transition: opacity 0.2s; }
 progress { width: 120px; accent-color: ${color("accent")}; }
-.error, .stderr { color: ${color("error")}; }
+.error { color: ${color("error")}; }
 .success { color: ${color("success")}; }
 
-[part=output] {
-  max-height: var(--sandglass-output-height, 20em); overflow: auto; padding: 12px 16px; border-top: ${border};
-}
-.typed, input { color: ${color("function")}; }
-input {
-  field-sizing: content; min-width: 12ch; max-width: 100%; padding: 0; border: 0; border-radius: 0;
-  border-bottom: 2px solid ${color("border")}; background: none;
-}
-input:focus { border-color: ${color("accent")}; }
 
 ul { display: grid; gap: 8px; margin: 0; padding: 12px 16px; border-top: ${border}; list-style: none; }
 li { display: grid; grid-template-columns: 18px minmax(0, 1fr); gap: 2px 10px; align-items: center; }
@@ -72,6 +66,8 @@ li pre { grid-column: 2; color: ${color("muted")}; font-size: 0.9em; }
 
 @media (pointer: coarse) {
   button { min-height: 40px; }
+  /* iOS zooms the page to any field whose text is smaller. */
+  [part=editor], input { font-size: max(1em, 16px); }
 }
 `;
 

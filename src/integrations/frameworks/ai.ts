@@ -39,11 +39,27 @@ async function* stream(source: plain.Tool<object>, input: unknown, signal?: Abor
   yield await result;
 }
 
+type ModelOutput = ReturnType<NonNullable<AiTool["toModelOutput"]>>;
+
+/** Version 5 of the SDK passes the result itself, and has another name for an image. */
+function toModelOutput(given: object): ModelOutput {
+  const isWrapped = "toolCallId" in given && "output" in given;
+  const { json, images } = plain.splitImages((isWrapped ? given.output : given) as object);
+  if (images.length === 0) return { type: "json", value: json } as ModelOutput;
+  const parts = images.map(({ mimeType, base64 }) => ({
+    type: isWrapped ? "image-data" : "media",
+    mediaType: mimeType,
+    data: base64,
+  }));
+  return { type: "content", value: [{ type: "text", text: JSON.stringify(json) }, ...parts] } as ModelOutput;
+}
+
 function fitted(source: plain.Tool<object>): AiTool {
   return tool({
     description: source.description,
     inputSchema: jsonSchema(source.inputSchema),
     execute: (input, { abortSignal }) => awaitable(stream(source, input, abortSignal)),
+    toModelOutput,
   });
 }
 

@@ -6,7 +6,16 @@ function fitted({ name, description, inputSchema, execute }: plain.Tool<object>)
   return createTool({
     id: name,
     description,
-    inputSchema,
+    // The tool checks its own arguments. Mastra's check would tell the model only "invalid", as it does for any tool
+    // that has a `toModelOutput`.
+    inputSchema: {
+      "~standard": {
+        version: 1,
+        vendor: "sandglass",
+        validate: (value: unknown) => ({ value }),
+        jsonSchema: { input: () => structuredClone(inputSchema), output: () => structuredClone(inputSchema) },
+      },
+    },
     async execute(input, { abortSignal, writer } = {} as never): Promise<object> {
       // Mastra's writer takes one write at a time.
       let written: Promise<unknown> = Promise.resolve();
@@ -16,6 +25,12 @@ function fitted({ name, description, inputSchema, execute }: plain.Tool<object>)
       const result = await execute(input, { signal: abortSignal, onOutput });
       await written;
       return result;
+    },
+    toModelOutput(result: unknown): object {
+      const { json, images } = plain.splitImages(result as object);
+      if (images.length === 0) return { type: "json", value: json };
+      const parts = images.map(({ mimeType, base64 }) => ({ type: "media", mediaType: mimeType, data: base64 }));
+      return { type: "content", value: [{ type: "text", text: JSON.stringify(json) }, ...parts] };
     },
   }) as MastraTool;
 }

@@ -9,7 +9,15 @@ function fitted({ name, description, inputSchema, execute }: plain.Tool<object>)
     // Strict schemas cannot have optional fields. The tool checks its own arguments.
     strict: false,
     parameters: { ...inputSchema, additionalProperties: true },
-    execute: (input, _context, details) => execute(input, { signal: details?.signal }),
+    async execute(input, _context, details) {
+      const { json, images } = plain.splitImages(await execute(input, { signal: details?.signal }));
+      if (images.length === 0) return json;
+      const parts = images.map(({ mimeType, base64 }) => ({
+        type: "image",
+        image: { mediaType: mimeType, data: base64 },
+      }));
+      return [{ type: "text", text: JSON.stringify(json) }, ...parts];
+    },
   });
 }
 

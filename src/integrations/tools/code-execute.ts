@@ -2,8 +2,9 @@ import { createSandbox, type Sandbox } from "sandglass";
 import * as z from "zod/mini";
 import { WORKSPACE_OPTION_NAMES } from "../../option-names.ts";
 import { invalid } from "../option-checks.ts";
-import { capOf, defineTool, described, text } from "./define.ts";
+import { capOf, defineTool, described, maxImagesOf, text } from "./define.ts";
 import { asText, fitting, follow, outputOf } from "./output.ts";
+import { shownBy } from "./pictures.ts";
 import type { Artifact, CodeOutput, CodeToolOptions, Tool } from "./types.ts";
 
 const DEFAULT_SECONDS = 30;
@@ -46,8 +47,9 @@ async function artifactsOf(box: Sandbox, cap: number): Promise<Pick<CodeOutput, 
 
 /** `code_execute_sandbox`: runs a snippet in a fresh sandbox, made with these options. */
 export function codeExecuteTool(options: CodeToolOptions = {}): Tool<CodeOutput> {
-  const { approve: _approve, maxOutputCharacters: _cap, onResult, limits, ...rest } = options;
+  const { approve: _approve, maxOutputCharacters: _cap, maxImages: _images, onResult, limits, ...rest } = options;
   const cap = capOf(options);
+  const maxImages = maxImagesOf(options);
   const { timeoutMs: maxMs = DEFAULT_MAX_MS, ...all } = { ...limits, ...rest };
   const entries = Object.entries(all);
   const runOptions = Object.fromEntries(
@@ -62,6 +64,7 @@ export function codeExecuteTool(options: CodeToolOptions = {}): Tool<CodeOutput>
     "Runs a program in a fresh sandbox, and returns its output, its exit code and the files that it wrote in /workspace.",
     "Nothing carries over between calls, so print what you need.",
     `Python has its standard library${hasPackages ? " and packages such as numpy, pandas and matplotlib, which need no install" : ""}, JavaScript and TypeScript have Node's built-in modules, and bash has the usual utilities.`,
+    ...(maxImages > 0 ? ["You see the pictures that it saves or shows, and what it draws with turtle."] : []),
     hosts ? `The network reaches only ${hosts}.` : "There is no network.",
   ];
   return defineTool(
@@ -85,7 +88,11 @@ export function codeExecuteTool(options: CodeToolOptions = {}): Tool<CodeOutput>
           const running = box.run({ language: LANGUAGES[language], code }, { ...runOptions, timeoutMs, stdin, signal });
           const result = await follow(running, context, cap);
           onResult?.(result);
-          return { ...outputOf(result, cap), ...(await artifactsOf(box, cap)) };
+          return {
+            ...outputOf(result, cap),
+            ...(await artifactsOf(box, cap)),
+            ...(await shownBy(box, result, cap, maxImages)),
+          };
         } finally {
           await box.destroy();
         }

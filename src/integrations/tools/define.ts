@@ -11,6 +11,7 @@ export interface Definition<Shape extends z.core.$ZodShape, Output> {
 }
 
 const DEFAULT_CAP = 16_000;
+const DEFAULT_IMAGES = 4;
 const SMALLEST_CAP = 200;
 const MAX_ERROR_CHARACTERS = 1000;
 
@@ -23,6 +24,11 @@ export function capOf({ approve, maxOutputCharacters = DEFAULT_CAP }: ToolOption
   if (approve !== undefined && typeof approve !== "function") throw invalid("approve", "a function");
   if (!(maxOutputCharacters >= SMALLEST_CAP)) throw invalid("maxOutputCharacters", `at least ${SMALLEST_CAP}`);
   return maxOutputCharacters;
+}
+
+export function maxImagesOf({ maxImages = DEFAULT_IMAGES }: ToolOptions): number {
+  if (!Number.isInteger(maxImages) || maxImages < 0) throw invalid("maxImages", "a whole number, at least 0");
+  return maxImages;
 }
 
 export const refusal = (error: string): ToolError => ({ error: error.slice(0, MAX_ERROR_CHARACTERS) });

@@ -3,6 +3,7 @@ import * as z from "zod/mini";
 import { described, refusal, text } from "./define.ts";
 import { type Kit, sandboxTool } from "./kit.ts";
 import { fitting } from "./output.ts";
+import { MAX_PICTURE_BYTES, pictureOf } from "./pictures.ts";
 import { readLines } from "./read-lines.ts";
 import { searchPattern } from "./search-pattern.ts";
 import type { Tool } from "./types.ts";
@@ -22,7 +23,8 @@ function readFile(kit: Kit): Tool {
   const { box, root, cap } = kit;
   return sandboxTool(kit, {
     name: "read_file",
-    description: "Reads a text file. A long one comes in parts: pass next_line as start_line to go on.",
+    description:
+      "Reads a text file, or shows a picture. A long text comes in parts: pass next_line as start_line to go on.",
     input: {
       path: text("The file."),
       start_line: count("Counted from 1."),
@@ -32,6 +34,9 @@ function readFile(kit: Kit): Tool {
       const stream = await box.files.read(await root.resolve(path), { as: "stream" });
       const part = await readLines(stream, { first: start_line, count: line_count, cap, box });
       if ("size" in part) {
+        const fits = kit.maxImages > 0 && part.size <= MAX_PICTURE_BYTES;
+        const picture = fits && pictureOf(box, await box.files.read(await root.resolve(path), { as: "bytes" }));
+        if (picture) return { size: part.size, images: [{ ...picture, path }] };
         return refusal(`${path} has ${part.size} bytes, and is not UTF-8 text. Inspect it with a program.`);
       }
       const { content, totalLines: total_lines, nextLine: next_line } = part;

@@ -10,13 +10,14 @@ export interface Kit {
   readonly box: Sandbox;
   readonly root: Root;
   readonly cap: number;
+  readonly maxImages: number;
   readonly options: ToolOptions;
 }
 
 /** No other argument would help with these. */
 const HOST_FAULTS = ["closed", "unavailable", "corrupt", "locked"];
-/** Fields that hold nothing of a guest's, and that would stop working if a short secret were masked in them. */
-const OWN_FIELDS: ReadonlySet<string> = new Set(["cursor", "url", "type", "status", "stoppedBy"]);
+/** Fields that hold nothing of a guest's or were checked already, and that would stop working if a short secret were masked in them. */
+const OWN_FIELDS: ReadonlySet<string> = new Set(["cursor", "url", "type", "status", "stoppedBy", "mimeType", "base64"]);
 /** The API's own hints name its functions, which a model cannot call. */
 const HINTS: Partial<Record<SandboxError["code"], string>> = {
   file_not_found: "Use list_files to see what is there.",

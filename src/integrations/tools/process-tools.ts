@@ -4,6 +4,7 @@ import { clip } from "../clip.ts";
 import { described, text } from "./define.ts";
 import { type Kit, sandboxTool } from "./kit.ts";
 import { follow, outputOf } from "./output.ts";
+import { shownBy } from "./pictures.ts";
 import type { Tool } from "./types.ts";
 
 const PREVIEW_TIMEOUT_MS = 10_000;
@@ -27,7 +28,8 @@ export function runTool(kit: Kit): Tool {
     async perform({ command, stdin, timeout_seconds }, context) {
       const timeoutMs = timeout_seconds && Math.min(timeout_seconds * 1000, maxMs, Number.MAX_SAFE_INTEGER);
       const running = box.run(command, { cwd: root.path, stdin, timeoutMs, signal: context.signal });
-      return { ...outputOf(await follow(running, context, cap), cap) };
+      const result = await follow(running, context, cap);
+      return { ...outputOf(result, cap), ...(await shownBy(box, result, cap, kit.maxImages)) };
     },
   });
 }

@@ -27,6 +27,25 @@ export interface ToolOptions {
   approve?: (call: { tool: string; input: Record<string, unknown> }) => boolean | string | Promise<boolean | string>;
   /** 16 000. About how much text one call returns. */
   maxOutputCharacters?: number;
+  /** 4. How many pictures one call returns. Give 0 for a model that cannot see. */
+  maxImages?: number;
+}
+
+/** A PNG, JPEG, GIF or WebP. Give it to the model as an image, and not as text: see `splitImages`. */
+export interface Picture {
+  mimeType: string;
+  base64: string;
+  /** If it is a file. */
+  path?: string;
+}
+
+/** What a run displayed or drew. Each field is there only if there is something in it. */
+export interface Shown {
+  images?: Picture[];
+  imagesLeftOut?: number;
+  /** The text of those that are no pictures. */
+  displays?: string[];
+  displaysLeftOut?: number;
 }
 
 export interface RunOutput extends Pick<RunResult, "stdout" | "stderr" | "exitCode" | "stoppedBy"> {}
@@ -38,7 +57,7 @@ export interface Artifact {
   base64?: string;
 }
 
-export interface CodeOutput extends RunOutput {
+export interface CodeOutput extends RunOutput, Shown {
   artifacts: Record<string, Artifact>;
   /** How many more files there were, if they were too many to name. */
   artifactsLeftOut?: number;

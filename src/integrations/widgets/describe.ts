@@ -35,5 +35,3 @@ export function describeEnding({ stoppedBy, exitCode, durationMs, cause }: Endin
   };
   return sentences[stoppedBy] ?? `The program reached its limit of ${stoppedBy}.`;
 }
-
-export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

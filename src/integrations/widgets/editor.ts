@@ -18,7 +18,7 @@ export const syntaxOf = async (language: Language): Promise<Extension> => (await
 
 const tabUse = ViewPlugin.define(({ dom }) => ({ isInUse: watchTabUse(dom) }));
 const whenInUse = (command: typeof indentMore) => (view: EditorView) =>
-  view.plugin(tabUse)?.isInUse() === true && command(view);
+  view.plugin(tabUse)?.isInUse() === true && !view.state.readOnly && command(view);
 
 /** What every editor has, beside its syntax and its set of features. */
 export function editorBasics(label: string, onChange: (state: EditorState) => void): Extension {

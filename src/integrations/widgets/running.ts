@@ -31,6 +31,11 @@ export async function follow(run: Run, onOutput: (chunk: OutputChunk) => void): 
 }
 
 /** Live input that asks for a line each time that the program wants one. Null ends it. */
-export async function* typedLines(ask: () => Promise<string | null>): AsyncGenerator<string> {
-  for (let line = await ask(); line !== null; line = await ask()) yield `${line}\n`;
+export function typedLines(ask: (isSecret: boolean) => Promise<string | null>): AsyncIterable<string> {
+  // Not a generator, which would never see the argument of its first `next`.
+  const next = async (request?: { isSecret: boolean }): Promise<IteratorResult<string>> => {
+    const line = await ask(request?.isSecret === true);
+    return line === null ? { done: true, value: undefined } : { value: `${line}\n` };
+  };
+  return { [Symbol.asyncIterator]: () => ({ next }) };
 }

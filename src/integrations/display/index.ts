@@ -1,0 +1,1 @@
+export { renderDisplay } from "../widgets/display-view.ts";
