@@ -4,6 +4,7 @@ import { counted, formatBytes } from "../../src/integrations/widgets/describe.ts
 import { fill, h } from "../../src/integrations/widgets/dom.ts";
 import { emptyState, iconButton, visible } from "../ui/controls.ts";
 import { download } from "../ui/transfer.ts";
+import type { DisplaysPane } from "./displays.ts";
 import { fileView, isPicture, isWorthShowing } from "./file-view.ts";
 import { nameOf } from "./paths.ts";
 
@@ -21,14 +22,16 @@ function card(path: string, bytes: Uint8Array): HTMLElement {
   return h("figure", {}, caption, fileView(path, bytes));
 }
 
-/** The files that the last run wrote. They are drawn only once they are looked at. */
+/** The last run's displays, and the files that it wrote. Those are drawn only once they are looked at. */
 export class ArtifactsPane {
   readonly element = h("div", { class: "artifacts" });
+  readonly #files = h("div", { class: "written" });
   readonly #box: Sandbox;
   #paths: readonly string[] = [];
   #drawn: readonly string[] | undefined;
 
-  constructor(box: Sandbox) {
+  constructor(box: Sandbox, displays: DisplaysPane) {
+    this.element.append(displays.element, this.#files);
     this.#box = box;
   }
 
@@ -52,11 +55,11 @@ export class ArtifactsPane {
     this.#drawn = all;
     const rest = all.length - MAX_SHOWN;
     fill(
-      this.element,
+      this.#files,
       ...cards,
       rest > 0 && h("p", { class: "hint" }, `The run wrote ${counted(rest, "more file")}. Find them under Files.`),
       all.length === 0 &&
-        emptyState(Image, "No artifacts", "Files that a run writes appear here: images as pictures, CSV as a table."),
+        emptyState(Image, "No artifacts", "What a run draws, and the files that it writes, appear here."),
     );
   }
 }

@@ -1,5 +1,5 @@
 import type { Sandbox } from "sandglass";
-import { messageOf } from "../../src/integrations/widgets/describe.ts";
+import { messageOf } from "../../src/integrations/widgets/message-of.ts";
 import { notify } from "../ui/notices.ts";
 
 /** Writes each edit as soon as the one before it is stored, so there is no moment at which to press Save. */

@@ -1,12 +1,14 @@
 import { Play, Square } from "lucide";
 import type { RunResult, Sandbox } from "sandglass";
-import { describeEnding, messageOf } from "../../src/integrations/widgets/describe.ts";
+import { describeEnding } from "../../src/integrations/widgets/describe.ts";
 import { fill, h } from "../../src/integrations/widgets/dom.ts";
 import { errorPlace, type Place } from "../../src/integrations/widgets/error-places.ts";
+import { messageOf } from "../../src/integrations/widgets/message-of.ts";
 import { follow, typedLines } from "../../src/integrations/widgets/running.ts";
 import { LANGUAGES } from "../../src/protocol/languages.ts";
 import type { RunConsole } from "../terminal/console.ts";
 import { button, icon, visible } from "../ui/controls.ts";
+import type { DisplaysPane } from "./displays.ts";
 import type { Gauges, LimitName } from "./gauges.ts";
 import { languageOf, WORKSPACE } from "./paths.ts";
 import { Status } from "./status.ts";
@@ -31,6 +33,7 @@ export interface Bench {
   readonly box: Sandbox;
   readonly console: RunConsole;
   readonly gauges: Gauges;
+  readonly displays: DisplaysPane;
   /** Saves the edits, and gives the file to run. */
   prepare(): Promise<string | undefined>;
   show(tab: "Console" | "Preview"): void;
@@ -123,37 +126,45 @@ export class Runner {
   }
 
   async #execute(path: string, signal: AbortSignal): Promise<void> {
-    const { box, console, gauges, show, onResult } = this.#bench;
+    const { box, console, displays, gauges, show, onResult } = this.#bench;
     const { limits } = gauges;
     [this.#port, this.#isWaiting] = [undefined, false];
     let [hasAsked, isOver, printed, elapsed] = [false, false, 0, 0];
-    const stdin = typedLines(async () => {
+    const stdin = typedLines(async (isSecret) => {
       this.#isWaiting = true;
       this.#sayRunning();
-      if (!hasAsked) {
+      // A display may have brought its own tab to the front since.
+      if (!hasAsked || console.element.hidden) {
         show("Console");
         console.focus();
       }
       hasAsked = true;
-      const line = await console.readLine();
+      const line = await console.readLine(isSecret);
       this.#isWaiting = false;
       if (!isOver) this.#sayRunning();
       return line;
     });
     // The true figures come with the result. Until then the page's clock stands in.
     const ticker = setInterval(() => {
-      if (!this.#isWaiting) elapsed += TICK_MS;
+      // A drawing's animation is off the clock, and the page cannot tell how much of the time that is.
+      if (!this.#isWaiting && !displays.hasDrawing) elapsed += TICK_MS;
       gauges.show({ timeoutMs: Math.min(elapsed, limits.timeoutMs), maxOutputBytes: printed }, limits);
     }, TICK_MS);
     this.#sayRunning();
     const startedAt = Date.now();
-    const running = box.run([...launcherOf(path), `${WORKSPACE}/${path}`], { ...limits, stdin, signal });
+    const running = box.run([...launcherOf(path), `${WORKSPACE}/${path}`], {
+      ...limits,
+      ...displays.begin(),
+      stdin,
+      signal,
+    });
     const result = await follow(running, (chunk) => {
       printed += chunk.bytes.length;
       console.print(chunk);
     }).finally(() => {
       isOver = true;
       clearInterval(ticker);
+      displays.end();
     });
     const { durationMs, fuelUsed, peakMemoryBytes, stoppedBy, ok } = result;
     const used = { timeoutMs: durationMs, fuel: fuelUsed, memoryBytes: peakMemoryBytes, maxOutputBytes: printed };

@@ -11,6 +11,7 @@ import { reporting } from "../ui/notices.ts";
 import { Tabs } from "../ui/tabs.ts";
 import { chooseFiles, onDrop } from "../ui/transfer.ts";
 import { ArtifactsPane } from "./artifacts.ts";
+import { DisplaysPane } from "./displays.ts";
 import { EditorPane } from "./editor-pane.ts";
 import { FileActions } from "./file-actions.ts";
 import { FileTree } from "./file-tree.ts";
@@ -53,7 +54,11 @@ export class Workbench {
     const console = new RunConsole(goTo, signal);
     const gauges = new Gauges(settings.limits ?? {}, (limits) => updateSettings(id, { limits }));
     this.#editor = editor;
-    this.#artifacts = new ArtifactsPane(box);
+    const displays = new DisplaysPane((count) => {
+      this.#tabs.setCount("Artifacts", count);
+      if (count === 1 && this.#tabs.current === "Console") this.#tabs.show("Artifacts");
+    });
+    this.#artifacts = new ArtifactsPane(box, displays);
     this.#target = new RunTarget(box, settings.program, (program) => updateSettings(id, { program }));
     this.#tree = new FileTree(box, actions, open);
     this.#tabs = new Tabs("Results", {
@@ -64,7 +69,7 @@ export class Workbench {
       Snapshots: snapshots,
     });
     this.runner = new Runner({
-      ...{ box, console, gauges, goTo },
+      ...{ box, console, displays, gauges, goTo },
       prepare: () => this.save().then(() => this.#target.path()),
       show: (tab) => this.#tabs.show(tab),
       onResult: (result, startedAt) => this.#showArtifacts(result, startedAt),
@@ -163,14 +168,16 @@ export class Workbench {
     this.#editor.focus(line);
   }
 
-  async #showArtifacts({ ok, artifacts }: RunResult, startedAt: number): Promise<void> {
+  async #showArtifacts({ ok, artifacts, displays }: RunResult, startedAt: number): Promise<void> {
     if (this.#box.state === "closed") return;
     // `artifacts` leaves out a file that was written as it already was, and a second run should show its chart too.
     const touched = (await filesUnder(this.#box)).filter(
       ({ path, modifiedAt }) => modifiedAt > startedAt && path !== this.#editor.path,
     );
     const paths = [...new Set([...Object.keys(artifacts), ...touched.map(({ path }) => path)])];
-    this.#tabs.setCount("Artifacts", paths.length);
+    this.#tabs.setCount("Artifacts", paths.length + displays.length);
+    // The error is there.
+    if (!ok && displays.length > 0 && this.#tabs.current === "Artifacts") this.#tabs.show("Console");
     if (ok && this.#tabs.current === "Console" && paths.some(isWorthShowing)) this.#tabs.show("Artifacts");
     await this.#artifacts.setPaths(paths);
   }

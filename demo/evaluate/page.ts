@@ -1,8 +1,9 @@
 import { Download, ListChecks } from "lucide";
 import { type CaseFile, type CaseResult, type EvalCase, evaluate, readCases, toJUnit } from "sandglass/eval";
-import { counted, formatTime, messageOf } from "../../src/integrations/widgets/describe.ts";
+import { counted, formatTime } from "../../src/integrations/widgets/describe.ts";
 import { type Child, fill, h } from "../../src/integrations/widgets/dom.ts";
 import { builtInLanguageNamed } from "../../src/integrations/widgets/language.ts";
+import { messageOf } from "../../src/integrations/widgets/message-of.ts";
 import { Status } from "../code/status.ts";
 import type { Seed } from "../projects/open.ts";
 import { button, emptyState, icon, visible } from "../ui/controls.ts";

@@ -16,6 +16,7 @@ export const EXAMPLES: ReadonlyMap<string, Example> = new Map<string, Example>([
   ["input", { name: "Input", about: "A guessing game that waits for you." }],
   ["runaway", { name: "Runaway loop", about: "See a limit stop it.", settings: { limits: { timeoutMs: "3000" } } }],
   ["chart", { name: "Data to chart", about: "From a CSV file to a picture and a table." }],
+  ["turtle", { name: "Turtle", about: "A tree that draws itself." }],
   ["tests", { name: "Tests", about: "One of them fails. Can you fix it?", settings: { open: "roman.test.js" } }],
   [
     "server",

@@ -1,6 +1,6 @@
 import { AppWindow, TriangleAlert, X } from "lucide";
-import { messageOf } from "../../src/integrations/widgets/describe.ts";
 import { fill, h } from "../../src/integrations/widgets/dom.ts";
+import { messageOf } from "../../src/integrations/widgets/message-of.ts";
 import { Workbench } from "../code/workbench.ts";
 import { button, emptyState, iconButton } from "../ui/controls.ts";
 import { notify, reporting } from "../ui/notices.ts";

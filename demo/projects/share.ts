@@ -1,7 +1,8 @@
 import { Copy } from "lucide";
 import type { FileInfo } from "sandglass";
-import { counted, formatBytes, messageOf } from "../../src/integrations/widgets/describe.ts";
+import { counted, formatBytes } from "../../src/integrations/widgets/describe.ts";
 import { h } from "../../src/integrations/widgets/dom.ts";
+import { messageOf } from "../../src/integrations/widgets/message-of.ts";
 import { filesUnder } from "../code/paths.ts";
 import type { Workbench } from "../code/workbench.ts";
 import { button, icon } from "../ui/controls.ts";

@@ -41,8 +41,8 @@ export class RunConsole {
     this.#screen.write(color + text);
   }
 
-  async readLine(): Promise<string | null> {
-    return (await this.#run?.reader.read()) ?? null;
+  async readLine(isSecret: boolean): Promise<string | null> {
+    return (await this.#run?.reader.read(isSecret)) ?? null;
   }
 
   /** As Ctrl-D does, which a phone's keyboard lacks. */

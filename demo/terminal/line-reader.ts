@@ -15,6 +15,7 @@ export class LineReader {
   /** Where the line starts on the screen. */
   #start: { row: IMarker; column: number } | undefined;
   #isOver = false;
+  #isSecret = false;
 
   constructor(screen: Screen) {
     this.#screen = screen;
@@ -38,7 +39,8 @@ export class LineReader {
   }
 
   /** Null at Ctrl-D on an empty line, and after `end`. */
-  async read(): Promise<string | null> {
+  async read(isSecret: boolean): Promise<string | null> {
+    this.#isSecret = isSecret;
     while (!this.#isOver) {
       const key = this.#keys.shift();
       if (key === undefined) {
@@ -54,7 +56,8 @@ export class LineReader {
   async #finishLine(): Promise<string> {
     this.#edit("\x05");
     await this.#draw();
-    this.#screen.write("\r\n");
+    // A terminal shows nothing of a password, not even its Enter, so programs print that themselves.
+    if (!this.#isSecret) this.#screen.write("\r\n");
     this.forgetPlace();
     return this.#before.splice(0).join("");
   }
@@ -85,6 +88,7 @@ export class LineReader {
   }
 
   async #draw(): Promise<void> {
+    if (this.#isSecret) return;
     const [before, after] = [this.#before.join(""), this.#after.join("")];
     await this.#drawFromStart(`\x1b[J${before}${after}`);
     if (after) await this.#drawFromStart(before);

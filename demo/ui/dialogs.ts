@@ -1,6 +1,6 @@
 import { X } from "lucide";
-import { messageOf } from "../../src/integrations/widgets/describe.ts";
 import { type Child, h } from "../../src/integrations/widgets/dom.ts";
+import { messageOf } from "../../src/integrations/widgets/message-of.ts";
 import { button, iconButton } from "./controls.ts";
 
 export function openDialog(title: string, width: "narrow" | "wide", ...content: Child[]): HTMLDialogElement {

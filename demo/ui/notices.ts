@@ -1,6 +1,6 @@
 import { createElement, X } from "lucide";
-import { messageOf } from "../../src/integrations/widgets/describe.ts";
 import { h } from "../../src/integrations/widgets/dom.ts";
+import { messageOf } from "../../src/integrations/widgets/message-of.ts";
 
 const SHOWN_MS = 6000;
 const area = document.getElementById("notices") as HTMLElement;
