@@ -102,9 +102,9 @@ def _is_from_unittest(error: SystemExit) -> bool:
 
 
 def check(program: str, test: str, proof: str) -> None:
-    scope = sys.modules["__main__"].__dict__
+    scope = vars(sys.modules["__main__"])
     scope["__file__"], sys.argv = _PROGRAM, ["main.py"]
-    vars(builtins)["__witness__"] = _Witness()
+    builtins.__dict__["__witness__"] = _Witness()
     for name, source in ((_PROGRAM, program), ("<test>", test)):
         linecache.cache[name] = len(source), None, source.splitlines(keepends=True), name
     try:
