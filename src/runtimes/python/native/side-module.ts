@@ -2,7 +2,7 @@ import { compileMetered } from "../../../limits/meter.ts";
 import { Op } from "../../../limits/wasm/instructions.ts";
 import { hasWasmMagic, Kind, ModuleSections, Section } from "../../../limits/wasm/module.ts";
 import { ModuleError, Reader } from "../../../limits/wasm/reader.ts";
-import type { Loader, Task } from "../../../worker/syscalls.ts";
+import { done, type Loader, type Task } from "../../../worker/syscalls.ts";
 import { Linking } from "../engine/layout.ts";
 import { Joint, TAGS } from "./joint.ts";
 import { readSignature } from "./signatures.ts";
@@ -52,6 +52,8 @@ export interface SideModule {
 const Subsection = { memory: 1, needed: 2, imports: 4, searchPath: 5 } as const;
 const BINDING_MASK = 3;
 const WEAK_BINDING = 1;
+/** A module this small compiles in less time than it takes to hand it to another thread and hear back. pandas has 44. */
+const MAX_BYTES_AT_ONCE = 4 * 2 ** 20;
 const MAX_ALIGNMENT = 65_536;
 const MAX_LIBRARY_NAMES = 256;
 
@@ -144,6 +146,8 @@ function describe(bytes: Uint8Array): Omit<SideModule, "module"> {
 /** Throws a `ModuleError` for a file that cannot be loaded. */
 export function* compileSideModule(loader: Loader, bytes: Uint8Array<ArrayBuffer>): Task<SideModule> {
   const description = describe(bytes);
-  const module = yield* compileMetered(bytes, (code) => loader.compile(code), { isSideModule: true });
+  const compile = (code: Uint8Array<ArrayBuffer>): Task<WebAssembly.Module> =>
+    code.length <= MAX_BYTES_AT_ONCE ? done(new WebAssembly.Module(code)) : loader.compile(code);
+  const module = yield* compileMetered(bytes, compile, { isSideModule: true });
   return { ...description, module };
 }
