@@ -1,4 +1,4 @@
-import { Op, readInstruction } from "./wasm/instructions.ts";
+import { Op, readInstruction, skipPlainInstructions } from "./wasm/instructions.ts";
 import { ModuleError, Reader } from "./wasm/reader.ts";
 import { readValueType, skipBlockType, unsupportedFeature } from "./wasm/types.ts";
 
@@ -82,6 +82,8 @@ class Survey {
     this.#operands = new Reader(reader.source);
     this.#open(false);
     while (!reader.done) {
+      this.#add(skipPlainInstructions(reader));
+      if (reader.done) break;
       const at = reader.position;
       const op = readInstruction(reader);
       this.#add(1);

@@ -23,6 +23,8 @@ type Bytes = Uint8Array<ArrayBuffer>;
 const LARGEST_BODY_BYTES = 7_654_321;
 /** Metering can make code that is nothing but loops eight times larger. */
 const LARGEST_CODE_MIB = 160;
+/** Validating holds the thread, for a few milliseconds at this size. */
+const MAX_VALIDATED_BYTES = 4 * 2 ** 20;
 const BYTES_PER_TURN = 128 * 1024;
 
 /** Yields every few milliseconds. The result is safe only if `bytes` are valid. */
@@ -103,7 +105,8 @@ export function* compileMetered<Wait>(
 ): Generator<Wait | undefined, WebAssembly.Module, void> {
   const metered = yield* rewrite(bytes, options);
   try {
-    yield* compile(bytes);
+    // To validate is quicker, but only compiling says what is wrong.
+    if (bytes.length > MAX_VALIDATED_BYTES || !WebAssembly.validate(bytes)) yield* compile(bytes);
     return yield* compile(metered);
   } catch (error) {
     throw refusal(error);

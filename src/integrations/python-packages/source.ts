@@ -15,7 +15,7 @@ export interface PackageProgress {
   readonly totalBytes: number | null;
 }
 
-/** The version of the package `pyodide` that the engine is built from. The build checks that the two agree. */
+/** The version of the package `pyodide` that the engine is built from. A test checks that the two agree. */
 const PYODIDE_VERSION = "314.0.8";
 const OFFICIAL_FOLDER = `https://cdn.jsdelivr.net/pyodide/v${PYODIDE_VERSION}/full/`;
 const MAX_ADDRESS_LENGTH = 300;

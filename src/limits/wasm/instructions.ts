@@ -163,6 +163,28 @@ function skipOperands(reader: Reader, op: number): void {
   }
 }
 
+/**
+ * Passes over arithmetic, integer constants, locals, loads and stores, and returns how many there were. They are most of
+ * any function, so this does the work of `readInstruction` for them without its calls and checks.
+ */
+export function skipPlainInstructions(reader: Reader): number {
+  const { source } = reader;
+  let at = reader.position;
+  for (let count = 0; ; count++) {
+    const op = source[at] ?? Op.end;
+    let next = at + 1;
+    // An alignment of one byte that names no memory is the usual kind.
+    const isAccess = op >= 0x28 && op <= 0x3e && (source[next++] ?? 0x40) < 0x40;
+    const hasNumber = isAccess || (op >= Op.localGet && op <= Op.localTee) || op === Op.i32Const || op === 0x42;
+    if (hasNumber) while ((source[next++] ?? 0) >= 0x80);
+    if (!(hasNumber || (op >= 0x45 && op <= 0xc4)) || next > source.length) {
+      reader.position = at;
+      return count;
+    }
+    at = next;
+  }
+}
+
 /** Reads one instruction, passing over its operands, and refuses by name any that it does not know. */
 export function readInstruction(reader: Reader): number {
   const op = reader.byte();

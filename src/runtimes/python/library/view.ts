@@ -3,9 +3,9 @@ import { ErrnoError } from "../../../fs/errno.ts";
 import { isWithin, resolvePath } from "../../../fs/paths.ts";
 import { type Library, type LibraryEntry, MOUNTS, type PackedFile } from "./library.ts";
 
-export function unpack({ packed, isStored }: PackedFile): Uint8Array<ArrayBuffer> {
+export function unpack({ packed, isStored, size }: PackedFile): Uint8Array<ArrayBuffer> {
   if (!packed) throw new ErrnoError("EISDIR");
-  return (isStored ? packed.slice() : inflateRaw(packed)) as Uint8Array<ArrayBuffer>;
+  return (isStored ? packed.slice() : inflateRaw(packed, { chunkSize: size + 1 })) as Uint8Array<ArrayBuffer>;
 }
 
 /** The read-only files that one process sees: the standard library, and the packages that this process has asked for. */
