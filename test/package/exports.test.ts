@@ -8,7 +8,8 @@ import { createProject, execute } from "../../scripts/user-project.ts";
 const TOOLS = "codeExecuteTool sandboxTools";
 const EXPORTS = {
   ".": {
-    values: "SandboxError configure createSandbox listSandboxes localStore memoryStore preload reapSandboxes run",
+    values:
+      "SandboxError configure createSandbox listSandboxes localStore memoryStore packageHosts preload reapSandboxes run",
     types: `AuditEvent Capability CellResult CellRun Changes ChangesOptions Command FileEvent FileInfo FileMap Files Interpreter Language
       Limits Match OutputChunk Process ProcessInfo Run RunOptions RunResult Runtime Sandbox SandboxFilter SandboxInfo
       SandboxOptions SearchOptions SnapshotInfo StartOptions Store Terminal TerminalOptions Workspace
@@ -35,6 +36,10 @@ const EXPORTS = {
       SymlinkNode Unsubscribe WebContainerProcess`,
   },
   "./agentuity": { values: "sandbox", types: "FileToWrite SandboxRunIO SandboxRunOptions SandboxRunResult" },
+  "./python-packages": {
+    values: "downloadPackages pythonPackages",
+    types: "DownloadOptions PackageProgress PythonPackagesOptions",
+  },
   "./clang": { values: "clang", types: "ClangOptions" },
   "./wasix": { values: "wasix", types: "WasixOptions" },
 };
