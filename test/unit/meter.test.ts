@@ -63,7 +63,7 @@ const FEATURES = {
     countingDown(`(memory.fill (local.get $n) (local.get $n) (i32.const 99)) (memory.init $d (i32.const 3) (i32.const 1) (i32.const 4))
       (memory.copy (i32.const 500) (i32.const 0) (local.get $n)) ${add("(i32.load offset=501 (i32.const 1))")}
       ${add("(memory.grow (i32.const 1))")}`),
-    '(memory (export "memory") 1 5) (data $d "passive")',
+    '(memory (export "memory") 1) (data $d "passive")',
   ),
   "reference types": main(
     countingDown(`${add("(table.grow $b (ref.func $two) (i32.const 2))")} (table.fill $b (i32.const 0) (ref.func $one) (i32.const 1))
