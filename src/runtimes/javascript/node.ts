@@ -16,7 +16,7 @@ function* turnLoop(process: Process, machine: Machine, driver: GuestDriver, firs
     const result = yield* process.enter(() => machine.enter(task));
     // The guest library catches all that a program throws, unless it has no memory left to do so.
     if (result === EXCEPTION) throw new EngineExhausted();
-    const { until, watches, outcome } = driver.take(result) as Idle;
+    const { until, watches, outcome } = machine.directly(() => driver.take(result)) as Idle;
     if (outcome)
       return { exitCode: Number(outcome.exitCode), value: outcome.value === null ? null : `${outcome.value}` };
     yield waitFor(process, watches, until);

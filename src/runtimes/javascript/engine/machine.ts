@@ -109,6 +109,16 @@ export class Machine {
     return this.exports.serve(this.#begin(task));
   }
 
+  /** For calls to the engine's exports from outside any task. Fuel can run out in one, where nothing can pause. */
+  directly<Result>(work: () => Result): Result {
+    this.#hostFrames++;
+    try {
+      return work();
+    } finally {
+      this.#hostFrames--;
+    }
+  }
+
   #begin(task: EngineTask): number {
     this.#tasks.push(task);
     return this.#resume(UNDEFINED);
