@@ -33,7 +33,8 @@ export class Scheduler {
   #jobs: Job[] = [];
   #onThread: Job | undefined;
   #isLooping = false;
-  #listeners: (() => void)[] = [];
+  readonly #listeners: ((hasNews: boolean) => void)[] = [];
+  #timer: { dueAt: number; id: ReturnType<typeof setTimeout> } | undefined;
   #sliceEndsAt = 0;
   #heartbeatAt = 0;
 
@@ -61,21 +62,23 @@ export class Scheduler {
   }
 
   /** Lets each waiting process see whether its wait is over. */
-  notify(): void {
-    for (const listener of this.#listeners.splice(0)) listener();
+  notify(hasNews = true): void {
+    for (const listener of this.#listeners.splice(0)) listener(hasNews);
   }
 
-  /** Resolves at the next `notify`, or with false after that long. */
+  /** Resolves at the next `notify`, or with false after that long at the latest. */
   news(ms = Number.POSITIVE_INFINITY): Promise<boolean> {
-    return new Promise((resolve) => {
-      const wake = (hasNews = true): void => {
-        clearTimeout(timer);
-        this.#listeners = this.#listeners.filter((other) => other !== wake);
-        resolve(hasNews);
+    const dueAt = performance.now() + ms;
+    // A timer that is due sooner will do. To set and clear one for each wait would cost a host call a tenth of its time.
+    if (ms < LONGEST_TIMER_MS && !(this.#timer && this.#timer.dueAt <= dueAt)) {
+      clearTimeout(this.#timer?.id);
+      const ring = (): void => {
+        this.#timer = undefined;
+        this.notify(false);
       };
-      const timer = ms < LONGEST_TIMER_MS ? setTimeout(wake, Math.ceil(ms), false) : undefined;
-      this.#listeners.push(wake);
-    });
+      this.#timer = { dueAt, id: setTimeout(ring, Math.ceil(ms)) };
+    }
+    return new Promise((resolve) => this.#listeners.push(resolve));
   }
 
   /** For an engine to call often. Throws if its process must end. True when it should pause to let others run. */

@@ -21,10 +21,11 @@ type Span = [address: number, length: number];
 export function pageRequests({ process, memory, library }: CallContext): Record<string, (...args: never[]) => unknown> {
   const { page } = process;
   let isMounted = false;
-  let pending: HostCall | undefined;
+  let lastSerial = 0;
+  let pending: { serial: number; call: HostCall } | undefined;
   /** A text that waits for the guest to make room for it. */
   let held: Uint8Array = new Uint8Array(0);
-  process.cleanUps.push(() => pending?.cancel());
+  process.cleanUps.push(() => pending?.call.cancel());
 
   function textAt([address, length]: Span): string {
     process.charge(length / BYTES_PER_UNIT);
@@ -60,20 +61,22 @@ export function pageRequests({ process, memory, library }: CallContext): Record<
         throw new ErrnoError("E2BIG");
       page.display(Object.fromEntries(parts.map(([type, content]) => [type, textAt(content)])), id ?? undefined);
     },
-    "page.call"(name: string, args: Span): void {
-      // One that a signal's handler broke off.
-      pending?.cancel();
-      try {
-        pending = page.call(process, String(name), textAt(args));
-      } catch (error) {
-        throw error instanceof RangeError ? new ErrnoError("ENOMEM") : error;
+    /** `serial` tells a new call from one that is asked for again. An error's length is given as its complement. */
+    *"page.call"(serial: number, name: string, args: Span, room: Span): Task<number> {
+      if (pending?.serial !== serial) {
+        // A signal's handler has broken that one off, or is making a call of its own in the middle of it.
+        pending?.call.cancel();
+        if (serial <= lastSerial) throw new ErrnoError("EINVAL", "a signal's handler made a call of its own");
+        lastSerial = serial;
+        try {
+          pending = { serial, call: page.call(process, String(name), textAt(args)) };
+        } catch (error) {
+          throw error instanceof RangeError ? new ErrnoError("ENOMEM") : error;
+        }
       }
-    },
-    *"page.answer"(room: Span): Task<[isError: boolean, length: number]> {
-      if (!pending) throw new ErrnoError("EINVAL", "a signal's handler made a call of its own");
-      const { text, isError } = yield* pending.answer();
+      const { text, isError } = yield* pending.call.answer();
       pending = undefined;
-      return [isError, hand(text, room)];
+      return isError ? ~hand(text, room) : hand(text, room);
     },
     "page.returned": (value: Span): void => page.returned(textAt(value)),
     "page.step": (step: Span | null, tracingMs: number): boolean => page.step(step && textAt(step), Number(tracingMs)),

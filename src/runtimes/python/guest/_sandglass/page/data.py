@@ -9,6 +9,7 @@ type Data = bool | int | float | str | bytes | list[Data] | dict[str, Data] | No
 
 _MAX_LENGTH = 8 * 2**20
 _MAX_DEPTH = 100
+_MAX_SIMPLE_LENGTH = 1000
 _MAX_SAFE_INTEGER = 2**53 - 1
 _ALLOWED = "None, bool, int, float, str, bytes, list, tuple and dict"
 
@@ -77,9 +78,17 @@ class _Encoder:
         return self._name + "".join(f"[{key!r:.40}]" for key in self._keys)
 
 
+def _needs_no_tag(value: object) -> bool:
+    """True of most arguments, which can then go straight to JSON."""
+    if type(value) is str:
+        return len(value) < _MAX_SIMPLE_LENGTH and value[:1] != "$"
+    return value is None or type(value) is bool or (type(value) is int and abs(value) <= _MAX_SAFE_INTEGER)
+
+
 def encode(value: object, name: str) -> bytes:
     """`name` is what an error calls the value."""
-    text = to_json(_Encoder(name).convert(value))
+    is_simple = type(value) is tuple and all(map(_needs_no_tag, value))
+    text = to_json(value if is_simple else _Encoder(name).convert(value))
     if len(text) > _MAX_LENGTH:
         raise ValueError(f"{name} is larger than 8 MiB")
     # Half of a surrogate pair becomes an escape, which JSON reads back.

@@ -1,6 +1,7 @@
 """A program's way to the page: displays, host functions, steps and events. calls/page.ts answers."""
 
 import errno
+import itertools
 
 from .data import Data, decode, encode
 from ..internals import address_of
@@ -9,6 +10,8 @@ from .plain_json import from_json
 
 # Most answers fit, and then need no second request.
 _ROOM_BYTES = 2048
+
+_serials = itertools.count(1)
 
 
 class HostError(Exception):
@@ -38,17 +41,15 @@ def call(name: str, arguments: tuple[object, ...]) -> Data:
     text = encode(arguments, "arguments")
     room = bytes(_ROOM_BYTES)
     try:
-        ask("page.call", name, _span(text))
+        length = ask("page.call", next(_serials), name, _span(text), _span(room))
     except OSError as error:
         # The page counts a character beyond U+FFFF as two.
         if error.errno == errno.E2BIG:
             raise ValueError("arguments is larger than 8 MiB") from None
         raise
-    is_error, length = ask("page.answer", _span(room))
-    answer = _text_in(room, length)
-    if is_error:
-        raise HostError(answer)
-    return decode(answer)
+    if length < 0:
+        raise HostError(_text_in(room, ~length))
+    return decode(_text_in(room, length))
 
 
 def returned(value: object) -> None:
