@@ -138,7 +138,7 @@ done()`);
     const wallMs = performance.now() - start;
     // Each side and each turn is 30 updates of 10 ms.
     expect(wallMs - watched.durationMs).toBeGreaterThan(2000);
-    expect(frames.size).toBeGreaterThan(100);
+    expect(frames.size).toBeGreaterThan(20);
     expect(svgOf(watched)).toBe(svgOf(await python(SQUARE)));
   });
 
@@ -177,6 +177,10 @@ turtle.done(); print(t.pos())`;
     const { output } = await python(code, { events: events() });
     expect(output).toBe("space\nscreen -160.0 120.0\nturtle\nscreen 48.0 0.0\n(320.00,-240.00)\n");
     expect((await python(code)).output).toBe("(0.00,0.00)\n");
+    const ownLoop = await python(code.replace("turtle.done(); print(t.pos())", "while True: screen.update()"), {
+      events: events(),
+    });
+    expect(ownLoop.stderr).toMatch(/turtle\.Terminator\n$/);
     const bad = (async function* () {
       yield { type: "wheel" };
     })();

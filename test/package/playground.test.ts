@@ -472,6 +472,23 @@ test("on a phone, from a first visit to no connection at all", async () => {
   await context.close();
 });
 
+test("a turtle draws among the artifacts and takes keys, and a password is not shown", async () => {
+  const code = `import getpass, turtle
+print(len(getpass.getpass()))
+turtle.onkey(turtle.bye, "Up"); turtle.listen(); turtle.done()`;
+  await user.load({ "main.py": code });
+  await user.run(/^Waiting for input/);
+  await page.keyboard.type("hunter2\n");
+  await page
+    .getByRole("application")
+    .getByRole("img", { name: /A turtle drawing/ })
+    .waitFor();
+  await page.keyboard.press("ArrowUp");
+  await user.status().toMatch(/^Finished/);
+  await user.tab("Console");
+  await user.screen().toMatch(/Password:\s+7/);
+});
+
 test("offline, Python works once it has been used, and so does the sample lesson", async () => {
   await user.pick("Python");
   await user.run();

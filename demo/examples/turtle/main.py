@@ -4,7 +4,7 @@ pen = turtle.Turtle(shape="turtle")
 
 
 def branch(length: float) -> None:
-    """A branch is a line with two smaller branches at its end."""
+    """A line, with two smaller branches at its end."""
     pen.pensize(round(length / 12))
     pen.forward(length)
     if length < 30:

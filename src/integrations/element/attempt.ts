@@ -28,6 +28,7 @@ export interface Request {
 }
 
 const MAX_PICTURE_FILES = 12;
+const NOTICED_WAIT_MS = 1000;
 const PICTURE_NAME = /\.(png|jpe?g|gif|webp|svg)$/i;
 
 const nextTask = (): Promise<void> => new Promise((resolve) => setTimeout(resolve));
@@ -80,9 +81,12 @@ class Attempt {
       const [workspace] = await Promise.all([Promise.race([workspaceOf(state, this.#members), aborted]), loading]);
       results.say(signal.aborted ? "Stopped." : this.#activity);
       if (signal.aborted || !workspace) return null;
+      const startedAt = performance.now();
       const result = await this.#runProgram(workspace);
+      // "Finished in 9 ms" would puzzle a reader who has just watched it count down.
+      const hasWaited = result.ok && performance.now() - startedAt > result.durationMs + NOTICED_WAIT_MS;
       const isFailure = !result.ok && result.stoppedBy !== "abort";
-      results.say(describeEnding(result, limits), isFailure ? "error" : undefined);
+      results.say(hasWaited ? "Finished." : describeEnding(result, limits), isFailure ? "error" : undefined);
       await this.#showResult(result, isFailure);
       emit("sandglass-result", result);
       // A program that ran into a limit would do so again in each test.

@@ -21,9 +21,9 @@ const theme = EditorView.theme({
   ".step-line": lineStyle("accent"),
   // On a phone a long line would hide its end. It wraps instead, to well inside any usual indentation.
   "@media (max-width: 600px)": {
-    "& .cm-scroller .cm-content": { whiteSpace: "break-spaces", overflowWrap: "anywhere", flexShrink: "1" },
-    "& .cm-content .cm-line": { padding: "0 6px 0 calc(6px + 6ch)", textIndent: "-6ch" },
-    "& .cm-gutters .cm-lineNumbers .cm-gutterElement": { minWidth: "28px", padding: "0 4px 0 6px" },
+    ".cm-scroller .cm-content": { whiteSpace: "break-spaces", overflowWrap: "anywhere", flexShrink: "1" },
+    ".cm-content .cm-line": { padding: "0 6px 0 calc(6px + 6ch)", textIndent: "-6ch" },
+    ".cm-gutters .cm-lineNumbers .cm-gutterElement": { minWidth: "28px", padding: "0 4px 0 6px" },
   },
 });
 

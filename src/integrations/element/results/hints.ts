@@ -78,6 +78,7 @@ const PYTHON: Hints = [
   [/^ModuleNotFoundError: No module named '([\w.]+)'/, "This page has no module called $1."],
   [/^FileNotFoundError: .*: (.{1,60})/, "There is no file called $1."],
   [/^RecursionError/, "The function keeps calling itself. It needs a case in which it stops."],
+  [/^turtle\.Terminator/, "The drawing was closed while the program was still using it."],
   [/^EOFError/, "The program asked for more input than there was."],
   [/^AssertionError/, "What this line asserts is not true."],
   [
@@ -138,7 +139,7 @@ export function hintFor(stderr: string, language: Language): string | undefined 
   const lines = stderr.slice(-SEARCHED_CHARACTERS).split("\n");
   // Python names the error that ended the program last, and Node first.
   const errors = lines.filter((line) =>
-    language === "bash" ? /: line \d+: /.test(line) : /^[\w.]*Error\b/.test(line),
+    language === "bash" ? /: line \d+: /.test(line) : /^[\w.]*(Error|Terminator)\b/.test(line),
   );
   const message = errors.at(language === "python" ? -1 : 0)?.slice(0, MAX_LINE_CHARACTERS) ?? "";
   for (const [pattern, sentence] of HINTS[language] ?? []) {

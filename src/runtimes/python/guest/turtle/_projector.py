@@ -13,6 +13,9 @@ from _sandglass.page import link
 _MIN_FRAME_MS = 20
 # A browser takes about a millisecond to read and draw this much SVG, so a large drawing gets fewer frames.
 _CHARACTERS_PER_MS = 1500
+# So does a slow machine, where frames would otherwise take up the program's time.
+_FRAME_PER_DRAWING = 4
+_SLOW_FRAME_MS = 500
 # Before these a program may wait for long, and its last frame must not be an old one.
 _WAITS = frozenset(("builtins.input", "time.sleep"))
 
@@ -65,9 +68,12 @@ class Projector:
         self._is_stale = self.is_wanted = False
         start = perf_counter()
         svg, description = self._render()
-        self.frame_ms = max(_MIN_FRAME_MS, len(svg) / _CHARACTERS_PER_MS)
         link.show({"image/svg+xml": svg, "text/plain": description}, self._id)
-        self._drawing_ms += (perf_counter() - start) * 1000
+        took_ms = (perf_counter() - start) * 1000
+        self._drawing_ms += took_ms
+        self.frame_ms = max(
+            _MIN_FRAME_MS, len(svg) / _CHARACTERS_PER_MS, min(_FRAME_PER_DRAWING * took_ms, _SLOW_FRAME_MS)
+        )
 
     def spend(self, ms: float) -> bool:
         """Lets that much of the animation's time go by. True if that ended a frame."""

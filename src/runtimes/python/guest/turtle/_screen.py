@@ -263,6 +263,8 @@ class TurtleScreen:
     def update(self) -> None:
         """Show all that has been drawn, and handle keys, clicks and timers."""
         projector = self._projector
+        # A game whose own loop never calls `done()` ends so when the reader closes the screen, as it does with Tk.
+        self._is_gone = self._is_gone or (self._loop.is_closed and not self._is_finished)
         if self._is_gone:
             self._changed()
         projector.is_wanted = True
