@@ -600,9 +600,9 @@ test("a reader steps back and forth, with the line, the frames, shared objects a
 test("its first download stays small", async () => {
   const entry = await readFile("dist/element.js", "utf8");
   const parts = await Promise.all(
-    [...entry.matchAll(/from"(\.\/[^"]+)"/g)].map(([, path]) => readFile(`dist/${path}`)),
+    [...entry.matchAll(/(?:from|import)"(\.\/[^"]+)"/g)].map(([, path]) => readFile(`dist/${path}`)),
   );
-  expect([entry, ...parts].reduce((sum, part) => sum + gzipSync(part).length, 0)).toBeLessThan(8700);
+  expect([entry, ...parts].reduce((sum, part) => sum + gzipSync(part).length, 0)).toBeLessThan(8600);
 });
 
 test("CSS properties theme it", async () => {
