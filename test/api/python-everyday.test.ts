@@ -1,5 +1,6 @@
 import { run } from "sandglass";
 import { describe, expect, test } from "vitest";
+import { capabilities } from "../support/guests.ts";
 
 const runPy = (code, options) => run({ language: "python", code }, options);
 const printedBy = async (code, options) => (await runPy(code, options)).output;
@@ -151,4 +152,10 @@ test("-X dev shows warnings, and asyncio has its prompt", async () => {
   const line = `python3 -X dev -c 'import sys; open("a", "w"); print(sys.flags.dev_mode)' 2>&1 | grep -o 'ResourceWarning: unclosed\\|True'
 echo 'print("got", await asyncio.sleep(0, 21))' | python3 -m asyncio 2>/dev/null | grep -o 'got 21'`;
   expect((await run(line)).output).toBe("ResourceWarning: unclosed\nTrue\ngot 21\n");
+});
+
+test.runIf(capabilities.has("deep-stack"))("a cached function recurses 15,000 deep", async () => {
+  const code = `import functools, sys; sys.setrecursionlimit(10**6)
+@functools.cache\ndef f(n): return n and 1 + f(n - 1)\nprint(f(15_000))`;
+  expect(await printedBy(code)).toBe("15000\n");
 });

@@ -8,8 +8,8 @@ import type { Host, Thread, ThreadOptions } from "../host.ts";
 import { read, resolveFolder } from "./locations.ts";
 import { startThread } from "./worker-thread.ts";
 
-/** Outlasts the engine's own 4 MiB limit in every kind of recursion, so the guest gets an error that it can catch. */
-const STACK_MB = 64;
+/** Outlasts each engine's own limit in every kind of recursion, so the guest gets an error that it can catch. */
+const STACK_MB = 96;
 
 async function spawn({ script, hasJspi, calls, events, onDeath }: ThreadOptions): Promise<Thread> {
   const callCount = new Int32Array(new SharedArrayBuffer(4));

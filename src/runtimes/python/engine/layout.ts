@@ -56,8 +56,8 @@ export const Address = {
   /** Not 0 in a process that leaves the engine whenever it waits: see guest/_sandglass/workers.py. */
   runsInSteps: OWN_PAGE + 0xd120,
   stackBottom: OWN_PAGE + PAGE_BYTES,
-  /** Also the top of the stack. */
-  heapBase: OWN_PAGE + 192 * PAGE_BYTES,
+  /** Also the top of the stack. A call through `lru_cache` takes 1 KiB of it, and every run pays to have it cleared. */
+  heapBase: OWN_PAGE + 288 * PAGE_BYTES,
 } as const;
 
 export const HELD_BYTES = Address.interceptors - Address.heldBytes;
