@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { type Browser, chromium, type LaunchOptions } from "playwright";
+import { installWithApt } from "./apt.ts";
 import { onPath } from "./on-path.ts";
 
 const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
@@ -13,11 +14,8 @@ function find(): string | undefined {
 
 /** The system's own package where we may install it, else Playwright's build. */
 function install(): string | undefined {
-  const shell = (command: string): unknown => spawnSync(command, { shell: true, stdio: "inherit" });
-  if (process.getuid?.() === 0 && onPath(["apt-get"])) {
-    shell("apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq chromium");
-  }
-  if (!find()) shell("npx playwright install chromium");
+  installWithApt("chromium");
+  if (!find()) spawnSync("npx playwright install chromium", { shell: true, stdio: "inherit" });
   return find();
 }
 

@@ -1,13 +1,15 @@
 import { defineBrowserProvider } from "@vitest/browser";
 import type { BrowserProvider, BrowserProviderOption } from "vitest/node";
+import { installWithApt } from "./apt.ts";
 import { firefoxPath, openInFirefox } from "./firefox.ts";
 import { launchWebKit } from "./webkit.ts";
 
 /** Shows one page, and gives what closes the browser. */
 type Opener = (url: string) => Promise<{ close(): Promise<void> }>;
 
-const OPENERS: Readonly<Record<"firefox" | "webkit", Opener>> = {
+export const OPENERS: Readonly<Record<"firefox" | "webkit", Opener>> = {
   async firefox(url) {
+    if (!firefoxPath()) installWithApt("firefox-esr");
     const executable = firefoxPath();
     if (!executable) throw new Error("Firefox is not on PATH, as firefox-esr or firefox.");
     return openInFirefox(executable, url);

@@ -1,7 +1,8 @@
-import { spawn, spawnSync } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { type AddressInfo, createServer } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
+import { installWithApt } from "./apt.ts";
 import { onPath } from "./on-path.ts";
 
 // WebKitGTK is Safari's engine on Linux. Playwright cannot drive a distribution's build, so this speaks WebDriver.
@@ -13,10 +14,7 @@ const PACKAGES = "webkit2gtk-driver xvfb xauth";
 /** Installs it first where we may: as root, with apt. */
 export function hasWebKit(): boolean {
   const isThere = (): boolean => ["WebKitWebDriver", "xvfb-run"].every((name) => onPath([name]));
-  if (!isThere() && process.getuid?.() === 0 && onPath(["apt-get"])) {
-    const command = `apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq ${PACKAGES}`;
-    spawnSync(command, { shell: true, stdio: "inherit" });
-  }
+  if (!isThere()) installWithApt(PACKAGES);
   return isThere();
 }
 

@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { readCases, toJUnit } from "sandglass/eval";
 import { expect, test } from "vitest";
 import { screenFilter } from "../../src/cli/print.ts";
+import { codeInReply } from "../../src/eval/formats/replies.ts";
 import { parseAmount, parseDuration } from "../../src/integrations/quantities.ts";
 import cellSource from "../../src/runtimes/javascript/cell-source.ts";
 
@@ -47,6 +48,23 @@ test("a line that is cut anywhere is named", () =>
     }),
     SEEDED,
   ));
+
+test("the function in a reply is found, whatever is said around it", () => {
+  const lines = (...choices) => fc.array(fc.constantFrom(...choices), { maxLength: 4 }).map((all) => all.join(""));
+  const prose = lines("Sure!\n", "\n", "Use `f` so:\n", "```text\nf(1)\n```\n", "```python\nprint(f(1))\n```\n");
+  const body = lines("    x = 1\n", "\n", '    """\n    ```\n    f(1)\n    ```\n    """\n', "    # ~~~\n");
+  const fence = fc.constantFrom("```", "````", "~~~");
+  const label = fc.constantFrom("python", "py", "Python");
+  fc.assert(
+    fc.property(prose, body, fence, label, prose, (before, inside, mark, name, after) => {
+      const code = `def f(x):\n${inside}    return x\n`;
+      const problem = { language: "python", name: "f" };
+      expect(codeInReply(`${before}${mark}${name}\n${code}${mark}\n${after}`, problem)).toBe(code);
+      expect(codeInReply(code, problem)).toBeUndefined();
+    }),
+    SEEDED,
+  );
+});
 
 test("no text adds markup or control characters to JUnit XML", () => {
   const xmlOf = (any) =>

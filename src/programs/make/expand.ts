@@ -110,7 +110,9 @@ export class Expander {
 
   *#control(name: string, rest: string, scope: Scope): Task<string> {
     const [first = "", ...others] = splitArguments(rest, name === "if" || name === "foreach" ? 3 : Infinity);
-    let value = (yield* this.expand(first, scope)).trim();
+    // A condition loses its spaces before it is expanded, so one that expands to a space is true.
+    let value = yield* this.expand(first.trim(), scope);
+    if (name === "foreach" || name === "call") value = value.trim();
     if (name === "if") return yield* this.expand(others[value ? 0 : 1] ?? "", scope);
     if (name === "foreach") {
       const results: string[] = [];
@@ -135,7 +137,7 @@ export class Expander {
       );
     }
     for (const other of others)
-      if (Boolean(value) === (name === "and")) value = (yield* this.expand(other, scope)).trim();
+      if (Boolean(value) === (name === "and")) value = yield* this.expand(other.trim(), scope);
     return value;
   }
 
