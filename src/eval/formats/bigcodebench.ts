@@ -15,7 +15,21 @@ const TEXT_FIELDS = [
   "prompt_wo_doc",
 ];
 const RULES = { task_id: NAME, ...Object.fromEntries(TEXT_FIELDS.map((name) => [name, TEXT])) };
-const LIMITS = { memoryBytes: 2 ** 30 };
+const IMPORT = /^(?:import +([A-Za-z]\w*)(?=[.,]| +as | *$)|from +([A-Za-z]\w*)[\w.]* +import )/gm;
+/** Enough fuel to import any package inside a function, though the reference does not. */
+const LIMITS = { memoryBytes: 2 ** 30, fuel: 3e11 };
+
+/**
+ * The sample's imports, for the harness to make first. A run starts from an image of the packages that its program imports
+ * at the top, which saves seconds. Few images are kept, so submodules are left to the sample, but for the slow pyplot.
+ */
+function importsOf(sample: string): string {
+  const names = Array.from(sample.matchAll(IMPORT), ([, plain, from]) => plain ?? from);
+  return [...new Set(names)]
+    .map((name) => (name === "matplotlib" ? "matplotlib.pyplot" : name))
+    .map((name) => `try:\n    import ${name}\nexcept Exception:\n    pass\n`)
+    .join("");
+}
 
 /** Its release calls the two prompts `complete_prompt` and `code_prompt`, and its annotators' file `prompt` and `prompt_wo_doc`. */
 export const bigCodeBench: Format = {
@@ -30,10 +44,10 @@ export const bigCodeBench: Format = {
     const head = fields.code_prompt ?? fields.prompt_wo_doc;
     if (prompt === undefined || head === undefined)
       throw badFile(entry.place, "one of its two prompts is missing.", HINT);
-    const programOf = (solution: string): Program => ({
-      ...underHarness(harness, `${solution}\n${test}`),
-      limits: LIMITS,
-    });
+    const programOf = (solution: string): Program => {
+      const sample = `${solution}\n${test}`;
+      return { ...underHarness(importsOf(sample) + harness, sample), limits: LIMITS };
+    };
     return {
       id: String(fields.task_id),
       language: "python",
