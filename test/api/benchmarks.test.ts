@@ -175,6 +175,19 @@ describe("formats", () => {
     expect(await verdictsOf([problem, ...answers.map(sample)])).toBe("passed,wrong_answer");
   });
 
+  test("BigCodeBench's samples may start processes, and tests that need a fork are unsupported", async () => {
+    const head = "from multiprocessing import Pool\nSIDE = 2\ndef area(n): return n * SIDE\ndef task_func():\n";
+    const problemWith = (task_id, mock, expected) => ({
+      task_id,
+      complete_prompt: head,
+      code_prompt: head,
+      canonical_solution: "    with Pool(1) as pool: return pool.map(area, [5])",
+      test: `${UNIT}class TestCases(unittest.TestCase):\n${mock}    def test(self): assert task_func() == ${expected}`,
+    });
+    const problems = [problemWith("T/0", "", "[10]"), problemWith("T/1", '    @patch("__test__.SIDE", 3)\n', "[15]")];
+    expect(await verdictsOf(problems)).toBe("passed,unsupported");
+  });
+
   test("ClassEval needs every test class to pass, and forgives @staticmethod", async () => {
     const testClass = (name, check) => `class ${name}(unittest.TestCase):\n    def test(self): assert ${check}\n`;
     const problem = {

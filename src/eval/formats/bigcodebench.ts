@@ -17,7 +17,7 @@ const TEXT_FIELDS = [
 const RULES = { task_id: NAME, ...Object.fromEntries(TEXT_FIELDS.map((name) => [name, TEXT])) };
 const IMPORT = /^(?:import +([A-Za-z]\w*)(?=[.,]| +as | *$)|from +([A-Za-z]\w*)[\w.]* +import )/gm;
 /** Enough fuel to import any package inside a function, though the reference does not. */
-const LIMITS = { memoryBytes: 2 ** 30, fuel: 3e11 };
+const LIMITS = { memoryBytes: 2 ** 30, fuel: 1e11 };
 
 /**
  * The sample's imports, for the harness to make first. A run starts from an image of the packages that its program imports

@@ -6,12 +6,15 @@ from types import ModuleType
 
 import judging
 
-job = judging.take_json("job.json")
 # With no screen, `show()` leaves the figures open for the tests to look at.
 os.environ["MPLBACKEND"] = "Agg"
 if "matplotlib" in sys.modules:
     sys.modules["matplotlib"].use("Agg")
 module = ModuleType("__test__")
 module.__dict__.update(__file__="__test__.py", sys=sys, os=os, environ=os.environ)
-judging.run_test_classes(module, ["TestCases"])
-judging.say(job["finishedLine"])
+if __name__ == "__main__":
+    job = judging.take_json("job.json")
+    judging.run_test_classes(module, ["TestCases"])
+    judging.say(job["finishedLine"])
+else:
+    judging.load_sample(module)

@@ -4,8 +4,11 @@ from types import ModuleType
 
 import judging
 
-job = judging.take_json("job.json")
 module = ModuleType("sample")
 module.__file__ = "sample.py"
-judging.run_test_classes(module, [name.strip() for name in job["testClasses"]])
-judging.say(job["finishedLine"])
+if __name__ == "__main__":
+    job = judging.take_json("job.json")
+    judging.run_test_classes(module, [name.strip() for name in job["testClasses"]])
+    judging.say(job["finishedLine"])
+else:
+    judging.load_sample(module)

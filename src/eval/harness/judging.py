@@ -12,7 +12,7 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
-FOLDER = Path.cwd()
+FOLDER = Path(__file__).parent
 
 
 class Sink(io.StringIO):
@@ -46,17 +46,27 @@ def say(line: str) -> None:
     os.write(1, f"{line}\n".encode())
 
 
+def load_sample(module: ModuleType) -> None:
+    """A child of `multiprocessing` runs its parent's harness too, and needs only this of it."""
+    with silenced():
+        exec(compile_sample(), module.__dict__)
+    sys.modules[module.__name__] = module
+
+
 def run_test_classes(module: ModuleType, names: list[str]) -> None:
     """Runs the sample as that module in an empty folder, and then its tests. Exits unless every one passes."""
     os.chdir(tempfile.mkdtemp())
     result = unittest.TestResult()
+    load_sample(module)
     with silenced():
-        exec(compile_sample(), module.__dict__)
-        sys.modules[module.__name__] = module
         for name in names:
             unittest.TestLoader().loadTestsFromTestCase(getattr(module, name)).run(result)
     # Errors last, since the verdict goes by the end of stderr.
     for test, trace in result.failures + result.errors:
         os.write(2, f"{test.id()}\n{trace}\n".encode(errors="replace"))
-    if result.failures or result.errors:
-        sys.exit(1)
+    if not result.failures and not result.errors:
+        return
+    # The official harnesses fork, so there a child sees the tests' mocks and variables.
+    if "multiprocessing.spawn" in sys.modules:
+        os.write(2, b"fork is not available in this sandbox, and the tests of a child process may need it\n")
+    sys.exit(1)
