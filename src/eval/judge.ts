@@ -20,6 +20,8 @@ const LACK =
 /** The name in such a line. */
 const MISSING =
   /No module named '([\w-]+)|Cannot find (?:module|package) '([^./][^']*)'|([\w.+-]+): command not found|^(?:\w+Error: )?([\w.:]+) is not (?:available|supported)/m;
+/** A package that lacks a part of itself. */
+const GAP_IN_PACKAGE = /\/site-packages\/.*\n(?: {4}.*\n)*(ModuleNotFoundError: .*)/;
 const FAILED_ASSERTION = /^(\w+\.)?AssertionError\b|^Assertion failed|^FAILED \(failures=\d+\)|Assertion `.*' failed/m;
 const ERROR_LINE = /^[\w.]*(Error|Exception|Exit|Interrupt)\b|\berror: /;
 
@@ -74,7 +76,7 @@ function faultOf(expect: Expectation, { exitCode, stderr }: RunResult, hasFinish
 function explain(fault: string, { exitCode, stoppedBy, stderr }: RunResult, isCrash: boolean): Omit<Judgement, "diff"> {
   const limit = stoppedBy && LIMIT_REASONS[stoppedBy];
   if (limit) return { verdict: stoppedBy as Verdict, reason: limit };
-  const lack = lineOf(stderr, LACK);
+  const lack = lineOf(stderr, LACK) ?? GAP_IN_PACKAGE.exec(stderr.slice(-MAX_DIFF_CHARACTERS))?.[1];
   const missingModule = MISSING.exec(stderr)?.slice(1).find(Boolean)?.slice(0, MAX_REASON_CHARACTERS);
   if (lack) return { verdict: "unsupported", reason: lack, missingModule };
   const assertion = lineOf(stderr, FAILED_ASSERTION);

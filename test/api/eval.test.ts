@@ -116,3 +116,12 @@ test.each([
   ["id,code\n", /Line 1: expected a JSON object/],
   ["\n", /no cases/],
 ])("a bad file is explained: %#", (file, message) => expect(readCases(file)).rejects.toThrow(message));
+
+test("a module that a package lacks of its own is unsupported, and one that the program lacks is its error", async () => {
+  const files = { "site-packages/kit/__init__.py": "import kit.tests", "site-packages/whole/__init__.py": "" };
+  const cases = ["kit", "whole.tests"].map((name) => {
+    const code = `import sys; sys.path.append("/workspace/site-packages")\nimport ${name}`;
+    return { id: name, language: "python", code, files };
+  });
+  expect((await evaluate(cases)).results.map(({ verdict }) => verdict)).toEqual(["unsupported", "error"]);
+});

@@ -5,6 +5,11 @@ import { capabilities } from "../support/guests.ts";
 
 const py = (code) => ({ language: "python", code });
 
+test.each([false, true])("two readings of the time of day differ, with deterministic: %s", async (deterministic) => {
+  const code = "from datetime import datetime\ntimes = [datetime.now() for _ in range(100)]\nprint(len(set(times)))";
+  expect((await run(py(code), { deterministic })).stdout).toBe("100\n");
+});
+
 describe("what Python has printed", () => {
   const PRINTS = "for i in range(5): print(i, end=' ')\n";
 

@@ -6,6 +6,7 @@ import { readTm, TM_IS_SUMMER, writeTm } from "./calendar.ts";
 import type { CallContext, Calls } from "./context.ts";
 import { Errno } from "./errno.ts";
 
+const MICROSECOND_MS = 0.001;
 const NEVER = Number.POSITIVE_INFINITY;
 const Poll = { readable: 1, writable: 4, invalid: 32 } as const;
 const MAX_POLLED = 4096;
@@ -45,6 +46,15 @@ export class Alarms {
 export function timeCalls({ process, memory, mappings, zone, draws }: CallContext, alarms: Alarms): Calls {
   const { clock, fillRandom } = process;
   let waitedMs = 0;
+  let lastNowMs = 0;
+
+  /** Our clock has whole milliseconds. Programs count on Linux's finer one, to tell two moments apart or divide by a span. */
+  function distinctNowMs(): number {
+    const now = clock.nowMs();
+    const next = lastNowMs + MICROSECOND_MS;
+    lastNowMs = Math.floor(lastNowMs) === now ? Math.min(next, now + 1 - MICROSECOND_MS) : now;
+    return lastNowMs;
+  }
 
   function* waitUntil(deadline: number, readers: OpenFile[] = [], writers: OpenFile[] = []): Task<void> {
     const start = clock.monotonicMs();
@@ -63,7 +73,7 @@ export function timeCalls({ process, memory, mappings, zone, draws }: CallContex
     clock(id: number, into: number): void {
       // Real time, monotonic time, and then processor time for the process and for the thread.
       if (id < 0 || id > 3) throw new ErrnoError("EINVAL");
-      const ms = id === 0 ? clock.nowMs() : clock.monotonicMs() - (id === 1 ? 0 : waitedMs);
+      const ms = id === 0 ? distinctNowMs() : clock.monotonicMs() - (id === 1 ? 0 : waitedMs);
       const nanoseconds = BigInt(Math.floor(ms)) * 1_000_000n + BigInt(Math.round((ms - Math.floor(ms)) * 1e6));
       memory.struct(into, 8).setBigInt64(0, nanoseconds, true);
     },
