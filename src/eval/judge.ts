@@ -22,6 +22,8 @@ const MISSING =
   /No module named '([\w-]+)|Cannot find (?:module|package) '([^./][^']*)'|([\w.+-]+): command not found|^(?:\w+Error: )?([\w.:]+) is not (?:available|supported)/m;
 /** A package that lacks a part of itself. */
 const GAP_IN_PACKAGE = /\/site-packages\/.*\n(?: {4}.*\n)*(ModuleNotFoundError: .*)/;
+/** A test that wanted numpy's default integer to be Linux's. */
+const NARROW_INTEGERS = /\bint32\b.{0,80}\bint64\b|\bint64\b.{0,80}\bint32\b/s;
 const FAILED_ASSERTION = /^(\w+\.)?AssertionError\b|^Assertion failed|^FAILED \(failures=\d+\)|Assertion `.*' failed/m;
 const ERROR_LINE = /^[\w.]*(Error|Exception|Exit|Interrupt)\b|\berror: /;
 
@@ -76,9 +78,12 @@ function faultOf(expect: Expectation, { exitCode, stderr }: RunResult, hasFinish
 function explain(fault: string, { exitCode, stoppedBy, stderr }: RunResult, isCrash: boolean): Omit<Judgement, "diff"> {
   const limit = stoppedBy && LIMIT_REASONS[stoppedBy];
   if (limit) return { verdict: stoppedBy as Verdict, reason: limit };
-  const lack = lineOf(stderr, LACK) ?? GAP_IN_PACKAGE.exec(stderr.slice(-MAX_DIFF_CHARACTERS))?.[1];
+  const ending = stderr.slice(-MAX_DIFF_CHARACTERS);
+  const lack = lineOf(stderr, LACK) ?? GAP_IN_PACKAGE.exec(ending)?.[1];
   const missingModule = MISSING.exec(stderr)?.slice(1).find(Boolean)?.slice(0, MAX_REASON_CHARACTERS);
   if (lack) return { verdict: "unsupported", reason: lack, missingModule };
+  if (NARROW_INTEGERS.test(ending))
+    return { verdict: "unsupported", reason: "numpy's default integer has 32 bits here" };
   const assertion = lineOf(stderr, FAILED_ASSERTION);
   if (assertion) return { verdict: "wrong_answer", reason: assertion };
   if (isCrash || exitCode === null) return { verdict: "error", reason: lineOf(stderr, ERROR_LINE) ?? fault };

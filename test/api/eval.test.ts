@@ -29,6 +29,7 @@ test("Python samples get their verdicts", () =>
     ["    import os; os._exit(0)", "error"],
     ["    return 0\nimport atexit, os; atexit.register(os._exit, 0)", "wrong_answer"],
     ["    import numpy", "unsupported"],
+    ["    raise AssertionError('dtype\\n[left]: int32\\n[right]: int64')", "unsupported"],
     ["    import urllib.request as r; r.urlopen('http://refused.invalid')", "unsupported"],
     ["    while True: pass", "fuel"],
     ["    return bytearray(1 << 28)", "memory"],
@@ -121,7 +122,7 @@ test("a module that a package lacks of its own is unsupported, and one that the 
   const files = { "site-packages/kit/__init__.py": "import kit.tests", "site-packages/whole/__init__.py": "" };
   const cases = ["kit", "whole.tests"].map((name) => {
     const code = `import sys; sys.path.append("/workspace/site-packages")\nimport ${name}`;
-    return { id: name, language: "python", code, files };
+    return { id: name, language: "python", code, files, expect: {} };
   });
   expect((await evaluate(cases)).results.map(({ verdict }) => verdict)).toEqual(["unsupported", "error"]);
 });

@@ -6,7 +6,8 @@ import { readTm, TM_IS_SUMMER, writeTm } from "./calendar.ts";
 import type { CallContext, Calls } from "./context.ts";
 import { Errno } from "./errno.ts";
 
-const MICROSECOND_MS = 0.001;
+/** Two microseconds: a step that no rounding to whole microseconds can lose. */
+const TICK_MS = 1 / 512;
 const NEVER = Number.POSITIVE_INFINITY;
 const Poll = { readable: 1, writable: 4, invalid: 32 } as const;
 const MAX_POLLED = 4096;
@@ -51,8 +52,8 @@ export function timeCalls({ process, memory, mappings, zone, draws }: CallContex
   /** Our clock has whole milliseconds. Programs count on Linux's finer one, to tell two moments apart or divide by a span. */
   function distinctNowMs(): number {
     const now = clock.nowMs();
-    const next = lastNowMs + MICROSECOND_MS;
-    lastNowMs = Math.floor(lastNowMs) === now ? Math.min(next, now + 1 - MICROSECOND_MS) : now;
+    const next = lastNowMs + TICK_MS;
+    lastNowMs = Math.floor(lastNowMs) === now ? Math.min(next, now + 1 - TICK_MS) : now;
     return lastNowMs;
   }
 
