@@ -16,14 +16,14 @@ const MAX_REASON_CHARACTERS = 300;
 
 /** How the runtimes say that a module, a program, a call or the network is missing. */
 const LACK =
-  /(is not (available|supported|a git command) in|too large for) this sandbox|[Tt]his sandbox (does not|has TCP)|that the sandbox does not|network: \{ allow \}|Cannot find (module|package) '[^./]|: command not found|(Function|Operation) not (implemented|supported)/;
+  /(is not (available|supported|a git command) in|too large for) this sandbox|[Tt]his sandbox (does not|has TCP)|that the sandbox does not|network: \{ allow \}|Cannot find (module|package) '[^./]|: command not found|coder \w+ not available|(Function|Operation) not (implemented|supported)/;
 /** The name in such a line. */
 const MISSING =
   /No module named '([\w-]+)|Cannot find (?:module|package) '([^./][^']*)'|([\w.+-]+): command not found|^(?:\w+Error: )?([\w.:]+) is not (?:available|supported)/m;
 /** A package that lacks a part of itself. */
 const GAP_IN_PACKAGE = /\/site-packages\/.*\n(?: {4}.*\n)*(ModuleNotFoundError: .*)/;
 /** A test that wanted numpy's default integer to be Linux's. */
-const NARROW_INTEGERS = /\bint32\b.{0,80}\bint64\b|\bint64\b.{0,80}\bint32\b/s;
+const NARROW_INTEGERS = /\bint32\b.{0,80}\bint64\b|\bint64\b.{0,80}\bint32\b|dtypes? == ['"]int64/s;
 const FAILED_ASSERTION = /^(\w+\.)?AssertionError\b|^Assertion failed|^FAILED \(failures=\d+\)|Assertion `.*' failed/m;
 const ERROR_LINE = /^[\w.]*(Error|Exception|Exit|Interrupt)\b|\berror: /;
 
