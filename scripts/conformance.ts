@@ -1,6 +1,8 @@
 // Scores the built package in Chromium, and prints each miss.
 //
-//   npm run conformance -- [--corpus FOLDER] [--wasi-testsuite FOLDER] [name of a suite]...
+//   npm run conformance -- [FLAG]... [name of a suite]...
+//
+// docs/development.md has the flags.
 
 import { parseArgs } from "node:util";
 import { launchChromium } from "./chromium.ts";
@@ -37,7 +39,7 @@ const { values, positionals } = parseArgs({
 const suites = [
   ...corpusSuites(values.corpus),
   ...wasiSuites({ testsuite: values["wasi-testsuite"] }),
-  ...benchmarkSuites({ corpus: values.corpus, packages: "../shared/python-packages", python: values.python }),
+  ...benchmarkSuites({ corpus: values.corpus, packages: values["python-packages"], python: values.python }),
   ...test262Suites({ folder: values.test262, only: values["test262-only"] }),
   ...stressSuites,
   responsivenessSuite,
