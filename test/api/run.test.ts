@@ -13,6 +13,7 @@ test("the package exports what works, and nothing else", () => {
     "listSandboxes",
     "localStore",
     "memoryStore",
+    "packageHosts",
     "preload",
     "reapSandboxes",
     "run",

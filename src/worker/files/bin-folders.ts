@@ -5,7 +5,7 @@ import { EMPTY_DIRECTORY, type Inode, timesAt } from "../../fs/inode.ts";
 // /usr/bin, so where the tree has nothing at such a path, a process sees a stand-in.
 
 const BIN_PATH = /^(?:\/usr)?\/bin(?:\/([^/]*))?$/;
-/** Far above any that a tree gives out. */
+/** Far above any that a sandbox's tree gives out. */
 const FIRST_INO = 2 ** 31;
 const METADATA = { mode: 0o555, times: timesAt(0), links: [{ parent: 0, name: "" }] };
 
@@ -13,7 +13,8 @@ const METADATA = { mode: 0o555, times: timesAt(0), links: [{ parent: 0, name: ""
 export const binFolderOf = (path: string): string | undefined =>
   BIN_PATH.test(path) ? path.slice(0, path.indexOf("/bin") + "/bin".length) : undefined;
 
-export const isStandIn = ({ ino }: Inode): boolean => ino >= FIRST_INO;
+/** Not by its number, since the C compiler's private tree has high ones too. */
+export const isStandIn = ({ links }: Inode): boolean => links === METADATA.links;
 
 /** A program's is a script that runs it, so a copy or a link works too. */
 export function standInAt(path: string, programs: readonly string[]): Inode | undefined {
