@@ -14,15 +14,25 @@ interface BrowserProject {
   readonly browser: "chromium" | "firefox" | "webkit";
   readonly provider: BrowserProviderOption;
   readonly setupFiles?: string[];
+  readonly include?: string[];
+  readonly exclude?: string[];
 }
 
-function inBrowser({ name, browser, provider, setupFiles }: BrowserProject): TestProjectInlineConfiguration {
+const ALL = ["test/api/*.test.ts"];
+/** These test layers above the kernel, and take minutes in WebKit. To keep CI short, there they are a project apart. */
+const UPPER_LAYERS = [
+  "test/api/{agentuity,benchmarks,eval,git-limits,programs,python-everyday,review,text-limits,webcontainer}.test.ts",
+];
+
+function inBrowser(project: BrowserProject): TestProjectInlineConfiguration {
+  const { name, browser, provider, setupFiles, include = ALL, exclude = [] } = project;
   return {
     resolve: { alias: builtAliases("browser") },
     // As a user's bundler would, since Safari has no `using`.
     oxc: { target: "es2023" },
     test: {
-      include: ["test/api/*.test.ts"],
+      include,
+      exclude,
       setupFiles,
       // The files share one origin's storage, and one process's room for memories.
       fileParallelism: false,
@@ -82,10 +92,11 @@ const projects = [
   onNode("unit", "unit"),
   inBrowser({ name: "chromium", ...chromium }),
   onNode("node", "api"),
-  inBrowser({ name: "webkit", browser: "webkit", provider: stockBrowser("webkit") }),
+  inBrowser({ name: "webkit", browser: "webkit", provider: stockBrowser("webkit"), exclude: UPPER_LAYERS }),
   onNode("package", "package"),
   withOldestPeers(),
   inBrowser({ name: "no-jspi", ...chromium, setupFiles: ["test/support/remove-jspi.ts"] }),
+  inBrowser({ name: "webkit-rest", browser: "webkit", provider: stockBrowser("webkit"), include: UPPER_LAYERS }),
   inBrowser({ name: "firefox", browser: "firefox", provider: stockBrowser("firefox") }),
 ];
 

@@ -99,7 +99,10 @@ def f():
     print(count, list(numbers), sys.gettrace())
 f()
 armed = False`;
-  const [plain, looked] = [await run({ language: "python", code }), await traced(code, { trace: { maxSteps: 2000 } })];
+  const [plain, looked] = [
+    await run({ language: "python", code }),
+    await traced(code, { trace: { maxSteps: 2000 }, timeoutMs: 150_000 }),
+  ];
   expect([looked.output, looked.trace.truncated]).toEqual([plain.output, false]);
   expect(plain.output).toMatch(/^freed\n\d \[0, 1, 2\] None\n$/);
 });

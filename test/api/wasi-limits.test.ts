@@ -170,8 +170,11 @@ describe("the stack", () => {
 
   test.runIf(isBrowser)("an overflow amid changes to files leaves the page and the worker agreed", async () => {
     const make = `(drop ${sys("path_create_directory", 3, 100, 7)}) (drop ${sys("path_rename", 3, 100, 7, 3, 100, 5)})`;
-    const fields = `${STARTED.fields} (func $down ${make} (call $down))`;
-    const box = await createSandbox({ files: { p: program("(call $down)", { fields }) } });
+    // In one frame of 16, since a stack holds very many, and the kernel's calls need more room than 16 do.
+    const fields = `${STARTED.fields} (func $down (param i32)
+      (if (i32.eqz (i32.and (local.get 0) (i32.const 15))) (then ${make}))
+      (call $down (i32.add (local.get 0) (i32.const 1))))`;
+    const box = await createSandbox({ files: { p: program("(call $down (i32.const 0))", { fields }) } });
     expect((await box.run(["./p"])).stoppedBy).toBe("stack");
     const seen = await box.run(["node", "-p", "require('fs').readdirSync('.').join()"]);
     expect(seen.stdout.trim()).toBe((await box.files.list()).map(({ path }) => path.split("/").pop()).join());
