@@ -38,7 +38,7 @@ async function visitor(link) {
   const lesson = await open("/lesson.html");
   const asks = () => [...lesson.querySelectorAll("sandglass-snippet")].find(({ code }) => code?.includes("Add: "));
   const { shadowRoot } = await until("the lesson", asks);
-  const log = () => shadowRoot.querySelector("[role=log]").textContent;
+  const log = () => shadowRoot.querySelector("[role=log]")?.textContent ?? "";
   runButton(shadowRoot).click();
   await answer(shadowRoot, log, "input:not([hidden])", "The total is 0", "15");
   await answer(shadowRoot, log, "input:not([hidden])", "The total is 15", "7");
