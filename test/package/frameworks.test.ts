@@ -80,7 +80,7 @@ describe.each(
     Mastra: async (box, calls, seen, abortSignal) =>
       (await mastraAgent(box, calls, seen).generate("Go.", { maxSteps: 9, abortSignal })).text,
   }),
-)("%s", (_name, converse) => {
+)("%s", (name, converse) => {
   test("a model calls the tools, and is told of a bad argument", async () => {
     const [box, seen] = [await createSandbox(), {}];
     const calls = [
@@ -103,7 +103,8 @@ describe.each(
     expect(JSON.parse(seen.results[3]).stdout).toBe("from a file\n");
   });
 
-  test("a drawing reaches the model as an image, and not as text", async () => {
+  const takesNoImages = process.env.OLDEST_PEERS && name === "Mastra";
+  test.skipIf(takesNoImages)("a drawing reaches the model as an image, and not as text", async () => {
     const [box, seen] = [await createSandbox(), {}];
     await converse(box, [["code_execute_sandbox", { code: "import turtle; turtle.circle(50)" }]], seen);
     const { output } = seen.raw[0];

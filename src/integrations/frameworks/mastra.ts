@@ -2,20 +2,26 @@ import { createTool, type Tool as MastraTool } from "@mastra/core/tools";
 import type { Sandbox } from "sandglass";
 import * as plain from "sandglass/tools";
 
+/**
+ * The tool checks its own arguments. Mastra's check would tell the model only "invalid", as it does for any tool that has a
+ * `toModelOutput`. So this is a Standard Schema that accepts anything, and for early versions a plain JSON Schema too.
+ */
+function uncheckedSchema<Schema extends object>(schema: Schema): Schema {
+  const copy = (): Schema => structuredClone(schema);
+  const standard = {
+    version: 1,
+    vendor: "sandglass",
+    validate: (value: unknown): object => ({ value }),
+    jsonSchema: { input: copy, output: copy },
+  };
+  return Object.defineProperty(copy(), "~standard", { value: standard });
+}
+
 function fitted({ name, description, inputSchema, execute }: plain.Tool<object>): MastraTool {
   return createTool({
     id: name,
     description,
-    // The tool checks its own arguments. Mastra's check would tell the model only "invalid", as it does for any tool
-    // that has a `toModelOutput`.
-    inputSchema: {
-      "~standard": {
-        version: 1,
-        vendor: "sandglass",
-        validate: (value: unknown) => ({ value }),
-        jsonSchema: { input: () => structuredClone(inputSchema), output: () => structuredClone(inputSchema) },
-      },
-    },
+    inputSchema: uncheckedSchema(inputSchema),
     async execute(input, { abortSignal, writer } = {} as never): Promise<object> {
       // Mastra's writer takes one write at a time.
       let written: Promise<unknown> = Promise.resolve();
