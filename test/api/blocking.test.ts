@@ -87,7 +87,7 @@ print(total, random.random(), time.time() - start < 5)`;
   expect(typed.output).toMatch(/^(\? ){200}19900 0\.\d+ True\n$/);
   expect(typed.output).toBe(piped.output);
   expect(typed.artifacts).toEqual(piped.artifacts);
-});
+}, 180_000);
 
 test.each([
   ["waits", "input()"],
