@@ -11,6 +11,7 @@ import { corpusSuites } from "./conformance/corpus.ts";
 import { determinismSuite } from "./conformance/determinism.ts";
 import { durabilitySuites } from "./conformance/durability.ts";
 import { gitInstallSuite } from "./conformance/git-install.ts";
+import { nodeTestsSuite } from "./conformance/node-tests.ts";
 import { packagesSuite } from "./conformance/packages.ts";
 import { promptsSuite } from "./conformance/prompts.ts";
 import { pythonPackageSuites } from "./conformance/python-packages.ts";
@@ -27,6 +28,8 @@ const { values, positionals } = parseArgs({
     "wasi-testsuite": { type: "string" },
     test262: { type: "string" },
     "test262-only": { type: "string" },
+    "node-tests": { type: "string", default: "../shared/node-test" },
+    "node-tests-only": { type: "string" },
     python: { type: "string" },
     packages: { type: "string" },
     registry: { type: "string" },
@@ -41,6 +44,7 @@ const suites = [
   ...wasiSuites({ testsuite: values["wasi-testsuite"] }),
   ...benchmarkSuites({ corpus: values.corpus, packages: values["python-packages"], python: values.python }),
   ...test262Suites({ folder: values.test262, only: values["test262-only"] }),
+  nodeTestsSuite(values["node-tests"], values["node-tests-only"]),
   ...stressSuites,
   responsivenessSuite,
   promptsSuite,

@@ -180,6 +180,7 @@ const PROBES = {
   },
   Context: {
     runtime: (engine, offset) => engine.heap.word(engine.context + offset) === engine.runtime,
+    global: (engine, offset) => engine.heap.value(engine.context + offset) === engine.evaluate("globalThis"),
     randomState(engine, offset) {
       const draw = (): bigint => {
         engine.heap.setValue(engine.context + offset, 12_345n);

@@ -8,7 +8,7 @@ import type { EvalCase } from "sandglass/eval";
 // network, and can see only the system, the interpreter and a folder of their own.
 
 const TIMEOUT_MS = 60_000;
-const SYSTEM = ["/usr", "/bin", "/lib", "/lib64", "/etc/alternatives", "/etc/fonts"];
+export const SYSTEM_FOLDERS = ["/usr", "/bin", "/lib", "/lib64", "/etc/alternatives", "/etc/fonts"];
 
 export interface NativeOutcome {
   readonly passed: boolean;
@@ -21,7 +21,11 @@ export const hasBubblewrap = (): boolean => spawnSync("bwrap", ["--version"]).st
 function runIn(folder: string, python: string, { code, files, expect }: Partial<EvalCase>): Promise<NativeOutcome> {
   for (const [name, text] of Object.entries({ ...files, "main.py": code ?? "" }))
     writeFileSync(join(folder, name), text);
-  const visible = [...SYSTEM, dirname(dirname(realpathSync(python)))].flatMap((path) => ["--ro-bind-try", path, path]);
+  const visible = [...SYSTEM_FOLDERS, dirname(dirname(realpathSync(python)))].flatMap((path) => [
+    "--ro-bind-try",
+    path,
+    path,
+  ]);
   const own = ["--dev", "/dev", "--tmpfs", "/tmp", "--bind", folder, "/workspace", "--chdir", "/workspace"];
   const env = { PATH: `${dirname(python)}:/usr/bin:/bin`, HOME: "/tmp", LANG: "C.UTF-8", TZ: "UTC" };
   const args = ["--unshare-all", "--die-with-parent", ...visible, ...own, python, "main.py"];

@@ -1,3 +1,4 @@
+import { carryAsyncContext, interceptGlobal } from "./context-hooks.ts";
 import type { Heap } from "./heap.ts";
 import {
   ClassId,
@@ -14,9 +15,7 @@ import {
   MapIterator,
   MapRecord,
   MapState,
-  PropertyFlag,
   Runtime,
-  Shape,
   Tag,
 } from "./layout.ts";
 import type { Realm } from "./realm.ts";
@@ -91,19 +90,6 @@ function lastMatchRange(realm: Realm, index: Value): Value {
   return realm.import([start, end].map((address) => (address - input - JsString.characters) >> isWide));
 }
 
-/** Makes a `vm` context's `var`s and functions configurable, so that they can be forwarded to its object. */
-function unlockVariables({ heap }: Realm, global: Value): Value {
-  const shape = heap.word(objectOf(heap, global) + JsObject.shape);
-  for (let index = 0; index < heap.word(shape + Shape.count); index++) {
-    const address = shape + Shape.properties + index * 8;
-    const word = heap.word(address);
-    // Of the globals that cannot be deleted, only the declared ones are enumerable.
-    if ((word >>> PropertyFlag.shift) & PropertyFlag.enumerable)
-      heap.setWord(address, word | (PropertyFlag.configurable << PropertyFlag.shift));
-  }
-  return UNDEFINED;
-}
-
 /** What called the innermost running call of a function: null if nothing did, and undefined if there is none. */
 function callerOf(realm: Realm, callee: Value): Value {
   const { heap } = realm;
@@ -125,7 +111,8 @@ export const INTROSPECTION: ReadonlyMap<string, (realm: Realm, value: Value) => 
     classOf,
     iteratorState,
     numberBuiltIns,
-    unlockVariables,
+    carryAsyncContext,
+    interceptGlobal,
     callerOf,
     lastMatchRange,
     lastMatchInput: (realm: Realm): Value => realm.keep(realm.heap.value(LastMatch.input)),

@@ -6,6 +6,8 @@ export const PAGE_BYTES = 65_536;
 export const STATIC_END = 90_240;
 /** The stock data ends here, and our one constant follows it. */
 export const ZONE_NAME = 90_208;
+/** The stock text "<input>". */
+export const INPUT_NAME = 21_339;
 export const HEAP_BASE = 5_333_088;
 /** Where sbrk keeps the heap's end. */
 export const HEAP_END_POINTER = 86_864;
@@ -36,6 +38,7 @@ export const Scratch = {
   hasOriginals: 90_560,
   lentFrame: 90_564,
   keptTargets: 90_568,
+  asyncHolder: 90_572,
   /** 256 words. */
   originals: 90_576,
 } as const;
@@ -123,7 +126,7 @@ export const Runtime = {
   strip: 228,
 } as const;
 export const MallocState = { used: 4, collectAt: 92 } as const;
-export const Context = { runtime: 16, randomState: 224, pollCountdown: 232, modules: 236 } as const;
+export const Context = { runtime: 16, global: 208, randomState: 224, pollCountdown: 232, modules: 236 } as const;
 export const Frame = { caller: 0, function: 8 } as const;
 export const JsObject = {
   flags: 5,
@@ -191,7 +194,9 @@ export const Op = {
   rot5l: 32,
   callMethod: 36,
   throw: 48,
+  putVar: 57,
   getField2: 62,
+  putVarRef: 92,
   ifTrue: 105,
   goto: 106,
   catch: 107,
@@ -279,6 +284,23 @@ export const StockFunction = {
   deleteProperty: 309, // delete_property
   getIndex: 144, // JS_GetPropertyUint32
   setIndex: 135, // JS_SetPropertyInt64
+  // Promises, globals and `eval`
+  addReaction: 305, // perform_promise_then
+  freeReaction: 304, // promise_reaction_data_free
+  settlePromise: 630, // fulfill_or_reject_promise
+  markPromise: 963, // js_promise_mark
+  allocateZeroed: 44, // js_mallocz
+  makeClosure: 513, // js_closure2
+  getUndefinedVariable: 503, // js_global_object_get_uninitialized_var
+  takeUndefinedVariable: 703, // js_global_object_find_uninitialized_var
+  throwNotDefined: 321, // JS_ThrowReferenceErrorNotDefined
+  evaluateString: 405, // JS_EvalObject
+  evaluateText: 710, // JS_EvalInternal
+  runningFile: 735, // JS_GetScriptOrModuleName
+  atomToValue: 68, // JS_AtomToValue
+  freeAtom: 6, // JS_FreeAtom
+  toText: 206, // JS_ToCStringLen
+  freeText: 62, // JS_FreeCString
   // Built-ins
   allocateArray: 373, // js_allocate_fast_array
   sortArray: 645, // js_array_sort

@@ -57,12 +57,12 @@ export function dispatch(name: keyof GuestRequests, first: never, second: never,
   return requests[name](first, second, third);
 }
 
-alignBuiltIns();
-installTraces();
+alignBuiltIns(globalThis);
+installTraces(globalThis);
 Object.assign(globalThis, { global: globalThis, queueMicrotask }, timers);
 for (const [name, value] of Object.entries({ process, console, Buffer })) {
   Object.defineProperty(globalThis, name, { value, writable: true, configurable: true });
 }
 installWebGlobals();
-installIntl();
+installIntl(globalThis);
 keepOriginals();

@@ -29,7 +29,8 @@ export default function createTraceService({ scripts, charge }: ProcessContext):
   function parse(text: string): ListedFrame {
     const match = FRAME.exec(text.slice(0, LONGEST_FRAME)) ?? [];
     const name = (match[1] ?? match[9] ?? "").replace(/^<(anonymous|eval)>$/, "");
-    const file = match[3] ?? match[6];
+    // What follows this name is only for `import()`: see engine/patches/eval-origin.wat.
+    const file = (match[3] ?? match[6])?.replace(/^<input>.*/, "<input>");
     // The library's bytecode has no file names.
     if (file === undefined || /^(sandglass|node):/.test(file) || (file === "<input>" && match[6])) {
       return { owner: match[2] ? "engine" : "library", name, file: undefined, line: 0, column: 0, source: undefined };

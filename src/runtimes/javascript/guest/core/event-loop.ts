@@ -1,4 +1,5 @@
 import type { CellOutcome } from "../../../../worker/syscalls.ts";
+import { asyncContext, inThisContext } from "./async-context.ts";
 import { monotonicMs } from "./clock.ts";
 import { loopHooks } from "./loop-hooks.ts";
 import { natives } from "./natives.ts";
@@ -60,6 +61,7 @@ function attempt(callback: () => void): void {
   } catch (error) {
     loopHooks.uncaught(error, "uncaughtException");
   }
+  asyncContext.current = undefined;
 }
 
 const runJobs = (): void => void natives.call("code.runJobs");
@@ -79,7 +81,7 @@ export function runTask(callback: () => void): void {
 
 export function nextTick(callback: unknown, ...args: unknown[]): void {
   validateFunction(callback, "callback");
-  ticks.push(args.length === 0 ? callback : (): unknown => callback(...args));
+  ticks.push(inThisContext(args.length === 0 ? callback : (): unknown => callback(...args)));
 }
 
 export function queueMicrotask(callback: unknown): void {
@@ -122,17 +124,18 @@ export function clearAlarm(alarm: Alarm): void {
 }
 
 export function queueImmediate(immediate: Deferred): void {
+  immediate.run &&= inThisContext(immediate.run);
   immediates.push(immediate);
 }
 
 /** Runs the callback as finished I/O, in the loop's next turn. */
 export function queueIo(run: () => void): void {
-  completions.push({ run, keepsAlive: true });
+  completions.push({ run: inThisContext(run), keepsAlive: true });
 }
 
 /** Runs the callback once, when a read of the descriptor would not block. */
 export function whenReadable(fd: number, run: () => void): Deferred {
-  const watcher = { watch: fd, run, keepsAlive: true };
+  const watcher = { watch: fd, run: inThisContext(run), keepsAlive: true };
   watchers.add(watcher);
   return watcher;
 }

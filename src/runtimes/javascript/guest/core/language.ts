@@ -38,12 +38,12 @@ function getArguments(this: unknown): null {
   throw notProvided("The `arguments` property of a function");
 }
 
-export function alignBuiltIns(): void {
+export function alignBuiltIns({ RegExp: regExp, Function: func }: typeof globalThis): void {
   for (const forms of LAST_MATCH_NAMES.split(",")) {
     const names = forms.split(" ");
     const accessor = { get: lastMatch.bind(undefined, names[0] as string), set(): void {}, configurable: true };
-    for (const name of names) Object.defineProperty(RegExp, name, accessor);
+    for (const name of names) Object.defineProperty(regExp, name, accessor);
   }
-  Object.defineProperties(Function.prototype, { caller: { get: getCaller }, arguments: { get: getArguments } });
+  Object.defineProperties(func.prototype, { caller: { get: getCaller }, arguments: { get: getArguments } });
   Reflect.deleteProperty(globalThis, "InternalError");
 }

@@ -72,10 +72,10 @@ const stringMethods = {
   },
 };
 
-export function installIntl(): void {
-  defineLazy(globalThis, "Intl", (): unknown => loadLazy("intl/intl").intl);
-  defineMethods(Number.prototype, numberMethods(Number.prototype.valueOf));
-  defineMethods(BigInt.prototype, numberMethods(BigInt.prototype.valueOf));
-  defineMethods(Date.prototype, dateMethods);
-  defineMethods(String.prototype, stringMethods);
+export function installIntl(global: typeof globalThis): void {
+  defineLazy(global, "Intl", (): unknown => loadLazy("intl/intl").intl);
+  defineMethods(global.Number.prototype, numberMethods(Number.prototype.valueOf));
+  defineMethods(global.BigInt.prototype, numberMethods(BigInt.prototype.valueOf));
+  defineMethods(global.Date.prototype, dateMethods);
+  defineMethods(global.String.prototype, stringMethods);
 }

@@ -55,7 +55,9 @@ function resolveUrl(specifier: string, parent: string): string {
   return url.startsWith("file:") || url.startsWith("data:") ? url : resolveUrl(url, parent);
 }
 
-export function resolveImport(specifier: string, parent: string): string {
+export function resolveImport(specifier: string, importer: string): string {
+  // Code from `eval` imports as the file that compiled it does.
+  const parent = importer.replace(/^<input>(?=.)/, "");
   if (inlineSources.has(specifier)) return specifier;
   if (specifier === COMMONJS_SCOPE) return commonJsScope(parent);
   const url = resolveUrl(specifier, parent);

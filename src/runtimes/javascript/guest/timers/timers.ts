@@ -1,3 +1,4 @@
+import { inThisContext } from "../core/async-context.ts";
 import { clearAlarm, type Deferred, holdAlarm, queueImmediate, setAlarm } from "../core/event-loop.ts";
 import { loadBuiltin } from "../core/lazy.ts";
 import type { Alarm } from "../core/timer-queue.ts";
@@ -31,14 +32,14 @@ class Timeout {
   constructor(callback: AnyFunction, delay: unknown, args: unknown[], repeats: boolean) {
     this._idleTimeout = delayOf(delay);
     this._repeat = repeats ? this._idleTimeout : null;
-    this.#fire = (): void => {
+    this.#fire = inThisContext((): void => {
       try {
         callback.apply(this, args);
       } finally {
         if (repeats) this.refresh();
         else if (this.#alarm.index < 0) this.#retire();
       }
-    };
+    });
     this.#alarm = setAlarm(this._idleTimeout, this.#fire, true);
   }
 

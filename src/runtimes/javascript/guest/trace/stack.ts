@@ -21,6 +21,18 @@ const { defineProperty, getPrototypeOf, setPrototypeOf } = Object;
 const errorToString = Error.prototype.toString;
 const BuiltInError = Error;
 
+/** A `vm` context has errors of its own, and its own settings on `Error`. */
+type Realm = Pick<typeof globalThis, "Error" | "RangeError" | "TypeError" | "SyntaxError">;
+const realms = new WeakMap<object, Realm>();
+
+function realmOf(error: object): Realm {
+  for (let prototype = getPrototypeOf(error); prototype; prototype = getPrototypeOf(prototype)) {
+    const realm = realms.get(prototype);
+    if (realm) return realm;
+  }
+  return realms.get(Object.prototype) as Realm;
+}
+
 function constructorNames(error: object): string[] {
   const names: string[] = [];
   for (let prototype = getPrototypeOf(error); prototype; prototype = getPrototypeOf(prototype)) {
@@ -42,7 +54,7 @@ export function describeFrame({ name, file, line, column }: Frame): string {
 }
 
 function format(error: object, frames: Frame[]): unknown {
-  const { prepareStackTrace } = BuiltInError;
+  const prepareStackTrace = realmOf(error).Error.prepareStackTrace ?? BuiltInError.prepareStackTrace;
   if (typeof prepareStackTrace === "function") {
     const { CallSite } = loadLazy("trace/call-site");
     return prepareStackTrace(error as Error, frames.map((frame) => new CallSite(frame)) as never);
@@ -52,7 +64,7 @@ function format(error: object, frames: Frame[]): unknown {
 }
 
 function attach(target: object, listing: string, after?: string): void {
-  const { stackTraceLimit } = BuiltInError;
+  const { stackTraceLimit } = realmOf(target).Error;
   const limit = typeof stackTraceLimit === "number" ? stackTraceLimit : 0;
   traces.set(target, { listing, limit, after });
   let stack: unknown;
@@ -78,7 +90,7 @@ export function errorMade(error: Error, isFromEngine: boolean): void {
   if (isFromEngine) {
     const reworded = trace.reword(error.name, error.message, listing);
     if (reworded) error.message = reworded.message;
-    if (reworded?.name) setPrototypeOf(error, { RangeError, TypeError, SyntaxError }[reworded.name].prototype);
+    if (reworded?.name) setPrototypeOf(error, realmOf(error)[reworded.name].prototype);
     for (const name of ["fileName", "lineNumber", "columnNumber"]) Reflect.deleteProperty(error, name);
   }
   attach(error, listing);
@@ -89,29 +101,37 @@ export function completeError(error: object): void {
   if (natives.classOf(error) === "Error" && !traces.has(error)) errorMade(error as Error, true);
 }
 
-const parseJson = JSON.parse;
-
-/** A method, so that it is no constructor. */
-const json = {
-  parse(text: unknown, reviver?: Parameters<typeof parseJson>[1]): unknown {
-    const source = `${text}`;
-    try {
-      // A reviver may remove a property, and the walk must then find what the program has put on the prototype.
-      return reviver ? callAsProgram(parseJson, source, reviver) : parseJson(source);
-    } catch (error) {
-      if (error instanceof SyntaxError) error.message = trace.describeJsonFault(source) ?? error.message;
-      throw error;
-    }
-  },
-};
+function withJsonWording(parseJson: JSON["parse"]): JSON["parse"] {
+  // A method, so that it is no constructor.
+  return {
+    parse(text: unknown, reviver?: Parameters<typeof parseJson>[1]): unknown {
+      const source = `${text}`;
+      try {
+        // A reviver may remove a property, and the walk must then find what the program has put on the prototype.
+        return reviver ? callAsProgram(parseJson, source, reviver) : parseJson(source);
+      } catch (error) {
+        if (error instanceof realmOf(Object(error)).SyntaxError)
+          error.message = trace.describeJsonFault(source) ?? error.message;
+        throw error;
+      }
+    },
+  }.parse;
+}
 
 function captureStackTrace(target: object, above?: { name: string }): void {
   const listing = traces.get(new BuiltInError())?.listing ?? "";
   attach(target, listing, typeof above === "function" ? (above as { name: string }).name : undefined);
 }
 
-export function installTraces(): void {
-  defineProperty(Error, "captureStackTrace", { value: captureStackTrace, writable: true, configurable: true });
-  Error.stackTraceLimit = 10;
-  JSON.parse = json.parse;
+export function installTraces(global: typeof globalThis): void {
+  const { Error: RealmError } = global;
+  realms.set(global.Object.prototype, {
+    Error: RealmError,
+    RangeError: global.RangeError,
+    TypeError: global.TypeError,
+    SyntaxError: global.SyntaxError,
+  });
+  defineProperty(RealmError, "captureStackTrace", { value: captureStackTrace, writable: true, configurable: true });
+  RealmError.stackTraceLimit = 10;
+  global.JSON.parse = withJsonWording(global.JSON.parse);
 }

@@ -1,4 +1,4 @@
-import { invalidArgType, type NodeError, nodeError, outOfRange } from "../core/errors.ts";
+import { invalidArgType, invalidArgValue, type NodeError, nodeError, outOfRange } from "../core/errors.ts";
 
 export function validateBoolean(value: unknown, name: string): asserts value is boolean {
   if (typeof value !== "boolean") throw invalidArgType(name, "of type boolean", value);
@@ -11,6 +11,12 @@ export function validateNumber(value: unknown, name: string, min?: number): asse
 
 export function validateArray(value: unknown, name: string): asserts value is unknown[] {
   if (!Array.isArray(value)) throw invalidArgType(name, "an instance of Array", value);
+}
+
+export function validateOneOf(value: unknown, name: string, choices: readonly unknown[]): void {
+  if (choices.includes(value)) return;
+  const list = choices.map((choice) => (typeof choice === "string" ? `'${choice}'` : String(choice)));
+  throw invalidArgValue(name, value, `must be one of: ${list.join(", ")}`);
 }
 
 export function validateSignal(value: unknown, name: string): asserts value is AbortSignal | undefined {
