@@ -1,24 +1,13 @@
-import { LETTER_GLOBAL, type Letter, type Mailbox, type Numbered, type Receipt, urlFrom } from "./flags.ts";
-import { fromText } from "./letter-text.ts";
+import { FlagReader } from "./flag-reader.ts";
+import type { Mailbox, Numbered, Receipt } from "./flags.ts";
 
 // The kernel's end of a mailbox. See flags.ts for the scheme.
-
-declare function importScripts(url: string): void;
 
 /** Testing the doorbell takes up to a millisecond, so a guest that computes is held up for it only this often. */
 const BUSY_POLL_MS = 30;
 const IDLE_POLL_MS = 8;
-
-function isLowered(flag: string): boolean {
-  try {
-    importScripts(flag);
-    return false;
-  } catch (error) {
-    // Anything else, such as a full stack, says nothing of the flag.
-    if (error instanceof DOMException || error instanceof TypeError) return true;
-    throw error;
-  }
-}
+/** About as many as can be loaded in `IDLE_POLL_MS`. */
+const WARMED_PER_POLL = 6;
 
 /** A page with no special headers may make a shared memory, though it can share it with nobody. */
 function sleeper(): (ms: number) => void {
@@ -31,19 +20,19 @@ export default class Receiver {
   readonly #sender: MessagePort;
   readonly #deliver: (call: never) => void;
   readonly #sleep = sleeper();
-  #mailbox: Mailbox | undefined;
+  readonly #flags = new FlagReader();
   #last = 0;
-  #letters = 0;
   #isBlocked = false;
   #testedAt = 0;
 
   constructor(sender: MessagePort, deliver: (call: never) => void) {
     this.#sender = sender;
     this.#deliver = deliver;
-    sender.onmessage = ({ data }: MessageEvent<Mailbox | Numbered>): void => {
-      if ("doorbell" in data) this.#mailbox = data;
-      else this.#take([data]);
+    sender.onmessage = ({ data }: MessageEvent<Numbered>): void => {
+      this.#take([data]);
+      this.#sendReceipt();
     };
+    this.#sendReceipt(this.#flags.issue(0));
   }
 
   /** For a blocked thread. Delivers the calls that have come, first sleeping up to `waitMs` if there are none. */
@@ -58,20 +47,21 @@ export default class Receiver {
         this.#sendReceipt();
       });
     }
-    if (waitMs > 0) this.#sleep(Math.min(waitMs, IDLE_POLL_MS));
+    if (waitMs > 0) this.#idle(waitMs);
     if (performance.now() - this.#testedAt < (waitMs > 0 ? IDLE_POLL_MS : BUSY_POLL_MS)) return;
-    const { doorbell, bits } = this.#mailbox as Mailbox;
-    if (isLowered(doorbell)) this.#read(urlFrom(bits.map(isLowered), doorbell));
+    const calls = this.#flags.collect();
+    if (calls) {
+      this.#take(calls);
+      this.#sendReceipt(this.#flags.issue(this.#last));
+    }
     this.#testedAt = performance.now();
   }
 
-  #read(url: string): void {
-    importScripts(url);
-    const { calls, next } = fromText(Reflect.get(self, LETTER_GLOBAL)) as Letter;
-    Reflect.deleteProperty(self, LETTER_GLOBAL);
-    this.#mailbox = next;
-    this.#letters++;
-    this.#take(calls);
+  #idle(waitMs: number): void {
+    const wakeAt = performance.now() + Math.min(waitMs, IDLE_POLL_MS);
+    // A guest's short sleep must not end late for it.
+    if (waitMs > 2 * IDLE_POLL_MS) this.#flags.warm(WARMED_PER_POLL);
+    this.#sleep(wakeAt - performance.now());
   }
 
   #take(calls: readonly Numbered[]): void {
@@ -80,14 +70,9 @@ export default class Receiver {
       this.#last = number;
       this.#deliver(call as never);
     }
-    this.#sendReceipt();
   }
 
-  #sendReceipt(): void {
-    this.#sender.postMessage({
-      last: this.#last,
-      isBlocked: this.#isBlocked,
-      letters: this.#letters,
-    } satisfies Receipt);
+  #sendReceipt(mailbox?: Mailbox): void {
+    this.#sender.postMessage({ last: this.#last, isBlocked: this.#isBlocked, mailbox } satisfies Receipt);
   }
 }

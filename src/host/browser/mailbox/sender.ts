@@ -1,16 +1,9 @@
 import type { Greeting } from "../../../protocol/messages.ts";
-import { bitsOf, LETTER_GLOBAL, type Letter, type Mailbox, type Numbered, type Receipt, UUID_BITS } from "./flags.ts";
+import { LETTER_GLOBAL, type Mailbox, type Numbered, type Receipt, SCRIPT_TYPE } from "./flags.ts";
 import { toText } from "./letter-text.ts";
+import { spellLetter, spellPostcard } from "./spelling.ts";
 
 // A small worker between the page and one kernel, which is never blocked. See flags.ts for the scheme.
-
-const SCRIPT = { type: "text/javascript" };
-const NOTHING = new Blob([";"], SCRIPT);
-
-function newMailbox(): Mailbox {
-  const flag = (): string => URL.createObjectURL(NOTHING);
-  return { doorbell: flag(), bits: Array.from({ length: UUID_BITS }, flag) };
-}
 
 class Sender {
   readonly #kernel: MessagePort;
@@ -19,16 +12,12 @@ class Sender {
   #lastNumber = 0;
   #lastPosted = 0;
   #isBlocked = false;
-  #mailbox = newMailbox();
-  /** The kernel knows of only one mailbox, so a letter waits until the one before it has been read. */
-  #lettersSent = 0;
-  #lettersRead = 0;
-  /** The last letter, and the flags that are left of its mailbox. */
-  #spent: readonly string[] = [];
+  /** Undefined while it holds mail. */
+  #mailbox: Mailbox | undefined;
+  #unreadLetter: string | undefined;
 
   constructor(page: MessagePort, kernel: MessagePort) {
     this.#kernel = kernel;
-    kernel.postMessage(this.#mailbox);
     kernel.onmessage = ({ data }: MessageEvent<Receipt>): void => this.#takeReceipt(data);
     page.onmessage = ({ data }: MessageEvent): void => {
       this.#unconfirmed.push([++this.#lastNumber, data]);
@@ -38,13 +27,13 @@ class Sender {
     };
   }
 
-  #takeReceipt({ last, isBlocked, letters }: Receipt): void {
+  #takeReceipt({ last, isBlocked, mailbox }: Receipt): void {
     this.#unconfirmed = this.#unconfirmed.filter(([number]) => number > last);
     this.#isBlocked = isBlocked;
-    this.#lettersRead = letters;
-    if (letters === this.#lettersSent) {
-      for (const url of this.#spent) URL.revokeObjectURL(url);
-      this.#spent = [];
+    if (mailbox) {
+      this.#mailbox = mailbox;
+      if (this.#unreadLetter) URL.revokeObjectURL(this.#unreadLetter);
+      this.#unreadLetter = undefined;
     }
     this.#send();
   }
@@ -53,19 +42,24 @@ class Sender {
     if (!this.#isBlocked) {
       for (const call of this.#unconfirmed) if (call[0] > this.#lastPosted) this.#kernel.postMessage(call);
       this.#lastPosted = this.#lastNumber;
-    } else if (this.#unconfirmed.length > 0 && this.#lettersRead === this.#lettersSent) this.#sendLetter();
+    } else if (this.#unconfirmed.length > 0 && this.#mailbox) this.#mail(this.#mailbox);
   }
 
-  #sendLetter(): void {
-    const { doorbell, bits } = this.#mailbox;
-    const letter: Letter = { calls: this.#unconfirmed, next: newMailbox() };
-    // As a string literal, so that nothing in a call is ever read as code.
-    const url = URL.createObjectURL(new Blob([`self.${LETTER_GLOBAL}=`, JSON.stringify(toText(letter))], SCRIPT));
-    for (const [at, isSet] of bitsOf(url).entries()) if (isSet) URL.revokeObjectURL(bits[at] as string);
+  #mail({ doorbell, bits, after }: Mailbox): void {
+    const [first, second] = this.#unconfirmed;
+    const postcard = first && !second ? spellPostcard(first, after) : undefined;
+    for (const [at, isSet] of (postcard ?? this.#writeLetter()).entries()) {
+      if (isSet) URL.revokeObjectURL(bits[at] as string);
+    }
     URL.revokeObjectURL(doorbell);
-    this.#mailbox = letter.next;
-    this.#lettersSent++;
-    this.#spent = [url, ...bits];
+    this.#mailbox = undefined;
+  }
+
+  #writeLetter(): boolean[] {
+    // As a string literal, so that nothing in a call is ever read as code.
+    const literal = JSON.stringify(toText(this.#unconfirmed));
+    this.#unreadLetter = URL.createObjectURL(new Blob([`self.${LETTER_GLOBAL}=`, literal], SCRIPT_TYPE));
+    return spellLetter(this.#unreadLetter);
   }
 }
 
