@@ -10,6 +10,8 @@ import { MAX_DATA_LENGTH } from "./exchange.ts";
 export type Data = null | boolean | number | bigint | string | Uint8Array | Data[] | { [key: string]: Data };
 
 export const MAX_DATA_DEPTH = 100;
+/** So many strings of this length stay under the size limit, even if each character needs an escape. */
+const MAX_SIMPLE_LENGTH = 1000;
 
 export interface Base64 {
   encode(bytes: Uint8Array): string;
@@ -35,8 +37,30 @@ function numberText(value: number): string {
   return isExact ? String(value) : `"$f${value}"`;
 }
 
+/** True of most arguments and results, which JSON then carries as they are. */
+function needsNoTag(value: unknown): boolean {
+  if (typeof value === "string") return value.length <= MAX_SIMPLE_LENGTH && value[0] !== "$";
+  return value === null || typeof value === "boolean" || (Number.isSafeInteger(value) && !Object.is(value, -0));
+}
+
+/** Reads each item once, and nothing else: JSON.stringify of the list itself would call its `toJSON`. */
+function simpleListText(list: readonly unknown[]): string | undefined {
+  let text = "";
+  for (let index = 0; index < list.length; index++) {
+    const item = list[index];
+    if (index >= MAX_SIMPLE_LENGTH || !needsNoTag(item)) return undefined;
+    text += (index === 0 ? "" : ",") + JSON.stringify(item);
+  }
+  return `[${text}]`;
+}
+
 /** `name` is what an error calls the value. Throws a TypeError, or a RangeError for one that is too large or deep. */
 export function encodeData(root: unknown, name: string, base64: Base64): string {
+  if (needsNoTag(root)) return JSON.stringify(root);
+  return (Array.isArray(root) && simpleListText(root)) || encodeAnyData(root, name, base64);
+}
+
+function encodeAnyData(root: unknown, name: string, base64: Base64): string {
   const parents: object[] = [];
   const keys: (string | number)[] = [];
   let text = "";
@@ -101,6 +125,8 @@ function untagged(text: string, base64: Base64): Data {
 
 /** Throws on text that `encodeData` would not make. Every key becomes an own property, "__proto__" included. */
 export function decodeData(text: string, base64: Base64): Data {
+  // It has no tag, and is too short to be too deep.
+  if (text.length <= MAX_DATA_DEPTH && !text.includes("$")) return JSON.parse(text);
   function revive(value: Data, depth: number): Data {
     if (typeof value === "string") return value.startsWith("$") ? untagged(value, base64) : value;
     if (typeof value !== "object" || value === null) return value;

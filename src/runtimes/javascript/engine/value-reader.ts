@@ -17,6 +17,7 @@ import { pointerOf, tagOf, toFloat, type Value } from "./value.ts";
 /** A rope is at most 60 deep. */
 const MAX_DEPTH = 128;
 const CHARACTERS_AT_ONCE = 8192;
+const SHORT_LENGTH = 12;
 const BYTES_PER_VALUE = 32;
 const INDEX_ATOM = 0x80000000;
 const STRING_ATOM = 1;
@@ -93,12 +94,21 @@ export class ValueReader {
     const length = header & 0x7fffffff;
     const Units = header >>> 31 ? Uint16Array : Uint8Array;
     this.#count(length);
+    if (length <= SHORT_LENGTH && Units === Uint8Array) return this.#shortString(pointer + JsString.characters, length);
     const units = new Units(this.#heap.bytes.buffer, pointer + JsString.characters, length);
     let text = "";
     for (let at = 0; at < length; at += CHARACTERS_AT_ONCE) {
       const piece = length > CHARACTERS_AT_ONCE ? units.subarray(at, at + CHARACTERS_AT_ONCE) : units;
       text += Reflect.apply(String.fromCharCode, undefined, piece);
     }
+    return text;
+  }
+
+  /** Most strings are names, which take less time to copy than a view of them takes to make. */
+  #shortString(start: number, length: number): string {
+    const { bytes } = this.#heap;
+    let text = "";
+    for (let at = start; at < start + length; at++) text += String.fromCharCode(bytes[at] as number);
     return text;
   }
 
@@ -126,7 +136,9 @@ export class ValueReader {
     }
     if (classId !== ClassId.array) throw new TypeError("Only plain data can be passed here");
     if (heap.view.getUint8(pointer + JsObject.flags) & FAST_ARRAY_FLAG) {
-      return Array.from({ length: count }, (_, index) => this.readAt(items + index * 8, depth + 1));
+      const list: unknown[] = [];
+      for (let index = 0; index < count; index++) list.push(this.readAt(items + index * 8, depth + 1));
+      return list;
     }
     // An array that has been frozen or has holes keeps its items as properties, after `length`.
     const length = Number(this.readAt(heap.word(pointer + JsObject.values)));
@@ -135,7 +147,8 @@ export class ValueReader {
     return Array.from({ length }, (_, index) => byIndex.get(String(index)));
   }
 
-  *#properties(object: number, depth: number): Generator<[string, unknown]> {
+  #properties(object: number, depth: number): [string, unknown][] {
+    const entries: [string, unknown][] = [];
     const heap = this.#heap;
     const shape = heap.word(object + JsObject.shape);
     const count = heap.word(shape + Shape.count);
@@ -146,7 +159,8 @@ export class ValueReader {
         flags & PropertyFlag.enumerable ? this.atom(heap.word(shape + Shape.properties + index * 8 + 4)) : undefined;
       if (name === undefined) continue;
       if (flags & PropertyFlag.notPlain) throw new TypeError(`The property "${name}" must not be a getter here`);
-      yield [name, this.readAt(heap.word(object + JsObject.values) + index * 8, depth + 1)];
+      entries.push([name, this.readAt(heap.word(object + JsObject.values) + index * 8, depth + 1)]);
     }
+    return entries;
   }
 }

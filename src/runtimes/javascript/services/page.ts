@@ -1,6 +1,9 @@
-import type { Answer, Bundle } from "../../../protocol/exchange.ts";
+import type { Bundle } from "../../../protocol/exchange.ts";
 import { eventFile, type HostCall, type Task } from "../../../worker/syscalls.ts";
 import type { ProcessContext } from "./service.ts";
+
+/** A list, which the engine makes much faster than an object. */
+type TakenAnswer = [id: number, isError: boolean, text: string];
 
 export interface PageService {
   functionNames(): readonly string[];
@@ -9,7 +12,7 @@ export interface PageService {
   start(id: number, name: string, args: string): Task<void>;
   /** A descriptor that is readable while `takeAnswers` has some to give. */
   openAnswers(): number;
-  takeAnswers(): Task<[id: number, answer: Answer][]>;
+  takeAnswers(): Task<TakenAnswer[]>;
   returned(value: string): void;
 }
 
@@ -37,9 +40,14 @@ export default function createPageService({ process, files }: ProcessContext): P
         eventFile(() => [...calls.values()].some((call) => call.ready())),
         FIRST_HIDDEN_FD,
       ),
-    *takeAnswers(): Task<[number, Answer][]> {
-      const answers: [number, Answer][] = [];
-      for (const [id, call] of calls) if (call.ready() && calls.delete(id)) answers.push([id, yield* call.answer()]);
+    *takeAnswers(): Task<TakenAnswer[]> {
+      const answers: TakenAnswer[] = [];
+      for (const [id, call] of calls) {
+        if (!call.ready()) continue;
+        calls.delete(id);
+        const { isError, text } = yield* call.answer();
+        answers.push([id, isError, text]);
+      }
       return answers;
     },
     returned: (value) => page.returned(String(value)),

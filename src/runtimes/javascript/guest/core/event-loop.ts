@@ -212,7 +212,7 @@ export function turn(): Idle {
     const watches = [...watchers].filter(({ run }) => run).map(({ watch }) => watch);
     const next = alarms.first;
     // Without JSPI, input can arrive only while the loop has handed the thread back.
-    if (isBusy && watches.length > 0) return { until: 0, watches };
+    if (isBusy && watches.length > 0) return { until: next || hasWorkNow() ? 0 : undefined, watches };
     if (isBusy) continue;
     if (!next || monotonicMs() < next.dueMs) return { until: next?.dueMs, watches };
     idealNowMs = Math.max(idealNowMs, next.idealMs - TURN_MS / 2);

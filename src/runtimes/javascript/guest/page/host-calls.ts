@@ -18,11 +18,12 @@ function watch(): void {
   answersFd ??= page.openAnswers();
   whenReadable(answersFd, () => {
     isWatching = false;
-    for (const [id, answer] of page.takeAnswers()) {
-      underWay.get(id)?.(answer);
+    for (const [id, isError, text] of page.takeAnswers()) {
+      underWay.get(id)?.({ isError, text });
       underWay.delete(id);
     }
-    startWaiting();
+    if (waiting.size > 0) startWaiting();
+    watch();
   });
 }
 
@@ -32,7 +33,6 @@ function startWaiting(): void {
     waiting.delete(start);
     start();
   }
-  watch();
 }
 
 export function callHost(name: string, args: unknown[]): Promise<Data> {
@@ -46,15 +46,17 @@ export function callHost(name: string, args: unknown[]): Promise<Data> {
         reject(error);
       }
     };
-    waiting.add(() => {
+    const start = (): void => {
       try {
         page.start(++lastId, name, text);
         underWay.set(lastId, settle);
       } catch (error) {
         reject(error);
       }
-    });
-    startWaiting();
+    };
+    if (underWay.size < MAX_UNDER_WAY && waiting.size === 0) start();
+    else waiting.add(start);
+    watch();
   });
 }
 
