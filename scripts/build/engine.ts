@@ -107,13 +107,14 @@ export async function buildEngine(): Promise<Uint8Array<ArrayBuffer>> {
   const patches = readdirSync(`${FOLDER}/patches`).map((name) => `patches/${name}`);
   const read = (name: string): string => readFileSync(`${FOLDER}/${name}`, "utf8");
   const files = new Map(["additions.wat", ...patches.sort()].map((name) => [name, read(name)]));
+  files.set("wipe.wat", readFileSync("src/limits/wipe.wat", "utf8"));
   const tools = ["engine", "engine-assertions", "engine-patches", "engine-wat"].map((name) =>
     readFileSync(`scripts/build/${name}.ts`),
   );
   const inputs = [stock, read("layout.ts"), ...files.values(), ...tools];
   const patched = await cached("engine", inputs, () => assemble(stock, files));
   // The interpreter's loop has its own poll, which is cheaper; how often `serve` loops depends on timing.
-  const engine = meter(new Uint8Array(patched), { loopsOnly: true, interpreters: ["interpret"], exempt: ["serve"] });
+  const engine = meter(new Uint8Array(patched), { loopsOnly: true, interpreters: ["interpret"], exempt: ["serve", "wipe"] });
   await probeLayout(engine);
   return engine;
 }

@@ -144,6 +144,7 @@ async function assembleAdditions(): Promise<Unit> {
   const sources = ["imports", "additions", "hashing", "interception", "linking", "preemption"].map((name) =>
     readFileSync(`${SOURCES}/${name}.wat`, "utf8"),
   );
+  sources.push(readFileSync("src/limits/wipe.wat", "utf8"));
   const text = withNumbers(["(module", ...sources, ...INTERCEPTOR_ARITIES.map(interceptor), ")"].join("\n"));
   return new Unit(wabt.parseWat("python.wat", text).toBinary({}).buffer);
 }

@@ -20,7 +20,7 @@ export async function buildPython(): Promise<Record<Extract<AssetName, `python${
     readFileSync(`node_modules/${name}/package.json`),
   );
   const engineInputs = [
-    ...sourcesIn("src/limits", /\.ts$/),
+    ...sourcesIn("src/limits", /\.(ts|wat)$/),
     ...sourcesIn(RUNTIME, /(\.wat|(layout|joint|signatures)\.ts)$/),
   ];
   const modules = unpack(

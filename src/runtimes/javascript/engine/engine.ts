@@ -80,7 +80,8 @@ export class Engine {
     const { heap } = machine;
     if (!this.#idle.keep(machine, heap.bytes.length, heap.word(HEAP_END_POINTER))) return;
     // All of it, not just what was allocated: a guest that broke the engine could have written anywhere.
-    heap.bytes.fill(0, STATIC_END, HEAP_BASE).fill(0, HEAP_BASE + this.image.heap.length);
+    machine.exports.wipe(STATIC_END, HEAP_BASE);
+    machine.exports.wipe(HEAP_BASE + this.image.heap.length, heap.bytes.length);
     this.#reset(machine);
   }
 

@@ -21,6 +21,7 @@ interface EngineExports {
   readonly interpret: Interpret;
   initialize(): void;
   refuel(): void;
+  wipe(from: number, to: number): void;
   serve(step: number): Value;
   malloc(size: number): number;
   engineMalloc(state: number, size: number): number;

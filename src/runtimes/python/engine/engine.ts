@@ -63,7 +63,8 @@ export class Engine {
     }
     if (!this.#idle.keep(machine, bytes.length, machine.memory.word(Variable.heapEnd))) return;
     // All of it, not just what was allocated: with ctypes a guest can write anywhere.
-    bytes.fill(0, Address.stackBottom, Address.heapBase).fill(0, this.#imageEnd);
+    machine.exports.wipe(Address.stackBottom, Address.heapBase);
+    machine.exports.wipe(this.#imageEnd, bytes.length);
     this.#restore(machine);
   }
 

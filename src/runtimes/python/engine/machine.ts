@@ -12,6 +12,7 @@ interface EngineExports {
   main(launchBytes: number, hasJspi: number): void;
   start(launchBytes: number, hasJspi: number): void;
   refuel(): void;
+  wipe(from: number, to: number): void;
 }
 
 /** Answers the imports that imports.wat lists. */
