@@ -68,6 +68,7 @@ export async function buildAssets(): Promise<Record<string, Asset>> {
     cells: bundleScript(`${JAVASCRIPT}/cell-source.ts`),
     sucrase: bundleScript(`${JAVASCRIPT}/typescript/sucrase-compiler.ts`),
     typescript: buildFullCompiler(),
+    "commonjs-lexer": bundleScript(`${JAVASCRIPT}/services/modules/commonjs-lexer.ts`),
     jq: buildJq(),
     gateway: bundleKernelPart("src/programs/network/gateway.ts"),
     preview: bundleScript("src/preview/main.ts"),

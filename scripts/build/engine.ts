@@ -114,7 +114,11 @@ export async function buildEngine(): Promise<Uint8Array<ArrayBuffer>> {
   const inputs = [stock, read("layout.ts"), ...files.values(), ...tools];
   const patched = await cached("engine", inputs, () => assemble(stock, files));
   // The interpreter's loop has its own poll, which is cheaper; how often `serve` loops depends on timing.
-  const engine = meter(new Uint8Array(patched), { loopsOnly: true, interpreters: ["interpret"], exempt: ["serve", "wipe"] });
+  const engine = meter(new Uint8Array(patched), {
+    loopsOnly: true,
+    interpreters: ["interpret"],
+    exempt: ["serve", "wipe"],
+  });
   await probeLayout(engine);
   return engine;
 }

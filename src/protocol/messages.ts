@@ -14,6 +14,7 @@ export type AssetName =
   | "quickjs"
   | "node-core"
   | "node-library"
+  | "commonjs-lexer"
   | "crypto"
   | "zlib"
   | "for-await"

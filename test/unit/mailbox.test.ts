@@ -41,7 +41,9 @@ test("flags spell a few typed bytes, and reading them uses each flag that was lo
   fc.assert(property, { seed: 18 });
 });
 
-test.each([[["feed", 1, null]], [["feed", 1, new Uint8Array(15)]], [["stop", 1]], [["provide", "a", new Uint8Array(1)]]])(
-  "%j needs a letter",
-  (call) => expect(spellPostcard([1, call], 0)).toBeUndefined(),
-);
+test.each([
+  [["feed", 1, null]],
+  [["feed", 1, new Uint8Array(15)]],
+  [["stop", 1]],
+  [["provide", "a", new Uint8Array(1)]],
+])("%j needs a letter", (call) => expect(spellPostcard([1, call], 0)).toBeUndefined());

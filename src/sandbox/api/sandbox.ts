@@ -16,9 +16,9 @@ import { checkOptions, checkPort, invalid, unsupported } from "../options/argume
 import { commandSpec, RUN_OPTION_NAMES, type RunDefaults, type Wiring, wiringOf } from "../options/run-spec.ts";
 import { capabilities } from "../options/settings.ts";
 import { checkFrom, treeFrom } from "../options/starting-point.ts";
+import { terminalSpec } from "../options/terminal-spec.ts";
 import type { BackgroundProcess } from "../processes/background.ts";
 import { processRequest } from "../processes/table.ts";
-import { openTerminal, terminalSpec } from "../processes/terminal.ts";
 import { CommandJob } from "../run/command-job.ts";
 import { publicRun, type Started } from "../run/public-run.ts";
 import { ASYNC_DISPOSE } from "./dispose.ts";
@@ -114,8 +114,10 @@ export class SandboxHandle implements Sandbox {
     const lease = this.#lease;
     const spec = terminalSpec(options, this.#defaults);
     const { command, onDisplay } = options;
-    return lease.call("instant", () =>
-      openTerminal(spec, command === undefined, {
+    // Later calls wait for the part to load and the terminal to be launched, but not for its first prompt.
+    const { opening } = await lease.call("exclusive", async () => {
+      const { openTerminal } = await loadPart(import("../processes/terminal.ts"));
+      const opening = openTerminal(spec, command === undefined, {
         onDisplay,
         context: lease.context,
         launch: (create) => lease.launch(create),
@@ -123,8 +125,10 @@ export class SandboxHandle implements Sandbox {
           this.#core.noteUse();
           void this.#core.order.enter("write", send);
         },
-      }),
-    );
+      });
+      return { opening };
+    });
+    return lease.masked(opening);
   }
 
   async start(command: Command, options: StartOptions = {}): Promise<Process> {

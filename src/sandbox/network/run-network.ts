@@ -1,7 +1,8 @@
 import type { Allowed } from "../../http/allow-list.ts";
 import { type KernelEvent, RESPONSE_WINDOW_BYTES, type ResponsePart } from "../../protocol/messages.ts";
+import { loadPart } from "../api/load-part.ts";
 import type { RunTrail } from "../audit/run-trail.ts";
-import { fetchFor } from "./broker.ts";
+import type { fetchFor } from "./broker.ts";
 
 export type NetworkEvent = Extract<KernelEvent, { type: "port" | "request" | "read" | "cancel" }>;
 export type PortListener = (event: { port: number; open: boolean }) => void;
@@ -20,6 +21,12 @@ function logOutcome(request: Request, part: ResponsePart): void {
   if ("data" in part) return;
   request.log?.("status" in part ? { status: part.status } : { error: part.failure });
   request.log = undefined;
+}
+
+async function* throughBroker(...args: Parameters<typeof fetchFor>): AsyncGenerator<ResponsePart> {
+  const broker = await loadPart(import("./broker.ts")).catch((error: Error) => error);
+  if (broker instanceof Error) yield { failure: broker.message };
+  else yield* broker.fetchFor(...args);
 }
 
 async function stream(
@@ -70,7 +77,9 @@ export class RunNetwork {
       const log: Request["log"] = (outcome) => trail?.requested(String(method), String(url), outcome);
       const request = { abort, log, unreadBytes: 0 };
       this.#requests.set(event.id, request);
-      void stream(request, fetchFor(event.request, this.#allowed, abort.signal), (part) => respond(event.id, part));
+      void stream(request, throughBroker(event.request, this.#allowed, abort.signal), (part) =>
+        respond(event.id, part),
+      );
     } else if (event.type === "read") {
       const request = this.#requests.get(event.id);
       if (!request) return;

@@ -1,21 +1,15 @@
 import { SandboxError } from "../../errors.ts";
-import type { OutputBatch, TerminalSize, TerminalSpec } from "../../protocol/messages.ts";
+import type { OutputBatch, TerminalSpec } from "../../protocol/messages.ts";
 import { notify } from "../api/notify.ts";
 import type { Terminal, TerminalOptions } from "../api/types.ts";
-import { checkInteger, checkOptions, invalid } from "../options/arguments.ts";
-import { commandLine, jobSettings, type RunDefaults, withoutTimeLimit } from "../options/run-spec.ts";
+import { invalid } from "../options/arguments.ts";
+import { checkSize } from "../options/terminal-spec.ts";
 import type { JobHost } from "../run/job-host.ts";
 import { TerminalJob } from "../run/terminal-job.ts";
 
-const LARGEST_SIZE = 65_535;
 /** Of what the screen shows before anyone listens, this much is kept. */
 const MAX_UNHEARD = 2 ** 20;
 const [LINE_FEED, CARRIAGE_RETURN] = [10, 13];
-
-function checkSize({ cols, rows }: TerminalSize): TerminalSize {
-  const check = (name: string, value: number): number => Math.min(checkInteger(name, value, 1), LARGEST_SIZE);
-  return { cols: check("cols", cols), rows: check("rows", rows) };
-}
 
 /** On bytes, since `replaceAll` makes a string for each line, and a flood of short lines then stalls the page. */
 function withCarriageReturns(bytes: Uint8Array): Uint8Array {
@@ -58,24 +52,6 @@ class Screen {
 export interface TerminalHost extends JobHost, Pick<TerminalOptions, "onDisplay"> {
   /** Delivers keys in their turn among the sandbox's calls, so that a command sees the files written before it. */
   sendInTurn(send: () => void): void;
-}
-
-/** Checks and copies the arguments of `box.terminal`. */
-export function terminalSpec(options: TerminalOptions, given: RunDefaults): TerminalSpec {
-  const names = ["cols", "rows", "command", "cwd", "env", "onDisplay"] as const;
-  const { command, cwd, env, onDisplay } = checkOptions("box.terminal", options, names);
-  const defaults = given.hasOwnTimeLimit ? given : withoutTimeLimit(given);
-  // Only the shell starts its limits anew for each line, and nothing of a terminal's output is kept.
-  const maxOutputBytes = command === undefined ? undefined : Number.POSITIVE_INFINITY;
-  return {
-    kind: "terminal",
-    size: checkSize(options),
-    ...jobSettings(
-      { cwd, env, onDisplay, maxOutputBytes },
-      { ...defaults, env: { TERM: "xterm-256color", ...defaults.env } },
-    ),
-    ...commandLine(command ?? ["bash", "-i"], defaults.runtimes),
-  };
 }
 
 /** The shell counts as started once it shows its prompt. */

@@ -1,7 +1,7 @@
-import { parse as lexCommonJs } from "cjs-module-lexer";
 import { resolvePath } from "../../../fs/paths.ts";
 import type { Task } from "../../../worker/syscalls.ts";
 import { isTypeScript } from "../typescript/compile.ts";
+import type CommonJsLexer from "./modules/commonjs-lexer.ts";
 import { pathOf, urlOf } from "./modules/file-url.ts";
 import { hasModuleSyntax, importedNames, withCommonJsScope, withImportAttributes } from "./modules/module-text.ts";
 import { codedError, Packages, readText } from "./modules/packages.ts";
@@ -72,6 +72,7 @@ export default function createModulesService(context: ProcessContext): ModulesSe
   }
 
   function* exportNames(entry: string): Task<string[]> {
+    const lexCommonJs = yield* context.process.script<typeof CommonJsLexer>("commonjs-lexer");
     const names = new Set<string>();
     const paths = new Set([entry]);
     for (const path of paths) {
