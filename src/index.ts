@@ -42,3 +42,4 @@ export type {
 } from "./sandbox/files/types.ts";
 export { listSandboxes, reapSandboxes } from "./sandbox/lifecycle/listing.ts";
 export { packageHosts } from "./sandbox/network/package-hosts.ts";
+export type * from "./sandbox/network/preview-types.ts";

@@ -1,5 +1,5 @@
 import { Globe, RotateCw } from "lucide";
-import type { Sandbox } from "sandglass";
+import type { Preview, Sandbox } from "sandglass";
 import { fill, h } from "../../src/integrations/widgets/dom.ts";
 import { emptyState, iconButton } from "../ui/controls.ts";
 import { reporting } from "../ui/notices.ts";
@@ -13,6 +13,7 @@ export class PreviewPane {
   readonly #path = h("input", { "aria-label": "Path", value: "/", autocapitalize: "off", spellcheck: "false" });
   readonly #page = h("div", { class: "page" });
   readonly #bar: HTMLElement;
+  #shown: Preview | undefined;
 
   constructor(box: Sandbox, onChange: () => void) {
     this.#box = box;
@@ -20,7 +21,7 @@ export class PreviewPane {
       event.preventDefault();
       reporting(() => this.#load());
     };
-    const reload = iconButton(RotateCw, "Reload the preview", () => this.#load());
+    const reload = iconButton(RotateCw, "Reload the preview", () => this.#shown?.reload());
     this.#bar = h("form", { class: "row", onsubmit }, this.#port, this.#path, reload);
     box.onPort(({ port, open }) => {
       const shown = this.#port.value;
@@ -46,7 +47,10 @@ export class PreviewPane {
   }
 
   async #load(): Promise<void> {
-    const { url } = await this.#box.preview(Number(this.#port.value), { path: this.#path.value.replace(/^\/?/, "/") });
-    fill(this.#page, h("iframe", { src: url, title: "The server's page", sandbox: "allow-scripts allow-forms" }));
+    this.#shown = await this.#box.preview(Number(this.#port.value), { path: this.#path.value.replace(/^\/?/, "/") });
+    fill(
+      this.#page,
+      h("iframe", { src: this.#shown.url, title: "The server's page", sandbox: "allow-scripts allow-forms" }),
+    );
   }
 }

@@ -1,4 +1,4 @@
-import type { Call, Reply, Visit, Wish } from "./protocol.ts";
+import type { Call, PageMessage, Reply, Visit, Wish } from "./protocol.ts";
 
 const { data, ports } = (globalThis as unknown as { visit: MessageEvent<Visit> }).visit;
 const embedder = ports[0] as MessagePort;
@@ -9,7 +9,7 @@ export const visit: Visit = data;
 export const page = { url: new URL(visit.call.url), cookie: "" };
 
 export const tellShell = (wish: Wish): void => parent.postMessage(wish, "*");
-export const setCookie = (cookie: string): void => embedder.postMessage(cookie);
+export const tellEmbedder = (message: PageMessage): void => embedder.postMessage(message);
 
 /** The address on the previewed server that this means, if it means one. */
 export function serverUrl(address: string, base: string | URL = document.baseURI): URL | undefined {
@@ -18,10 +18,15 @@ export function serverUrl(address: string, base: string | URL = document.baseURI
   return url?.protocol === "http:" && url.origin === page.url.origin ? url : undefined;
 }
 
-/** Has the embedder make a request of the server. */
-export function call(request: Call, signal?: AbortSignal): Promise<Response> {
-  const { port1: port, port2 } = new MessageChannel();
+/** Has the embedder make a request of the server. Gives the port on which it replies. */
+export function open(request: Call): MessagePort {
+  const { port1, port2 } = new MessageChannel();
   embedder.postMessage(request, [port2]);
+  return port1;
+}
+
+export function call(request: Call, signal?: AbortSignal): Promise<Response> {
+  const port = open(request);
   return new Promise((resolve, reject) => {
     let controller: ReadableStreamDefaultController | undefined;
     const cancel = (): void => port.postMessage("cancel");
@@ -54,8 +59,8 @@ export function call(request: Call, signal?: AbortSignal): Promise<Response> {
   });
 }
 
-export const get = (url: URL): Promise<Response> =>
-  call({ url: url.href, method: "GET", headers: [["accept", "*/*"]] });
+export const get = (url: URL, ...headers: Call["headers"]): Promise<Response> =>
+  call({ url: url.href, method: "GET", headers: [["accept", "*/*"], ...headers] });
 
 export async function callOf(request: Request): Promise<Call> {
   const body = /^(GET|HEAD)$/.test(request.method) ? undefined : new Uint8Array(await request.arrayBuffer());

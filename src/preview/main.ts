@@ -1,11 +1,15 @@
 import { call, page, tellShell, visit } from "./link.ts";
-import { catchNavigation, navigate, scrollToHash, standInFor } from "./navigation.ts";
+import { catchNavigation, keepScroll, navigate, standInFor } from "./navigation.ts";
+import { reportToEmbedder } from "./reports.ts";
 import { replaceRequests } from "./requests.ts";
 import { localize, watchResources } from "./resources.ts";
 import { bareSpecifiers, gather, importer, meta, rewrite, takeImportMap } from "./scripts.ts";
 import { replaceStorage } from "./storage.ts";
+import { escapeInScript, removeWebRtc } from "./webrtc.ts";
+import { PreviewWebSocket } from "./websocket.ts";
 
-// Runs first in each previewed page, and then becomes that page. Nothing here is a wall: the page can undo it all.
+// Runs first in each previewed page, and then becomes that page. But for webrtc.ts, nothing here is a wall: the
+// page can undo it all.
 
 const CLASSIC_TYPE = /^((text|application)\/(java|ecma)script)?$/i;
 
@@ -39,7 +43,7 @@ async function prepareScripts(parsed: Document, base: URL): Promise<void> {
   );
   const imports = inline.flatMap((script) => {
     const [code, needed] = rewrite(script.text, base, script.type === "module");
-    script.text = code;
+    script.text = escapeInScript(code);
     return needed;
   });
   await gather(imports);
@@ -51,7 +55,7 @@ async function load(): Promise<Document> {
   if (away && response.status >= 300 && response.status < 400)
     throw new Error(`A preview cannot follow a redirect to ${away}.`);
   page.url = Object.assign(new URL(response.url), { hash: page.url.hash });
-  tellShell({ at: page.url.href, replaces: true });
+  tellShell({ at: { ...visit.entry, url: page.url.href }, replaces: true });
   const parsed = await documentOf(response);
   const own = parsed.querySelector("base[href]");
   const base = new URL(own?.getAttribute("href") ?? "", page.url);
@@ -72,14 +76,16 @@ async function load(): Promise<Document> {
 }
 
 function become(parsed: Document): void {
+  removeWebRtc();
   // Opening a document forgets its listeners, so ours come after.
   document.open();
-  Object.assign(globalThis, { __preview: { location: standInFor, importer, meta } });
+  Object.assign(globalThis, { __preview: { location: standInFor, importer, meta }, WebSocket: PreviewWebSocket });
+  if (visit.isHeard) reportToEmbedder();
   catchNavigation();
   replaceRequests();
   replaceStorage();
   watchResources();
-  if (page.url.hash) addEventListener("load", scrollToHash);
+  keepScroll();
   document.write(`${parsed.doctype ? "<!doctype html>" : ""}${parsed.documentElement.outerHTML}`);
   document.close();
 }

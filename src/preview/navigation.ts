@@ -1,17 +1,30 @@
-import { callOf, page, serverUrl, tellShell } from "./link.ts";
+import { callOf, page, serverUrl, tellShell, visit } from "./link.ts";
 
 const ACCEPT: [string, string] = ["accept", "text/html,*/*;q=0.8"];
 const withoutHash = ({ href }: URL): string => href.replace(/#.*/s, "");
 
 function moveTo(url: URL, replaces: boolean): void {
   page.url = url;
-  tellShell({ at: url.href, replaces });
+  tellShell({ at: { url: url.href, state: history.state }, replaces });
   document.querySelector("base[data-preview]")?.setAttribute("href", url.href);
 }
 
-export function scrollToHash(): void {
+function scrollToHash(): void {
   const name = decodeURIComponent(page.url.hash.slice(1));
   (document.getElementById(name) ?? document.getElementsByName(name)[0])?.scrollIntoView();
+}
+
+/** Goes back to where the page was scrolled, as soon as it is long enough, and notes where it is scrolled from then on. */
+export function keepScroll(): void {
+  const [left = 0, top = 0] = visit.entry.scroll ?? [];
+  const growth = new ResizeObserver(() => {
+    scrollTo({ left, top, behavior: "instant" });
+    if (scrollY >= Math.floor(top)) growth.disconnect();
+  });
+  if (left || top) addEventListener("DOMContentLoaded", () => growth.observe(document.body));
+  else if (page.url.hash) addEventListener("load", scrollToHash);
+  for (const name of ["wheel", "pointerdown", "keydown"]) addEventListener(name, () => growth.disconnect());
+  addEventListener("scroll", () => tellShell({ scroll: [scrollX, scrollY] }));
 }
 
 export function navigate(address: string, replaces = false): void {
@@ -89,6 +102,7 @@ export function catchNavigation(): void {
     void submit(this);
   };
   const replaceState = history.replaceState.bind(history);
+  if (visit.entry.state !== undefined) replaceState(visit.entry.state, "");
   const change =
     (replaces: boolean) =>
     (state: unknown, _title: string, address?: string | URL | null): void => {

@@ -10,10 +10,13 @@ async function previewFetch(input: RequestInfo | URL, init?: RequestInit): Promi
   return url ? call({ ...(await callOf(request)), url: url.href }, request.signal) : nativeFetch(request);
 }
 
-class Emitter extends EventTarget {
+export class Emitter extends EventTarget {
   protected emit(event: Event): void {
-    (Reflect.get(this, `on${event.type}`) as EventListener | undefined)?.call(this, event);
+    // As a listener, so that it sees the event's target, and what it throws is reported and stops nothing.
+    const handler = (): void => (Reflect.get(this, `on${event.type}`) as EventListener | undefined)?.call(this, event);
+    this.addEventListener(event.type, handler, { once: true });
     this.dispatchEvent(event);
+    this.removeEventListener(event.type, handler);
   }
 }
 
@@ -93,33 +96,47 @@ class PreviewXhr extends Emitter {
   }
 }
 
-/** It does not connect again. */
 class PreviewEventSource extends Emitter {
-  readyState = 0;
+  static readonly CONNECTING = 0;
+  static readonly OPEN = 1;
+  static readonly CLOSED = 2;
+  readyState: number = PreviewEventSource.CONNECTING;
+  readonly url: string;
   readonly #abort = new AbortController();
+  #retryMs = 500;
+  #lastEventId = "";
 
   constructor(url: string) {
     super();
-    const end = (): void => {
-      if (this.readyState !== 2) this.emit(new Event("error"));
-      this.readyState = 2;
-    };
-    this.#listen(url).then(end, end);
+    this.url = new URL(url, document.baseURI).href;
+    void this.#keepListening();
   }
 
   close(): void {
-    this.readyState = 2;
+    this.readyState = PreviewEventSource.CLOSED;
     this.#abort.abort();
   }
 
-  async #listen(url: string): Promise<void> {
-    const { ok, body } = await previewFetch(url, {
-      headers: { accept: "text/event-stream" },
-      signal: this.#abort.signal,
-    });
-    const reader = ok ? body?.pipeThrough(new TextDecoderStream()).getReader() : undefined;
-    if (!reader) return;
-    this.readyState = 1;
+  async #keepListening(): Promise<void> {
+    for (let isRetry = false; this.readyState !== PreviewEventSource.CLOSED; isRetry = true) {
+      const isRefused = await this.#listen(isRetry).catch(() => false);
+      if (this.#abort.signal.aborted) return;
+      this.readyState = isRefused ? PreviewEventSource.CLOSED : PreviewEventSource.CONNECTING;
+      this.emit(new Event("error"));
+      await new Promise((done) => setTimeout(done, this.#retryMs));
+    }
+  }
+
+  /** True if it is not to be tried again. */
+  async #listen(isRetry: boolean): Promise<boolean> {
+    const url = serverUrl(this.url)?.href;
+    const headers: [string, string][] = [["accept", "text/event-stream"]];
+    if (this.#lastEventId) headers.push(["last-event-id", this.#lastEventId]);
+    const response = url ? await call({ url, method: "GET", headers, isRetry }, this.#abort.signal) : undefined;
+    const isStream = response?.status === 200 && response.headers.get("content-type")?.startsWith("text/event-stream");
+    const reader = isStream ? response.body?.pipeThrough(new TextDecoderStream()).getReader() : undefined;
+    if (!reader) return true;
+    this.readyState = PreviewEventSource.OPEN;
     this.emit(new Event("open"));
     for (let [next, unfinished] = [await reader.read(), ""]; !next.done; next = await reader.read()) {
       const blocks = (unfinished + next.value).split(/\r?\n\r?\n/);
@@ -127,10 +144,13 @@ class PreviewEventSource extends Emitter {
       for (const block of blocks) {
         const field = (name: string): string[] =>
           Array.from(block.matchAll(new RegExp(`^${name}: ?(.*)`, "gm")), ([, value = ""]) => value);
-        const init = { data: field("data").join("\n"), lastEventId: field("id").at(-1) };
+        this.#lastEventId = field("id").at(-1) ?? this.#lastEventId;
+        this.#retryMs = Number(field("retry").at(-1)) || this.#retryMs;
+        const init = { data: field("data").join("\n"), lastEventId: this.#lastEventId };
         if (field("data").length > 0) this.emit(new MessageEvent(field("event").at(-1) ?? "message", init));
       }
     }
+    return false;
   }
 }
 

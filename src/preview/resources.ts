@@ -1,5 +1,6 @@
 import { get, serverUrl } from "./link.ts";
-import { blobUrl, gather, rewrite, takeImportMap } from "./scripts.ts";
+import { blobUrl, gather, named, rewrite, takeImportMap } from "./scripts.ts";
+import { localizeUse } from "./sprites.ts";
 
 /** The attributes that load something, by element. */
 const LOADING: Readonly<Record<string, readonly string[]>> = {
@@ -59,7 +60,8 @@ const styleSheet = (url: URL, depth = 0): Promise<string> =>
 
 async function script({ type, ownerDocument }: HTMLScriptElement, url: URL): Promise<string> {
   const asScript = (code: string): string => blobUrl(code, "text/javascript;charset=utf-8");
-  if (type !== "module") return load(url, async (response) => asScript(rewrite(await response.text(), url, false)[0]));
+  if (type !== "module")
+    return load(url, async (response) => asScript(named(rewrite(await response.text(), url, false)[0], url.href)));
   await gather([url.href]);
   if (ownerDocument === document) document.head.append(...takeImportMap(document));
   return asScript(`import ${JSON.stringify(url.href)};`);
@@ -113,7 +115,7 @@ export async function localize(element: Element, base: string): Promise<void> {
     () => element.textContent,
     (value) => element.replaceChildren(value),
   );
-  await Promise.all([...attributes, content]);
+  await Promise.all([...attributes, content, element.localName === "use" && localizeUse(element)]);
 }
 
 /** Does the same for what scripts add or change later. */
@@ -135,7 +137,7 @@ export function watchResources(): void {
     );
   };
   Element.prototype.setAttribute = function (this: Element, name: string, value: unknown): void {
-    if (name === "src" || name === "href") set(this, name, String(value));
+    if ((name === "src" || name === "href") && this.localName !== "use") set(this, name, String(value));
     else setAttribute.call(this, name, value as string);
   };
   for (const [{ prototype }, name] of [
@@ -157,5 +159,9 @@ export function watchResources(): void {
         : [...addedNodes].flatMap((node) => [node, ...((node as Element).querySelectorAll?.("*") ?? [])]),
     );
     for (const node of nodes) if (node instanceof Element) void localize(node, document.baseURI);
-  }).observe(document, { subtree: true, childList: true, attributeFilter: ["src", "srcset", "style", "poster"] });
+  }).observe(document, {
+    subtree: true,
+    childList: true,
+    attributeFilter: ["src", "href", "srcset", "style", "poster"],
+  });
 }

@@ -1,10 +1,13 @@
 import { type AnyNode, parse } from "acorn";
 import { ancestor } from "acorn-walk";
-import { get, page, serverUrl } from "./link.ts";
+import { get, page, serverUrl, tellShell, visit } from "./link.ts";
 
 // Modules are fetched ahead, given blob addresses, and found through import maps, which allows cycles.
 
 const PAGE_OBJECTS = /^(window|document|self|globalThis)$/;
+
+/** A smaller module is parsed again in less time than it takes to keep it. */
+const KEPT_BYTES = 20_000;
 
 /** The page's own import map. */
 export const bareSpecifiers: Record<string, string> = {};
@@ -12,6 +15,9 @@ const modules = new Map<string, Promise<string[]>>();
 let unmapped: Record<string, string> = {};
 
 export const blobUrl = (content: BlobPart, type: string): string => URL.createObjectURL(new Blob([content], { type }));
+
+/** Traces and the browser's tools then show the server's address, and not a blob's. */
+export const named = (code: string, url: string): string => `${code}\n//# sourceURL=${url}`;
 
 function resolve(specifier: string, base: URL): URL | undefined {
   const prefix = Object.keys(bareSpecifiers)
@@ -89,19 +95,33 @@ export function rewrite(code: string, url: URL, isModule: boolean): [code: strin
 }
 
 async function fetchModule(href: string): Promise<string[]> {
-  const response = await get(new URL(href));
+  const importMap = JSON.stringify(bareSpecifiers);
+  const kept = visit.modules.get(href);
+  const isKept = kept?.importMap === importMap;
+  const response = await (isKept ? get(new URL(href), ["if-none-match", kept.etag]) : get(new URL(href)));
+  if (isKept && response.status === 304) {
+    unmapped[href] = URL.createObjectURL(kept.code);
+    return kept.imports;
+  }
   // Left unmapped, it fails to load, as it would have.
   if (!response.ok) return [];
   const [text, type] = [await response.text(), response.headers.get("content-type") ?? ""];
-  const [code, imports] = /json|css/.test(type) ? [text, []] : rewrite(text, new URL(response.url), true);
-  unmapped[href] = blobUrl(code, type);
+  if (!/script/i.test(type)) {
+    unmapped[href] = blobUrl(text, type);
+    return [];
+  }
+  const [rewritten, imports] = rewrite(text, new URL(response.url), true);
+  const code = new Blob([named(rewritten, href)], { type });
+  const etag = response.headers.get("etag");
+  if (etag && code.size >= KEPT_BYTES) tellShell({ keep: href, module: { etag, importMap, code, imports } });
+  unmapped[href] = URL.createObjectURL(code);
   return imports;
 }
 
 /** Fetches these modules and all that they import. */
 export async function gather(entries: readonly string[]): Promise<void> {
   const seen = new Set<string>();
-  const visit = async (href: string): Promise<void> => {
+  const reach = async (href: string): Promise<void> => {
     if (seen.has(href)) return;
     seen.add(href);
     if (!modules.has(href))
@@ -109,9 +129,9 @@ export async function gather(entries: readonly string[]): Promise<void> {
         href,
         fetchModule(href).catch(() => []),
       );
-    await Promise.all((await modules.get(href))?.map(visit) ?? []);
+    await Promise.all((await modules.get(href))?.map(reach) ?? []);
   };
-  await Promise.all(entries.map(visit));
+  await Promise.all(entries.map(reach));
 }
 
 /** An import map of the modules that have been gathered since the last one. */

@@ -1,6 +1,6 @@
-import { page, setCookie, tellShell, visit } from "./link.ts";
+import { page, tellEmbedder, tellShell, visit } from "./link.ts";
 
-// A page with no origin may use neither storage nor cookies. These last for as long as the preview's frame does.
+// A page with no origin may use neither storage nor cookies. These last for as long as the preview does.
 
 function storageOf(name: keyof typeof visit.storages): object {
   const items = new Map(visit.storages[name]);
@@ -37,8 +37,11 @@ export function replaceStorage(): void {
     set(cookie: string): void {
       const [pair = ""] = cookie.split(";");
       const others = page.cookie.split("; ").filter((other) => other && other.split("=")[0] !== pair.split("=")[0]);
-      page.cookie = [...others, pair].join("; ");
-      setCookie(cookie);
+      const [, maxAge] = /;\s*max-age=(-?\d+)/i.exec(cookie) ?? [];
+      const [, expires = ""] = /;\s*expires=([^;]*)/i.exec(cookie) ?? [];
+      const isRemoved = maxAge ? Number(maxAge) <= 0 : Date.parse(expires) <= Date.now();
+      page.cookie = (isRemoved ? others : [...others, pair]).join("; ");
+      tellEmbedder({ cookie, url: page.url.href });
     },
   });
 }

@@ -128,9 +128,8 @@ test("ports are announced, a kill closes them, and a limit is an error", async (
 test("teardown ends the processes, and the rest is unsupported", async () => {
   const container = await WebContainer.boot();
   const calls = [
-    () => WebContainer.boot({ forwardPreviewErrors: true }),
     () => container.setPreviewScript(""),
-    () => container.on("preview-message", () => {}),
+    () => container.on("xdg-open", () => {}),
     () => container.mount(Uint8Array.of(0x81, 0xa1, 0x64, 0x80)),
     () => auth.init({}),
     () => configureAPIKey(""),

@@ -28,7 +28,7 @@ const APP = {
   "index.js": {
     file: {
       contents: `import express from "express";
-        express().get("/", (request, response) => response.send("<h1>Hello from Express</h1>")).listen(3111);`,
+        express().get("/", (request, response) => response.send("<h1>Hello from Express</h1><script>console.log(1); console.error(2); throw Error(3)</script>")).listen(3111);`,
     },
   },
 };
@@ -44,7 +44,9 @@ test("an Express app is mounted, installed, started and shown in an iframe of a 
   const outcome = await page.evaluate(
     async ([app, host]) => {
       const sandbox = { network: { allow: [host] }, env: { npm_config_registry: `http://${host}/` } };
-      const container = await WebContainer.boot({ sandbox });
+      const container = await WebContainer.boot({ sandbox, forwardPreviewErrors: true });
+      globalThis.heard = [];
+      container.on("preview-message", (message) => heard.push(message));
       await container.mount(app);
       const install = await container.spawn("npm", ["install"]);
       let output = "";
@@ -63,5 +65,12 @@ test("an Express app is mounted, installed, started and shown in an iframe of a 
     crossOriginIsolated: false,
   });
   expect(await page.frameLocator("#app").frameLocator("iframe").locator("h1").textContent()).toBe("Hello from Express");
+  const messages = [
+    { type: "PREVIEW_CONSOLE_ERROR", args: [2], port: 3111, pathname: "/" },
+    { type: "PREVIEW_UNCAUGHT_EXCEPTION", message: "3" },
+  ];
+  await expect.poll(() => page.evaluate(() => heard)).toMatchObject(messages);
+  await page.evaluate(() => reloadPreview(document.querySelector("#app")));
+  await expect.poll(() => page.evaluate(() => heard)).toMatchObject([...messages, ...messages]);
   expect(hosts).toEqual(new Set([new URL(server.url).host, registry.host]));
 });

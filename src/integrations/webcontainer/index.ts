@@ -1,6 +1,8 @@
-import { createSandbox, type Sandbox } from "sandglass";
+import { createSandbox, type PreviewMessage as Report, type Sandbox } from "sandglass";
+import { RELOAD } from "../../preview/protocol.ts";
 import { checkOptions, invalid, unsupported } from "../option-checks.ts";
 import { createFileSystem, type OrderedFileSystem, within } from "./file-system.ts";
+import { previewMessageOf } from "./preview-messages.ts";
 import { spawn } from "./process.ts";
 import { entriesOfArchive, entriesOfFolder, entriesOfTree, treeOf, writeEntries, zipOf } from "./trees.ts";
 import type {
@@ -11,18 +13,21 @@ import type {
   FileSystemTree,
   LoadFilesOptions,
   PortListener,
+  PreviewMessageListener,
   ServerReadyListener,
   SpawnOptions,
   Unsubscribe,
   WebContainerProcess,
 } from "./types.ts";
 
+export { isPreviewMessage, PreviewMessageType } from "./preview-messages.ts";
 export type * from "./types.ts";
 
 interface Listeners {
   port: PortListener;
   "server-ready": ServerReadyListener;
   error: ErrorListener;
+  "preview-message": PreviewMessageListener;
 }
 
 // biome-ignore lint/suspicious/noExplicitAny: it must take the listener of any event, and give its parameters a type.
@@ -44,12 +49,15 @@ export class WebContainer {
     port: new Set(),
     "server-ready": new Set(),
     error: new Set(),
+    "preview-message": new Set(),
   };
+  readonly #forwards: BootOptions["forwardPreviewErrors"];
   readonly #urls = new Map<number, string>();
   /** Making a port's URL takes a moment, and its events must not overtake each other. */
   #announcing: Promise<void> = Promise.resolve();
 
-  private constructor(sandbox: Sandbox, workdir: string, path: string) {
+  private constructor(sandbox: Sandbox, workdir: string, path: string, forwards: BootOptions["forwardPreviewErrors"]) {
+    this.#forwards = forwards;
     this.sandbox = sandbox;
     this.workdir = workdir;
     this.path = path;
@@ -62,13 +70,14 @@ export class WebContainer {
   static async boot(options: BootOptions = {}): Promise<WebContainer> {
     const known = ["coep", "workdirName", "forwardPreviewErrors", "sandbox"] as const;
     const { workdirName, forwardPreviewErrors, sandbox } = checkOptions("The options of boot", options, known);
-    if (forwardPreviewErrors) throw unsupported("forwardPreviewErrors", SEALED_PREVIEWS);
+    if (![undefined, true, false, "exceptions-only"].includes(forwardPreviewErrors))
+      throw invalid("forwardPreviewErrors", 'a boolean or "exceptions-only"');
     if (workdirName !== undefined && (typeof workdirName !== "string" || /^\.{0,2}$|[/\0]/.test(workdirName)))
       throw invalid("workdirName", "a folder's name, with no slash");
     const workdir = workdirName === undefined ? "/workspace" : `/home/${workdirName}`;
     const box = await createSandbox(sandbox);
     await box.files.mkdir(workdir);
-    return new WebContainer(box, workdir, sandbox?.env?.PATH ?? DEFAULT_PATH);
+    return new WebContainer(box, workdir, sandbox?.env?.PATH ?? DEFAULT_PATH, forwardPreviewErrors);
   }
 
   /** Bytes are a .zip, a .tar or a .tar.gz, and not a snapshot of the original's. */
@@ -106,11 +115,15 @@ export class WebContainer {
   on(event: "port", listener: PortListener): Unsubscribe;
   on(event: "server-ready", listener: ServerReadyListener): Unsubscribe;
   on(event: "error", listener: ErrorListener): Unsubscribe;
+  on(event: "preview-message", listener: PreviewMessageListener): Unsubscribe;
   /** These throw `unsupported`. */
-  on(event: "preview-message" | "xdg-open" | "code", listener: AnyListener): Unsubscribe;
+  on(event: "xdg-open" | "code", listener: AnyListener): Unsubscribe;
   on(event: string, listener: AnyListener): Unsubscribe {
     if (!Object.hasOwn(this.#listeners, event))
-      throw unsupported(`the event ${JSON.stringify(event)}`, 'Listen for "port", "server-ready" or "error".');
+      throw unsupported(
+        `the event ${JSON.stringify(event)}`,
+        'Listen for "port", "server-ready", "preview-message" or "error".',
+      );
     if (typeof listener !== "function") throw invalid("The listener", "a function");
     const listeners = this.#listeners[event as keyof Listeners];
     const own: AnyListener = (...values) => listener(...values);
@@ -125,7 +138,7 @@ export class WebContainer {
 
   /** A sandbox that has a `key` is kept in its store. */
   teardown(): void {
-    for (const name of ["port", "server-ready"] as const) this.#listeners[name].clear();
+    for (const name of ["port", "server-ready", "preview-message"] as const) this.#listeners[name].clear();
     this.sandbox.close().catch((error: Error) => this.#emit("error", error));
   }
 
@@ -140,7 +153,11 @@ export class WebContainer {
   /** With no page there is no preview. The URL then must not lead to the host's own port of that number. */
   async #urlOf(port: number): Promise<string> {
     if (!this.sandbox.capabilities.has("preview")) return `sandglass://localhost:${port}`;
-    return (await this.sandbox.preview(port)).url;
+    const onMessage = (report: Report): void => {
+      const message = previewMessageOf(report, port, this.#forwards === true);
+      if (message) this.#emit("preview-message", message);
+    };
+    return (await this.sandbox.preview(port, this.#forwards ? { onMessage } : {})).url;
   }
 
   #fail(error: Error & { code?: string }): void {
@@ -169,6 +186,9 @@ export const auth: Record<"init" | "startAuthFlow" | "loggedIn" | "logout" | "on
   logout: refuseAccounts,
   on: refuseAccounts,
 };
-export const reloadPreview: Refused = () => {
-  throw unsupported("reloadPreview", "Set the iframe's src again.");
-};
+
+/** Loads the page that an iframe shows again, with its path, cookies and storage. */
+export async function reloadPreview(preview: HTMLIFrameElement, _hardRefreshTimeout?: number): Promise<void> {
+  if (typeof preview?.src !== "string") throw invalid("The preview", "an iframe");
+  preview.contentWindow?.postMessage(RELOAD, "*");
+}

@@ -1,4 +1,5 @@
 import type { SandboxOptions } from "sandglass";
+import type { PreviewMessageType } from "./preview-messages.ts";
 
 // The shapes of `@webcontainer/api`, which users need not install. `conformity.ts` holds them to that package's own.
 
@@ -20,7 +21,7 @@ export interface BootOptions {
   coep?: "require-corp" | "credentialless" | "none";
   /** Makes `workdir` `/home/<name>`, in place of `/workspace`. */
   workdirName?: string;
-  /** Only false. */
+  /** Gives "preview-message" a page's uncaught errors, and unless it is "exceptions-only" its `console.error` too. */
   forwardPreviewErrors?: boolean | "exceptions-only";
   /** For the sandbox behind it: `network` for a registry, `from`, `key`, `limits` and so on. */
   sandbox?: SandboxOptions;
@@ -56,6 +57,33 @@ export type Unsubscribe = () => void;
 export type PortListener = (port: number, type: "open" | "close", url: string) => void;
 export type ServerReadyListener = (port: number, url: string) => void;
 export type ErrorListener = (error: { message: string }) => void;
+export type PreviewMessageListener = (message: PreviewMessage) => void;
+
+export interface BasePreviewMessage {
+  previewId: string;
+  port: number;
+  pathname: string;
+  search: string;
+  hash: string;
+}
+export interface UncaughtExceptionMessage {
+  type: PreviewMessageType.UncaughtException;
+  message: string;
+  stack: string | undefined;
+}
+export interface UnhandledRejectionMessage {
+  type: PreviewMessageType.UnhandledRejection;
+  message: string;
+  stack: string | undefined;
+}
+export interface ConsoleErrorMessage {
+  type: PreviewMessageType.ConsoleError;
+  // biome-ignore lint/suspicious/noExplicitAny: as in the original, so that code for it compiles.
+  args: any[];
+  stack: string;
+}
+export type PreviewMessage = (UncaughtExceptionMessage | UnhandledRejectionMessage | ConsoleErrorMessage) &
+  BasePreviewMessage;
 
 export type BufferEncoding =
   "ascii" | "utf8" | "utf-8" | "utf16le" | "ucs2" | "ucs-2" | "base64" | "base64url" | "latin1" | "binary" | "hex";

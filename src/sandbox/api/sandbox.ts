@@ -12,6 +12,7 @@ import { Core } from "../lifecycle/core.ts";
 import { Lease } from "../lifecycle/lease.ts";
 import { destroyStored } from "../lifecycle/open.ts";
 import { register } from "../lifecycle/registry.ts";
+import type { Preview, PreviewOptions } from "../network/preview-types.ts";
 import { checkOptions, checkPort, invalid, unsupported } from "../options/arguments.ts";
 import { commandSpec, RUN_OPTION_NAMES, type RunDefaults, type Wiring, wiringOf } from "../options/run-spec.ts";
 import { capabilities } from "../options/settings.ts";
@@ -160,15 +161,14 @@ export class SandboxHandle implements Sandbox {
     });
   }
 
-  async preview(port: number, options: { path?: string } = {}): Promise<{ url: string }> {
+  async preview(port: number, options?: PreviewOptions): Promise<Preview> {
     const lease = this.#lease;
-    const { path = "/" } = checkOptions("box.preview", options, ["path"]);
     return lease.call("instant", async () => {
       if (!this.capabilities.has("preview"))
         throw unsupported("A preview needs a page to show it in.", "Use box.fetch().");
       this.#demandServer(port);
       const { openPreview } = await loadPart(import("../network/preview.ts"));
-      const { url, close } = await openPreview(port, path, async (send) =>
+      const [preview, path, close] = await openPreview(this, port, options, async (send) =>
         lease.call("instant", () => {
           this.#demandServer(port);
           return send(lease);
@@ -176,7 +176,7 @@ export class SandboxHandle implements Sandbox {
       );
       lease.whileOpen(close);
       this.#core.audit.record("network", { action: "preview", port, path });
-      return { url };
+      return preview;
     });
   }
 

@@ -2,6 +2,7 @@ import type { Language } from "../../protocol/languages.ts";
 import type { Limits, StopReason } from "../../protocol/limits.ts";
 import type { SnapshotInfo } from "../../store/snapshot-info.ts";
 import type { FileMap, Files } from "../files/types.ts";
+import type { Preview, PreviewOptions } from "../network/preview-types.ts";
 import type { Data, Display, DisplayEvent, HostFunction, TraceStep } from "./exchange-types.ts";
 
 export type { Language, SnapshotInfo };
@@ -86,7 +87,7 @@ export interface Workspace {
   /** Environment variables whose values are masked in output, errors and logs, and are never stored. */
   secrets?: Record<string, string>;
   labels?: Record<string, string>;
-  /** Optional runtimes: `clang()` from `sandglass/clang`, `wasix()` from `sandglass/wasix`. */
+  /** Optional runtimes: `clang()` from `sandglass/clang`, `web()` from `sandglass/web`, and so on. */
   runtimes?: readonly Runtime[];
   /** Functions of the page that guests may call, and the only ones. Waiting for one counts toward `timeoutMs`. */
   functions?: Record<string, HostFunction>;
@@ -193,7 +194,7 @@ export interface Sandbox extends AsyncDisposable {
   /** A request to a server that a guest runs. */
   fetch(port: number, path?: string, init?: RequestInit): Promise<Response>;
   /** A URL that shows that server in an `<iframe>` of this page. */
-  preview(port: number, options?: { path?: string }): Promise<{ url: string }>;
+  preview(port: number, options?: PreviewOptions): Promise<Preview>;
 
   /** Saves every file outside `/tmp` and `/dev` in the store. Processes are not saved. */
   snapshot(options?: { tag?: string }): Promise<SnapshotInfo>;

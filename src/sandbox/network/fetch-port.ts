@@ -26,6 +26,8 @@ export interface Outgoing {
   readonly headers: readonly Header[];
   readonly body: Uint8Array | ReadableStream<Uint8Array> | undefined;
   readonly signal?: AbortSignal | undefined;
+  /** Asks to go on in another protocol. The request's body, and that of a 101, are then that protocol's bytes. */
+  readonly upgrade?: string | undefined;
 }
 
 /** A response as the server sent it. A browser's own `Response` would hide its cookies. */
@@ -34,9 +36,10 @@ export interface Incoming {
   readonly body: ReadableStream<Uint8Array<ArrayBuffer>>;
 }
 
-async function* requestBytes({ method, url, headers, body }: Outgoing): AsyncGenerator<Uint8Array> {
-  const framing: Header[] =
-    body instanceof Uint8Array
+async function* requestBytes({ method, url, headers, body, upgrade }: Outgoing): AsyncGenerator<Uint8Array> {
+  const framing: Header[] = upgrade
+    ? [["upgrade", upgrade]]
+    : body instanceof Uint8Array
       ? [["content-length", String(body.length)]]
       : body
         ? [["transfer-encoding", "chunked"]]
@@ -45,14 +48,14 @@ async function* requestBytes({ method, url, headers, body }: Outgoing): AsyncGen
   const given = headers.filter(([name]) => !/^(connection|content-length|transfer-encoding)$/i.test(name));
   yield encodeHead({
     start: [method, url.pathname + url.search, "HTTP/1.1"],
-    headers: [...own, ...given, ...framing, ["connection", "close"]],
+    headers: [...own, ...given, ...framing, ["connection", upgrade ? "Upgrade" : "close"]],
   });
   if (body instanceof Uint8Array) yield body;
   else if (body) {
     const reader = body.getReader();
     for (let next = await reader.read(); !next.done; next = await reader.read())
-      if (next.value.length > 0) yield encodeChunk(next.value);
-    yield encodeChunk(new Uint8Array(0));
+      if (next.value.length > 0) yield upgrade ? next.value : encodeChunk(next.value);
+    if (!upgrade) yield encodeChunk(new Uint8Array(0));
   }
 }
 
@@ -75,7 +78,7 @@ export function exchange(host: JobHost, port: number, request: Outgoing): Promis
   reader.expectsNoBody = request.method === "HEAD";
   return new Promise((resolve, reject) => {
     let controller!: ReadableStreamDefaultController<Uint8Array<ArrayBuffer>>;
-    let [hasHead, isOver] = [false, false];
+    let [hasHead, isOver, isUpgraded] = [false, false, false];
     let onPull = (): void => {};
     const finish = (error?: unknown): void => {
       if (isOver) return;
@@ -103,12 +106,22 @@ export function exchange(host: JobHost, port: number, request: Outgoing): Promis
       new ByteLengthQueuingStrategy({ highWaterMark: UNREAD_BYTES }),
     );
     const take = (bytes: Uint8Array): void => {
+      if (isUpgraded) {
+        if (bytes.length === 0) finish();
+        else if (!isOver) controller.enqueue(bytes.slice());
+        return;
+      }
       try {
         reader.push(bytes);
         for (let part = reader.next(); part && !isOver; part = reader.next()) {
           if ("data" in part) controller.enqueue(part.data.slice());
           else if ("end" in part) hasHead && finish();
-          else if (Number(part.head.start[1]) >= 200) {
+          else if (request.upgrade && part.head.start[1] === "101") {
+            isUpgraded = true;
+            resolve({ head: part.head, body });
+            for (const rest of reader.takeRest()) take(rest);
+            return;
+          } else if (Number(part.head.start[1]) >= 200) {
             hasHead = true;
             resolve({ head: part.head, body });
           }
