@@ -16,6 +16,7 @@ import { scalingBenchmarks } from "./scaling.ts";
 import { shellBenchmarks } from "./shell.ts";
 import { storeBenchmarks } from "./store.ts";
 import { wasiBenchmarks } from "./wasi.ts";
+import { webBenchmarks } from "./web.ts";
 
 const BENCHMARKS: readonly Benchmark[] = [
   ...javascriptBenchmarks,
@@ -25,6 +26,7 @@ const BENCHMARKS: readonly Benchmark[] = [
   ...shellBenchmarks,
   ...storeBenchmarks,
   ...wasiBenchmarks,
+  ...webBenchmarks,
   ...scalingBenchmarks,
   ...footprintBenchmarks,
   ...evalBenchmarks,

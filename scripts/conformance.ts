@@ -20,6 +20,7 @@ import { shellRandom } from "./conformance/shell-random.ts";
 import { stressSuites } from "./conformance/stress.ts";
 import { test262Suites } from "./conformance/test262.ts";
 import { wasiSuites } from "./conformance/wasi.ts";
+import { webTemplatesSuite } from "./conformance/web-templates.ts";
 import { openPackagePage, servePackage } from "./package-page.ts";
 
 const { values, positionals } = parseArgs({
@@ -52,6 +53,7 @@ const suites = [
   determinismSuite,
   shellRandom,
   gitInstallSuite,
+  webTemplatesSuite,
   ...pythonPackageSuites({
     wheels: values["python-packages"],
     numpyTests: values["numpy-tests"],

@@ -42,6 +42,7 @@ export const POLICY_FLAGS: Flags = {
   env: { value: "NAME=VALUE", short: "e", repeats: true, help: "Set a variable" },
   secret: { value: "NAME", repeats: true, help: "Pass on a variable of yours, masked in output and logs" },
   clang: { help: "Add the C and C++ compilers (needs @yowasp/clang)" },
+  web: { help: "Add esbuild and devserver (needs @esbuild/wasi-preview1)" },
   ...PYTHON_PACKAGES_FLAG,
 };
 export const DETERMINISTIC_FLAG: Flags = { deterministic: { help: "A virtual clock and seeded randomness" } };
@@ -95,6 +96,7 @@ export async function workspaceOf(call: Call, needsClang = false): Promise<Works
   const from = call.text("from");
   const allow = call.all("allow-host");
   const compilers = needsClang || call.has("clang") ? [(await import("sandglass/clang")).clang()] : [];
+  const bundlers = call.has("web") ? [(await import("sandglass/web")).web()] : [];
   return {
     ...diskLimitsOf(call),
     store: storeOf(call),
@@ -104,6 +106,6 @@ export async function workspaceOf(call: Call, needsClang = false): Promise<Works
     env: pairsOf(call, "env"),
     secrets: secretsOf(call),
     labels: pairsOf(call, "label"),
-    runtimes: [...compilers, ...(await packageRuntimesOf(call))],
+    runtimes: [...compilers, ...bundlers, ...(await packageRuntimesOf(call))],
   };
 }

@@ -22,6 +22,7 @@ import type {
   RuntimeScript,
   Task,
 } from "../worker/syscalls.ts";
+import { Exited } from "../worker/syscalls.ts";
 
 type Resolved = ReturnType<Programs["resolve"]>;
 
@@ -47,9 +48,28 @@ function withStandardStreams(program: Program): Program {
   };
 }
 
+/** Every Vite needs native code, and blames npm for its absence. So its failure gets the true cause, and the way on. */
+function withViteAdvice(program: Program): Program {
+  return function* (process: Process): Task<number> {
+    const script = process.argv.find((arg) => /(^|\/)vite(\.js)?$/.test(arg));
+    const isVite = script && attempt(() => process.files.realpath(script))?.endsWith("/node_modules/vite/bin/vite.js");
+    if (!isVite) return yield* program(process);
+    try {
+      return yield* program(process);
+    } catch (error) {
+      if (!(error instanceof Exited) || error.code === 0) throw error;
+      const hasWeb = process.programs.builtIn.includes("devserver");
+      const way = hasWeb ? "Run" : 'Add web() from "sandglass/web" to the runtimes option, and run';
+      const advice = `Vite needs native code, which a sandbox cannot run. ${way} \`devserver\` in its place (docs/web.md).`;
+      yield* process.print("stderr", `\n${advice}\n`);
+      throw error;
+    }
+  };
+}
+
 const BUILT_IN: ReadonlyMap<string, Program> = new Map([
   ["jq", jq],
-  ["node", withStandardStreams(node)],
+  ["node", withStandardStreams(withViteAdvice(node))],
   ["python", python],
   ["python3", python],
   ...Object.entries(CATALOGUE).flatMap(([asset, names]) =>

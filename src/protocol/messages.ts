@@ -267,7 +267,7 @@ export type KernelEvent =
   | { type: "read"; run: number; id: number; bytes: number }
   | { type: "cancel"; run: number; id: number }
   /** Asks for a script asset's export to be called on a side worker. */
-  | { type: "offload"; run: number; id: number; script: AssetName; args: readonly unknown[] }
+  | { type: "offload"; run: number; id: number; script: LoadableName; args: readonly unknown[] }
   | { type: "cancel-offload"; run: number; id: number }
   | { type: "marker"; run: number }
   /** Without JSPI: the run is in a long wait, so its worker is using no core. */

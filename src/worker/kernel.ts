@@ -128,6 +128,8 @@ export class Kernel implements KernelCalls {
     try {
       replica.operate(operation, now);
       this.#post({ type: "done", id });
+      // A process may be watching the files.
+      this.#system.scheduler.notify();
     } catch (error) {
       this.#post({ type: "done", id, error: toWire(error) });
     }

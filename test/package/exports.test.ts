@@ -13,7 +13,7 @@ const EXPORTS = {
     types: `AuditEvent Capability CellResult CellRun Changes ChangesOptions Command FileEvent FileInfo FileMap Files Interpreter Language
       Limits Match OutputChunk Process ProcessInfo Run RunOptions RunResult Runtime Sandbox SandboxFilter SandboxInfo
       SandboxOptions SearchOptions SnapshotInfo StartOptions Store Terminal TerminalOptions Workspace
-      Data Display DisplayEvent HostFunction TraceFrame TraceObject TraceStep TraceValue`,
+      Data Display DisplayEvent HostFunction Preview PreviewMessage PreviewOptions TraceFrame TraceObject TraceStep TraceValue`,
   },
   "./tools": {
     values: `${TOOLS} splitImages`,
@@ -30,11 +30,13 @@ const EXPORTS = {
   "./element": { types: "SnippetAttributes SnippetElement SnippetEvents TestResult" },
   "./display": { values: "renderDisplay" },
   "./webcontainer": {
-    values: "WebContainer auth configureAPIKey reloadPreview",
+    values: "PreviewMessageType WebContainer auth configureAPIKey isPreviewMessage reloadPreview",
     types: `BootOptions BufferEncoding DirEnt DirectoryNode ErrorListener ExportOptions FSWatchCallback FSWatchOptions
       FileNode FileSystemAPI FileSystemTree IFSWatcher LoadFilesOptions PortListener ServerReadyListener SpawnOptions
-      SymlinkNode Unsubscribe WebContainerProcess`,
+      SymlinkNode Unsubscribe WebContainerProcess BasePreviewMessage ConsoleErrorMessage PreviewMessage
+      PreviewMessageListener UncaughtExceptionMessage UnhandledRejectionMessage`,
   },
+  "./web": { values: "web", types: "WebOptions" },
   "./agentuity": { values: "sandbox", types: "FileToWrite SandboxRunIO SandboxRunOptions SandboxRunResult" },
   "./python-packages": {
     values: "downloadPackages pythonPackages",

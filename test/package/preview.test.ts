@@ -1,3 +1,4 @@
+import { readdirSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { launchChromium } from "../../scripts/chromium.ts";
@@ -29,11 +30,14 @@ async function preview(files, command = "node server.js") {
   onTestFinished(() => page.close());
   await page.evaluate(
     async ([files, command]) => {
-      globalThis.box = await sandglass.createSandbox({ files });
+      const { web } = await Function('return import("/dist/web.js")')();
+      globalThis.box = await sandglass.createSandbox({ files, runtimes: [web()] });
       await box.start(command, { name: "web", ready: { port: 3000 } });
+      globalThis.heard = [];
+      globalThis.shown = await box.preview(3000, { onMessage: (message) => heard.push(message) });
       document.body.append(
         Object.assign(document.createElement("iframe"), {
-          src: (await box.preview(3000)).url,
+          src: shown.url,
           width: 600,
           height: 400,
         }),
@@ -160,4 +164,192 @@ test("a page has no origin, and loads nothing from the network", async () => {
   // The same server does see the embedder.
   await page.evaluate((url) => fetch(`${url}/control`, { mode: "no-cors" }).then(() => {}), url);
   expect(seen).toEqual(["/control"]);
+});
+
+test("WebSockets reach a server of the ws package", async () => {
+  const paths = ["index.js", "package.json", ...readdirSync("node_modules/ws/lib").map((name) => `lib/${name}`)];
+  const ws = paths.map((path) => `node_modules/ws/${path}`).map((path) => [path, readFileSync(path, "utf8")]);
+  const { shows, inPage } = await preview({
+    ...Object.fromEntries(ws),
+    "server.js": `const server = require("http").createServer((_, response) => response.setHeader("set-cookie", "a=b").end("ready"));
+      new (require("ws").Server)({ server, path: "/chat" }).on("connection", (socket, { headers }) => {
+        socket.send(headers.cookie, { fin: false });
+        socket.send(" " + headers.origin);
+        socket.on("pong", () => socket.close(4001, "done"));
+        socket.on("message", (data, binary) => (String(data) === "bye" ? socket.ping() : socket.send(data, { binary })));
+      });
+      server.listen(3000);`,
+  });
+  await shows("ready");
+  const events = await inPage(async () => {
+    const talk = (url, onopen) =>
+      new Promise((done) => {
+        const seen = [];
+        const socket = Object.assign(new WebSocket(url, ["v1"]), { binaryType: "arraybuffer" });
+        socket.onopen = () => seen.push(socket.protocol) && onopen(socket);
+        socket.onmessage = ({ data }) => seen.push(data.byteLength ?? data);
+        socket.onerror = () => seen.push("error");
+        socket.onclose = ({ code, reason, wasClean }) => done([...seen, code, reason, wasClean].join());
+      });
+    const sent = [new Blob(["abc"]), "é", new Uint8Array(70_000), "bye"];
+    return [
+      await talk("ws://localhost:3000/chat", (socket) => sent.map((data) => socket.send(data))),
+      await talk("/chat", (socket) => socket.close(1000, "enough")),
+      await talk("/elsewhere"),
+      await talk("ws://localhost:3001/chat"),
+    ];
+  });
+  expect(events).toEqual([
+    "v1,a=b http://localhost:3000,3,é,70000,4001,done,true",
+    "v1,1000,enough,true",
+    "error,1006,,false",
+    "error,1006,,false",
+  ]);
+});
+
+test("the embedder hears the console and what nothing catches", async () => {
+  const { page } = await preview({
+    "index.html": '<script src="app.js"></script>',
+    "app.js": `const loop = { n: 1n }; loop.self = loop;
+      console.log("%s of %c%d", "one", "color: red", 2, loop);
+      Promise.reject(new RangeError("late"));
+      null.x;`,
+  });
+  const url = "http://localhost:3000/";
+  await expect
+    .poll(() => page.evaluate(() => heard))
+    .toMatchObject([
+      {
+        type: "log",
+        url,
+        text: 'one of 2 {"n":"1","self":"[Circular]"}',
+        stack: expect.stringMatching(/^.*app\.js:2:/),
+      },
+      {
+        type: "exception",
+        text: expect.stringMatching(/^TypeError/),
+        stack: expect.stringContaining(`${url}app.js:4:`),
+      },
+      { type: "rejection", text: "RangeError: late" },
+    ]);
+});
+
+test("every kind of reload keeps the path, cookies and storage", async () => {
+  const { page, shows, inPage } = await preview({
+    "index.html": `<script>history.pushState({ kept: 1 }, "", "/two.html?q#h"); document.cookie = "c=1";
+      localStorage.loads = 0; sessionStorage.s = "s"; location.reload()</script>`,
+    "two.html": `<body><script>document.body.append([++localStorage.loads, location.href, document.cookie, sessionStorage.s,
+      history.state.kept].join(" "))</script>`,
+  });
+  const reloads = [
+    () => {},
+    () => page.evaluate(() => shown.reload()),
+    () => page.evaluate(() => Object.assign(document.querySelector("iframe[src]"), { src: shown.url })),
+    () => inPage(() => void setTimeout(() => Reflect.get(window, "location").reload())),
+  ];
+  for (const [index, reload] of reloads.entries()) {
+    await reload();
+    await shows(`${index + 1} http://localhost:3000/two.html?q#h c=1 s 1`);
+  }
+});
+
+test("neither a page nor any frame that it makes gets WebRTC", async () => {
+  // Each only says whether it has the constructor, so no packet is sent even if the guard fails.
+  const { page, shows, inPage } = await preview({
+    "index.html": `<p>srcdoc</p><iframe srcdoc="<script>top.postMessage('markup', '*')</script>"></iframe>
+      <a href="javascript:'<script>top.postMessage(typeof RTCPeerConnection,&quot;*&quot;)</script>'">go</a>
+      <script>document.body.append({ srcdoc: " ready" }.srcdoc)</script>`,
+  });
+  await page.evaluate(() => {
+    globalThis.told = [];
+    addEventListener("message", ({ data }) => typeof data === "string" && told.push(data));
+  });
+  await shows("ready");
+  const own = await inPage(() => {
+    const script = (name) => `<script>top.postMessage('${name}', '*')</script>`;
+    const markup = (name) => `<iframe SrcDoc="${script(name)}"></iframe>`;
+    const add = (tag, properties) => document.body.appendChild(Object.assign(document.createElement(tag), properties));
+    const xhtml = 'xmlns="http://www.w3.org/1999/xhtml"';
+    const spelt = `<iframe ${xhtml} src&#100;oc='${script("entity").replaceAll("<", "&#38;lt;").replaceAll("'", "`")}'/>`;
+    const ways = [
+      () => add("iframe", { srcdoc: script("property") }),
+      () => add("iframe").setAttribute("srcdoc", script("attribute")),
+      () => add("iframe").setAttributeNS(null, "srcdoc", script("namespace")),
+      () =>
+        add("iframe").setAttributeNode(Object.assign(document.createAttribute("srcdoc"), { value: script("node") })),
+      () => Object.assign(add("iframe", { srcdoc: "" }).attributes.srcdoc, { textContent: script("value") }),
+      () => add("div", { innerHTML: markup("innerHTML") }),
+      () => add("div").setHTMLUnsafe(`<p><template shadowrootmode="closed">${markup("shadow")}</template>`),
+      () =>
+        add("iframe", {
+          srcdoc: trustedTypes.createPolicy("own", { createHTML: String }).createHTML(script("policy")),
+        }),
+      () => add("iframe", { srcdoc: trustedTypes.defaultPolicy.createHTML(script("default")) }),
+      () => add("iframe", { src: "javascript:top.postMessage('address', '*')" }),
+      () => add("iframe", { src: URL.createObjectURL(new Blob([script("blob")], { type: "text/html" })) }),
+      () => add("embed", { src: `data:text/html,${script("embed")}` }),
+      () => top.postMessage(typeof add("iframe").contentWindow.RTCPeerConnection, "*"),
+      () =>
+        add("p").append(
+          new DOMParser().parseFromString(
+            `<!DOCTYPE p [<!ENTITY e "${spelt.replaceAll('"', "'")}">]><p>&e;</p>`,
+            "text/xml",
+          ).documentElement,
+        ),
+      () => {
+        const other = document.implementation.createHTMLDocument("");
+        for (const character of markup("write")) other.write(character);
+        add("p").append(other.body);
+      },
+      () => document.querySelector("a").click(),
+    ];
+    for (const way of ways) Promise.resolve().then(way).catch(String);
+    setTimeout(() => top.postMessage("done", "*"), 500);
+    return [typeof RTCPeerConnection, typeof webkitRTCPeerConnection, document.querySelector("p").textContent];
+  });
+  expect(own).toEqual(["undefined", "undefined", "srcdoc"]);
+  await expect.poll(() => page.evaluate(() => told), { timeout: 5000 }).toEqual(["done"]);
+});
+
+test("devserver's page follows edits, shows mistakes, and outlives a pause and a restart", async () => {
+  const app = (
+    text,
+  ) => `import "./app.css"; import cjs, { word } from "cjs"; import * as all from "cjs"; import { n } from "./data.json";
+    import classes from "./a.module.css";
+    const h = (tag: string, _: null, ...words: string[]) => Object.assign(document.createElement(tag), { textContent: words.join(""), className: classes.big });
+    document.body.append(<h1>${text} {word} {cjs()} {all.word} {n}</h1>);`;
+  const { page, frame, shows, inPage } = await preview(
+    {
+      "index.html": '<!doctype html><body><script type="module" src="/src/app.tsx"></script>',
+      "tsconfig.json": '{ "compilerOptions": { "jsx": "react", "jsxFactory": "h" } }',
+      "src/app.tsx": app("first"),
+      "src/app.css": "h1 { color: rgb(1, 1, 1) }",
+      "src/a.module.css": ".big { font-size: 77px }",
+      "src/data.json": '{ "n": 3 }',
+      "node_modules/cjs/index.js":
+        'require("node:fs"); module.exports = Object.assign(() => "called", { word: "named" });',
+    },
+    "devserver --port 3000",
+  );
+  const write = (path, text) => page.evaluate(([path, text]) => box.files.write(path, text), [path, text]);
+  const style = () =>
+    inPage(
+      () =>
+        [getComputedStyle(document.querySelector("h1"))].map(
+          ({ color, fontSize }) => color + fontSize + globalThis.mark,
+        )[0],
+    );
+  await shows("first named called named 3");
+  await inPage(() => void Object.assign(globalThis, { mark: " kept" }));
+  await write("src/app.css", "h1 { color: rgb(2, 2, 2) }");
+  await expect.poll(style).toBe("rgb(2, 2, 2)77px kept");
+  await write("src/app.tsx", app("{<b> +}"));
+  await frame.getByText("src/app.tsx:4:").waitFor();
+  await write("src/app.tsx", app("second"));
+  await shows("second");
+  await page.evaluate(() => box.pause());
+  await page.waitForTimeout(700);
+  expect(await page.evaluate(() => box.state)).toBe("paused");
+  await write("src/app.tsx", app("third"));
+  await shows("third");
 });

@@ -5,8 +5,8 @@ import { InodeFile, type PathAt, type Process, ProcessFiles } from "../../worker
 import type { Descriptors } from "../wasi/descriptors.ts";
 import { preopenFolders } from "../wasi/preopens.ts";
 import { ALL_RIGHTS } from "../wasi/rights.ts";
+import { viewOf } from "../wasi/view.ts";
 import { MOUNTS } from "./toolchain.ts";
-import { viewOf } from "./view.ts";
 
 /** Hears of each use of the sandbox's files: a path that is only looked at, or nothing for any other use. */
 export type Observer = (path?: string) => void;

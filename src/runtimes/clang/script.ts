@@ -1,11 +1,11 @@
 import type { Content } from "../../fs/content.ts";
 import type { Loader, Process, RuntimeScript, Task } from "../../worker/syscalls.ts";
+import { viewOf } from "../wasi/view.ts";
 import { runWasi } from "../wasi/wasi.ts";
 import { build } from "./build.ts";
 import { COMMANDS } from "./commands.ts";
 import { Session } from "./session.ts";
 import { loadToolchain } from "./toolchain.ts";
-import { viewOf } from "./view.ts";
 
 /** `--run [FLAGS] SOURCE [ARGUMENTS]` runs the program in place of writing it. A snippet is compiled this way. */
 const RUN = "--run";

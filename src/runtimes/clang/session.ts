@@ -14,10 +14,10 @@ import {
   type Task,
 } from "../../worker/syscalls.ts";
 import { reportEnding } from "../wasi/ending.ts";
+import { viewOf } from "../wasi/view.ts";
 import { Execution } from "../wasi/wasi.ts";
 import { Mounts, type Observer } from "./mounts.ts";
 import { privateFileSystem, SCRATCH, type Toolchain } from "./toolchain.ts";
-import { viewOf } from "./view.ts";
 
 export interface SessionOptions {
   readonly observe?: Observer;

@@ -1,6 +1,6 @@
 import type { SandboxError } from "../../errors.ts";
 import type { FromGuest } from "../../protocol/exchange.ts";
-import type { AssetName, End, Exit, OffloadAnswer, RunSpec } from "../../protocol/messages.ts";
+import type { End, Exit, LoadableName, OffloadAnswer, RunSpec } from "../../protocol/messages.ts";
 import { toWire } from "../../protocol/wire-error.ts";
 import { loadPart } from "../api/load-part.ts";
 import type { Disk } from "../files/disk.ts";
@@ -123,7 +123,7 @@ export abstract class RemoteJob<Spec extends RunSpec = RunSpec> {
     record.exchange.hear(message);
   }
 
-  onOffload(id: number, script: AssetName, args: readonly unknown[]): void {
+  onOffload(id: number, script: LoadableName, args: readonly unknown[]): void {
     if (this.#offloads.has(id) || this.#offloads.size > MAX_OFFLOADS) throw new Error("A worker offloaded too much.");
     const cancel = new AbortController();
     this.#offloads.set(id, cancel);

@@ -1,11 +1,11 @@
 import { host } from "#host";
-import type { AssetName, OffloadAnswer } from "../../protocol/messages.ts";
-import { SideWorker } from "./side-worker.ts";
+import type { LoadableName, OffloadAnswer } from "../../protocol/messages.ts";
+import { OF_RUNTIME, SideWorker } from "./side-worker.ts";
 
 /** Most calls take a few milliseconds, far less than a worker takes to start, so they queue for this long. */
 const SLOW_CALL_MS = 200;
-/** All that a worker may ask for. */
-const SCRIPTS: readonly AssetName[] = ["sucrase", "typescript", "cells", "for-await"];
+/** All that a worker may ask for, beside the script of an optional runtime. */
+const SCRIPTS: readonly LoadableName[] = ["sucrase", "typescript", "cells", "for-await"];
 
 /**
  * The workers on which compilers run. A compiler cannot be paused, and some inputs keep it busy for ever, so the only
@@ -16,9 +16,9 @@ export class SidePool {
   readonly #queue: (() => void)[] = [];
   /** The calls under way that are expected to end soon. Slow ones do not count, so nothing waits for them. */
   #quickCalls = 0;
-  readonly #warmed = new Map<AssetName, Promise<void>>();
+  readonly #warmed = new Map<LoadableName, Promise<void>>();
 
-  warm(script: AssetName): Promise<void> {
+  warm(script: LoadableName): Promise<void> {
     const warming = this.#warmed.get(script) ?? this.#withWorker(script, async () => {});
     this.#warmed.set(script, warming);
     warming.catch(() => this.#warmed.delete(script));
@@ -27,12 +27,13 @@ export class SidePool {
 
   /** `onStart` is called when the script is loaded and the call itself begins. */
   async call(
-    script: AssetName,
+    script: LoadableName,
     args: readonly unknown[],
     signal: AbortSignal,
     onStart: () => void,
   ): Promise<OffloadAnswer> {
-    if (!SCRIPTS.includes(script)) throw new Error("There is no such script for a side worker.");
+    if (!SCRIPTS.includes(script) && !script.endsWith(OF_RUNTIME))
+      throw new Error("There is no such script for a side worker.");
     // Else a run's first call would start a second worker, only because the first is still starting.
     await this.#warmed.get(script);
     return this.#withWorker(script, async (worker) => {
@@ -44,7 +45,7 @@ export class SidePool {
     });
   }
 
-  async #withWorker<Result>(script: AssetName, use: (worker: SideWorker) => Promise<Result>): Promise<Result> {
+  async #withWorker<Result>(script: LoadableName, use: (worker: SideWorker) => Promise<Result>): Promise<Result> {
     const size = Math.min(host.cores(), 4);
     if (this.#quickCalls < size) this.#quickCalls++;
     else await new Promise<void>((resolve) => this.#queue.push(resolve));

@@ -3,16 +3,25 @@ import { host } from "#host";
 import { SandboxError } from "../../errors.ts";
 import type { Thread } from "../../host/host.ts";
 import type { SideWorkerCalls } from "../../host/serve-side-worker.ts";
-import type { AssetName, OffloadAnswer } from "../../protocol/messages.ts";
+import type { LoadableName, OffloadAnswer } from "../../protocol/messages.ts";
 import { hasJspi, settings } from "../options/settings.ts";
-import { loadAsset } from "../pool/asset-loader.ts";
+import { loadAsset, type PackageAsset } from "../pool/asset-loader.ts";
+import { knownRuntimes } from "../run/runtimes.ts";
+
+/** After an optional runtime's id, it names the script that the runtime has for side workers. */
+export const OF_RUNTIME = "#side";
+
+function loadScript(script: LoadableName): Promise<Uint8Array<ArrayBuffer>> {
+  const runtime = knownRuntimes.get(script.slice(0, -OF_RUNTIME.length));
+  return runtime ? runtime.load(OF_RUNTIME.slice(1)) : loadAsset(script as PackageAsset);
+}
 
 /** One side worker. It lives where the kernel's workers do, so in a browser it is inside the frame. */
 export class SideWorker {
   readonly #isolation = settings.isolation;
   readonly #port: MessagePort;
   readonly #remote: Remote<SideWorkerCalls>;
-  readonly #scripts = new Set<AssetName>();
+  readonly #scripts = new Set<LoadableName>();
   readonly #started: Promise<void>;
   #thread: Thread | undefined;
   #death: SandboxError | undefined;
@@ -38,10 +47,10 @@ export class SideWorker {
     return !this.#death && !this.#thread?.isGone() && this.#isolation === settings.isolation;
   }
 
-  async load(script: AssetName): Promise<void> {
+  async load(script: LoadableName): Promise<void> {
     if (this.#scripts.has(script)) return;
     try {
-      const [source] = await Promise.all([loadAsset(script), this.#started]);
+      const [source] = await Promise.all([loadScript(script), this.#started]);
       await this.#await(() => this.#remote.load(script, transfer(source, [source.buffer])));
       this.#scripts.add(script);
     } catch (error) {
@@ -50,7 +59,7 @@ export class SideWorker {
     }
   }
 
-  call(script: AssetName, args: readonly unknown[]): Promise<OffloadAnswer> {
+  call(script: LoadableName, args: readonly unknown[]): Promise<OffloadAnswer> {
     return this.#await<OffloadAnswer>(() => this.#remote.call(script, args));
   }
 

@@ -4,7 +4,7 @@ import type { Stopped } from "../../limits/budget.ts";
 import { MemoryAccount } from "../../limits/memory-account.ts";
 import { TANK_UNITS } from "../../limits/meter-exports.ts";
 import type { StopReason } from "../../protocol/limits.ts";
-import type { AssetName, LoadableName } from "../../protocol/messages.ts";
+import type { LoadableName } from "../../protocol/messages.ts";
 import { shortenArgv } from "../../protocol/shorten-argv.ts";
 import type { Pipe } from "../files/pipe.ts";
 import { ProcessFiles, type ProcessFilesOptions } from "../files/process-files.ts";
@@ -253,7 +253,7 @@ export class KernelProcess implements Process {
     }
   }
 
-  *offload<Result>(units: number, bytes: number, script: AssetName, args: readonly unknown[]): Task<Result> {
+  *offload<Result>(units: number, bytes: number, script: LoadableName, args: readonly unknown[]): Task<Result> {
     this.charge(units);
     const release = this.memory.hold(bytes);
     try {

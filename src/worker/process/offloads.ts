@@ -1,4 +1,4 @@
-import type { AssetName, OffloadAnswer, Post } from "../../protocol/messages.ts";
+import type { LoadableName, OffloadAnswer, Post } from "../../protocol/messages.ts";
 import { fromWire } from "../../protocol/wire-error.ts";
 import type { Task } from "../scheduling/task.ts";
 
@@ -14,7 +14,7 @@ export class Offloads {
     this.#post = post;
   }
 
-  *call(script: AssetName, args: readonly unknown[]): Task<unknown> {
+  *call(script: LoadableName, args: readonly unknown[]): Task<unknown> {
     const run = this.#run;
     const id = ++this.#lastId;
     const latest = (): OffloadAnswer | undefined => this.#answers.get(id);

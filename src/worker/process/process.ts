@@ -7,7 +7,7 @@ import type { MemoryAccount } from "../../limits/memory-account.ts";
 import type { Answer, Audience, Bundle, DisplayEvent } from "../../protocol/exchange.ts";
 import type { Language } from "../../protocol/languages.ts";
 import type { Limits, StopReason } from "../../protocol/limits.ts";
-import type { AssetName, CellSpec, JobSettings, LoadableName, RuntimeSpec } from "../../protocol/messages.ts";
+import type { CellSpec, JobSettings, LoadableName, RuntimeSpec } from "../../protocol/messages.ts";
 import type { OpenFile } from "../files/open-file.ts";
 import type { Pipe } from "../files/pipe.ts";
 import type { ProcessFiles } from "../files/process-files.ts";
@@ -130,7 +130,7 @@ interface Billing {
    * As `work`, for a library that a guest's input can keep busy for ever. It runs on a worker of its own, which can be
    * ended at no cost to any other run. The script's export gets the arguments, and both they and its result are copied.
    */
-  offload<Result>(units: number, bytes: number, script: AssetName, args: readonly unknown[]): Task<Result>;
+  offload<Result>(units: number, bytes: number, script: LoadableName, args: readonly unknown[]): Task<Result>;
   /** Notes that a limit has denied the guest something. If the run then fails, that is its `stoppedBy`. */
   refuse(reason: StopReason): void;
   /** Ends the whole run. The caller throws what this returns. */
