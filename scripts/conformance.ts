@@ -12,6 +12,7 @@ import { determinismSuite } from "./conformance/determinism.ts";
 import { durabilitySuites } from "./conformance/durability.ts";
 import { gitInstallSuite } from "./conformance/git-install.ts";
 import { nodeTestsSuite } from "./conformance/node-tests.ts";
+import { npmPackagesSuite, polyglotSuite } from "./conformance/npm-packages.ts";
 import { packagesSuite } from "./conformance/packages.ts";
 import { promptsSuite } from "./conformance/prompts.ts";
 import { pythonPackageSuites } from "./conformance/python-packages.ts";
@@ -30,7 +31,9 @@ const { values, positionals } = parseArgs({
     test262: { type: "string" },
     "test262-only": { type: "string" },
     "node-tests": { type: "string", default: "../shared/node-test" },
-    "node-tests-only": { type: "string" },
+    "npm-packages": { type: "string", default: "../shared/npm-packages" },
+    polyglot: { type: "string", default: "../shared/polyglot-benchmark" },
+    only: { type: "string" },
     python: { type: "string" },
     packages: { type: "string" },
     registry: { type: "string" },
@@ -45,7 +48,9 @@ const suites = [
   ...wasiSuites({ testsuite: values["wasi-testsuite"] }),
   ...benchmarkSuites({ corpus: values.corpus, packages: values["python-packages"], python: values.python }),
   ...test262Suites({ folder: values.test262, only: values["test262-only"] }),
-  nodeTestsSuite(values["node-tests"], values["node-tests-only"]),
+  nodeTestsSuite(values["node-tests"], values.only),
+  npmPackagesSuite(values["npm-packages"], values.only),
+  polyglotSuite(values.polyglot, values.only),
   ...stressSuites,
   responsivenessSuite,
   promptsSuite,

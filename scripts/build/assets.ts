@@ -43,6 +43,7 @@ export async function buildAssets(): Promise<Record<string, Asset>> {
   const engine = await buildEngine();
   const python = await buildPython();
   bundledFiles.add(`node_modules/${ENGINE_PACKAGE}/package.json`);
+  bundledFiles.add("node_modules/brotli-wasm/package.json");
   // Its default build carries WebAssembly that has to be started first.
   const alias = { "cjs-module-lexer": "node_modules/cjs-module-lexer/lexer.js" };
   const contents = {
@@ -64,6 +65,12 @@ export async function buildAssets(): Promise<Record<string, Asset>> {
     ...(await buildGuestLibrary(engine)),
     crypto: bundleScript(`${JAVASCRIPT}/services/crypto.ts`),
     zlib: bundleScript(`${JAVASCRIPT}/services/zlib.ts`),
+    keys: bundleScript(`${JAVASCRIPT}/services/keys.ts`, {
+      alias: { "@noble/hashes/utils.js": `${JAVASCRIPT}/services/keys/noble-utils.ts` },
+    }),
+    brotli: bundleScript(`${JAVASCRIPT}/services/brotli.ts`),
+    "brotli-engine": readFileSync("node_modules/brotli-wasm/pkg.web/brotli_wasm_bg.wasm"),
+    watch: bundleKernelPart(`${JAVASCRIPT}/services/watch.ts`),
     "for-await": bundleScript(`${JAVASCRIPT}/for-await.ts`),
     cells: bundleScript(`${JAVASCRIPT}/cell-source.ts`),
     sucrase: bundleScript(`${JAVASCRIPT}/typescript/sucrase-compiler.ts`),

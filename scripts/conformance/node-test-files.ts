@@ -1,7 +1,5 @@
-import { execFile } from "node:child_process";
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { resolve } from "node:path";
-import { SYSTEM_FOLDERS } from "./native.ts";
+import { runNodeNatively } from "./native-node.ts";
 
 // Which files of Node's test/parallel count: those of a module that we provide, that need no internals, and that pass
 // on this machine's own Node without skipping themselves.
@@ -15,10 +13,12 @@ const SUBJECTS =
   stream3 streams string-decoder structuredClone timers tty url util v8-serdes vm webcrypto webstream webstreams whatwg
   worker zlib`.split(/\s+/);
 
-const NEEDS_INTERNALS = /--expose[-_](internals|gc|externalize)|--allow[-_]natives|['"]internal\/|process\.binding\(/;
+const NEEDS_INTERNALS =
+  /--expose[-_](internals|gc|externalize)|--allow[-_]natives|['"]internal\/|['"]_(http|stream|tls)_|process\.binding\(/;
 const NEEDS_MISSING_MODULE =
   /(require\(|from )['"](node:)?(cluster|dgram|domain|http2|inspector|repl|tls|trace_events|wasi)['"]/;
 
+export const TEST_FOLDERS = ["test/common", "test/fixtures", "test/parallel"];
 export const TEST_TIMEOUT_MS = 20_000;
 /** What `common.skip` prints before it exits with 0. */
 export const SKIPPED = /^1\.\.0 # Skipped/m;
@@ -41,35 +41,9 @@ function candidates(folder: string): NodeTest[] {
   });
 }
 
-/** Under bubblewrap, where the only network is a loopback of its own. */
-function passesNatively(folder: string, { argv }: NodeTest): Promise<boolean> {
-  const visible = [...SYSTEM_FOLDERS, process.execPath].flatMap((path) => ["--ro-bind-try", path, path]);
-  const tests = ["common", "fixtures", "parallel"].flatMap((name) => [
-    "--ro-bind",
-    resolve(folder, "test", name),
-    `/workspace/test/${name}`,
-  ]);
-  const hosts = ["--ro-bind", "/etc/hosts", "/etc/hosts"];
-  const own = ["--dev", "/dev", "--proc", "/proc", "--tmpfs", "/tmp", "--chdir", "/workspace"];
-  const args = [
-    "--unshare-all",
-    "--die-with-parent",
-    ...own,
-    ...visible,
-    ...hosts,
-    ...tests,
-    process.execPath,
-    ...argv,
-  ];
-  const env = { PATH: "/usr/bin:/bin", HOME: "/tmp", LANG: "C.UTF-8", TZ: "UTC" };
-  return new Promise((settle, reject) => {
-    const options = { env, timeout: TEST_TIMEOUT_MS, maxBuffer: 2 ** 28 };
-    const child = execFile("bwrap", args, options, (error, stdout, stderr) => {
-      if (stderr.startsWith("bwrap:")) reject(new Error(stderr));
-      else settle(!error && !SKIPPED.test(stdout));
-    });
-    child.stdin?.end();
-  });
+async function passesNatively(folder: string, { argv }: NodeTest): Promise<boolean> {
+  const { exitCode, stdout } = await runNodeNatively(argv, { folder, parts: TEST_FOLDERS, timeoutMs: TEST_TIMEOUT_MS });
+  return exitCode === 0 && !SKIPPED.test(stdout);
 }
 
 /** The native results take minutes, so they are kept beside the tests. */

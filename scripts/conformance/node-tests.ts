@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import type { Page } from "playwright";
 import { hasBubblewrap } from "./native.ts";
-import { countedTests, SKIPPED, TEST_TIMEOUT_MS } from "./node-test-files.ts";
+import { countedTests, SKIPPED, TEST_FOLDERS, TEST_TIMEOUT_MS } from "./node-test-files.ts";
 import { openTree, runInCopy } from "./page-tree.ts";
 import type { Miss, Score, Suite } from "./suite.ts";
 
@@ -13,7 +13,7 @@ export function nodeTestsSuite(folder: string, only = ""): Suite {
     if (!existsSync(`${folder}/test/parallel`)) return { skipped: "it needs --node-tests (see docs/conformance.md)" };
     if (!hasBubblewrap()) return { skipped: "it needs bubblewrap, to run the tests natively" };
     const tests = (await countedTests(folder)).filter(({ name }) => new RegExp(only).test(name));
-    await openTree(page, folder, ["test/common", "test/fixtures", "test/parallel"]);
+    await openTree(page, folder, TEST_FOLDERS);
     const misses: Miss[] = [];
     for (const { name, argv } of tests) {
       const { exitCode, stoppedBy, stdout, stderr } = await runInCopy(page, ["node", ...argv], {

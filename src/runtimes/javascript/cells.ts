@@ -15,7 +15,7 @@ export function* compileCell(process: Process, scripts: Scripts, spec: CellSpec)
   const { code: text, name, env, language, callArguments } = spec;
   const compiled =
     language === "typescript"
-      ? yield* compileTypeScript(process, { path: name, text, config: () => undefined, keepsImports: true })
+      ? yield* compileTypeScript(process, { path: name, text, options: {}, keepsImports: true })
       : { code: text, toOriginal: <Position>(position: Position): Position => position };
   if ("message" in compiled) {
     const place = excerpt({ file: name, ...compiled, source: text.split(/\r?\n/)[compiled.line - 1] });

@@ -20,8 +20,8 @@ import url from "./services/url.ts";
 type Method = (...args: unknown[]) => unknown;
 type Factory = ServiceFactory<Record<string, Method>, ProcessContext>;
 
-/** These have heavy libraries behind them, so each is an asset of its own. */
-const LAZY_SERVICES: readonly AssetName[] = ["crypto", "zlib"];
+/** These have heavy libraries behind them, or few users, so each is an asset of its own. */
+const LAZY_SERVICES: readonly AssetName[] = ["brotli", "crypto", "keys", "watch", "zlib"];
 const BUNDLED = new Map<string, ServiceFactory<object, ProcessContext>>(
   Object.entries({ children, fs, intl, modules, page, process: processService, random, sockets, text, trace, url }),
 );

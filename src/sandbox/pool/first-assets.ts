@@ -10,7 +10,7 @@ export function assetsOf(language: Language): AssetName[] {
 }
 
 export const startsWithTypeScript = (spec: RunSpec): boolean =>
-  spec.kind !== "relay" && spec.argv[0] === "node" && /\.[cm]?ts$/.test(spec.argv[1] ?? "");
+  spec.kind !== "relay" && spec.argv[0] === "node" && /\.([cm]?ts|[jt]sx)$/.test(spec.argv[1] ?? "");
 
 /** A language's command is also one of its names. */
 export function firstAssetsOf(spec: RunSpec): readonly AssetName[] {

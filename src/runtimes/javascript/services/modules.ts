@@ -76,7 +76,7 @@ export default function createModulesService(context: ProcessContext): ModulesSe
     const names = new Set<string>();
     const paths = new Set([entry]);
     for (const path of paths) {
-      const { source } = yield* readSourceFile(context, packages, path);
+      const { source } = yield* readSourceFile(context, packages, resolver.configs, path);
       charge(source.length * 10);
       try {
         const { exports, reexports } = lexCommonJs(source);
@@ -102,7 +102,7 @@ export default function createModulesService(context: ProcessContext): ModulesSe
     exportNames,
     resolveRequire: (specifier: string, from: string): string | undefined =>
       resolver.resolve(specifier, from, "require"),
-    read: (path: string): Task<SourceFile> => readSourceFile(context, packages, path),
+    read: (path: string): Task<SourceFile> => readSourceFile(context, packages, resolver.configs, path),
     prepareModule(url: string, source: string): string {
       charge(source.length * 4);
       const path = pathOf(url);

@@ -21,6 +21,7 @@ import type { ServiceContext } from "./service.ts";
 /** The most that one step reads or writes, which bounds its time. */
 const STEP_BYTES = 65536;
 const DEFLATED = 8;
+const TUNED_FIELDS = ["level", "strategy", "good_match", "max_lazy_match", "nice_match", "max_chain_length"];
 const DEFLATER_BYTES = 400_000;
 const INFLATER_BYTES = 50_000;
 
@@ -39,6 +40,7 @@ export interface ZlibService {
   open(settings: ZlibSettings, dictionary: Uint8Array | null): number;
   /** One call of zlib's `deflate` or `inflate`. `flush` applies only if the step reaches the end of the input. */
   step(id: number, input: Uint8Array, output: Uint8Array, flush: number): Task<Step>;
+  tune(id: number, level: number, strategy: number): void;
   reset(id: number): void;
   close(id: number): void;
   crc32(data: Uint8Array, start: number): Task<number>;
@@ -104,6 +106,16 @@ export default function createZlibService(context: ServiceContext): ZlibService 
       context.charge(work + 100);
       if (work >= STEP_BYTES / 4) yield;
       return [status, stream.next_in, stream.next_out, stream.msg];
+    },
+
+    tune(id, level, strategy): void {
+      const { stream, settings } = codecs.get(id);
+      if (!settings.compresses) return;
+      context.charge(DEFLATER_BYTES >> 4);
+      // The library has no `deflateParams`, so a new stream shows what the level stands for.
+      const model = makeCodec({ ...settings, level, strategy }, null).stream;
+      const stateOf = (owner: ZStream): Record<string, unknown> => Reflect.get(owner, "state");
+      for (const name of TUNED_FIELDS) stateOf(stream)[name] = stateOf(model)[name];
     },
 
     reset(id): void {

@@ -2,11 +2,6 @@ import type { Process, Task } from "../../../worker/syscalls.ts";
 import type { Position } from "../scripts.ts";
 import type { Compiler, CompilerInput, Mistake } from "./compiler.ts";
 
-export interface TypeScriptFile extends Omit<CompilerInput, "config"> {
-  /** The text of the nearest tsconfig.json, which is read only for the compiler that needs it. */
-  config(): string | undefined;
-}
-
 export type Outcome = { readonly code: string; readonly toOriginal: (position: Position) => Position } | Mistake;
 
 type CompilerName = "sucrase" | "typescript";
@@ -27,7 +22,8 @@ const COSTS: Readonly<Record<CompilerName, { units: number; bytes: number }>> = 
   typescript: { units: 5000, bytes: 100 },
 };
 
-export const isTypeScript = (path: string): boolean => /\.[cm]?ts$/.test(path);
+/** A .jsx file counts too: it needs the same compiler, and is written for the same rules of importing. */
+export const isTypeScript = (path: string): boolean => /\.([cm]?ts|[jt]sx)$/.test(path);
 
 /** A false alarm, as from a string, only costs the larger download. */
 function compilerFor(text: string): CompilerName {
@@ -48,12 +44,11 @@ function originalOf(positions: Int32Array, position: Position): Position {
 }
 
 /** Removes the types. They are not checked. */
-export function* compileTypeScript(process: Process, file: TypeScriptFile): Task<Outcome> {
+export function* compileTypeScript(process: Process, file: CompilerInput): Task<Outcome> {
   const name = compilerFor(file.text);
   const { units, bytes } = COSTS[name];
   const { length } = file.text;
-  const input: CompilerInput = { ...file, config: name === "typescript" ? file.config() : undefined };
-  const result = yield* process.offload<ReturnType<Compiler>>(length * units, length * bytes, name, [input]);
+  const result = yield* process.offload<ReturnType<Compiler>>(length * units, length * bytes, name, [file]);
   if ("message" in result) return result;
   return { code: result.code, toOriginal: (position) => originalOf(result.positions, position) };
 }

@@ -8,8 +8,34 @@ export interface CompilerInput {
   readonly text: string;
   /** For a cell, whose imports later cells may use. */
   readonly keepsImports?: boolean;
-  /** The text of the nearest tsconfig.json. */
-  readonly config: string | undefined;
+  /** From the nearest tsconfig.json. */
+  readonly options: Readonly<Record<string, unknown>>;
+}
+
+export interface JsxSettings {
+  /** The classic runtime calls `factory`, which the file imports itself. The automatic one imports from `source`. */
+  readonly isClassic: boolean;
+  readonly isDevelopment: boolean;
+  readonly source: string;
+  readonly factory: string;
+  readonly fragment: string;
+}
+
+/** A comment such as `@jsx h` outranks tsconfig.json. With neither, JSX is automatic, as in new React projects. */
+export function jsxSettingsOf({ text, options }: CompilerInput): JsxSettings {
+  const pragma = (name: string): string | undefined =>
+    new RegExp(`(?:/[*/]|\\*)[ \\t]*@${name}[ \\t]+([^\\s*]+)`).exec(text)?.[1];
+  const mode = `${options.jsx}`.toLowerCase();
+  const [factory, source] = [pragma("jsx"), pragma("jsxImportSource")];
+  const isConfiguredClassic = mode === "react" || (!mode.startsWith("react-jsx") && Boolean(options.jsxFactory));
+  const runtime = pragma("jsxRuntime") ?? (!source && (factory || isConfiguredClassic) ? "classic" : "automatic");
+  return {
+    isClassic: runtime === "classic",
+    isDevelopment: mode === "react-jsxdev",
+    source: source ?? `${options.jsxImportSource ?? "react"}`,
+    factory: factory ?? `${options.jsxFactory ?? "React.createElement"}`,
+    fragment: pragma("jsxFrag") ?? `${options.jsxFragmentFactory ?? "React.Fragment"}`,
+  };
 }
 
 export type Mistake = { readonly message: string } & Position;

@@ -1,20 +1,25 @@
 import ts from "typescript";
-import { type Compiled, type CompilerInput, type Mistake, positionsOf } from "./compiler.ts";
+import { type Compiled, type CompilerInput, jsxSettingsOf, type Mistake, positionsOf } from "./compiler.ts";
 
 /** Only the older kind of decorator is handed a property's descriptor or key, or can be put on a parameter. */
 const LEGACY_DECORATOR =
   /\bPropertyDescriptor\b|\b(Method|Property|Parameter|Class)Decorator\b|\bpropertyKey\b|[(,]\s*@\w/;
 
-function usesLegacyDecorators({ text, config }: CompilerInput): boolean {
-  const chosen = ts.parseConfigFileTextToJson("tsconfig.json", config ?? "{}").config?.compilerOptions
-    ?.experimentalDecorators;
+function usesLegacyDecorators({ text, options }: CompilerInput): boolean {
+  const chosen = options.experimentalDecorators;
   return typeof chosen === "boolean" ? chosen : LEGACY_DECORATOR.test(text) && !text.includes("DecoratorContext");
+}
+
+function jsxOptions(file: CompilerInput): ts.CompilerOptions {
+  const { isClassic, isDevelopment, source, factory, fragment } = jsxSettingsOf(file);
+  if (isClassic) return { jsx: ts.JsxEmit.React, jsxFactory: factory, jsxFragmentFactory: fragment };
+  return { jsx: isDevelopment ? ts.JsxEmit.ReactJSXDev : ts.JsxEmit.ReactJSX, jsxImportSource: source };
 }
 
 export default function compileWithTypeScript(file: CompilerInput): Compiled | Mistake {
   const experimentalDecorators = usesLegacyDecorators(file);
   const { outputText, sourceMapText, diagnostics } = ts.transpileModule(file.text, {
-    fileName: "file.ts",
+    fileName: file.path.endsWith("x") ? "file.tsx" : "file.ts",
     reportDiagnostics: true,
     compilerOptions: {
       target: ts.ScriptTarget.ES2022,
@@ -25,6 +30,7 @@ export default function compileWithTypeScript(file: CompilerInput): Compiled | M
       // Those decorators put accessors on the prototype, which a defined field would hide.
       useDefineForClassFields: !experimentalDecorators,
       sourceMap: true,
+      ...(file.path.endsWith("x") && jsxOptions(file)),
     },
   });
   const problem = diagnostics?.find((diagnostic) => diagnostic.file);
@@ -38,5 +44,5 @@ export default function compileWithTypeScript(file: CompilerInput): Compiled | M
 compileWithTypeScript({
   path: "",
   text: "namespace A { export class B { @c d(e: number) {} } }",
-  config: undefined,
+  options: {},
 });

@@ -1,10 +1,23 @@
-import { transform } from "sucrase";
-import { type Compiled, type CompilerInput, type Mistake, positionsOf } from "./compiler.ts";
+import { type Options, transform } from "sucrase";
+import { type Compiled, type CompilerInput, jsxSettingsOf, type Mistake, positionsOf } from "./compiler.ts";
 
-export default function compileWithSucrase({ path, text, keepsImports }: CompilerInput): Compiled | Mistake {
+function jsxOptions(file: CompilerInput): Options {
+  const { isClassic, isDevelopment, source, factory, fragment } = jsxSettingsOf(file);
+  return {
+    transforms: file.path.endsWith(".jsx") ? ["jsx"] : ["typescript", "jsx"],
+    jsxRuntime: isClassic ? "classic" : "automatic",
+    production: !isDevelopment,
+    jsxImportSource: source,
+    jsxPragma: factory,
+    jsxFragmentPragma: fragment,
+  };
+}
+
+export default function compileWithSucrase(file: CompilerInput): Compiled | Mistake {
+  const { path, text, keepsImports } = file;
   try {
     const { code, sourceMap } = transform(text, {
-      transforms: ["typescript"],
+      ...(path.endsWith("x") ? jsxOptions(file) : { transforms: ["typescript"] }),
       disableESTransforms: true,
       keepUnusedImports: keepsImports,
       filePath: path,

@@ -1,50 +1,94 @@
-import type { EventEmitter } from "node:events";
-import { nodeError, notProvided } from "../core/errors.ts";
+import { EventEmitter } from "node:events";
+import { invalidArgType, nodeError, notProvided } from "../core/errors.ts";
 import { nextTick } from "../core/event-loop.ts";
-import { DescriptorStream, type Descriptors } from "../stream/descriptor-stream.ts";
+import { loadBuiltin } from "../core/lazy.ts";
+import { validateObject } from "../core/validate.ts";
+import { Handle } from "../net/handle.ts";
+import { Socket } from "../net/socket.ts";
 import { resuming } from "../stream/resuming.ts";
 import { missingArgs } from "../util/validate.ts";
+import { FrameReader, frameOf } from "../v8/frames.ts";
 
 type Callback = (error: Error | null) => void;
 
-/** Gives a child or `process` its `send`, `disconnect` and "message" events, as lines of JSON. */
-export function attachChannel(owner: EventEmitter, descriptors: Descriptors): DescriptorStream {
-  const stream = new DescriptorStream(descriptors);
-  const state = owner as EventEmitter & { connected: boolean };
+interface Format {
+  encode(message: unknown): string | Uint8Array;
+  /** The messages that this chunk completes. */
+  decode(chunk: never): unknown[];
+}
+
+function jsonLines(stream: Socket): Format {
   let unfinished = "";
+  stream.setEncoding("utf8");
+  return {
+    encode: (message) => `${JSON.stringify(message)}\n`,
+    decode(text: string): unknown[] {
+      const lines = text.split("\n");
+      lines[0] = unfinished + lines[0];
+      unfinished = lines.pop() as string;
+      return lines.map((line) => JSON.parse(line));
+    },
+  };
+}
+
+function clones(): Format {
+  const { serialize, deserialize } = loadBuiltin<typeof import("node:v8")>("v8");
+  const frames = new FrameReader();
+  return {
+    encode: (message) => frameOf(serialize(message)),
+    decode: (bytes: Uint8Array) => frames.take(bytes).map((frame) => deserialize(frame)),
+  };
+}
+
+/** Gives a child or `process` its `send`, `disconnect` and "message" events. */
+export function attachChannel(owner: EventEmitter, fd: number, serialization: string | undefined): Socket {
+  const stream = new Socket({ handle: new Handle(fd, true) });
+  const format = serialization === "advanced" ? clones() : jsonLines(stream);
+  const state = owner as EventEmitter & { connected: boolean; channel: unknown };
   // A message that comes before its listener is kept, as in Node.
   const early: unknown[] = [];
   const deliver = (): void =>
     resuming(() => {
-      while (early.length > 0 && owner.listenerCount("message") > 0) owner.emit("message", early.shift());
+      while (early.length > 0 && owner.listenerCount("message") > 0) owner.emit("message", early.shift(), undefined);
     });
   owner.on("newListener", (name) => name === "message" && nextTick(deliver));
-  stream.setEncoding("utf8").on("data", (text: string) => {
-    const lines = (unfinished + text).split("\n");
-    unfinished = lines.pop() as string;
-    for (const line of lines) early.push(JSON.parse(line));
-    deliver();
+  stream.on("data", (chunk) => {
+    for (const message of format.decode(chunk as never)) {
+      if (/^NODE_./.test((message as { cmd?: string } | null)?.cmd ?? ""))
+        nextTick(() => owner.emit("internalMessage", message));
+      else early.push(message);
+      nextTick(deliver);
+    }
   });
   stream.on("end", () => stream.destroy()).on("error", () => {});
   stream.on("close", () => {
-    state.connected = false;
+    Object.assign(state, { connected: false, channel: null });
     owner.emit("disconnect");
   });
   Object.assign(owner, {
     connected: true,
-    channel: { ref: (): unknown => stream.ref(), unref: (): unknown => stream.unref() },
+    channel: Object.assign(new EventEmitter(), {
+      fd,
+      ref: (): unknown => stream.ref(),
+      unref: (): unknown => stream.unref(),
+    }),
     send(message: unknown, ...rest: unknown[]): boolean {
       const callback = rest.find((item) => typeof item === "function") as Callback | undefined;
+      const [handle, options] = rest.slice(0, callback && rest.indexOf(callback));
+      if (options !== undefined) validateObject(options, "options");
       if (message === undefined) throw missingArgs("message");
-      if (rest[0] && rest[0] !== callback) throw notProvided("Sending a handle");
-      if (state.connected)
-        return stream.write(`${JSON.stringify(message)}\n`, (error) => callback?.(error ?? null)) || true;
+      if (/^(symbol|function|bigint)$/.test(typeof message))
+        throw invalidArgType("message", "one of type string, object, number, or boolean", message);
+      if (handle && typeof handle !== "object")
+        throw nodeError(TypeError, "ERR_INVALID_HANDLE_TYPE", "This handle type cannot be sent");
+      if (handle) throw notProvided("Sending a handle");
+      if (state.connected) return stream.write(format.encode(message), (error?: Error) => callback?.(error ?? null));
       const error = nodeError(Error, "ERR_IPC_CHANNEL_CLOSED", "Channel closed");
       nextTick(() => (callback ? callback(error) : owner.emit("error", error)));
       return false;
     },
     disconnect(): void {
-      if (state.connected) stream.end(() => stream.destroy());
+      if (state.connected) stream.destroySoon();
       else owner.emit("error", nodeError(Error, "ERR_IPC_DISCONNECTED", "IPC channel is already disconnected"));
       state.connected = false;
     },
@@ -52,11 +96,25 @@ export function attachChannel(owner: EventEmitter, descriptors: Descriptors): De
   return stream;
 }
 
-/** The child's side. It keeps the process alive only while something listens. */
-export function joinParent(process: EventEmitter, variable: string): void {
-  const [readFd, writeFd] = variable.split(",").map(Number);
-  const stream = attachChannel(process, { readFd, writeFd }).unref();
-  const update = (): unknown =>
-    process.listenerCount("message") + process.listenerCount("disconnect") > 0 ? stream.ref() : stream.unref();
-  for (const event of ["newListener", "removeListener"]) process.on(event, () => nextTick(update));
+/** The child's side. It keeps the process alive only while something listens, unless the program says otherwise. */
+export function joinParent(process: EventEmitter, fd: number, serialization: string | undefined): void {
+  const stream = attachChannel(process, fd, serialization).unref();
+  let count = 0;
+  let isChosen = false;
+  const countBy = (step: number) => (name: unknown) => {
+    if (name !== "message" && name !== "disconnect") return;
+    count += step;
+    if (!isChosen) stream[count > 0 ? "ref" : "unref"]();
+  };
+  const choose = (method: "ref" | "unref") => (): void => {
+    isChosen = true;
+    stream[method]();
+  };
+  process.on("newListener", countBy(1)).on("removeListener", countBy(-1));
+  Object.assign(Reflect.get(process, "channel"), {
+    ref: choose("ref"),
+    unref: choose("unref"),
+    refCounted: () => countBy(1)("message"),
+    unrefCounted: () => countBy(-1)("message"),
+  });
 }

@@ -1,13 +1,32 @@
+import { channel } from "node:diagnostics_channel";
 import { EventEmitter } from "node:events";
 import type { Slot } from "../../services/children.ts";
-import { AbortError, notProvided } from "../core/errors.ts";
+import { AbortError, nodeError } from "../core/errors.ts";
 import { type Deferred, nextTick, whenReadable } from "../core/event-loop.ts";
 import { system } from "../core/system.ts";
+import { validateObject, validateString } from "../core/validate.ts";
+import { Handle } from "../net/handle.ts";
+import { Socket, sockets } from "../net/socket.ts";
 import { signalName, signalNumber } from "../process/signals.ts";
-import { DescriptorStream } from "../stream/descriptor-stream.ts";
-import { validateSignal } from "../util/validate.ts";
+import { validateArray, validateOneOf, validateSignal } from "../util/validate.ts";
 import { attachChannel } from "./channel.ts";
-import { children, type Options, type SpawnRequest, slotOf, spawnError, stdioOf } from "./spawn-request.ts";
+import {
+  children,
+  type Options,
+  type SpawnRequest,
+  sharedStreams,
+  slotOf,
+  spawnError,
+  stdioOf,
+} from "./spawn-request.ts";
+
+const births = channel("child_process");
+
+/** Without the code that `-e` gave, which the child would run again. */
+export function inheritedFlags(): string[] {
+  const isCode = (flag = ""): boolean => /^(-p?e|-p|--eval|--print)$/.test(flag);
+  return process.execArgv.filter((flag, at, flags) => !isCode(flag) && !isCode(flags[at - 1]));
+}
 
 export class ChildProcess extends EventEmitter {
   connected = false;
@@ -17,45 +36,88 @@ export class ChildProcess extends EventEmitter {
   spawnfile = "";
   spawnargs: readonly string[] = [];
   pid: number | undefined;
-  stdin: DescriptorStream | null = null;
-  stdout: DescriptorStream | null = null;
-  stderr: DescriptorStream | null = null;
-  stdio: (DescriptorStream | null)[] = [];
+  stdin: Socket | null = null;
+  stdout: Socket | null = null;
+  stderr: Socket | null = null;
+  stdio: (Socket | null)[] = [];
   #exitWatcher: Deferred | undefined;
   /** The exit, and the end of each stream that the child writes. */
   #closesNeeded = 1;
 
-  static start({ program, options }: SpawnRequest): ChildProcess {
+  constructor() {
+    super();
+    births.publish({ process: this });
+  }
+
+  /** Node's undocumented way to start one. */
+  spawn(given: unknown): void {
+    validateObject(given, "options");
+    const { file, args = [], envPairs = [], ...options } = given as Options & Record<string, unknown>;
+    validateArray(envPairs, "options.envPairs");
+    validateString(file, "options.file");
+    validateArray(args, "options.args");
+    const env = Object.fromEntries(envPairs.map((pair) => `${pair}`.split(/=(.*)/s, 2)));
+    this.start({
+      program: { file, argv: args.length > 0 ? args.map(String) : [file], env, cwd: options.cwd as string },
+      options,
+    });
+  }
+
+  start({ program, options }: SpawnRequest): this {
+    const { serialization } = options;
     validateSignal(options.signal, "options.signal");
-    if (options.serialization === "advanced") throw notProvided('serialization: "advanced"');
-    const child = new ChildProcess();
+    validateOneOf(serialization, "options.serialization", [undefined, "json", "advanced"]);
     const entries = stdioOf(options.stdio);
     const channelAt = entries.indexOf("ipc");
-    const slots = entries.map((entry, fd): Slot => (fd === channelAt ? "reads" : slotOf(entry, fd)));
-    if (channelAt >= 0) program.env.NODE_CHANNEL_FD = `${channelAt},${slots.push("writes") - 1}`;
-    child.spawnfile = program.file;
-    child.spawnargs = program.argv;
-    const started = children.spawn(program, slots);
-    // A child that failed to start has streams too, which end at once.
-    const fds =
-      "fds" in started
-        ? started.fds
-        : slots.map((slot) => (/^(reads|writes)$/.test(`${slot}`) ? system.openNull() : null));
-    child.#connect(entries.map((_, fd) => (fd === channelAt ? null : (fds[fd] ?? null))));
+    if (channelAt !== entries.lastIndexOf("ipc"))
+      throw nodeError(Error, "ERR_IPC_ONE_PIPE", "Child process can have only one IPC pipe");
     if (channelAt >= 0)
-      child.#closeAfter(attachChannel(child, { readFd: fds.at(-1) as number, writeFd: fds[channelAt] as number }));
+      Object.assign(program.env, {
+        NODE_CHANNEL_FD: `${channelAt}`,
+        NODE_CHANNEL_SERIALIZATION_MODE: serialization ?? "json",
+      });
+    const slots = entries.map((entry, fd): Slot => (fd === channelAt ? "ignore" : slotOf(entry, fd)));
+    // Past the standard three, a pipe goes both ways.
+    const pairs = slots.map((slot, fd) =>
+      fd === channelAt || (fd > 2 && slot === "writes") ? sockets.pair() : undefined,
+    );
+    this.spawnfile = program.file;
+    this.spawnargs = program.argv;
+    const started = children.spawn(
+      program,
+      slots.map((slot, fd) => pairs[fd]?.[1] ?? slot),
+    );
+    for (const pair of pairs) if (pair) system.close(pair[1]);
+    this.stdio = slots.map((slot, at) => {
+      const pair = pairs[at];
+      if (at === channelAt || !/^(reads|writes)$/.test(`${slot}`)) return null;
+      // A child that failed to start has streams too, which end at once.
+      const fd = pair?.[0] ?? ("fds" in started ? (started.fds[at] as number) : system.openNull());
+      return new Socket({
+        handle: new Handle(fd, Boolean(pair)),
+        readable: at > 0,
+        writable: at === 0 || at > 2,
+        manualStart: true,
+      });
+    });
+    this.#followOutput();
+    if (channelAt >= 0) this.#closeAfter(attachChannel(this, pairs[channelAt]?.[0] as number, serialization));
     if ("fds" in started) {
-      child.pid = started.pid;
-      child.#exitWatcher = whenReadable(started.exitFd, () => child.#reap(started.exitFd));
-      nextTick(() => child.emit("spawn"));
-      child.#limit(options);
+      this.pid = started.pid;
+      this.#exitWatcher = whenReadable(started.exitFd, () => this.#reap(started.exitFd));
+      nextTick(() => this.emit("spawn"));
+      this.#limit(options);
     } else {
       nextTick(() => {
-        child.exitCode = started.errno;
-        child.#finish("error", spawnError(started, "spawn", program));
+        this.exitCode = started.errno;
+        this.#finish("error", spawnError(started, "spawn", program));
       });
     }
-    return child;
+    return this;
+  }
+
+  [Symbol.dispose](): void {
+    if (!this.killed) this.kill();
   }
 
   kill(signal: string | number = "SIGTERM"): boolean {
@@ -75,21 +137,18 @@ export class ChildProcess extends EventEmitter {
     if (this.#exitWatcher) this.#exitWatcher.keepsAlive = false;
   }
 
-  #connect(fds: readonly (number | null)[]): void {
-    this.stdio = fds.map((fd, at) =>
-      fd === null ? null : new DescriptorStream(at === 0 ? { writeFd: fd } : { readFd: fd }),
-    );
+  #followOutput(): void {
     [this.stdin = null, this.stdout = null, this.stderr = null] = this.stdio;
     for (const stream of this.stdio.slice(1)) {
       if (!stream) continue;
       this.#closeAfter(stream);
       // Node reads ahead too, so that a child is not blocked by output that nobody asked for. A stream that is handed
       // to another child in this same tick is left to that child.
-      nextTick(() => stream.isShared || stream.read(0));
+      nextTick(() => sharedStreams.has(stream) || stream.read(0));
     }
   }
 
-  #closeAfter(stream: DescriptorStream): void {
+  #closeAfter(stream: Socket): void {
     this.#closesNeeded++;
     stream.on("close", () => this.#countClose());
   }
@@ -123,7 +182,7 @@ export class ChildProcess extends EventEmitter {
     if (this.stdin?.writableLength === 0) this.stdin.destroy();
     nextTick(() => {
       for (const stream of this.stdio.slice(1)) {
-        if (stream?.isShared) stream.destroy();
+        if (stream && sharedStreams.has(stream)) stream.destroy();
         else if (stream?.readable && stream.listenerCount("readable") === 0 && !stream.isPaused()) stream.resume();
       }
     });

@@ -1,18 +1,38 @@
 import { Buffer } from "node:buffer";
-import { nodeError } from "../core/errors.ts";
+import { invalidArgType, nodeError } from "../core/errors.ts";
 import { loadLazy } from "../core/lazy.ts";
 import { type AnyFunction, validateString } from "../core/validate.ts";
 import { promisify } from "../util/functions.ts";
 import { ChildProcess } from "./child.ts";
 import { DEFAULT_MAX_BUFFER, type Options, requestOf } from "./spawn-request.ts";
 
+/** A list, options and a callback, of which any may be left out. */
+function optionalArguments(given: readonly unknown[]): [string[], Options, AnyFunction | undefined] {
+  const rest = [...given];
+  const take = (name: string, suits: (value: unknown) => boolean, expected: string): unknown => {
+    const [next] = rest;
+    if (next === undefined || next === null || suits(next)) return rest.shift() ?? undefined;
+    if (typeof next === "function" || (name === "args" && typeof next === "object")) return undefined;
+    throw invalidArgType(name, expected, next);
+  };
+  return [
+    (take("args", Array.isArray, "of type object") ?? []) as string[],
+    {
+      ...(take("options", (value) => typeof value === "object" && !Array.isArray(value), "of type object") as Options),
+    },
+    take("callback", (value) => typeof value === "function", "of type function") as AnyFunction | undefined,
+  ];
+}
+
 /** Runs a program, and gives the callback all that it wrote. */
 export function execFile(file: string, ...rest: unknown[]): ChildProcess {
-  const callback = rest.find((item) => typeof item === "function") as AnyFunction | undefined;
-  const args = (Array.isArray(rest[0]) ? rest[0] : []) as string[];
-  const options = (rest.find((item) => item && typeof item === "object" && !Array.isArray(item)) ?? {}) as Options;
+  const [args, options, callback] = optionalArguments(rest);
   const { encoding = "utf8", maxBuffer = DEFAULT_MAX_BUFFER, killSignal, timeout } = options;
-  const child = ChildProcess.start(requestOf(file, args, { ...options, stdio: "pipe", timeout: undefined }));
+  const request = requestOf(file, args, options);
+  const child = new ChildProcess().start({
+    ...request,
+    options: { ...request.options, stdio: "pipe", timeout: undefined },
+  });
   const isText = encoding !== null && Buffer.isEncoding(encoding);
   const cmd = [file, ...args].join(" ");
   let failure: Error | undefined;
@@ -41,7 +61,9 @@ export function execFile(file: string, ...rest: unknown[]): ChildProcess {
     if (isOver) return;
     isOver = true;
     clearTimeout(timer);
-    const [stdout, stderr] = collected.map((chunks) => (isText ? chunks.join("") : Buffer.concat(chunks as Buffer[])));
+    const [stdout, stderr] = collected.map((chunks) =>
+      isText || typeof chunks[0] === "string" ? chunks.join("") : Buffer.concat(chunks as Buffer[]),
+    );
     if (!failure && code !== 0) {
       const errors = (): typeof import("../util/system-errors.ts") => loadLazy("util/system-errors");
       const details = {
@@ -81,5 +103,7 @@ for (const start of [exec, execFile]) {
     });
     return Object.assign(promise, { child: start(file, ...rest, settle) });
   };
-  Object.defineProperty(start, promisify.custom, { value: promised });
+  Object.defineProperty(start, promisify.custom, {
+    value: Object.defineProperty(promised, "name", { value: start.name }),
+  });
 }

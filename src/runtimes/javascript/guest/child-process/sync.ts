@@ -39,7 +39,8 @@ function inputOf({ input, encoding }: Options): Uint8Array | undefined {
 }
 
 function runToEnd({ program, options }: SpawnRequest): Result {
-  const { timeout, maxBuffer = DEFAULT_MAX_BUFFER, killSignal = "SIGTERM", encoding } = options;
+  const { timeout, killSignal = "SIGTERM", encoding } = options;
+  const maxBuffer = options.maxBuffer === null ? Number.POSITIVE_INFINITY : (options.maxBuffer ?? DEFAULT_MAX_BUFFER);
   const slots = stdioOf(options.stdio).map(slotOf);
   const input = inputOf(options);
   if (input) slots[0] = "reads";

@@ -11,8 +11,15 @@ export interface LazyFiles {
   "fs/file-handle": typeof import("../fs/file-handle.ts");
   "fs/streams": typeof import("../fs/streams.ts");
   "fs/trees": typeof import("../fs/trees.ts");
+  "fs/watch": typeof import("../fs/watch.ts");
+  "fs/watch-file": typeof import("../fs/watch-file.ts");
   "intl/intl": typeof import("../intl/intl.ts");
+  "keys/exports": typeof import("../keys/exports.ts");
+  "keys/web-pairs": typeof import("../keys/web-pairs.ts");
   "missing/modules": typeof import("../missing/modules.ts");
+  "net/block-list": typeof import("../net/block-list.ts");
+  "path/win32": typeof import("../path/win32.ts");
+  "process/extras": typeof import("../process/extras.ts");
   "process/stdin": typeof import("../process/stdin.ts");
   "process/terminal-output": typeof import("../process/terminal-output.ts");
   "readline/keypress": typeof import("../readline/keypress.ts");
@@ -24,6 +31,8 @@ export interface LazyFiles {
   "test-runner/reporters/dot": typeof import("../test-runner/reporters/dot.ts");
   "test-runner/reporters/spec": typeof import("../test-runner/reporters/spec.ts");
   "test-runner/reporters/tap": typeof import("../test-runner/reporters/tap.ts");
+  "threads/thread": typeof import("../threads/thread.ts");
+  "threads/worker": typeof import("../threads/worker.ts");
   "trace/call-site": typeof import("../trace/call-site.ts");
   "url/globals": typeof import("../url/globals.ts");
   "util/mime": typeof import("../util/mime.ts");
@@ -37,6 +46,7 @@ export interface LazyFiles {
   "web/messaging": typeof import("../web/messaging.ts");
   "web/structured-clone": typeof import("../web/structured-clone.ts");
   "web/text-codecs": typeof import("../web/text-codecs.ts");
+  "zlib/brotli": typeof import("../zlib/brotli.ts");
   "zlib/compression-streams": typeof import("../zlib/compression-streams.ts");
   "zlib/streams": typeof import("../zlib/streams.ts");
 }

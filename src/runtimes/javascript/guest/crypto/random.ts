@@ -2,7 +2,8 @@ import type { RandomService } from "../../services/random.ts";
 import { asBytes, bufferClass } from "../core/bytes.ts";
 import { invalidArgType, outOfRange } from "../core/errors.ts";
 import { service } from "../core/host.ts";
-import { validateFunction } from "../core/validate.ts";
+import { validateFunction, validateObject } from "../core/validate.ts";
+import { validateBoolean } from "../util/validate.ts";
 import { callBack, isBinary } from "./input.ts";
 
 const host = service<RandomService>("random");
@@ -60,7 +61,9 @@ export function randomInt(...args: unknown[]): number | undefined {
   return undefined;
 }
 
-export function randomUUID(): string {
+export function randomUUID(options: unknown = {}): string {
+  validateObject(options, "options");
+  validateBoolean(Reflect.get(options, "disableEntropyCache") ?? false, "options.disableEntropyCache");
   const bytes = fresh(16);
   bytes[6] = ((bytes[6] as number) & 0x0f) | 0x40;
   bytes[8] = ((bytes[8] as number) & 0x3f) | 0x80;

@@ -1,16 +1,20 @@
 import { Buffer } from "node:buffer";
 import { notProvided } from "../core/errors.ts";
 import { queueIo } from "../core/event-loop.ts";
+import { loadLazy } from "../core/lazy.ts";
 import { Aes, type Mode } from "./aes.ts";
 import { hkdfSync, pbkdf2Sync } from "./derive.ts";
 import { Hash, Hmac } from "./hash.ts";
+import { keyBytes } from "./keys.ts";
 import {
   type Algorithm,
   CryptoKey,
-  exportKey,
+  exportSecret,
   generateKey,
+  hasPairs,
   importedBytes,
   keyBits,
+  secretKey,
   toAlgorithm,
   toHashName,
   toSource,
@@ -21,6 +25,7 @@ export { CryptoKey };
 
 type Usages = Iterable<string>;
 
+const pairs = (): typeof import("../keys/web-pairs.ts") => loadLazy("keys/web-pairs");
 const toArrayBuffer = (bytes: Uint8Array | string): ArrayBuffer => new Uint8Array(bytes as Uint8Array).buffer;
 const failed = (message = "The operation failed for an operation-specific reason"): DOMException =>
   new DOMException(message, "OperationError");
@@ -41,7 +46,9 @@ function runCipher(aes: Aes, data: Uint8Array, tagLength: number, decrypts: bool
 }
 
 function crypt(algorithm: Algorithm, key: unknown, given: unknown, usage: string): ArrayBuffer {
-  const [secret, data] = [unlock(key, algorithm, usage), toSource(given, "The data")];
+  const data = toSource(given, "The data");
+  if (hasPairs(algorithm)) return toArrayBuffer(pairs().crypt(algorithm, key as CryptoKey, data, usage));
+  const secret = keyBytes(unlock(key, algorithm, usage));
   const mode = algorithm.name.slice(4).toLowerCase() as Mode;
   const iv = mode === "ctr" ? toSource(algorithm.counter, "The counter") : toSource(algorithm.iv, "The iv");
   const tagBits = Number(algorithm.tagLength ?? 128);
@@ -52,7 +59,7 @@ function crypt(algorithm: Algorithm, key: unknown, given: unknown, usage: string
     if (wraps && algorithm.length !== 128) throw notProvided("An AES-CTR counter that wraps around");
   }
   const associated = algorithm.additionalData && toSource(algorithm.additionalData, "The additional data");
-  const decrypts = usage === "decrypt";
+  const decrypts = usage === "decrypt" || usage === "unwrapKey";
   try {
     const aes = new Aes(mode, secret, iv, decrypts);
     if (associated) aes.associated.push(associated as Uint8Array);
@@ -67,12 +74,31 @@ function mac(algorithm: unknown, key: CryptoKey, data: unknown, usage: string): 
   return new Hmac(toHashName(key.algorithm.hash), secret).update(toSource(data, "The data")).digest() as Buffer;
 }
 
-function derive(algorithm: Algorithm, key: unknown, bits: number, usage: string): Uint8Array {
-  const secret = unlock(key, algorithm, usage);
+function derive(algorithm: Algorithm, key: unknown, bits: number | null, usage: string): Uint8Array {
+  if (hasPairs(algorithm)) return pairs().derive(algorithm, key, bits ?? null, usage);
+  const secret = keyBytes(unlock(key, algorithm, usage));
   if (typeof bits !== "number" || bits % 8 !== 0) throw failed("length must be a multiple of 8");
   const [hash, salt] = [toHashName(algorithm.hash), toSource(algorithm.salt, "The salt")];
   if (algorithm.name === "PBKDF2") return pbkdf2Sync(secret, salt, algorithm.iterations, bits / 8, hash);
   return new Uint8Array(hkdfSync(hash, secret, salt, toSource(algorithm.info, "The info"), bits / 8));
+}
+
+function importKey(
+  format: string,
+  data: unknown,
+  algorithm: Algorithm,
+  extractable: unknown,
+  usages: Usages,
+): CryptoKey {
+  if (hasPairs(algorithm)) return pairs().importKey(format, data, algorithm, extractable, usages);
+  return secretKey(importedBytes(format, data), algorithm, extractable, usages);
+}
+
+function exportKey(format: string, key: CryptoKey): ArrayBuffer | JsonWebKey {
+  const object = unlock(key);
+  if (!key.extractable) throw new DOMException("key is not extractable", "InvalidAccessException");
+  const exported = hasPairs(key.algorithm) ? pairs().exportKey(format, object, key) : exportSecret(format, key);
+  return exported instanceof Uint8Array ? toArrayBuffer(exported) : { key_ops: key.usages, ext: true, ...exported };
 }
 
 export class SubtleCrypto {
@@ -82,8 +108,11 @@ export class SubtleCrypto {
     );
   }
 
-  generateKey(algorithm: unknown, extractable: unknown, usages: Usages): Promise<CryptoKey> {
-    return later((): CryptoKey => generateKey(toAlgorithm(algorithm), extractable, usages));
+  generateKey(given: unknown, extractable: unknown, usages: Usages): Promise<object> {
+    return later((): object => {
+      const algorithm = toAlgorithm(given);
+      return (hasPairs(algorithm) ? pairs().generatePair : generateKey)(algorithm, extractable, usages);
+    });
   }
 
   async importKey(
@@ -93,20 +122,29 @@ export class SubtleCrypto {
     extractable: unknown,
     usages: Usages,
   ): Promise<CryptoKey> {
-    const algorithm = toAlgorithm(given);
-    return new CryptoKey(importedBytes(format, data), algorithm, extractable, usages);
+    return importKey(format, data, toAlgorithm(given), extractable, usages);
   }
 
   async exportKey(format: string, key: CryptoKey): Promise<ArrayBuffer | JsonWebKey> {
     return exportKey(format, key);
   }
 
-  sign(algorithm: unknown, key: CryptoKey, data: unknown): Promise<ArrayBuffer> {
-    return later((): ArrayBuffer => toArrayBuffer(mac(algorithm, key, data, "sign")));
+  sign(given: unknown, key: CryptoKey, data: unknown): Promise<ArrayBuffer> {
+    return later((): ArrayBuffer => {
+      const [algorithm, message] = [toAlgorithm(given), toSource(data, "The data")];
+      return toArrayBuffer(
+        hasPairs(algorithm) ? pairs().sign(algorithm, key, message) : mac(algorithm, key, message, "sign"),
+      );
+    });
   }
 
-  verify(algorithm: unknown, key: CryptoKey, signature: unknown, data: unknown): Promise<boolean> {
-    return later((): boolean => mac(algorithm, key, data, "verify").equals(toSource(signature, "The signature")));
+  verify(given: unknown, key: CryptoKey, signature: unknown, data: unknown): Promise<boolean> {
+    return later((): boolean => {
+      const [algorithm, message] = [toAlgorithm(given), toSource(data, "The data")];
+      const claimed = toSource(signature, "The signature");
+      if (hasPairs(algorithm)) return pairs().verify(algorithm, key, claimed, message);
+      return mac(algorithm, key, message, "verify").equals(claimed);
+    });
   }
 
   encrypt(algorithm: unknown, key: unknown, data: unknown): Promise<ArrayBuffer> {
@@ -123,17 +161,35 @@ export class SubtleCrypto {
 
   deriveKey(algorithm: unknown, key: unknown, type: unknown, extractable: unknown, usages: Usages): Promise<CryptoKey> {
     return later((): CryptoKey => {
-      const bytes = derive(toAlgorithm(algorithm), key, keyBits(toAlgorithm(type)), "deriveKey");
-      return new CryptoKey(bytes, toAlgorithm(type), extractable, usages);
+      // A key that only derives others takes the whole of a shared secret.
+      const bits = /^(HKDF|PBKDF2)$/.test(toAlgorithm(type).name) ? null : keyBits(toAlgorithm(type));
+      const bytes = derive(toAlgorithm(algorithm), key, bits, "deriveKey");
+      return secretKey(bytes, toAlgorithm(type), extractable, usages);
     });
   }
 
-  async wrapKey(): Promise<never> {
-    throw notProvided("subtle.wrapKey");
+  wrapKey(format: string, key: CryptoKey, wrapper: unknown, algorithm: unknown): Promise<ArrayBuffer> {
+    return later((): ArrayBuffer => {
+      const exported = exportKey(format, key);
+      const bytes = format === "jwk" ? Buffer.from(JSON.stringify(exported)) : exported;
+      return crypt(toAlgorithm(algorithm), wrapper, bytes, "wrapKey");
+    });
   }
 
-  async unwrapKey(): Promise<never> {
-    throw notProvided("subtle.unwrapKey");
+  unwrapKey(
+    format: string,
+    data: unknown,
+    wrapper: unknown,
+    algorithm: unknown,
+    type: unknown,
+    extractable: unknown,
+    usages: Usages,
+  ): Promise<CryptoKey> {
+    return later((): CryptoKey => {
+      const bytes = crypt(toAlgorithm(algorithm), wrapper, data, "unwrapKey");
+      const key = format === "jwk" ? JSON.parse(Buffer.from(bytes).toString()) : bytes;
+      return importKey(format, key, toAlgorithm(type), extractable, usages);
+    });
   }
 }
 

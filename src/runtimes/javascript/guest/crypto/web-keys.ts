@@ -2,8 +2,11 @@ import { Buffer } from "node:buffer";
 import type { HashName } from "../../services/crypto.ts";
 import { asBytes } from "../core/bytes.ts";
 import { notProvided } from "../core/errors.ts";
+import { illegalConstructor } from "../util/validate.ts";
+import { copiers } from "../web/cloning.ts";
+import { defineInterface } from "../web/interface.ts";
 import { isBinary, nativeError } from "./input.ts";
-import { keepSecret, keyBytes } from "./keys.ts";
+import { createSecretKey, KeyObject, keyBytes, webKeys } from "./keys.ts";
 import { fresh } from "./random.ts";
 
 /** The parameters of all algorithms together. */
@@ -11,22 +14,34 @@ export type Algorithm = { name: string } & Record<string, unknown>;
 
 const CIPHER_USAGES = ["encrypt", "decrypt", "wrapKey", "unwrapKey"];
 const DERIVE_USAGES = ["deriveKey", "deriveBits"];
+const SIGN_USAGES = ["sign", "verify"];
 const USAGES: Record<string, string[]> = {
   "AES-CBC": CIPHER_USAGES,
   "AES-CTR": CIPHER_USAGES,
   "AES-GCM": CIPHER_USAGES,
-  HMAC: ["sign", "verify"],
+  HMAC: SIGN_USAGES,
   HKDF: DERIVE_USAGES,
   PBKDF2: DERIVE_USAGES,
+  "RSASSA-PKCS1-v1_5": SIGN_USAGES,
+  "RSA-PSS": SIGN_USAGES,
+  "RSA-OAEP": CIPHER_USAGES,
+  ECDSA: SIGN_USAGES,
+  Ed25519: SIGN_USAGES,
+  Ed448: SIGN_USAGES,
+  ECDH: DERIVE_USAGES,
+  X25519: DERIVE_USAGES,
+  X448: DERIVE_USAGES,
 };
+
+export const hasPairs = ({ name }: Algorithm): boolean => name in USAGES && /^(RSA|E|X)/.test(name);
 
 export const unrecognized = (): DOMException => new DOMException("Unrecognized algorithm name", "NotSupportedError");
 
 export function toAlgorithm(given: unknown): Algorithm {
   const fields = (typeof given === "string" ? { name: given } : { ...(given as object) }) as Algorithm;
   const name = String(fields.name).toUpperCase();
-  if (/^(RSA|EC|ED|X\d|AES-KW)/.test(name)) throw notProvided(`The algorithm ${fields.name}`);
-  return { ...fields, name };
+  if (name === "AES-KW") throw notProvided(`The algorithm ${fields.name}`);
+  return { ...fields, name: Object.keys(USAGES).find((known) => known.toUpperCase() === name) ?? name };
 }
 
 export function toHashName(given: unknown): HashName {
@@ -42,44 +57,82 @@ export function toSource(data: unknown, name: string): Uint8Array {
 }
 
 export class CryptoKey {
-  readonly type: string = "secret";
-  readonly extractable: boolean;
-  readonly algorithm: Algorithm;
-  readonly usages: string[];
+  readonly #extractable: boolean;
+  readonly #algorithm: Algorithm;
+  readonly #usages: readonly string[];
 
-  constructor(bytes: Uint8Array, algorithm: Algorithm, extractable: unknown, usages: Iterable<string>) {
-    const { name } = algorithm;
-    const allowed = USAGES[name];
-    if (!allowed) throw unrecognized();
-    this.extractable = Boolean(extractable);
-    this.algorithm = { name };
-    this.usages = [...new Set(usages)];
-    if (this.usages.some((usage): boolean => !allowed.includes(usage))) {
-      throw new DOMException(
-        `Unsupported key usage for ${name.startsWith("AES") ? "an AES" : `a ${name}`} key`,
-        "SyntaxError",
-      );
-    }
-    if (this.usages.length === 0) throw new DOMException("Usages cannot be empty when creating a key.", "SyntaxError");
-    if (allowed === DERIVE_USAGES && extractable)
-      throw new DOMException(`${name} keys are not extractable`, "SyntaxError");
-    if (name === "HMAC") this.algorithm.hash = { name: toHashName(algorithm.hash).replace("sha", "SHA-") };
-    if (allowed !== DERIVE_USAGES) this.algorithm.length = bytes.length * 8;
-    const fits = allowed === CIPHER_USAGES ? [16, 24, 32].includes(bytes.length) : name !== "HMAC" || bytes.length > 0;
-    if (!fits) throw new DOMException("Invalid key length", "DataError");
-    keepSecret(this, bytes);
+  constructor(key: KeyObject, algorithm: Algorithm, extractable: unknown, usages: readonly string[]) {
+    if (!(key instanceof KeyObject)) throw illegalConstructor();
+    if (usages.length === 0 && key.type !== "public")
+      throw new DOMException("Usages cannot be empty when creating a key.", "SyntaxError");
+    this.#extractable = Boolean(extractable);
+    this.#algorithm = algorithm;
+    this.#usages = usages;
+    webKeys.set(this, key);
+    copiers.set(this, () => new CryptoKey(key, algorithm, extractable, usages));
+  }
+
+  get type(): string {
+    return KeyObject.from(this).type;
+  }
+
+  get extractable(): boolean {
+    return this.#extractable;
+  }
+
+  get algorithm(): Algorithm {
+    return this.#algorithm;
+  }
+
+  get usages(): string[] {
+    return [...this.#usages];
   }
 }
 
-/** The bytes of a key, if it may be used in this way. */
-export function unlock(key: unknown, { name }: Algorithm, usage: string): Uint8Array {
+defineInterface(CryptoKey, ["type", "extractable", "algorithm", "usages"]);
+
+export function checkUsages(
+  { name }: Algorithm,
+  given: Iterable<string>,
+  suits = (_usage: string): boolean => true,
+): string[] {
+  const allowed = USAGES[name];
+  if (!allowed) throw unrecognized();
+  const usages = [...new Set(given)];
+  if (usages.every((usage) => allowed.includes(usage) && suits(usage))) return usages;
+  throw new DOMException(
+    `Unsupported key usage for ${name.startsWith("AES") ? "an AES" : `a ${name}`} key`,
+    "SyntaxError",
+  );
+}
+
+export function secretKey(
+  bytes: Uint8Array,
+  given: Algorithm,
+  extractable: unknown,
+  usages: Iterable<string>,
+): CryptoKey {
+  const { name } = given;
+  const checked = checkUsages(given, usages);
+  const derives = USAGES[name] === DERIVE_USAGES;
+  if (derives && extractable) throw new DOMException(`${name} keys are not extractable`, "SyntaxError");
+  const algorithm: Algorithm = { name };
+  if (name === "HMAC") algorithm.hash = { name: toHashName(given.hash).replace("sha", "SHA-") };
+  if (!derives) algorithm.length = bytes.length * 8;
+  const fits = name.startsWith("AES") ? [16, 24, 32].includes(bytes.length) : derives || bytes.length > 0;
+  if (!fits) throw new DOMException("Invalid key length", "DataError");
+  return new CryptoKey(createSecretKey(bytes), algorithm, extractable, checked);
+}
+
+/** What a key stands for, if it may be used in this way. */
+export function unlock(key: unknown, algorithm?: Algorithm, usage = ""): KeyObject {
   if (!(key instanceof CryptoKey))
     throw nativeError(TypeError, "ERR_INVALID_ARG_TYPE", "The key is not of type CryptoKey.");
-  if (!USAGES[name]?.includes(usage)) throw unrecognized();
-  if (key.algorithm.name !== name || !key.usages.includes(usage)) {
+  if (algorithm && !USAGES[algorithm.name]?.includes(usage)) throw unrecognized();
+  if (algorithm && (key.algorithm.name !== algorithm.name || !key.usages.includes(usage))) {
     throw new DOMException("The requested operation is not valid for the provided key", "InvalidAccessError");
   }
-  return keyBytes(key);
+  return KeyObject.from(key);
 }
 
 /** How many bits a new key for this algorithm has. */
@@ -91,7 +144,7 @@ export function keyBits({ name, length, hash }: Algorithm): number {
 }
 
 export function generateKey(algorithm: Algorithm, extractable: unknown, usages: Iterable<string>): CryptoKey {
-  return new CryptoKey(fresh(Math.ceil(keyBits(algorithm) / 8)), algorithm, extractable, usages);
+  return secretKey(fresh(Math.ceil(keyBits(algorithm) / 8)), algorithm, extractable, usages);
 }
 
 const unknownFormat = (format: string): DOMException =>
@@ -105,11 +158,10 @@ export function importedBytes(format: string, data: unknown): Uint8Array {
   return Buffer.from(k, "base64url");
 }
 
-export function exportKey(format: string, key: CryptoKey): ArrayBuffer | JsonWebKey {
-  if (!key.extractable) throw new DOMException("key is not extractable", "InvalidAccessException");
-  if (format === "raw") return new Uint8Array(keyBytes(key)).buffer;
+export function exportSecret(format: string, key: CryptoKey): Uint8Array | JsonWebKey {
+  if (format === "raw") return keyBytes(key);
   if (format !== "jwk") throw unknownFormat(format);
   const { name, length, hash } = key.algorithm;
   const alg = name === "HMAC" ? toHashName(hash).replace("sha", "HS") : `A${length}${name.slice(4)}`;
-  return { key_ops: [...key.usages], ext: true, kty: "oct", k: Buffer.from(keyBytes(key)).toString("base64url"), alg };
+  return { kty: "oct", k: Buffer.from(keyBytes(key)).toString("base64url"), alg };
 }

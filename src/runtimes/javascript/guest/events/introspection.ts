@@ -9,10 +9,17 @@ export interface Registration {
   isRemoved: boolean;
 }
 
-/** The state of each EventTarget. It is kept here so that `events` can read it without loading the web classes. */
-export const targetStates = new WeakMap<object, { listeners: Map<string, Registration[]>; maxListeners: number }>();
+interface TargetState {
+  readonly listeners: Map<string, Registration[]>;
+  maxListeners: number;
+  /** Called when a listener has been added or removed. */
+  readonly onChange?: (type: string) => void;
+}
 
-function stateOf(target: object, name: string): NonNullable<ReturnType<typeof targetStates.get>> {
+/** The state of each EventTarget. It is kept here so that `events` can read it without loading the web classes. */
+export const targetStates = new WeakMap<object, TargetState>();
+
+function stateOf(target: object, name: string): TargetState {
   const state = targetStates.get(target);
   if (!state) throw invalidArgType(name, "an instance of EventEmitter or EventTarget", target);
   return state;

@@ -2,6 +2,7 @@
 import { USER_ID } from "../../../../fs/inode.ts";
 import { resolvePath } from "../../../../fs/paths.ts";
 import type { StatRow } from "../../services/fs.ts";
+import { nodeError } from "../core/errors.ts";
 import { loadLazy } from "../core/lazy.ts";
 import { validateInteger } from "../core/validate.ts";
 import { nameIn, type Options, toFd, toMilliseconds, toMode, toOptions, toPath } from "./arguments.ts";
@@ -75,8 +76,13 @@ export const renameSync = (from: unknown, to: unknown): void =>
   onPaths("rename", toPath(from, "oldPath"), toPath(to, "newPath"));
 export const linkSync = (from: unknown, to: unknown): void =>
   onPaths("link", toPath(from, "existingPath"), toPath(to, "newPath"));
-export const symlinkSync = (target: unknown, path: unknown): void =>
+export function symlinkSync(target: unknown, path: unknown, type?: unknown): void {
+  if (typeof type === "string" && !/^(dir|file|junction)$/.test(type)) {
+    const message = `Symlink type must be one of "dir", "file", or "junction". Received "${type}"`;
+    throw nodeError(Error, "ERR_FS_INVALID_SYMLINK_TYPE", message);
+  }
   onPaths("symlink", toPath(target, "target"), toPath(path));
+}
 export const unlinkSync = (path: unknown): void => onPath("unlink", path, host.unlink);
 
 export const readlinkSync = (path: unknown, options?: unknown): string | Buffer =>

@@ -1,211 +1,353 @@
 import { Buffer } from "node:buffer";
+import { captureRejectionSymbol } from "node:events";
 import { Stream } from "node:stream";
-import {
-  encodeChunk,
-  encodeHead,
-  FIELD_VALUE,
-  type Head,
-  type Header,
-  lists,
-  TOKEN,
-} from "../../../../http/message.ts";
-import { invalidArgType, nodeError, notProvided } from "../core/errors.ts";
+import { callable, inherit } from "../core/callable.ts";
+import { invalidArgType, nodeError } from "../core/errors.ts";
 import { nextTick } from "../core/event-loop.ts";
-import type { Socket } from "../net/socket.ts";
+import type { AnyFunction } from "../core/validate.ts";
+import { linesOf } from "./head.ts";
+import { FIELDS, fieldsOf, WithHeaders } from "./header-fields.ts";
+import type { HttpSocket } from "./incoming.ts";
 
-export type HeaderValue = string | number | readonly string[];
 type Callback = (error?: Error | null) => void;
+type Data = string | Uint8Array;
+type Encoding = BufferEncoding | null | undefined;
 
-export function validateHeaderName(name: unknown): void {
-  if (typeof name !== "string" || !TOKEN.test(name))
-    throw nodeError(TypeError, "ERR_INVALID_HTTP_TOKEN", `Header name must be a valid HTTP token ["${name}"]`);
+const DEFAULT_HIGH_WATER_MARK = 16_384;
+
+const writeAfterEnd = (): Error => nodeError(Error, "ERR_STREAM_WRITE_AFTER_END", "write after end");
+
+function failLater(message: OutgoingMessage, error: Error, callback: Callback | undefined): void {
+  const isDestroyed = message.destroyed;
+  nextTick(() => {
+    callback?.(error);
+    if (!isDestroyed && !message._closed) message.emit("error", error);
+  });
 }
 
-export function validateHeaderValue(name: string, value: unknown): void {
-  if (value === undefined)
-    throw nodeError(TypeError, "ERR_HTTP_INVALID_HEADER_VALUE", `Invalid value "undefined" for header "${name}"`);
-  if (!FIELD_VALUE.test(`${value}`))
-    throw nodeError(TypeError, "ERR_INVALID_CHAR", `Invalid character in header content ["${name}"]`);
+function checkLength(message: OutgoingMessage, isEnd: boolean): void {
+  const { _contentLength: promised, _bodyBytes: given } = message;
+  if (!message.strictContentLength || !message._hasBody || message.chunkedEncoding || promised === null) return;
+  if (given > promised || (isEnd && given < promised)) {
+    const text = `Response body's content-length of ${given} byte(s) does not match the content-length of ${promised} byte(s) set in header`;
+    throw nodeError(Error, "ERR_HTTP_CONTENT_LENGTH_MISMATCH", text);
+  }
 }
 
-export const headersSent = (verb: string): Error =>
-  nodeError(Error, "ERR_HTTP_HEADERS_SENT", `Cannot ${verb} headers after they are sent to the client`);
-
-function bytesOf(chunk: unknown, encoding: unknown): Uint8Array {
-  if (typeof chunk === "string")
-    return Buffer.from(chunk, typeof encoding === "string" ? (encoding as BufferEncoding) : "utf8");
-  if (chunk instanceof Uint8Array) return chunk;
-  throw invalidArgType("chunk", "of type string or an instance of Buffer or Uint8Array", chunk);
+function writeBody(
+  message: OutgoingMessage,
+  chunk: unknown,
+  encoding: Encoding,
+  callback: Callback | undefined,
+  isEnd: boolean,
+): boolean {
+  if (chunk === null) throw nodeError(TypeError, "ERR_STREAM_NULL_VALUES", "May not write null values to stream");
+  if (
+    typeof chunk !== "string" &&
+    !(ArrayBuffer.isView(chunk) && Reflect.get(chunk, Symbol.toStringTag) === "Uint8Array")
+  )
+    throw invalidArgType("chunk", "of type string or an instance of Buffer or Uint8Array", chunk);
+  if (message.finished || message.destroyed) {
+    const destroyed = (): Error =>
+      nodeError(Error, "ERR_STREAM_DESTROYED", "Cannot call write after a stream was destroyed");
+    failLater(message, message.finished ? writeAfterEnd() : destroyed(), callback);
+    return false;
+  }
+  const length = Buffer.byteLength(chunk as Data, encoding ?? undefined);
+  if (!message._header) {
+    if (isEnd) message._contentLength = length;
+    message._implicitHeader();
+  }
+  message._bodyBytes += length;
+  try {
+    checkLength(message, isEnd);
+  } catch (error) {
+    message._bodyBytes -= length;
+    throw error;
+  }
+  if (!message._hasBody) {
+    if (message._rejectsBody)
+      throw nodeError(
+        Error,
+        "ERR_HTTP_BODY_NOT_ALLOWED",
+        "Adding content for this request method or response status is not allowed.",
+      );
+    if (callback) nextTick(callback);
+    return true;
+  }
+  // The writes of one tick go out together.
+  const { socket } = message;
+  if (!isEnd && socket && !socket.writableCorked) {
+    socket.cork();
+    nextTick(() => socket.uncork());
+  }
+  if (!message.chunkedEncoding || length === 0) return message._send(chunk as Data, encoding, callback);
+  message._send(`${length.toString(16)}\r\n`, "latin1");
+  message._send(chunk as Data, encoding);
+  return message._send("\r\n", "latin1", callback);
 }
 
-const callbackIn = (args: unknown[]): Callback | undefined =>
-  args.find((item) => typeof item === "function") as Callback | undefined;
+/** What a request and a response share. Packages replace its methods and read its fields, so the names are Node's. */
+class OutgoingMessageMembers extends WithHeaders {
+  declare socket: HttpSocket | null;
+  /** What waits for a socket. */
+  declare outputData: { data: Data; encoding: Encoding; callback: Callback | undefined }[];
+  declare outputSize: number;
+  declare finished: boolean;
+  declare destroyed: boolean;
+  declare errored: Error | null;
+  declare chunkedEncoding: boolean;
+  declare shouldKeepAlive: boolean;
+  declare useChunkedEncodingByDefault: boolean;
+  declare strictContentLength: boolean;
+  declare maxRequestsOnConnectionReached: boolean;
+  declare writableCorked: number;
+  /** The connection ends after this message. */
+  declare _last: boolean;
+  declare _closed: boolean;
+  declare _hasBody: boolean;
+  declare _rejectsBody: boolean;
+  declare _headerSent: boolean;
+  declare _needsDrain: boolean;
+  declare _contentLength: number | null;
+  declare _bodyBytes: number;
+  declare _trailer: string;
+  declare _keepAliveTimeout: number;
+  declare _maxRequestsPerSocket: number | undefined;
+  declare _highWaterMark: number;
+  declare _uniqueHeaders: readonly string[] | undefined;
+  declare _onPendingData: (change: number) => void;
 
-/** What a request and a response share. Packages replace its methods, so it calls them as Node's does. */
-export class OutgoingMessage extends Stream {
-  socket!: Socket;
-  writable = true;
-  finished = false;
-  writableFinished = false;
-  destroyed = false;
-  closed = false;
-  chunkedEncoding = false;
-  /** The head, once it is fixed. */
-  _header: Uint8Array | null = null;
-  /** The whole body's size, when `end` is the first to write. */
-  _contentLength: number | undefined;
-  _hasBody = true;
-  readonly #headers = new Map<string, readonly [string, HeaderValue]>();
-  #isHeadWritten = false;
+  static setUp(
+    self: OutgoingMessage,
+    options?: { highWaterMark?: number; rejectNonStandardBodyWrites?: boolean },
+  ): void {
+    inherit(self, Stream);
+    Object.assign(self, {
+      outputData: [],
+      outputSize: 0,
+      writable: true,
+      destroyed: false,
+      errored: null,
+      finished: false,
+      chunkedEncoding: false,
+      shouldKeepAlive: true,
+      useChunkedEncodingByDefault: true,
+      strictContentLength: false,
+      maxRequestsOnConnectionReached: false,
+      sendDate: false,
+      writableCorked: 0,
+      socket: null,
+      [FIELDS]: null,
+      _removed: new Set(),
+      _header: null,
+      _headerSent: false,
+      _last: false,
+      _closed: false,
+      _hasBody: true,
+      _rejectsBody: options?.rejectNonStandardBodyWrites ?? false,
+      _needsDrain: false,
+      _contentLength: null,
+      _bodyBytes: 0,
+      _trailer: "",
+      _keepAliveTimeout: 0,
+      _highWaterMark: options?.highWaterMark ?? DEFAULT_HIGH_WATER_MARK,
+      _onPendingData(): void {},
+    });
+  }
 
-  get connection(): Socket {
+  get connection(): HttpSocket | null {
     return this.socket;
   }
 
-  get headersSent(): boolean {
-    return this._header !== null;
+  set connection(socket: HttpSocket | null) {
+    this.socket = socket;
+  }
+
+  get closed(): boolean {
+    return this._closed;
   }
 
   get writableEnded(): boolean {
     return this.finished;
   }
 
-  get writableNeedDrain(): boolean {
-    return this.socket.writableNeedDrain;
+  get writableFinished(): boolean {
+    return this.finished && this.writableLength === 0;
   }
 
-  setHeader(name: string, value: HeaderValue): this {
-    if (this._header) throw headersSent("set");
-    validateHeaderName(name);
-    validateHeaderValue(name, value);
-    this.#headers.set(name.toLowerCase(), [name, value]);
-    return this;
+  get writableLength(): number {
+    return this.outputSize + (this.socket?.writableLength ?? 0);
   }
 
-  setHeaders(headers: Iterable<[string, string]>): this {
-    for (const [name, value] of headers)
-      this[name.toLowerCase() === "set-cookie" ? "appendHeader" : "setHeader"](name, value);
-    return this;
+  get writableHighWaterMark(): number {
+    return this.socket?.writableHighWaterMark ?? this._highWaterMark;
   }
 
-  appendHeader(name: string, value: HeaderValue): this {
-    return this.setHeader(name, this.hasHeader(name) ? [this.getHeader(name), value].flat().map(String) : value);
-  }
-
-  getHeader(name: string): HeaderValue | undefined {
-    return this.#headers.get(name.toLowerCase())?.[1];
-  }
-
-  getHeaders(): Record<string, HeaderValue> {
-    return Object.setPrototypeOf(
-      Object.fromEntries(Array.from(this.#headers, ([key, [, value]]) => [key, value])),
-      null,
-    );
-  }
-
-  getHeaderNames(): string[] {
-    return [...this.#headers.keys()];
-  }
-
-  getRawHeaderNames(): string[] {
-    return Array.from(this.#headers.values(), ([name]) => name);
-  }
-
-  hasHeader(name: string): boolean {
-    return this.#headers.has(name.toLowerCase());
-  }
-
-  removeHeader(name: string): void {
-    if (this._header) throw headersSent("remove");
-    this.#headers.delete(name.toLowerCase());
-  }
-
-  addTrailers(): never {
-    throw notProvided("Sending trailers");
-  }
-
-  flushHeaders(): void {
-    this.#send(undefined);
-  }
-
-  write(chunk: unknown, ...rest: unknown[]): boolean {
-    const [bytes, callback] = [bytesOf(chunk, rest[0]), callbackIn(rest)];
-    if (!this.finished) return this.#send(bytes, callback);
-    const error = nodeError(Error, "ERR_STREAM_WRITE_AFTER_END", "write after end");
-    nextTick(() => {
-      callback?.(error);
-      if (!this.destroyed) this.emit("error", error);
-    });
+  get writableObjectMode(): boolean {
     return false;
   }
 
+  get writableNeedDrain(): boolean {
+    return !this.destroyed && !this.finished && this._needsDrain;
+  }
+
+  addTrailers(trailers: object): void {
+    [this._trailer] = linesOf(fieldsOf(trailers), this._uniqueHeaders, "Trailer");
+  }
+
+  flushHeaders(): void {
+    if (!this._header) this._implicitHeader();
+    this._send("");
+  }
+
+  write(chunk: unknown, second?: unknown, third?: unknown): boolean {
+    const [encoding, callback] = typeof second === "function" ? [null, second] : [second, third];
+    const hasRoom = writeBody(
+      this,
+      chunk,
+      encoding as Encoding,
+      typeof callback === "function" ? (callback as Callback) : undefined,
+      false,
+    );
+    this._needsDrain ||= !hasRoom;
+    return hasRoom;
+  }
+
   end(...args: unknown[]): this {
-    const [chunk, encoding] = args;
-    const bytes = chunk && typeof chunk !== "function" ? bytesOf(chunk, encoding) : undefined;
-    const callback = callbackIn(args);
-    if (callback) this.writableFinished ? nextTick(callback) : this.once("finish", callback);
-    if (this.finished) return this;
-    if (!this._header) this._contentLength = bytes?.length ?? 0;
-    this.#send(bytes);
+    const callback = args.find((item) => typeof item === "function") as Callback | undefined;
+    const [chunk, encoding] = args.map((item) => (item === callback ? undefined : item));
+    if (this.finished) {
+      if (chunk) failLater(this, writeAfterEnd(), callback);
+      else if (callback && !this.writableFinished) this.on("finish", callback);
+      else callback?.(nodeError(Error, "ERR_STREAM_ALREADY_FINISHED", "Cannot call end after a stream was finished"));
+      return this;
+    }
+    const { socket } = this;
+    socket?.cork();
+    try {
+      if (chunk) writeBody(this, chunk, encoding as Encoding, undefined, true);
+      else if (!this._header) {
+        this._contentLength = 0;
+        this._implicitHeader();
+      }
+      checkLength(this, true);
+      if (callback) this.once("finish", callback);
+      const announce = (): unknown => this.socket?._hadError || this.emit("finish");
+      if (this._hasBody && this.chunkedEncoding) this._send(`0\r\n${this._trailer}\r\n`, "latin1", announce);
+      else if (!this._headerSent || this.writableLength > 0 || chunk) this._send("", "latin1", announce);
+      else nextTick(announce);
+    } finally {
+      while (socket?.writableCorked) socket.uncork();
+    }
+    this.writableCorked = 0;
     this.finished = true;
-    this.socket.write(this.chunkedEncoding ? encodeChunk(new Uint8Array(0)) : "", (error) => {
-      this.writableFinished = !error;
-      if (!error) this.emit("finish");
-    });
+    if (this.outputData.length === 0 && socket?._httpMessage === this) this._finish();
     return this;
   }
 
-  setTimeout(ms: number, callback?: () => void): this {
-    if (callback) this.once("timeout", callback);
-    this.socket.setTimeout(ms);
+  setTimeout(ms: number, callback?: AnyFunction): this {
+    if (callback) this.on("timeout", callback);
+    if (this.socket) this.socket.setTimeout(ms);
+    else this.once("socket", (socket) => socket.setTimeout(ms));
     return this;
   }
 
   destroy(error?: Error): this {
-    if (!this.destroyed) this.socket.destroy(error);
+    if (this.destroyed) return this;
     this.destroyed = true;
+    this.errored = error ?? null;
+    if (this.socket) this.socket.destroy(error);
+    else this.once("socket", (socket) => socket.destroy(error));
     return this;
   }
 
   cork(): void {
-    this.socket.cork();
+    this.writableCorked++;
+    this.socket?.cork();
   }
 
   uncork(): void {
-    this.socket.uncork();
+    if (this.writableCorked > 0) this.writableCorked--;
+    this.socket?.uncork();
+  }
+
+  override pipe(): never {
+    return this.emit("error", nodeError(Error, "ERR_STREAM_CANNOT_PIPE", "Cannot pipe, not readable")) as never;
+  }
+
+  override [captureRejectionSymbol](error: Error): void {
+    this.destroy(error);
   }
 
   _implicitHeader(): void {
     throw nodeError(Error, "ERR_METHOD_NOT_IMPLEMENTED", "The _implicitHeader() method is not implemented");
   }
 
-  /** Fixes the head, and with it how the body's end is told. Gives false if only closing the connection can tell it. */
-  protected fixHead(start: Head["start"], usual: readonly Header[], mayChunk: boolean): boolean {
-    const given = [...this.#headers.values()].flatMap(([name, value]) =>
-      [value].flat().map((item): Header => [name, `${item}`]),
-    );
-    const headers = [...given, ...usual.filter(([name]) => !this.hasHeader(name))];
-    let isFramed = !this._hasBody || this.hasHeader("content-length") || this.hasHeader("transfer-encoding");
-    if (!isFramed && this._contentLength !== undefined) headers.push(["Content-Length", `${this._contentLength}`]);
-    else if (!isFramed && mayChunk) headers.push(["Transfer-Encoding", "chunked"]);
-    isFramed ||= mayChunk || this._contentLength !== undefined;
-    this.chunkedEncoding = this._hasBody && lists(headers, "transfer-encoding", "chunked");
-    this._header = encodeHead({ start, headers });
-    return isFramed;
+  _finish(): void {
+    this.emit("prefinish");
   }
 
-  #send(bytes: Uint8Array | undefined, callback?: Callback): boolean {
-    if (!this._header) this._implicitHeader();
-    if (!this.#isHeadWritten) this.socket.write(this._header);
-    this.#isHeadWritten = true;
-    const body = bytes?.length && this._hasBody ? (this.chunkedEncoding ? encodeChunk(bytes) : bytes) : undefined;
-    if (body || callback) return this.socket.write(body ?? "", callback);
-    return !this.socket.writableNeedDrain;
+  /** Writes, after the head if that has not gone yet. */
+  _send(data: Data, encoding?: Encoding, callback?: Callback): boolean {
+    if (this._headerSent || this._header === null) return this._writeRaw(data, encoding, callback);
+    this._headerSent = true;
+    const head = this._header;
+    const isText =
+      typeof data === "string" &&
+      (encoding === "latin1" || ((encoding ?? "utf8") === "utf8" && !/[\x80-\xff]/.test(head)));
+    if (isText) return this._writeRaw(head + data, encoding, callback);
+    this._writeRaw(head, "latin1");
+    return this._writeRaw(data, encoding, callback);
+  }
+
+  _writeRaw(data: Data, encoding?: Encoding, callback?: Callback): boolean {
+    const { socket } = this;
+    if (socket?.destroyed) return false;
+    if (socket?._httpMessage === this && socket.writable) {
+      if (this.outputData.length > 0) this._flushOutput(socket);
+      return socket.write(data, encoding, callback);
+    }
+    this.outputData.push({ data, encoding, callback });
+    this.outputSize += data.length;
+    this._onPendingData(data.length);
+    return this.outputSize < this._highWaterMark;
+  }
+
+  _flushOutput(socket: HttpSocket): boolean {
+    const { outputSize } = this;
+    let hasRoom = true;
+    socket.cork();
+    for (const { data, encoding, callback } of this.outputData.splice(0))
+      hasRoom = socket.write(data, encoding, callback);
+    socket.uncork();
+    this.outputSize = 0;
+    this._onPendingData(-outputSize);
+    return hasRoom;
+  }
+
+  /** For when it has been given its socket. */
+  _flush(): void {
+    const { socket } = this;
+    if (!socket?.writable) return;
+    const hasRoom = this._flushOutput(socket);
+    for (let count = socket.writableCorked; count < this.writableCorked; count++) socket.cork();
+    if (this.finished) this._finish();
+    else if (hasRoom) this._drain();
+  }
+
+  _drain(): void {
+    if (!this._needsDrain || this.finished) return;
+    this._needsDrain = false;
+    this.emit("drain");
   }
 }
 
+export type OutgoingMessage = OutgoingMessageMembers;
+export const OutgoingMessage = callable(OutgoingMessageMembers);
+
 export function announceClose(message: OutgoingMessage): void {
-  if (message.closed) return;
-  message.closed = message.destroyed = true;
+  if (message._closed) return;
+  message._closed = message.destroyed = true;
   message.emit("close");
 }

@@ -1,53 +1,107 @@
-import { type Header, hasNoBody } from "../../../../http/message.ts";
-import { nodeError } from "../core/errors.ts";
-import type { IncomingMessage } from "./incoming.ts";
-import { type HeaderValue, headersSent, OutgoingMessage } from "./outgoing.ts";
+import { FIELD_VALUE, hasNoBody } from "../../../../http/message.ts";
+import { callable, inherit } from "../core/callable.ts";
+import { invalidArgValue, nodeError } from "../core/errors.ts";
+import { validateObject } from "../core/validate.ts";
+import { fixHead, linesOf } from "./head.ts";
+import { FIELDS, type Field, fieldsOf, headersSent } from "./header-fields.ts";
+import type { HttpSocket, IncomingMessage } from "./incoming.ts";
+import { announceClose, OutgoingMessage } from "./outgoing.ts";
 import { STATUS_CODES } from "./status-codes.ts";
 
-/** An object, a list of pairs, or names and values by turns. */
-function pairsOf(headers: object): [string, HeaderValue][] {
-  if (!Array.isArray(headers)) return Object.entries(headers);
-  return Array.isArray(headers[0])
-    ? headers
-    : headers.flatMap((name, at): [string, HeaderValue][] => (at % 2 ? [] : [[name, headers[at + 1]]]));
+const LINK = /^<[^>]*>(\s*;\s*[^;"\s]+(=(")?[^;"\s]*\3)?)*$/;
+
+function onSocketClose(this: HttpSocket): void {
+  if (this._httpMessage) announceClose(this._httpMessage as OutgoingMessage);
 }
 
-export class ServerResponse extends OutgoingMessage {
-  req: IncomingMessage;
-  sendDate = true;
-  shouldKeepAlive = true;
+class ServerResponseMembers extends OutgoingMessage {
+  declare req: IncomingMessage;
   declare statusCode: number;
   declare statusMessage: string | undefined;
+  declare _expect_continue: boolean;
+  declare _sent100: boolean;
 
-  constructor(request: IncomingMessage) {
-    super();
-    this.req = request;
-    this.socket = request.socket;
+  static setUp(self: ServerResponse, request: IncomingMessage, options?: object): void {
+    inherit(self, OutgoingMessage, options);
+    Object.assign(self, {
+      req: request,
+      sendDate: true,
+      _hasBody: request.method !== "HEAD",
+      _sent100: false,
+      _expect_continue: false,
+    });
+    if (request.httpVersionMajor < 1 || request.httpVersionMinor < 1) {
+      self.useChunkedEncodingByDefault = /\bchunked\b/i.test(`${request.headers?.te}`);
+      self.shouldKeepAlive = false;
+    }
   }
 
-  writeHead(statusCode: number, ...rest: unknown[]): this {
+  assignSocket(socket: HttpSocket): void {
+    if (socket._httpMessage)
+      throw nodeError(Error, "ERR_HTTP_SOCKET_ASSIGNED", "ServerResponse has an already assigned socket");
+    socket._httpMessage = this;
+    this.socket = socket.on("close", onSocketClose);
+    this.emit("socket", socket);
+    this._flush();
+  }
+
+  detachSocket(socket: HttpSocket): void {
+    socket.off("close", onSocketClose);
+    socket._httpMessage = this.socket = null;
+  }
+
+  writeHead(statusCode: number, reason?: unknown, given?: unknown): this {
     if (this._header) throw headersSent("write");
     const status = statusCode | 0;
-    if (status < 100 || status > 999)
-      throw nodeError(RangeError, "ERR_HTTP_INVALID_STATUS_CODE", `Invalid status code: ${statusCode}`);
-    const [reason] = rest;
-    const pairs = pairsOf(rest.find((item) => item && typeof item === "object") ?? {});
-    for (const [name] of pairs) this.removeHeader(name);
-    for (const [name, value] of pairs) this.appendHeader(name, value);
+    if (status < 100 || status > 999) {
+      const shown = typeof statusCode === "object" && statusCode ? JSON.stringify(statusCode) : statusCode;
+      throw nodeError(RangeError, "ERR_HTTP_INVALID_STATUS_CODE", `Invalid status code: ${shown}`);
+    }
     this.statusCode = status;
     this.statusMessage =
       typeof reason === "string" ? reason : this.statusMessage || (STATUS_CODES[status] ?? "unknown");
-    this._hasBody = this.req.method !== "HEAD" && !hasNoBody(status);
-    const mayChunk = this.req.httpVersion === "1.1";
-    this.shouldKeepAlive &&= mayChunk && !/close/i.test(`${this.getHeader("connection")}`);
-    const usual: Header[] = this.sendDate ? [["Date", new Date().toUTCString()]] : [];
-    usual.push(["Connection", this.shouldKeepAlive ? "keep-alive" : "close"]);
-    this.fixHead(["HTTP/1.1", `${status}`, this.statusMessage], usual, mayChunk);
+    const headers = (typeof reason === "string" ? given : (given ?? reason)) ?? {};
+    if (Array.isArray(headers) && !Array.isArray(headers[0]) && headers.length % 2)
+      throw invalidArgValue("headers", headers);
+    let fields: Field[] = fieldsOf(headers);
+    // As in Node, they are kept for `getHeader` only if some have been set that way.
+    if (this[FIELDS]) {
+      for (const [name] of fields) if (name) delete this[FIELDS][name.toLowerCase()];
+      for (const [name, value] of fields)
+        if (name) this[Array.isArray(headers) ? "appendHeader" : "setHeader"](name, value);
+      fields = Object.values(this[FIELDS]);
+    }
+    if (!FIELD_VALUE.test(this.statusMessage))
+      throw nodeError(TypeError, "ERR_INVALID_CHAR", "Invalid character in statusMessage");
+    if (hasNoBody(status)) this._hasBody = false;
+    // The client may be about to send a body that nobody has asked for.
+    if (this._expect_continue && !this._sent100) this.shouldKeepAlive = false;
+    fixHead(this, `HTTP/1.1 ${status} ${this.statusMessage}\r\n`, fields);
     return this;
   }
 
   writeContinue(callback?: () => void): void {
-    this.socket.write("HTTP/1.1 100 Continue\r\n\r\n", callback);
+    this._writeRaw("HTTP/1.1 100 Continue\r\n\r\n", "latin1", callback);
+    this._sent100 = true;
+  }
+
+  writeProcessing(callback?: () => void): void {
+    this._writeRaw("HTTP/1.1 102 Processing\r\n\r\n", "latin1", callback);
+  }
+
+  writeEarlyHints(hints: unknown, callback?: () => void): void {
+    validateObject(hints, "hints");
+    const { link, ...others } = hints as Record<string, string>;
+    const links = [link ?? []].flat();
+    if (links.some((each) => typeof each !== "string" || !LINK.test(each)))
+      throw invalidArgValue(
+        "hints",
+        link,
+        'must be an array or string of format "</styles.css>; rel=preload; as=style"',
+      );
+    if (links.length === 0) return;
+    const [lines] = linesOf([["Link", links.join(", ")], ...Object.entries(others)], undefined);
+    this._writeRaw(`HTTP/1.1 103 Early Hints\r\n${lines}\r\n`, "latin1", callback);
   }
 
   override _implicitHeader(): void {
@@ -55,4 +109,8 @@ export class ServerResponse extends OutgoingMessage {
   }
 }
 
-ServerResponse.prototype.statusCode = 200;
+const { prototype } = ServerResponseMembers;
+Object.assign(prototype, { statusCode: 200, statusMessage: undefined, writeHeader: prototype.writeHead });
+
+export type ServerResponse = ServerResponseMembers;
+export const ServerResponse = callable(ServerResponseMembers);

@@ -8,8 +8,7 @@ const PROVIDED = new Set(
 
 /** They can be imported, since programs and packages often do so without using them. See missing/modules.ts. */
 const MISSING = new Set(
-  `cluster dgram dns dns/promises domain http2 inspector
-   inspector/promises punycode repl sea tls trace_events v8 wasi worker_threads`.split(/\s+/),
+  "cluster dgram domain http2 inspector inspector/promises repl sea tls trace_events wasi".split(" "),
 );
 const NEEDS_PREFIX = /^(test|sea)\b/;
 

@@ -1,25 +1,25 @@
-import { ChildProcess } from "../child-process/child.ts";
+import { ChildProcess, inheritedFlags } from "../child-process/child.ts";
 import { exec, execFile } from "../child-process/exec.ts";
 import { type Options, requestOf, stdioOf } from "../child-process/spawn-request.ts";
 import { execFileSync, execSync, spawnSync } from "../child-process/sync.ts";
 import { nodeError } from "../core/errors.ts";
-import { loadBuiltin } from "../core/lazy.ts";
+import { validateObject } from "../core/validate.ts";
+import { toPath } from "../fs/arguments.ts";
+import { validateArray } from "../util/validate.ts";
 
 type ForkOptions = Options & { execPath?: string; execArgv?: string[]; silent?: boolean };
 
 function spawn(file: unknown, args?: unknown, options?: unknown): ChildProcess {
-  return ChildProcess.start(requestOf(file, args, options));
+  return new ChildProcess().start(requestOf(file, args, options));
 }
 
-/** Without the code that `-e` gave, which the child would run again. */
-function inheritedFlags(): string[] {
-  const isCode = (flag = ""): boolean => /^(-p?e|-p|--eval|--print)$/.test(flag);
-  return process.execArgv.filter((flag, at, flags) => !isCode(flag) && !isCode(flags[at - 1]));
-}
-
-function fork(module: string | URL, ...rest: unknown[]): ChildProcess {
-  const args = Array.isArray(rest[0]) ? rest[0] : [];
-  const options = (rest.find((item) => item && !Array.isArray(item)) ?? {}) as ForkOptions;
+function fork(module: unknown, ...rest: unknown[]): ChildProcess {
+  const path = toPath(module, "modulePath");
+  const hasArgs = Array.isArray(rest[0] ?? []);
+  const [args, given] = hasArgs ? rest : [[], rest[0]];
+  if (!hasArgs && typeof given !== "object") validateArray(given, "args");
+  validateObject(given ?? {}, "options");
+  const options = { ...(given as ForkOptions) };
   const {
     execPath = process.execPath,
     execArgv = inheritedFlags(),
@@ -29,10 +29,12 @@ function fork(module: string | URL, ...rest: unknown[]): ChildProcess {
     const message = "Forked processes must have an IPC channel, missing value 'ipc' in options.stdio";
     throw nodeError(Error, "ERR_CHILD_PROCESS_IPC_REQUIRED", message);
   }
-  const path =
-    typeof module === "string" ? module : loadBuiltin<typeof import("node:url")>("url").fileURLToPath(module);
   const withChannel = Array.isArray(stdio) ? stdio : [...stdioOf(stdio), "ipc"];
-  return spawn(execPath, [...execArgv, path, ...args], { ...options, stdio: withChannel, shell: false });
+  return spawn(execPath, [...execArgv, path, ...((args ?? []) as unknown[])], {
+    ...options,
+    stdio: withChannel,
+    shell: false,
+  });
 }
 
 export default { ChildProcess, exec, execFile, execFileSync, execSync, fork, spawn, spawnSync };

@@ -1,19 +1,22 @@
 import { asBytes } from "../core/bytes.ts";
-import { notProvided } from "../core/errors.ts";
-import { defineLazy, loadLazy } from "../core/lazy.ts";
+import { withoutNew } from "../core/callable.ts";
+import { defineLazy, defineLazyExports, loadLazy } from "../core/lazy.ts";
+import { constants } from "../crypto/constants.ts";
 import * as derive from "../crypto/derive.ts";
 import { Hash, Hmac, hash } from "../crypto/hash.ts";
 import { HASH_NAMES, isBinary, nativeError } from "../crypto/input.ts";
 import { createSecretKey, KeyObject } from "../crypto/keys.ts";
 import { getRandomValues, randomBytes, randomFill, randomFillSync, randomInt, randomUUID } from "../crypto/random.ts";
+import { standIns } from "../missing/stand-ins.ts";
 
 const ciphers = (): typeof import("../crypto/ciphers.ts") => loadLazy("crypto/ciphers");
 const web = (): typeof import("../crypto/subtle.ts") => loadLazy("crypto/subtle");
 
-const NOT_PROVIDED = `checkPrime checkPrimeSync createCipher createDecipher createDiffieHellman createDiffieHellmanGroup
-createECDH createPrivateKey createPublicKey createSign createVerify diffieHellman generateKeyPair generateKeyPairSync
-generatePrime generatePrimeSync getCipherInfo getCurves getDiffieHellman privateDecrypt privateEncrypt publicDecrypt
-publicEncrypt sign verify Certificate DiffieHellman ECDH Sign Verify X509Certificate`;
+const NOT_PROVIDED =
+  "createCipher createDecipher getCipherInfo privateEncrypt publicDecrypt Certificate X509Certificate";
+const FOR_KEY_PAIRS = `checkPrime checkPrimeSync createDiffieHellman createDiffieHellmanGroup createECDH createPrivateKey
+  createPublicKey createSign createVerify diffieHellman generateKeyPair generateKeyPairSync generatePrime generatePrimeSync
+  getCurves getDiffieHellman privateDecrypt publicEncrypt sign verify`;
 
 function timingSafeEqual(...pair: unknown[]): boolean {
   const [first, second] = [0, 1].map((index): Uint8Array => {
@@ -61,26 +64,33 @@ const crypto: Record<string, unknown> = {
   getRandomValues,
   hash,
   randomBytes,
+  pseudoRandomBytes: randomBytes,
   randomFill,
   randomFillSync,
   randomInt,
   randomUUID,
   timingSafeEqual,
-  Hash,
-  Hmac,
+  Hash: withoutNew(Hash),
+  Hmac: withoutNew(Hmac),
   KeyObject,
-  constants: {},
+  constants,
+  ...standIns("crypto", NOT_PROVIDED),
   webcrypto: new Crypto(),
 };
 
-defineLazy(crypto, "Cipheriv", (): unknown => ciphers().Cipheriv, true);
-defineLazy(crypto, "Decipheriv", (): unknown => ciphers().Decipheriv, true);
+defineLazy(crypto, "Cipheriv", (): unknown => withoutNew(ciphers().Cipheriv), true);
+defineLazy(crypto, "Decipheriv", (): unknown => withoutNew(ciphers().Decipheriv), true);
 defineLazy(crypto, "subtle", (): unknown => web().subtle, true);
 
-for (const name of NOT_PROVIDED.split(/\s/)) {
-  crypto[name] = function missing(): never {
-    throw notProvided(`crypto.${name}`);
-  };
-}
+defineLazyExports(crypto, "keys/exports", ["DiffieHellman", "DiffieHellmanGroup", "ECDH", "Sign", "Verify"]);
+
+// Many packages import these and never call them.
+for (const name of FOR_KEY_PAIRS.split(/\s+/))
+  crypto[name] = (...args: unknown[]): unknown => Reflect.get(loadLazy("keys/exports"), name)(...args);
+
+Object.defineProperty(crypto.generateKeyPair, Symbol.for("nodejs.util.promisify.custom"), {
+  value: async (type: unknown, options: unknown): Promise<object> =>
+    loadLazy("keys/exports").generateKeyPairSync(type, options),
+});
 
 export default crypto;

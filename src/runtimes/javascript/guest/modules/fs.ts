@@ -1,4 +1,3 @@
-import { notProvided } from "../core/errors.ts";
 import { defineLazy, loadBuiltin, loadLazy } from "../core/lazy.ts";
 import { toOptions } from "../fs/arguments.ts";
 import { constants } from "../fs/constants.ts";
@@ -16,15 +15,6 @@ const fs = {
   async openAsBlob(path: unknown, options?: unknown): Promise<Blob> {
     return new Blob([syncCalls.readFileSync(path) as BlobPart], { type: toOptions<BlobPropertyBag>(options).type });
   },
-  watch(): never {
-    throw notProvided("fs.watch");
-  },
-  watchFile(): never {
-    throw notProvided("fs.watchFile");
-  },
-  unwatchFile(): never {
-    throw notProvided("fs.unwatchFile");
-  },
   Dirent,
   Stats,
   constants,
@@ -37,6 +27,11 @@ const fs = {
 for (const [syncName, sync] of Object.entries(syncCalls)) {
   const name = syncName.slice(0, -"Sync".length);
   defineLazy(fs, name, (): unknown => callbacks().callbackForm(name, sync), true);
+}
+// Packages copy these at load, and few ever call them.
+for (const name of ["watch", "watchFile", "unwatchFile"]) {
+  const file = name === "watch" ? "fs/watch" : "fs/watch-file";
+  Reflect.set(fs, name, (...args: unknown[]): unknown => Reflect.get(loadLazy(file), name)(...args));
 }
 defineLazy(fs, "ReadStream", (): unknown => streams().ReadStream, true);
 defineLazy(fs, "WriteStream", (): unknown => streams().WriteStream, true);

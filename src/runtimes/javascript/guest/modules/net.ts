@@ -1,22 +1,35 @@
+import { defineLazyExports } from "../core/lazy.ts";
+import { validateInteger } from "../core/validate.ts";
+import { isIP, isIPv4, isIPv6 } from "../net/addresses.ts";
+import { defaults } from "../net/connect.ts";
+import { endpointOf } from "../net/endpoints.ts";
 import { Server } from "../net/server.ts";
-import { endpointOf, Socket } from "../net/socket.ts";
+import { createConnection, Socket } from "../net/socket.ts";
+import { validateBoolean } from "../util/validate.ts";
 
-const OCTET = /^(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)$/;
-
-const isIPv4 = (text: unknown): boolean =>
-  `${text}`.split(".").length === 4 && `${text}`.split(".").every((part) => OCTET.test(part));
-const isIPv6 = (text: unknown): boolean =>
-  /^[\da-f:.]+(%[\w.:-]+)?$/i.test(`${text}`) && URL.canParse(`http://[${`${text}`.split("%")[0]}]`);
-const connect = (...args: unknown[]): Socket => new Socket(endpointOf(args)[0]).connect(...args);
-
-export default {
+const net = {
+  _normalizeArgs: endpointOf,
   Server,
   Socket,
   Stream: Socket,
-  connect,
-  createConnection: connect,
+  connect: createConnection,
+  createConnection,
   createServer: (options?: unknown, listener?: unknown): Server => new Server(options, listener),
-  isIP: (text: unknown): number => (isIPv4(text) ? 4 : isIPv6(text) ? 6 : 0),
+  isIP,
   isIPv4,
   isIPv6,
+  getDefaultAutoSelectFamily: (): boolean => defaults.autoSelectFamily,
+  setDefaultAutoSelectFamily(value: unknown): void {
+    validateBoolean(value, "value");
+    defaults.autoSelectFamily = value;
+  },
+  getDefaultAutoSelectFamilyAttemptTimeout: (): number => defaults.attemptTimeoutMs,
+  setDefaultAutoSelectFamilyAttemptTimeout(value: unknown): void {
+    validateInteger(value, "value", 1, 2 ** 31 - 1);
+    defaults.attemptTimeoutMs = Math.max(10, value);
+  },
 };
+
+defineLazyExports(net, "net/block-list", ["BlockList", "SocketAddress"]);
+
+export default net;

@@ -1,4 +1,4 @@
-import { ERRNOS } from "../../../../fs/errno.ts";
+import { SYSTEM_ERRORS } from "../util/system-errors.ts";
 
 /** Linux's signals, from 1. */
 const SIGNALS =
@@ -8,7 +8,11 @@ const table = (entries: [string, number][]): Record<string, number> =>
   Object.assign(Object.create(null), Object.fromEntries(entries));
 
 export const constants = {
-  errno: table(Object.entries(ERRNOS).map(([name, [number]]): [string, number] => [name, number])),
+  errno: table(
+    Object.entries(SYSTEM_ERRORS).flatMap(([name, [number]]): [string, number][] =>
+      number < 1000 ? [[name, number]] : [],
+    ),
+  ),
   signals: table(SIGNALS.split(" ").map((name, index): [string, number] => [`SIG${name}`, index + 1])),
   priority: {
     PRIORITY_LOW: 19,

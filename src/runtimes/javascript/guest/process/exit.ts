@@ -11,6 +11,10 @@ export const exitState = {
   isExiting: false,
   /** True while the main module's top-level await is unsettled. */
   isMainPending: false,
+  /** From `setUncaughtExceptionCaptureCallback`. */
+  capture: null as ((error: unknown) => void) | null,
+  /** Tells of the error that ends the process. A worker tells its parent. */
+  report: (error: unknown): void => system.write(2, describeUncaught(error)),
 };
 
 const UNSETTLED_AWAIT = 13;
@@ -49,7 +53,7 @@ function asError(reason: unknown): unknown {
 export function loopHooksOf(process: EventEmitter): LoopHooks {
   const die = (error: unknown, code: number): never => {
     exitState.code = code;
-    system.write(2, describeUncaught(error));
+    exitState.report(error);
     try {
       if (code !== HANDLER_FAILED) announceExit(process);
     } catch {
@@ -60,7 +64,8 @@ export function loopHooksOf(process: EventEmitter): LoopHooks {
   const uncaught: LoopHooks["uncaught"] = (error, origin) => {
     try {
       process.emit("uncaughtExceptionMonitor", error, origin);
-      if (process.emit("uncaughtException", error, origin)) return;
+      exitState.capture?.(error);
+      if (exitState.capture || process.emit("uncaughtException", error, origin)) return;
     } catch (second) {
       die(second, HANDLER_FAILED);
     }

@@ -2,24 +2,25 @@ import { EventEmitter } from "node:events";
 import { NODE_VERSION } from "../../../../node-version.ts";
 import type { Invocation } from "../../command-line.ts";
 import { readClock } from "../core/clock.ts";
-import { missing, notProvided } from "../core/errors.ts";
+import { invalidArgType, missing, notProvided, outOfRange } from "../core/errors.ts";
 import { nextTick } from "../core/event-loop.ts";
 import { defineLazy, loadLazy } from "../core/lazy.ts";
 import { loopHooks } from "../core/loop-hooks.ts";
 import { system } from "../core/system.ts";
-import { validateInteger, validateString } from "../core/validate.ts";
 import { builtinName, requireBuiltin } from "../loader/builtins.ts";
 import { exit, exitState, loopHooksOf, setExitCode } from "./exit.ts";
 import { createOutput } from "./output.ts";
 import { kill, listenForSignals } from "./signals.ts";
 import { emitWarning, printWarning } from "./warnings.ts";
 
-const EXECUTABLE = "/usr/local/bin/node";
+const EXECUTABLE = "/usr/bin/node";
 const USER_ID = 1000;
 
 type Pair = [seconds: number, nanoseconds: number];
 
 function hrtime(since: Pair = [0, 0]): Pair {
+  if (!Array.isArray(since)) throw invalidArgType("time", "an instance of Array", since);
+  if (since.length !== 2) throw outOfRange("time", "2", (since as number[]).length);
   const nanoseconds = Math.round(readClock() * 1e6) - since[0] * 1e9 - since[1];
   const seconds = Math.floor(nanoseconds / 1e9);
   return [seconds, nanoseconds - seconds * 1e9];
@@ -32,29 +33,16 @@ function memoryUsage(): NodeJS.MemoryUsage {
 }
 memoryUsage.rss = (): number => system.memory().used;
 
-function chdir(directory: unknown): void {
-  validateString(directory, "directory");
-  const failure = system.chdir(directory);
-  if (!failure) return;
-  const { code, errno, text } = failure;
-  const path = system.cwd();
-  const error = new Error(`${code}: ${text}, chdir '${path}' -> '${directory}'`);
-  throw Object.assign(error, { errno, code, syscall: "chdir", path, dest: directory });
-}
-
-function umask(mask?: unknown): number {
-  const value = typeof mask === "string" ? Number.parseInt(mask, 8) : mask;
-  if (value !== undefined) validateInteger(value, "mask", 0, 2 ** 32 - 1);
-  return system.umask(value);
-}
-
 const variables: Record<string, string> = {};
 const env = new Proxy(variables, {
   set(target: Record<string, string>, name: string, value: unknown): boolean {
     if (name === "TZ") checkTimeZone(`${value}`);
-    return Reflect.set(target, name, `${value}`);
+    return `${name}` === "" || Reflect.set(target, name, `${value}`);
   },
 });
+
+const EXTRAS = `chdir umask cpuUsage resourceUsage loadEnvFile setUncaughtExceptionCaptureCallback
+hasUncaughtExceptionCaptureCallback _rawDebug setuid seteuid setgid setegid setgroups`;
 
 /** Dates are always in UTC here, so to accept another zone would be to give wrong times. */
 function checkTimeZone(zone: string | undefined): void {
@@ -65,7 +53,8 @@ function checkTimeZone(zone: string | undefined): void {
 const members = {
   title: "node",
   version: `v${NODE_VERSION}`,
-  versions: { node: NODE_VERSION },
+  // Packages choose what to use by these, so they are those of the Node that the library follows.
+  versions: { node: NODE_VERSION, modules: "115", openssl: "3.0.19", uv: "1.46.0", v8: "11.3.244.8" },
   release: { name: "node", lts: "Iron" },
   arch: "x64",
   platform: "linux",
@@ -76,7 +65,7 @@ const members = {
   argv: [EXECUTABLE],
   execArgv: [] as string[],
   env,
-  config: { variables: {} },
+  config: { variables: { v8_enable_i18n_support: 1 } },
   features: { inspector: false, require_module: true },
   stdout: createOutput(1),
   stderr: createOutput(2),
@@ -85,16 +74,10 @@ const members = {
   memoryUsage,
   emitWarning,
   kill,
-  chdir,
-  umask,
   cwd: (): string => system.cwd(),
   uptime: (): number => readClock() / 1000,
   constrainedMemory: (): number => system.memory().limit,
   availableMemory: (): number => system.memory().limit - system.memory().used,
-  cpuUsage: (since?: NodeJS.CpuUsage): NodeJS.CpuUsage => ({
-    user: Math.round(readClock() * 1000) - (since?.user ?? 0),
-    system: 0,
-  }),
   getuid: (): number => USER_ID,
   geteuid: (): number => USER_ID,
   getgid: (): number => USER_ID,
@@ -112,10 +95,12 @@ const members = {
     exitState.isMainPending = false;
     return exit(process);
   },
+  binding: missing("process.binding"),
+  dlopen: missing("process.dlopen"),
   ...Object.fromEntries(
-    ["binding", "dlopen", "resourceUsage", "loadEnvFile", "setUncaughtExceptionCaptureCallback"].map((name) => [
+    EXTRAS.split(/\s/).map((name) => [
       name,
-      missing(`process.${name}`),
+      (...args: unknown[]) => Reflect.get(loadLazy("process/extras"), name)(...args),
     ]),
   ),
 };
@@ -128,6 +113,7 @@ Object.defineProperties(process, {
   _exiting: { get: (): boolean => exitState.isExiting },
 });
 defineLazy(process, "stdin", () => loadLazy("process/stdin").openStdin(), true);
+defineLazy(process, "report", () => loadLazy("process/extras").report, true);
 process.on("warning", printWarning);
 listenForSignals(process);
 Object.assign(loopHooks, loopHooksOf(process));
@@ -148,9 +134,10 @@ export function startProcess(
   Object.assign(process, { pid, ppid });
   process.execArgv.push(...execArgv);
   process.argv = process.argv.concat(operands);
-  const { NODE_CHANNEL_FD: channel, ...variables } = given;
+  const { NODE_CHANNEL_FD: channel, NODE_CHANNEL_SERIALIZATION_MODE: mode, NODE_WORKER_FD: link, ...variables } = given;
   Object.assign(env, variables);
-  if (channel) loadLazy("child-process/channel").joinParent(process, channel);
+  if (channel) loadLazy("child-process/channel").joinParent(process, Number(channel), mode);
+  if (link) loadLazy("threads/thread").becomeWorker(Number(link));
   for (const fd of terminals.filter((fd) => fd > 0)) {
     const { makeTerminal } = loadLazy("process/terminal-output");
     makeTerminal(fd === 1 ? process.stdout : process.stderr, fd);

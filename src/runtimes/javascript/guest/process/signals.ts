@@ -9,7 +9,10 @@ import { system } from "../core/system.ts";
 const table = (): [string, number][] => Object.entries(loadBuiltin<typeof import("node:os")>("os").constants.signals);
 
 export function signalNumber(signal: string | number): number {
-  const number = signal === 0 ? 0 : table().find((entry) => entry.includes(signal))?.[1];
+  const number =
+    signal === 0
+      ? 0
+      : table().find((entry) => entry.includes(typeof signal === "string" ? signal.toUpperCase() : signal))?.[1];
   if (number === undefined) throw nodeError(TypeError, "ERR_UNKNOWN_SIGNAL", `Unknown signal: ${signal}`);
   return number;
 }

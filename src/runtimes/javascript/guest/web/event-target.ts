@@ -25,6 +25,7 @@ function remove(target: object, type: string, registration: Registration): void 
   registration.isRemoved = true;
   const listeners = listenersOf(target);
   listeners.set(type, listeners.get(type)?.filter((each: Registration): boolean => each !== registration) ?? []);
+  targetStates.get(target)?.onChange?.(type);
 }
 
 /** A listener's failure is the program's, not the dispatcher's. */
@@ -63,6 +64,7 @@ export class EventTarget {
     if (find(this, type, callback, registration.capture)) return;
     const listeners = listenersOf(this);
     listeners.set(type, [...(listeners.get(type) ?? []), registration]);
+    targetStates.get(this)?.onChange?.(type);
     signal?.addEventListener("abort", (): void => remove(this, type, registration), { once: true });
   }
 
@@ -106,7 +108,8 @@ export function defineHandler(prototype: object, type: string): void {
     },
     set(this: EventTarget, handler: unknown): void {
       handlers.set(this, handler);
-      this.addEventListener(type, relay);
+      if (handler === null) this.removeEventListener(type, relay);
+      else this.addEventListener(type, relay);
     },
   });
 }

@@ -19,7 +19,13 @@ function send({ url, method, headers, body }: Outgoing, signal: AbortSignal): Pr
     const client = loadBuiltin<typeof import("node:http")>(url.protocol.slice(0, -1));
     const request = client.request(
       url,
-      { method, signal, headers: { accept: "*/*", "user-agent": "node", ...Object.fromEntries(headers) } },
+      // A connection costs nothing here, and a server that closes should not have to wait for an idle one.
+      {
+        agent: false,
+        method,
+        signal,
+        headers: { accept: "*/*", "user-agent": "node", ...Object.fromEntries(headers) },
+      },
       resolve,
     );
     request.on("error", (error) => reject(signal.aborted ? signal.reason : failed(error))).end(body);
@@ -32,14 +38,14 @@ function bodyOf(response: IncomingMessage, signal: AbortSignal): ReadableStream 
       response.on("data", (bytes: Uint8Array) => {
         controller.enqueue(new Uint8Array(bytes));
         // A body that nobody reads must not keep the process alive.
-        if ((controller.desiredSize ?? 0) <= 0) response.pause().socket.unref();
+        if ((controller.desiredSize ?? 0) <= 0) response.pause().socket?.unref();
       });
       response.on("end", () => controller.close());
       response.on("error", (cause) =>
         controller.error(signal.aborted ? signal.reason : new TypeError("terminated", { cause })),
       );
     },
-    pull: (): void => void response.resume().socket.ref(),
+    pull: (): void => void response.resume().socket?.ref(),
     cancel: (): void => void response.removeAllListeners("data").removeAllListeners("end").destroy(),
   });
   const encoding = response.headers["content-encoding"];

@@ -1,137 +1,206 @@
+import { queueIo } from "../core/event-loop.ts";
 import type { AnyFunction } from "../core/validate.ts";
-import { illegalConstructor } from "../util/validate.ts";
+import { targetStates } from "../events/introspection.ts";
+import { codedError, missingArgs } from "../util/validate.ts";
+import { ChannelEnd } from "./channel-end.ts";
+import { dataCloneError, transferables } from "./cloning.ts";
 import { Event } from "./event.ts";
 import { defineHandler, EventTarget } from "./event-target.ts";
-import { defineInterface } from "./interface.ts";
+import { defineInterface, printAs } from "./interface.ts";
+import { MessageEvent } from "./message-event.ts";
+import { NodeEventTarget } from "./node-event-target.ts";
+import { cloneMessage, transferListOf } from "./structured-clone.ts";
+
+export { MessageEvent };
 
 const PERMIT = Symbol();
 
-export class MessageEvent extends Event {
-  readonly data: unknown;
-  readonly origin: string;
-  readonly lastEventId: string;
-  readonly source = null;
-  readonly ports = [];
+/** A port that reads this end. */
+export let portOver: (end: ChannelEnd) => MessagePort;
+/** Takes the end from a port, which is then closed. */
+export let takeEnd: (port: MessagePort) => ChannelEnd;
+export let receiveMessageOnPort: (port: unknown) => { message: unknown } | undefined;
 
-  constructor(type: string, init: MessageEventInit = {}) {
-    super(type, init);
-    this.data = init.data === undefined ? null : init.data;
-    this.origin = init.origin ?? "";
-    this.lastEventId = init.lastEventId ?? "";
-  }
-}
-
-/** Both ends are in this thread, so an open port cannot be waiting for anything and never keeps the program alive. */
-class Endpoint extends EventTarget {
-  ref(): this {
-    return this;
-  }
-
-  unref(): this {
-    return this;
-  }
-}
-
-const peers = new WeakMap<MessagePort, MessagePort>();
-
-export class MessagePort extends Endpoint {
-  readonly #inbox: Event[] = [];
-  readonly #relays = new WeakMap<AnyFunction, EventListener>();
+/** Only a port whose peer is in a worker can keep the process alive: any other cannot be waiting for anything. */
+export class MessagePort extends NodeEventTarget {
+  #end: ChannelEnd | undefined;
   #isStarted = false;
 
-  constructor(permit?: symbol) {
-    if (permit !== PERMIT) throw illegalConstructor();
-    super();
+  static {
+    portOver = (end): MessagePort => new MessagePort(PERMIT).#own(end);
+    takeEnd = (port): ChannelEnd => {
+      const end = port.#end ?? new ChannelEnd();
+      end.onArrival = undefined;
+      end.hold(false);
+      port.#end = undefined;
+      queueIo(() => port.dispatchEvent(new Event("close")));
+      return end;
+    };
+    receiveMessageOnPort = (port): { message: unknown } | undefined => {
+      if (port instanceof BroadcastChannel) return receiveBroadcast(port);
+      if (!(port instanceof MessagePort))
+        throw codedError(TypeError, "ERR_INVALID_ARG_TYPE", 'The "port" argument must be a MessagePort instance');
+      port.#end?.peer?.bridge?.poll();
+      const inbox = port.#end?.inbox ?? [];
+      return inbox[0] ? { message: inbox.shift()?.data } : undefined;
+    };
   }
 
-  postMessage(value: unknown, options?: Transferable[] | StructuredSerializeOptions): void {
-    const data = structuredClone(value, Array.isArray(options) ? { transfer: options } : options);
-    const peer = peers.get(this);
-    if (peer) peer.#receive(Object.assign(new MessageEvent("message"), { data }));
+  constructor(permit?: symbol) {
+    if (permit !== PERMIT) throw codedError(TypeError, "ERR_CONSTRUCT_CALL_INVALID", "Constructor cannot be called");
+    super();
+    const prepare = (): [object, () => void] => {
+      const successor = new MessagePort(PERMIT);
+      return [successor, (): unknown => successor.#own(takeEnd(this))];
+    };
+    transferables.set(this, { isDetached: () => !this.#end, prepare });
+    Object.assign(targetStates.get(this) as object, { onChange: (type: string) => this.#noteListeners(type) });
+  }
+
+  postMessage(...args: [value?: unknown, options?: unknown]): void {
+    if (args.length === 0)
+      throw codedError(TypeError, "ERR_MISSING_ARGS", "Not enough arguments to MessagePort.postMessage");
+    const transfer = transferListOf(args[1]);
+    if (transfer.includes(this)) throw dataCloneError("Transfer list contains source port");
+    const message = cloneMessage(args[0], transfer);
+    this.#end?.send(message);
   }
 
   start(): void {
     this.#isStarted = true;
-    this.#receive();
+    this.#wake();
   }
 
-  close(): void {
-    const peer = peers.get(this);
-    if (!peer) return;
-    this.#inbox.length = 0;
-    for (const port of [this, peer]) {
-      peers.delete(port);
-      setImmediate((): unknown => port.dispatchEvent(new Event("close")));
-    }
+  close(callback?: unknown): void {
+    if (typeof callback === "function") this.once("close", callback as AnyFunction);
+    if (this.#end) takeEnd(this).send(null);
   }
 
-  override addEventListener(...args: Parameters<EventTarget["addEventListener"]>): void {
-    super.addEventListener(...args);
-    if (args[0] === "message") this.start();
+  ref(): void {
+    this.#end?.hold(true);
   }
 
-  on(type: string, listener: AnyFunction, options?: AddEventListenerOptions): this {
-    const relay =
-      this.#relays.get(listener) ?? ((event: object): unknown => listener.call(this, Reflect.get(event, "data")));
-    this.#relays.set(listener, relay);
-    this.addEventListener(type, relay, options ?? {});
+  unref(): void {
+    this.#end?.hold(false);
+  }
+
+  hasRef(): boolean {
+    return this.#end?.isHeld ?? false;
+  }
+
+  #own(end: ChannelEnd): this {
+    this.#end = end;
+    end.onArrival = (): void => queueIo(() => this.#deliver());
+    this.#wake();
     return this;
   }
 
-  once(type: string, listener: AnyFunction): this {
-    return this.on(type, listener, { once: true });
+  #wake(): void {
+    for (const _message of this.#end?.inbox ?? []) this.#end?.onArrival?.();
   }
 
-  removeListener(type: string, listener: AnyFunction): this {
-    this.removeEventListener(type, this.#relays.get(listener) ?? listener);
-    return this;
+  #noteListeners(type: string): void {
+    const isHeard = this.listenerCount("message") > 0;
+    if (type !== "message" || (isHeard && this.listenerCount(type) > 1)) return;
+    this.#end?.hold(isHeard);
+    this.#isStarted = isHeard;
+    if (isHeard) this.#wake();
   }
 
-  off(type: string, listener: AnyFunction): this {
-    return this.removeListener(type, listener);
-  }
-
-  #receive(event?: Event): void {
-    if (event) this.#inbox.push(event);
-    if (!this.#isStarted) return;
-    for (const each of this.#inbox.splice(0)) setImmediate((): unknown => this.dispatchEvent(each));
+  #deliver(): void {
+    const inbox = this.#end?.inbox ?? [];
+    if (inbox[0] === null) takeEnd(this);
+    const message = this.#isStarted && inbox.shift();
+    if (!message) return;
+    // One with no value must not read as null.
+    const event = new MessageEvent("message", { ...message });
+    this.dispatchEvent(message.data === undefined ? Object.defineProperty(event, "data", { value: undefined }) : event);
   }
 }
 
 export class MessageChannel {
-  readonly port1 = new MessagePort(PERMIT);
-  readonly port2 = new MessagePort(PERMIT);
+  readonly port1: MessagePort;
+  readonly port2: MessagePort;
 
   constructor() {
-    peers.set(this.port1, this.port2).set(this.port2, this.port1);
+    [this.port1, this.port2] = ChannelEnd.pair().map(portOver) as [MessagePort, MessagePort];
   }
 }
 
-const openChannels = new Set<BroadcastChannel>();
+/** The open channels of this thread, each with what it has yet to hear. */
+const inboxes = new Map<BroadcastChannel, unknown[]>();
+const held = new Set<BroadcastChannel>();
+/** The links to other threads. */
+export const broadcastLinks = new Set<{
+  broadcast(name: string, data: unknown): void;
+  updateHold(): void;
+  poll(): void;
+}>();
+export const awaitsBroadcasts = (): boolean => held.size > 0;
 
-export class BroadcastChannel extends Endpoint {
-  readonly name: string;
+/** To all but the channel or the link that it comes from. */
+export function broadcast(name: string, value: unknown, source: object): void {
+  for (const [channel, inbox] of inboxes) {
+    if (channel === source || channel.name !== name) continue;
+    inbox.push(structuredClone(value));
+    queueIo(
+      () => inboxes.get(channel)?.length && channel.dispatchEvent(new MessageEvent("message", { data: inbox.shift() })),
+    );
+  }
+  for (const link of broadcastLinks) if (link !== source) link.broadcast(name, value);
+}
 
-  constructor(name: unknown) {
+function receiveBroadcast(channel: BroadcastChannel): { message: unknown } | undefined {
+  for (const link of broadcastLinks) link.poll();
+  const inbox = inboxes.get(channel);
+  return inbox?.length ? { message: inbox.shift() } : undefined;
+}
+
+export class BroadcastChannel extends EventTarget {
+  readonly #name: string;
+
+  constructor(...args: unknown[]) {
+    if (args.length === 0) throw missingArgs("name");
     super();
-    this.name = `${name}`;
-    openChannels.add(this);
+    this.#name = `${args[0]}`;
+    inboxes.set(this, []);
+    this.ref();
   }
 
-  postMessage(value: unknown): void {
-    if (!openChannels.has(this)) throw new DOMException("BroadcastChannel is closed.", "InvalidStateError");
-    for (const channel of openChannels) {
-      if (channel === this || channel.name !== this.name) continue;
-      const event = new MessageEvent("message", { data: structuredClone(value) });
-      setImmediate((): unknown => openChannels.has(channel) && channel.dispatchEvent(event));
-    }
+  get name(): string {
+    return this.#name;
+  }
+
+  postMessage(...args: unknown[]): void {
+    if (args.length === 0) throw missingArgs("message");
+    if (!inboxes.has(this)) throw new DOMException("BroadcastChannel is closed.", "InvalidStateError");
+    broadcast(this.#name, structuredClone(args[0]), this);
   }
 
   close(): void {
-    openChannels.delete(this);
+    this.unref();
+    inboxes.delete(this);
+  }
+
+  ref(): this {
+    return this.#hold(inboxes.has(this));
+  }
+
+  unref(): this {
+    return this.#hold(false);
+  }
+
+  #hold(isHeld: boolean): this {
+    held[isHeld ? "add" : "delete"](this);
+    for (const link of broadcastLinks) link.updateHold();
+    return this;
   }
 }
 
-defineHandler(Endpoint.prototype, "message");
-defineHandler(Endpoint.prototype, "messageerror");
-for (const Class of [MessageEvent, MessagePort, MessageChannel, BroadcastChannel]) defineInterface<object>(Class);
+for (const Class of [MessagePort, BroadcastChannel]) {
+  defineHandler(Class.prototype, "message");
+  defineHandler(Class.prototype, "messageerror");
+}
+for (const Class of [MessagePort, MessageChannel]) defineInterface<object>(Class);
+defineInterface(BroadcastChannel, (channel) => ({ name: channel.name, active: inboxes.has(channel) }));
+printAs(MessagePort, (port) => ({ active: !transferables.get(port)?.isDetached(), refed: port.hasRef() }));

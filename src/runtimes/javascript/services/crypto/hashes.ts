@@ -42,7 +42,7 @@ export interface Hasher {
   xofInto?(output: Uint8Array): unknown;
 }
 
-function hashNamed(name: HashName): CHash {
+export function hashNamed(name: HashName): CHash {
   if (!Object.hasOwn(HASHES, name)) throw new TypeError("No such hash");
   return HASHES[name] as CHash;
 }

@@ -3,14 +3,15 @@ import { childPath, resolvePath } from "../../../../fs/paths.ts";
 import { isTypeScript } from "../../typescript/compile.ts";
 import type { ProcessContext } from "../service.ts";
 import { ancestors, codedError, type Package, type Packages } from "./packages.ts";
+import { aliasesOf, TsConfigs } from "./ts-configs.ts";
 
 export type Mode = "require" | "import";
 
 /** A file, or the name of a built-in module that a package's `imports` point to. */
 export type Resolved = string | undefined;
 
-const EXTENSIONS = [".js", ".json", ".ts"];
-const TYPESCRIPT_FIRST = [".ts", ".js", ".json"];
+const EXTENSIONS = [".js", ".json", ".ts", ".tsx", ".jsx"];
+const TYPESCRIPT_FIRST = [".ts", ".tsx", ".js", ".jsx", ".json"];
 
 export const isPath = (specifier: string): boolean => /^(\/|\.\.?(\/|$))/.test(specifier);
 
@@ -18,10 +19,12 @@ export const isPath = (specifier: string): boolean => /^(\/|\.\.?(\/|$))/.test(s
 export class Resolver {
   readonly #context: ProcessContext;
   readonly #packages: Packages;
+  readonly configs: TsConfigs;
 
   constructor(context: ProcessContext, packages: Packages) {
     this.#context = context;
     this.#packages = packages;
+    this.configs = new TsConfigs(context, (specifier, from) => this.resolve(specifier, from, "require"));
   }
 
   /** `from` is the importing file, or a folder with a slash at its end. */
@@ -30,6 +33,12 @@ export class Resolver {
     const extensions = isTypeScript(from) ? TYPESCRIPT_FIRST : mode === "require" ? EXTENSIONS : undefined;
     if (isPath(specifier))
       return this.#path(resolvePath(folder, specifier), extensions, /(^|\/)\.{0,2}$/.test(specifier));
+    if (extensions === TYPESCRIPT_FIRST && !folder.includes("/node_modules/")) {
+      for (const alias of aliasesOf(this.configs.around(folder), specifier)) {
+        const file = this.#path(alias, extensions, false);
+        if (file) return file;
+      }
+    }
     const scope = this.#packages.around(folder);
     if (specifier.startsWith("#")) return this.#mapped(scope, specifier, mode, from);
     const [, name = specifier, subpath = ""] = /^((?:@[^/]+\/)?[^/]+)(.*)$/s.exec(specifier) ?? [];
@@ -65,7 +74,12 @@ export class Resolver {
       );
     }
     const withExtensions = (base: string): string[] => extensions.map((extension) => base + extension);
-    const asFile = (base: string): string[] => [base, ...withExtensions(base), base.replace(/\.([cm]?)js$/, ".$1ts")];
+    const asFile = (base: string): string[] => [
+      base,
+      ...withExtensions(base),
+      base.replace(/\.([cm]?)js$/, ".$1ts"),
+      base.replace(/\.jsx?$/, ".tsx"),
+    ];
     const file = isFolder ? undefined : this.#file(...asFile(path));
     if (file || this.#context.files.kindOf(path) !== "directory") return file;
     const { main } = this.#packages.at(path) ?? {};

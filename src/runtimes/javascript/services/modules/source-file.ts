@@ -4,7 +4,8 @@ import { compileTypeScript, isTypeScript } from "../../typescript/compile.ts";
 import type { ProcessContext } from "../service.ts";
 import { excerpt } from "../trace/excerpt.ts";
 import { urlOf } from "./file-url.ts";
-import { ancestors, codedError, type Packages, readText } from "./packages.ts";
+import { codedError, type Packages, readText } from "./packages.ts";
+import type { TsConfigs } from "./ts-configs.ts";
 
 /** JavaScript or JSON. The format is left out when only the syntax can tell. */
 export interface SourceFile {
@@ -22,22 +23,24 @@ function formatOf(path: string, packages: Packages): SourceFile["format"] {
   return type === "commonjs" && !isTypeScript(path) ? "commonjs" : undefined;
 }
 
-function nearestConfig(context: ProcessContext, path: string): string | undefined {
-  for (const folder of ancestors(dirname(path))) {
-    if (context.files.kindOf(`${folder}/tsconfig.json`) === "file") return readText(context, `${folder}/tsconfig.json`);
-  }
-  return undefined;
-}
-
-export function* readSourceFile(context: ProcessContext, packages: Packages, path: string): Task<SourceFile> {
-  const [, extension] = /\.(node|wasm|[jt]sx)$/.exec(path) ?? [];
+export function* readSourceFile(
+  context: ProcessContext,
+  packages: Packages,
+  configs: TsConfigs,
+  path: string,
+): Task<SourceFile> {
+  const [, extension] = /\.(node|wasm)$/.exec(path) ?? [];
   if (extension)
     throw codedError("ERR_NOT_PROVIDED", `Loading a .${extension} file is not available in this sandbox: ${path}`);
   // Two slashes for two characters, so that positions stay true.
   const text = readText(context, path).replace(/^#!/, "//");
   const format = formatOf(path, packages);
   if (!isTypeScript(path)) return { source: text, format };
-  const outcome = yield* compileTypeScript(context.process, { path, text, config: () => nearestConfig(context, path) });
+  const outcome = yield* compileTypeScript(context.process, {
+    path,
+    text,
+    options: configs.around(dirname(path)).options,
+  });
   const toOriginal = "code" in outcome ? outcome.toOriginal : undefined;
   for (const name of [path, urlOf(path)]) context.scripts.add(name, { text, toOriginal });
   if ("code" in outcome) return { source: outcome.code, format };

@@ -1,4 +1,3 @@
-import { notProvided } from "../../core/errors.ts";
 import { loadLazy } from "../../core/lazy.ts";
 import type { AnyFunction } from "../../core/validate.ts";
 import { toPath } from "../../fs/arguments.ts";
@@ -35,9 +34,7 @@ const promises: Record<string, unknown> = {
   },
   realpath: (path: unknown, options?: unknown): Promise<unknown> =>
     later((): unknown => syncCalls.realpathSync.native(path, options)),
-  watch(): never {
-    throw notProvided("fs.watch");
-  },
+  watch: (path: unknown, options?: unknown): unknown => loadLazy("fs/watch").watchEvents(path, options),
   constants,
 };
 

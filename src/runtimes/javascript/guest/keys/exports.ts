@@ -1,0 +1,23 @@
+// What `node:crypto` has for key pairs.
+
+export {
+  createDiffieHellman,
+  createECDH,
+  DiffieHellman,
+  DiffieHellmanGroup,
+  diffieHellman,
+  ECDH,
+  getCurves,
+  getDiffieHellman,
+  getDiffieHellman as createDiffieHellmanGroup,
+} from "./agreement.ts";
+export {
+  checkPrime,
+  checkPrimeSync,
+  generateKeyPair,
+  generateKeyPairSync,
+  generatePrime,
+  generatePrimeSync,
+} from "./generate.ts";
+export { createPrivateKey, createPublicKey } from "./key-objects.ts";
+export { createSign, createVerify, privateDecrypt, publicEncrypt, Sign, sign, Verify, verify } from "./signatures.ts";

@@ -1,0 +1,44 @@
+import { Buffer } from "node:buffer";
+import type { KeysService } from "../../services/keys.ts";
+import { service } from "../core/host.ts";
+import { fresh } from "../crypto/random.ts";
+
+export const host = service<KeysService>("keys");
+
+export const hexOf = (value: bigint): string => value.toString(16);
+export const bitsOf = (value: bigint): number => value.toString(2).length;
+export const numberOf = (bytes: Uint8Array): bigint => BigInt(`0x0${Buffer.from(bytes).toString("hex")}`);
+
+/** Big-endian, in at least so many bytes. */
+export function bytesOfNumber(value: bigint, length = 1): Buffer {
+  const hex = hexOf(value).padStart(2 * length, "0");
+  return Buffer.from(hex.length % 2 ? `0${hex}` : hex, "hex");
+}
+
+export const power = (base: bigint, exponent: bigint, modulus: bigint): bigint =>
+  BigInt(`0x${host.power(hexOf(base), hexOf(exponent), hexOf(modulus))}`);
+export const invert = (value: bigint, modulus: bigint): bigint =>
+  BigInt(`0x${host.invert(hexOf(value), hexOf(modulus))}`);
+export const gcd = (first: bigint, second: bigint): bigint => (second ? gcd(second, first % second) : first);
+
+export const randomBits = (bits: number): bigint => BigInt.asUintN(bits, numberOf(fresh(Math.ceil(bits / 8))));
+
+/** The product of the odd primes below 1,500. One division by it spares most candidates a real test. */
+let smallPrimes: bigint | undefined;
+
+export function isPrime(value: bigint): boolean {
+  if (!smallPrimes) {
+    smallPrimes = 1n;
+    for (let odd = 3n; odd < 1500n; odd += 2n) if (gcd(smallPrimes, odd) === 1n) smallPrimes *= odd;
+  }
+  if (value > 1500n && gcd(smallPrimes, value) > 1n) return false;
+  return value > 1n && host.isPrime(hexOf(value));
+}
+
+/** Its two highest bits are set, so that the product of two has all of its bits. */
+export function randomPrime(bits: number, suits: (candidate: bigint) => boolean): bigint {
+  for (;;) {
+    const candidate = randomBits(bits) | (3n << BigInt(bits - 2)) | 1n;
+    if (suits(candidate) && isPrime(candidate)) return candidate;
+  }
+}

@@ -1,5 +1,0 @@
-declare module "readable-stream/lib/stream.js" {
-  import Stream from "node:stream";
-
-  export default Stream;
-}
