@@ -74,7 +74,19 @@ const virtualLocation: object = new Proxy(
   },
 );
 
-export const standInFor = (value: unknown): unknown => (value === location ? virtualLocation : value);
+function holder(owner: object): object {
+  return new Proxy(owner, {
+    get: (_owner, name): unknown => (name === "location" ? virtualLocation : Reflect.get(owner, name)),
+    set: (_owner, _name, address): boolean => Reflect.set(virtualLocation, "href", address),
+  });
+}
+
+/** For location-uses.ts. Any other value comes back as it is. A script's `(a, b).location` gives it two. */
+export function standInFor(...values: unknown[]): unknown {
+  const value = values[values.length - 1];
+  if (value === location) return virtualLocation;
+  return value === window || value === document ? holder(value as object) : value;
+}
 
 /** Listens last, on the window, so that the page's own handlers can prevent each of these first. */
 export function catchNavigation(): void {

@@ -1,10 +1,9 @@
-import { type AnyNode, parse } from "acorn";
+import { parse } from "acorn";
 import { ancestor } from "acorn-walk";
 import { get, page, serverUrl, tellShell, visit } from "./link.ts";
+import { type Edit, locationVisitors } from "./location-uses.ts";
 
 // Modules are fetched ahead, given blob addresses, and found through import maps, which allows cycles.
-
-const PAGE_OBJECTS = /^(window|document|self|globalThis)$/;
 
 /** A smaller module is parsed again in less time than it takes to keep it. */
 const KEPT_BYTES = 20_000;
@@ -28,20 +27,9 @@ function resolve(specifier: string, base: URL): URL | undefined {
   return /^(\.{0,2}\/|http:)/.test(specifier) ? serverUrl(specifier, base) : undefined;
 }
 
-function isLocation(node: AnyNode): boolean {
-  if (node.type === "Identifier") return node.name === "location";
-  return (
-    node.type === "MemberExpression" &&
-    !node.computed &&
-    isLocation(node.property) &&
-    node.object.type === "Identifier" &&
-    PAGE_OBJECTS.test(node.object.name)
-  );
-}
-
 /** Points a script's imports and its `location` at the server. Gives the code, and the modules that it needs first. */
 export function rewrite(code: string, url: URL, isModule: boolean): [code: string, imports: string[]] {
-  const edits: [start: number, end: number, text: string][] = [];
+  const edits: Edit[] = [];
   const imports: string[] = [];
   const href = JSON.stringify(url.href);
   const onImport = ({ source }: { source?: { start: number; end: number; value?: unknown } | null }): void => {
@@ -49,21 +37,6 @@ export function rewrite(code: string, url: URL, isModule: boolean): [code: strin
     if (!target) return;
     imports.push(target.href);
     edits.push([source.start, source.end, JSON.stringify(target.href)]);
-  };
-  // No script can replace `location`, so each use asks for a stand-in. A variable of that name comes back as it is.
-  const onLocation = (node: AnyNode, _state: unknown, ancestors: AnyNode[]): void => {
-    const outer = ancestors.at(-2) as AnyNode;
-    const isAssigned = outer.type === "AssignmentExpression" && outer.left === node;
-    const isRead =
-      outer.type === "MemberExpression"
-        ? outer.object === node
-        : outer.type === "VariableDeclarator" || outer.type === "NewExpression";
-    if (!isLocation(node) || !(isAssigned || isRead)) return;
-    edits.push([
-      node.start,
-      node.end,
-      `__preview.location(${code.slice(node.start, node.end)})${isAssigned ? ".href" : ""}`,
-    ]);
   };
   try {
     if (!/import|export|location/.test(code)) return [code, []];
@@ -81,15 +54,14 @@ export function rewrite(code: string, url: URL, isModule: boolean): [code: strin
           void edits.push([start, start + "import".length, `__preview.importer(${href})`]),
         MetaProperty: ({ start, end, meta }) =>
           void (meta.name === "import" && edits.push([start, end, `__preview.meta(${href})`])),
-        Identifier: onLocation,
-        MemberExpression: onLocation,
+        ...locationVisitors(edits),
       },
     );
   } catch {
     // The browser reports the syntax error itself.
   }
   let [result, done] = ["", 0];
-  for (const [start, end, text] of edits.sort(([first], [second]) => first - second))
+  for (const [start, end, text] of edits.sort((one, other) => one[0] - other[0] || one[1] - other[1]))
     [result, done] = [result + code.slice(done, start) + text, end];
   return [result + code.slice(done), imports];
 }

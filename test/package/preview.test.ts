@@ -68,7 +68,8 @@ test("pages, styles, images, scripts and modules load", async () => {
     "css/a.css": '@import "b.css"; h1 { background: url(../square.svg) }',
     "css/b.css": "h1 { color: rgb(1, 2, 3) }",
     "square.svg": SQUARE,
-    "js/classic.js": "var order = [location.pathname];",
+    "js/classic.js":
+      "var w = document.defaultView, { location: l } = w, order = [w.location.pathname + l.port + w.no?.a.location.b];",
     "js/main.js": `import { b } from "./b.js"; export const a = "a"; order.push(b(), import.meta.url);
       import("./late.js").then(async ({ late }) => {
         const image = new Image(); image.src = "square.svg?late";
@@ -80,7 +81,7 @@ test("pages, styles, images, scripts and modules load", async () => {
     "js/late.js": 'export { a as late } from "./main.js";',
     "js/added.js": 'order.push("added")',
   });
-  await shows("/,ab,http://localhost:3000/js/main.js,inline ab,added,a,7");
+  await shows("/3000undefined,ab,http://localhost:3000/js/main.js,inline ab,added,a,7");
   await expect.poll(() => inPage(() => [...document.images].map(({ naturalWidth }) => naturalWidth))).toEqual([7, 7]);
   const style = await inPage(() =>
     [getComputedStyle(document.querySelector("h1"))].map(({ color, backgroundImage }) => color + backgroundImage),

@@ -1,6 +1,8 @@
 import { parse } from "acorn";
+import { ancestor } from "acorn-walk";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { locationVisitors } from "../../src/preview/location-uses.ts";
 import { encodeFrame, FrameReader } from "../../src/preview/websocket-frames.ts";
 import { link } from "../../src/runtimes/web/build/link.ts";
 import { inlineScriptOf, tagsOf } from "../../src/runtimes/web/build/page.ts";
@@ -71,6 +73,50 @@ test("a page's modules are found on their own lines, and none in a comment", () 
         ({ index }) => `${html.slice(0, index).replace(/[^\n]/g, "")}yes`,
       );
       expect(found).toEqual(expected);
+    }),
+    SEEDED,
+  );
+});
+
+test("a script that has its own things named location computes what it did", () => {
+  const forms = [
+    "#.location",
+    '#["location"]',
+    "#?.location",
+    "(0, #).location",
+    "#.self()",
+    "#.no?.location.b",
+    "new #.Make().v",
+    "(() => { const { location: l } = #; return l })()",
+  ];
+  const location = {
+    self: () => location,
+    Make: function Make() {
+      this.v = location;
+    },
+  };
+  location.location = location;
+  fc.assert(
+    fc.property(fc.array(fc.constantFrom(...forms), { maxLength: 5 }), (chosen) => {
+      const code = `(${chosen.reduce((inner, form) => form.replace("#", inner), "location")})`;
+      const edits = [];
+      const result = (text) => {
+        try {
+          return Function(
+            "location",
+            "__preview",
+            `return ${text}`,
+          )(location, { location: (...values) => values.at(-1) });
+        } catch (error) {
+          return error.name;
+        }
+      };
+      fc.pre(result(code) !== "SyntaxError");
+      ancestor(parse(code, { ecmaVersion: "latest" }), locationVisitors(edits));
+      const edited = edits
+        .sort(([one], [other]) => other - one)
+        .reduce((text, [at, , piece]) => text.slice(0, at) + piece + text.slice(at), code);
+      expect(result(edited)).toBe(result(code));
     }),
     SEEDED,
   );
