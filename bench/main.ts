@@ -14,6 +14,7 @@ import { pythonBenchmarks } from "./python.ts";
 import { closeWheelServer, pythonPackageBenchmarks } from "./python-packages.ts";
 import { scalingBenchmarks } from "./scaling.ts";
 import { shellBenchmarks } from "./shell.ts";
+import { slowLinkBenchmarks } from "./slow-link.ts";
 import { storeBenchmarks } from "./store.ts";
 import { wasiBenchmarks } from "./wasi.ts";
 import { webBenchmarks } from "./web.ts";
@@ -21,6 +22,7 @@ import { webBenchmarks } from "./web.ts";
 const BENCHMARKS: readonly Benchmark[] = [
   ...javascriptBenchmarks,
   ...pythonBenchmarks,
+  ...slowLinkBenchmarks,
   ...pythonPackageBenchmarks,
   ...hostFunctionBenchmarks,
   ...shellBenchmarks,

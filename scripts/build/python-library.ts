@@ -1,6 +1,11 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { deflateRawSync, inflateRawSync } from "node:zlib";
-import { type ArchiveIndex, STANDARD_LIBRARY, TIME_ZONES } from "../../src/runtimes/python/library/library.ts";
+import {
+  type ArchiveIndex,
+  type Part,
+  STANDARD_LIBRARY,
+  TIME_ZONES,
+} from "../../src/runtimes/python/library/library.ts";
 import { unpack as inflate } from "../../src/runtimes/python/library/view.ts";
 import { readZip } from "../../src/runtimes/python/library/zip.ts";
 import { EDITS } from "./python-edits.ts";
@@ -39,6 +44,13 @@ export function splitOffLate(files: Files): Record<"early" | "late", Files> {
   return { early: those(false), late: those(true) };
 }
 
+/** Undefined for what comes at the start: the bytecode of our own package, which runs need for many small things. */
+export function partOf(path: string): Part | undefined {
+  if (/\/(_sandglass|turtle|IPython)\/.*\.pyc$/.test(path)) return undefined;
+  // Most source is read only for a traceback.
+  return path.endsWith(".py") && !MUCH_ALIKE.test(path) ? "python-sources" : "python-modules";
+}
+
 function under(folder: string, files: Iterable<readonly [string, Uint8Array]>): Files {
   return new Map([...files].map(([name, content]) => [`${folder}/${name}`, content]));
 }
@@ -73,8 +85,11 @@ export function zoneFiles(): Files {
   return under(TIME_ZONES, timeZoneFiles());
 }
 
-/** In the format that library.ts reads. Of two files with one path the later stays, and equal files are stored once. */
-export function pack(layers: readonly Files[], level: number): Uint8Array {
+/**
+ * In the format that library.ts reads. Of two files with one path the later stays, and equal files are stored once.
+ * A file for which `elsewhere` names a part is only listed.
+ */
+export function pack(layers: readonly Files[], level: number, elsewhere?: typeof partOf): Uint8Array {
   const places = new Map<string, [offset: number, packedBytes: number]>();
   const blobs: Uint8Array[] = [];
   const index: ArchiveIndex = [];
@@ -82,6 +97,11 @@ export function pack(layers: readonly Files[], level: number): Uint8Array {
   for (const [path, content] of [...new Map(layers.flatMap((files) => [...files]))].sort(([a], [b]) =>
     a < b ? -1 : 1,
   )) {
+    const part = elsewhere?.(path);
+    if (part) {
+      index.push([path, 0, 0, content.length, part]);
+      continue;
+    }
     const packed = deflateRawSync(content, { level: MUCH_ALIKE.test(path) ? 0 : level });
     const key = packed.toString("latin1");
     if (!places.has(key)) {

@@ -1,10 +1,21 @@
 import { readdirSync, readFileSync } from "node:fs";
 import type { AssetName } from "../../src/protocol/messages.ts";
+import type { Part } from "../../src/runtimes/python/library/library.ts";
 import { bundledFiles, bundleKernelPart } from "./bundle.ts";
 import { cached } from "./cache.ts";
 import { compileModules, makeImage } from "./python-boot.ts";
 import { buildPythonEngine, pyodideFile } from "./python-engine.ts";
-import { librarySources, pack, splitOffLate, unpack, withoutSpareBytecode, zoneFiles } from "./python-library.ts";
+import {
+  type Files,
+  librarySources,
+  pack,
+  partOf,
+  splitOffLate,
+  unpack,
+  withoutSpareBytecode,
+  zoneFiles,
+} from "./python-library.ts";
+import { packEngine, packFrame } from "./python-zstd.ts";
 
 const RUNTIME = "src/runtimes/python";
 
@@ -41,9 +52,12 @@ export async function buildPython(): Promise<Record<Extract<AssetName, `python${
     );
     return pack([stock, unpack(bytecode), ours, await compileModules(engine, archive, ours), zoneFiles()], 0);
   });
-  const library = await cached("python-library", [complete, ...scripts], async () =>
-    pack([splitOffLate(withoutSpareBytecode(unpack(complete))).early], 9),
-  );
+  const shipped = (): Files => splitOffLate(withoutSpareBytecode(unpack(complete))).early;
+  const library = await cached("python-library", [complete, ...scripts], async () => pack([shipped()], 9, partOf));
+  const packPart = (part: Part): Promise<Uint8Array> =>
+    cached(`${part}-part`, [complete, ...scripts], async () =>
+      pack([new Map([...shipped()].filter(([path]) => partOf(path) === part))], 9),
+    );
   const late = await cached("python-page", [complete, ...scripts], async () =>
     pack([splitOffLate(unpack(complete)).late], 9),
   );
@@ -53,10 +67,12 @@ export async function buildPython(): Promise<Record<Extract<AssetName, `python${
   bundledFiles.add("node_modules/moment-timezone/package.json").add("node_modules/tzdata/package.json");
   const host = await bundleKernelPart(`${RUNTIME}/runtime.ts`);
   return {
-    python: engine,
+    python: await packEngine(engine),
     "python-host": Buffer.from(host),
-    "python-image": image,
+    "python-image": await packFrame(image),
     "python-library": library,
+    "python-modules": await packPart("python-modules"),
+    "python-sources": await packPart("python-sources"),
     "python-page": late,
     "python-supplement": modules.get("supplement") as Uint8Array,
     "python-extensions": Buffer.from(await bundleKernelPart(`${RUNTIME}/packages/script.ts`)),

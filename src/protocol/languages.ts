@@ -48,7 +48,7 @@ export const LANGUAGES: Readonly<Record<Language, LanguageInfo>> = {
     command: ["python3"],
     hasCells: true,
     firstAssets: ["python-host", "python", "python-image", "python-library"],
-    laterAssets: ["python-page"],
+    laterAssets: ["python-modules", "python-sources", "python-page"],
   },
   bash: {
     title: "Bash",

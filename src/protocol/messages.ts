@@ -34,6 +34,8 @@ export type AssetName =
   | "python-host"
   | "python-image"
   | "python-library"
+  | "python-modules"
+  | "python-sources"
   | "python-page"
   | "python-extensions"
   | "python-supplement"

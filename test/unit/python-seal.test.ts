@@ -3,13 +3,15 @@ import { gunzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { instructionsOf, Unit } from "../../scripts/build/python-linker.ts";
 import { Op } from "../../src/limits/wasm/instructions.ts";
+import { splitEngineAsset, unpackFrame } from "../../src/runtimes/python/engine/zstd.ts";
 
 function asset(name) {
   const file = readdirSync("dist/assets").find((each) => new RegExp(`^${name}-[0-9a-f]{8}\\.bin$`).test(each));
   return gunzipSync(readFileSync(`dist/assets/${file}`));
 }
 
-const engine = asset("python");
+const [decoder, frame] = splitEngineAsset(asset("python"));
+const engine = Buffer.from(unpackFrame(new WebAssembly.Module(decoder), frame).buffer);
 
 test("CPython imports these functions and nothing else", () => {
   const allowed = `

@@ -33,8 +33,8 @@ export class Loader {
   }
 
   /** Compiles one of our own engines, which only the page's policy should be able to prevent. */
-  *compileEngine(asset: AssetName): Task<WebAssembly.Module> {
-    const bytes = yield* this.assets.load(asset);
+  *compileEngine(asset: AssetName | Uint8Array<ArrayBuffer>): Task<WebAssembly.Module> {
+    const bytes = typeof asset === "string" ? yield* this.assets.load(asset) : asset;
     try {
       return yield* this.compile(bytes);
     } catch (error) {

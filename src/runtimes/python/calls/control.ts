@@ -75,7 +75,7 @@ function processRequests(context: CallContext, onCellEnd: OnCellEnd): Requests {
       process.childDeadline = ms === null ? undefined : process.clock.monotonicMs() + Number(ms);
     },
     handleSignal: (signal: number, action: number): void => process.signals.set(signal, ACTIONS[action] ?? "default"),
-    setZone: (setting: string): void => zone.choose(String(setting)),
+    setZone: (setting: string): Task<void> => zone.choose(String(setting)),
     isProgram: (path: string): boolean => /^\/usr\/bin\//.test(path) && process.programs.isBuiltIn(path),
   };
 }
@@ -89,13 +89,13 @@ export function controlCalls(context: CallContext, onCellEnd: OnCellEnd): Calls 
     requests ??= processRequests(context, onCellEnd);
     try {
       const [name, ...args] = JSON.parse(decoder.decode(request)) as [string, ...never[]];
-      // A signal must not cut short a wait for a package, which only a worker that lacks it has.
       const isForPackages = name.startsWith(PACKAGE_REQUESTS);
       const table = isForPackages ? (yield* context.extensions()).requests : requests;
       const key = isForPackages ? name.slice(PACKAGE_REQUESTS.length) : name;
       const result = (Object.hasOwn(table, key) ? table[key] : undefined)?.(...args);
       if (!isTask(result)) return { value: result ?? null };
-      return { value: (yield* isForPackages ? result : interruptible(process, result)) ?? null };
+      // A signal must not cut short a wait for a package or a zone, which only a worker that lacks it has.
+      return { value: (yield* isForPackages || name === "setZone" ? result : interruptible(process, result)) ?? null };
     } catch (error) {
       if (error instanceof ErrnoError && error.code !== "EINTR")
         return { errno: error.errno, message: error.detail?.slice(0, LONGEST_MESSAGE) };

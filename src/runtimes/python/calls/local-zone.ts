@@ -1,7 +1,7 @@
 import { attempt } from "../../../fs/errno.ts";
-import type { Process } from "../../../worker/syscalls.ts";
+import type { Process, Task } from "../../../worker/syscalls.ts";
 import { TIME_ZONES } from "../library/library.ts";
-import { inflate } from "../library/library-file.ts";
+import { contentsOf } from "../library/parts.ts";
 import type { LibraryView } from "../library/view.ts";
 import { type Period, readRule, readTzif, type Zone } from "./zones.ts";
 
@@ -20,11 +20,15 @@ export class LocalZone {
   }
 
   /** A name such as "Europe/Paris", or else a rule such as "CET-1CEST,M3.5.0,M10.5.0/3". */
-  choose(setting: string): void {
+  *choose(setting: string): Task<void> {
     const name = setting.replace(/^:/, "") || "UTC";
     const entry = attempt(() => this.#library.find(name.startsWith("/") ? name : `${TIME_ZONES}/${name}`));
-    const isZone = entry?.packed && entry.path.startsWith(`${TIME_ZONES}/`);
-    this.periodAt = isZone ? readTzif(inflate(entry, this.#process)) : name.startsWith("/") ? UTC : readRule(name);
+    const isZone = entry && !entry.children && entry.path.startsWith(`${TIME_ZONES}/`);
+    this.periodAt = isZone
+      ? readTzif(yield* contentsOf(entry, this.#process))
+      : name.startsWith("/")
+        ? UTC
+        : readRule(name);
   }
 
   /**

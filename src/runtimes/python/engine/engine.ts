@@ -3,6 +3,7 @@ import { GuestDriver } from "../guest-driver.ts";
 import { Library, readArchive } from "../library/library.ts";
 import { Address, Variable } from "./layout.ts";
 import { Machine } from "./machine.ts";
+import { splitEngineAsset, unpackFrame } from "./zstd.ts";
 
 const USUAL_BYTES = 44 * 1024 * 1024;
 const MAX_IDLE = 2;
@@ -25,11 +26,15 @@ export class Engine {
 
   static *load(loader: Loader): Task<Engine> {
     const { assets } = loader;
-    const module = yield* loader.compileEngine("python");
-    const image = yield* assets.load("python-image");
+    const [code, frame] = splitEngineAsset(yield* assets.load("python"));
+    const decoder = yield* loader.compileEngine(code);
+    const module = yield* loader.compileEngine(yield* loader.withRoom(() => unpackFrame(decoder, frame)));
+    const packedImage = yield* assets.load("python-image");
+    const image = yield* loader.withRoom(() => unpackFrame(decoder, packedImage));
     const library = new Library(readArchive(yield* assets.load("python-library")));
     const engine = new Engine(module, image, library, loader.hasJspi);
     engine.#idle.keep(yield* loader.withRoom(() => engine.#create()), 0, 0);
+    for (const name of ["python", "python-image"] as const) assets.forget(name);
     return engine;
   }
 

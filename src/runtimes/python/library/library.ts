@@ -12,15 +12,19 @@ const INOS_PER_LIBRARY = 2 ** 20;
  * An archive is the length of its index as four bytes, the index as JSON, and then each file deflated on its own.
  * Offsets count from the end of the index.
  */
-export type ArchiveIndex = [path: string, offset: number, packedBytes: number, size: number][];
+export type ArchiveIndex = [path: string, offset: number, packedBytes: number, size: number, part?: Part][];
+
+/** Another archive, which has a file that this one only lists. See parts.ts. */
+export type Part = "python-modules" | "python-sources";
 
 export interface LibraryEntry {
   readonly path: string;
   readonly ino: number;
   readonly size: number;
-  /** A file's: deflated, unless it `isStored`. */
+  /** A file's: deflated, unless it `isStored`. Unset if it is in a `part`. */
   readonly packed?: Uint8Array;
   readonly isStored?: boolean;
+  readonly part?: Part | undefined;
   /** A shared library's. See `PackageInfo.isOfficial`. */
   readonly bindsLazily?: boolean;
   /** A folder's. */
@@ -32,10 +36,11 @@ export type PackedFile = Omit<LibraryEntry, "ino" | "children">;
 export function readArchive(archive: Uint8Array): PackedFile[] {
   const indexEnd = 4 + new DataView(archive.buffer, archive.byteOffset).getUint32(0, true);
   const index: ArchiveIndex = JSON.parse(new TextDecoder().decode(archive.subarray(4, indexEnd)));
-  return index.map(([path, offset, packedBytes, size]) => ({
+  return index.map(([path, offset, packedBytes, size, part]) => ({
     path,
     size,
-    packed: archive.subarray(indexEnd + offset, indexEnd + offset + packedBytes),
+    part,
+    packed: part ? undefined : archive.subarray(indexEnd + offset, indexEnd + offset + packedBytes),
   }));
 }
 
