@@ -325,6 +325,7 @@ const PROBES = {
       uint8Array: "new Uint8Array()",
       mapIterator: "new Map().keys()",
       setIterator: "new Set().keys()",
+      boundFunction: "Object.bind()",
       proxy: "new Proxy({}, {})",
       promise: "Promise.resolve()",
       moduleNamespace: undefined,
@@ -348,6 +349,7 @@ const NOT_PROBED = [
     "StockFunction",
     "Parser",
     "FunctionDraft",
+    "VariableDraft",
     "Block",
   ],
 ];

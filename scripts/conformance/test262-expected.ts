@@ -16,6 +16,7 @@ export function isInScope({ id, features }: TestFile): boolean {
 /** Each kind of miss that is known, with the starts of its paths. */
 const EXCUSES: Readonly<Record<string, string>> = {
   "Node 20 fails it too": `
+    annexB/language/function-code/block-decl-func-skip-arguments
     annexB/built-ins/RegExp/legacy-accessors/ annexB/built-ins/RegExp/prototype/compile/this-
     built-ins/Function/prototype/toString/built-in-function-object
     language/expressions/assignment/S11.13.1_A6_ language/expressions/compound-assignment/S11.13.2_A6.
@@ -38,13 +39,6 @@ const EXCUSES: Readonly<Record<string, string>> = {
     staging/sm/RegExp/source staging/sm/RegExp/toString staging/sm/extensions/arguments-property-access-in-function
     staging/sm/extensions/function-caller-skips-eval-frames staging/sm/extensions/function-properties
     staging/sm/regress/regress-699682`,
-  "a corner of sloppy scopes, `eval` or reflection, which upstream QuickJS also lists": `
-    staging/sm/Function/arguments-parameter-shadowing staging/sm/Function/constructor-binding
-    staging/sm/Function/function-name-for staging/sm/Function/implicit-this-in-parameter-expression
-    staging/sm/class/boundFunctionSubclassing staging/sm/lexical-environment/block-scoped-functions-annex-b-
-    staging/sm/lexical-environment/block-scoped-functions-deprecated-redecl
-    staging/sm/lexical-environment/var-in-catch-body-annex-b-eval staging/sm/object/defineProperties-order
-    staging/sm/regress/regress-602621 staging/sm/statements/try-completion`,
 };
 
 export function excuseFor(id: string): string | undefined {

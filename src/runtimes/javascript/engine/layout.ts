@@ -41,6 +41,8 @@ export const Scratch = {
   asyncHolder: 90_572,
   /** 256 words. */
   originals: 90_576,
+  /** After `LastMatch`. */
+  isMakingFunction: 93_664,
 } as const;
 
 /** The groups take `bytes` bytes: two words for each of at most 255. */
@@ -101,6 +103,7 @@ export const ClassId = {
   error: 3,
   moduleNamespace: 11,
   nativeFunction: 12,
+  boundFunction: 14,
   uint8Array: 23,
   mapIterator: 43,
   setIterator: 44,
@@ -163,7 +166,24 @@ export const LIST_NEXT = 4;
 
 // The parser's structures, which exist only while it runs.
 export const Parser = { function: 52 } as const;
-export const FunctionDraft = { scope: 188, code: 256, innermostBlock: 304 } as const;
+export const FunctionDraft = {
+  isExpression: 44,
+  hasDefaults: 60,
+  hasArguments: 72,
+  variables: 112,
+  /** The numbers of the variables that hold the arguments object, or -1. */
+  bodyArguments: 152,
+  parameterArguments: 156,
+  scope: 188,
+  lastVariable: 192,
+  scopes: 204,
+  code: 256,
+  innermostBlock: 304,
+  outerVariables: 328,
+} as const;
+/** `next` chains the variables that a scope can see, innermost first. */
+export const VariableDraft = { scope: 4, next: 8, flags: 12, size: 20 } as const;
+export const CATCH_VARIABLE = 3;
 /** What a `break`, `continue` or `return` must undo to leave a statement. */
 export const Block = {
   outer: 0,
@@ -179,7 +199,7 @@ export const Block = {
 export const AsyncGeneratorState = { executing: 3, completed: 5 } as const;
 
 /** The numbers of property names that the engine knows from the start. */
-export const Atom = { return: 6, toLocaleString: 60, toJSON: 158 } as const;
+export const Atom = { return: 6, toLocaleString: 60, arguments: 81, toJSON: 158 } as const;
 
 /** The bytecodes that patches emit. */
 export const Op = {
@@ -209,6 +229,9 @@ export const Op = {
   isUndefinedOrNull: 174,
   enterScope: 178,
   leaveScope: 179,
+  scopeGet: 182,
+  scopePut: 183,
+  scopeGetCallee: 186,
 } as const;
 
 /** The stock binary has no names. These are its functions by index, less the imports, each with its name in C. */
@@ -256,6 +279,17 @@ export const StockFunction = {
   emitJump: 16, // emit_goto
   emitOpInto: 1, // emit_op, given the function
   emitAtom: 10, // emit_atom
+  emitByte: 2, // dbuf_putc
+  emitNoResult: 188, // set_eval_ret_undefined
+  parseFunction: 247, // js_parse_function_decl2
+  parseAssignment: 167, // js_parse_assign_expr2
+  newFunctionDraft: 367, // js_new_function_def
+  nameFunction: 150, // set_object_name
+  addVariable: 64, // add_var
+  addArgumentsVariable: 355, // add_arguments_var
+  findLexical: 430, // find_lexical_decl
+  resolveVariable: 590, // resolve_scope_var
+  testObject: 209, // var_object_test
   // Running
   interpret: 202, // JS_CallInternal
   poll: 108, // js_poll_interrupts
@@ -302,6 +336,11 @@ export const StockFunction = {
   toText: 206, // JS_ToCStringLen
   freeText: 62, // JS_FreeCString
   // Built-ins
+  bind: 1215, // js_function_bind
+  constructFunction: 1007, // js_function_constructor
+  defineProperties: 805, // JS_ObjectDefineProperties
+  newObject: 86, // JS_NewObjectProtoClass
+  getPrototype: 201, // JS_GetPrototype
   allocateArray: 373, // js_allocate_fast_array
   sortArray: 645, // js_array_sort
   joinArray: 1028, // js_array_join
