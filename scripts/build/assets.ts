@@ -7,6 +7,7 @@ import { buildEngine, ENGINE_PACKAGE } from "./engine.ts";
 import { buildGuestLibrary } from "./guest-library.ts";
 import { buildJq } from "./jq.ts";
 import { buildPython } from "./python.ts";
+import { buildTierSupport } from "./tier-support.ts";
 
 export interface Asset {
   readonly file: string;
@@ -76,6 +77,8 @@ export async function buildAssets(): Promise<Record<string, Asset>> {
     sucrase: bundleScript(`${JAVASCRIPT}/typescript/sucrase-compiler.ts`),
     typescript: buildFullCompiler(),
     "commonjs-lexer": bundleScript(`${JAVASCRIPT}/services/modules/commonjs-lexer.ts`),
+    tier: bundleScript(`${JAVASCRIPT}/tier/tier.ts`),
+    "tier-support": buildTierSupport(),
     jq: buildJq(),
     gateway: bundleKernelPart("src/programs/network/gateway.ts"),
     preview: bundleScript("src/preview/main.ts"),

@@ -18,10 +18,10 @@ import { mapWords, parseWat, printWat, replaceAll, type Wat } from "./engine-wat
 const CONSTANT = /^(offset=)?(?:(\d+)\+)?([A-Z]\w*)(?:\.(\w+))?$/;
 const HEADER_FORMS = ["param", "result", "local"];
 
-function withNumber(word: string): string {
+export function withNumber(word: string, tables: Record<string, unknown> = layout): string {
   const [, prefix = "", base = "0", name, field] = CONSTANT.exec(word) ?? [];
   if (!name) return word;
-  const entry = (layout as Record<string, unknown>)[name];
+  const entry = tables[name];
   const value = field ? (entry as Record<string, unknown> | undefined)?.[field] : entry;
   if (typeof value !== "number" && typeof value !== "bigint") throw new Error(`layout.ts has no number ${word}.`);
   return `${prefix}${BigInt(base) + BigInt(value)}`;
@@ -45,7 +45,7 @@ export class PatchedCode {
 
   apply(file: string, text: string): void {
     try {
-      for (const form of parseWat(text)) this.#applyForm(mapWords(form, withNumber) as Wat[]);
+      for (const form of parseWat(text)) this.#applyForm(mapWords(form, (word) => withNumber(word)) as Wat[]);
     } catch (cause) {
       throw new Error(`${file}: ${(cause as Error).message}`, { cause });
     }

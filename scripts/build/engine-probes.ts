@@ -1,67 +1,13 @@
 // Tries each offset of layout.ts on the engine that was just built. A probe must hold for the table's number and fail
 // for the next word, so none can pass by being empty. The parser's offsets are checked where patches use them.
 
-import { BootDriver } from "../../src/runtimes/javascript/engine/boot-driver.ts";
 import * as layout from "../../src/runtimes/javascript/engine/layout.ts";
-import { type EngineTask, Machine } from "../../src/runtimes/javascript/engine/machine.ts";
+import { Machine } from "../../src/runtimes/javascript/engine/machine.ts";
 import { EXCEPTION, fromNumber, pointerOf, tagOf } from "../../src/runtimes/javascript/engine/value.ts";
-import { ValueReader } from "../../src/runtimes/javascript/engine/value-reader.ts";
+import { type Probe, Specimen } from "./engine-specimen.ts";
+import { TIER_PROBES } from "./tier-probes.ts";
 
 const { Atom, ClassId, Context, EvalFlag, JsClass, JsModule, JsObject, LIST_NEXT, MapRecord, Runtime, Slot } = layout;
-
-/** A new engine to experiment on. It notes which hooks fire, and `onCall` runs where a script calls `host()`. */
-class Specimen extends BootDriver {
-  readonly fired = new Set<string>();
-  onCall = (): void => {};
-  readonly heap = this.realm.heap;
-  readonly runtime = this.realm.runtime;
-  readonly context = this.realm.context;
-  readonly reader = new ValueReader(this.heap, this.runtime, 2 ** 20);
-  override readonly rejection = (): EngineTask => this.#note("rejection");
-  override readonly interrupt = (): EngineTask => this.#note("interrupt");
-  override readonly resolveModule = (): EngineTask => this.#note("resolveModule");
-  override readonly loadModule = (): EngineTask => this.#note("loadModule");
-
-  override call(): EngineTask {
-    this.onCall();
-    return this.#note("call");
-  }
-
-  /** Gives the script's value, or EXCEPTION. */
-  evaluate(code: string, flags = 0): bigint {
-    return this.realm.machine.enterAtOnce(this.realm.evaluate(code, "probe", flags));
-  }
-
-  /** The address of the script's value. */
-  address(code: string): number {
-    return pointerOf(this.evaluate(code));
-  }
-
-  /** The address of what an object of a built-in class holds. */
-  dataOf(code: string): number {
-    return this.heap.word(this.address(code) + JsObject.data);
-  }
-
-  /** Calls the function that the script gives, with one that calls the host. */
-  withHost(code: string, look: () => boolean): boolean {
-    const { machine } = this.realm;
-    let result = false;
-    this.onCall = (): void => {
-      result = look();
-    };
-    const host = this.realm.unbox(machine.exports.QTS_NewFunction(this.context, 0, 0, 0, 0));
-    this.run(this.realm.call(this.evaluate(code), [host]));
-    return result;
-  }
-
-  // biome-ignore lint/correctness/useYield: it is a generator only to be an EngineTask.
-  *#note(hook: string): EngineTask {
-    this.fired.add(hook);
-    return fromNumber(0);
-  }
-}
-
-type Probe = (engine: Specimen, offset: number) => boolean;
 
 const isWord =
   (code: string, expected: number): Probe =>
@@ -316,6 +262,7 @@ const PROBES = {
   Atom: Object.fromEntries(
     Object.keys(Atom).map((name): [string, Probe] => [name, (engine, atom) => fitsAtom(engine, atom, name)]),
   ),
+  ...TIER_PROBES,
   ClassId: Object.fromEntries(
     Object.entries({
       object: "({})",
@@ -325,6 +272,7 @@ const PROBES = {
       uint8Array: "new Uint8Array()",
       mapIterator: "new Map().keys()",
       setIterator: "new Set().keys()",
+      bytecodeFunction: "() => {}",
       boundFunction: "Object.bind()",
       proxy: "new Proxy({}, {})",
       promise: "Promise.resolve()",
@@ -350,6 +298,11 @@ const NOT_PROBED = [
     "Parser",
     "FunctionDraft",
     "VariableDraft",
+    "CallFlag",
+    "Watch",
+    // patches/second-tier.wat counts the interpreter's own uses of these.
+    "FunctionCode",
+    "FrameState",
     "Block",
   ],
 ];

@@ -29,6 +29,26 @@ const EXPORTED = [
   "QTS_NewFunction",
   "QTS_NewArrayBuffer",
   "QTS_bjson_decode",
+  // For the second tier
+  "engineRealloc",
+  "destroyValue",
+  "closeVariables",
+  "construct",
+  "callNative",
+  "makeFunction",
+  "newPlainObject",
+  "newArray",
+  "getProperty",
+  "setProperty",
+  "defineValue",
+  "getElement",
+  "setElement",
+  "toBoolean",
+  "typeOf",
+  "isInstance",
+  "compareStrictly",
+  "concatenate",
+  "remainder",
 ];
 
 /** The stock imports that we serve. The rest are for printing, signals and aborting, and now trap. */

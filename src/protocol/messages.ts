@@ -15,6 +15,8 @@ export type AssetName =
   | "node-core"
   | "node-library"
   | "commonjs-lexer"
+  | "tier"
+  | "tier-support"
   | "crypto"
   | "keys"
   | "zlib"

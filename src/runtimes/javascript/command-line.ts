@@ -34,7 +34,7 @@ const USAGE = `Usage: node [options] [script | -] [arguments]
 
 /** They ask for what always holds here, or the guest library reads them from `execArgv`. */
 const PLAIN_FLAGS =
-  /^--(enable-source-maps|experimental-(strip-types|transform-types|detect-module|require-module|json-modules|modules)|no-warnings|no-deprecation|test-only|test-force-exit)$/;
+  /^--(enable-source-maps|experimental-(strip-types|transform-types|detect-module|require-module|json-modules|modules)|jitless|always-(sparkplug|turbofan)|no-warnings|no-deprecation|test-only|test-force-exit)$/;
 const VALUE_FLAGS = /^(-e|-r|--(eval|require|import|input-type|test-(reporter(-destination)?|name-pattern|timeout)))$/;
 
 const refuse = (problem: string): Reply => ({ exitCode: 9, text: `node: ${problem}\n` });

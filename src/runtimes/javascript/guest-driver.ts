@@ -14,6 +14,7 @@ import { Evaluator } from "./evaluator.ts";
 import type { GuestRequests } from "./guest/main.ts";
 import type { Scripts } from "./scripts.ts";
 import { ServiceRegistry } from "./service-registry.ts";
+import { TierLink } from "./tier-link.ts";
 
 /** Crossing to the host and back takes about as long as this many instructions. */
 const UNITS_PER_CALL = 500;
@@ -36,15 +37,17 @@ export class GuestDriver implements Driver {
   readonly #process: Process;
   readonly #services: ServiceRegistry;
   readonly #evaluator: Evaluator;
+  readonly #tier: TierLink;
   #wait: Wait | undefined;
   #isInHook = false;
 
-  constructor(realm: Realm, engine: Engine, process: Process) {
+  constructor(realm: Realm, engine: Engine, process: Process, execArgv: readonly string[]) {
     this.#realm = realm;
     this.#engine = engine;
     this.#process = process;
     this.meter = new EngineMeter(realm, process);
     this.#services = new ServiceRegistry(process, realm);
+    this.#tier = new TierLink(realm.machine, process, execArgv);
     this.#evaluator = new Evaluator(realm, process, this.meter, this.scripts);
     // Math.random's state, which must not be zero.
     const state = realm.context + Context.randomState;
@@ -118,6 +121,10 @@ export class GuestDriver implements Driver {
 
   loadModule(name: number): EngineTask {
     return this.#catching(this.#loadModule(this.#realm.heap.cString(name)), NULL_POINTER);
+  }
+
+  *tierUp(callee: number, offset: number, depth: number): EngineTask {
+    return makeValue(Tag.int, yield* this.#perform(this.#tier.tierUp(callee, offset, depth)));
   }
 
   *interrupt(): EngineTask {

@@ -1,6 +1,6 @@
 import { MeterExport, TANK_UNITS } from "../../../limits/meter-exports.ts";
 import { callEngine } from "./engine-calls.ts";
-import { HEAP_BASE, PAGE_BYTES, Runtime, Slot } from "./layout.ts";
+import { FunctionCode, HEAP_BASE, JsObject, PAGE_BYTES, Runtime, Slot } from "./layout.ts";
 import type { Library } from "./library.ts";
 import type { BacktraceArguments, Driver, EngineTask, Machine } from "./machine.ts";
 import { Realm } from "./realm.ts";
@@ -54,6 +54,13 @@ export class BootDriver implements Driver {
   backtrace(...args: BacktraceArguments): EngineTask {
     this.#machine.exports["stock.buildBacktrace"](...args);
     return answer(UNDEFINED);
+  }
+
+  /** There is no second tier yet, so the function starts counting again. */
+  tierUp(callee: number): EngineTask {
+    const { heap } = this.realm;
+    heap.view.setUint16(heap.word(callee + JsObject.data) + FunctionCode.heat, 1, true);
+    return answer(0n);
   }
 
   refuel(): EngineTask {

@@ -1,4 +1,4 @@
-import { type Loader, Loading, type Process, Spares, type Task } from "../../../worker/syscalls.ts";
+import { abandonInstance, type Loader, Loading, type Process, Spares, type Task } from "../../../worker/syscalls.ts";
 import { BootDriver } from "./boot-driver.ts";
 import { callEngine } from "./engine-calls.ts";
 import { HEAP_BASE, HEAP_END_POINTER, Runtime, Slot, STATIC_END } from "./layout.ts";
@@ -77,6 +77,10 @@ export class Engine {
 
   release(machine: Machine): void {
     machine.detach();
+    if (machine.hasCompiled) {
+      abandonInstance();
+      return;
+    }
     const { heap } = machine;
     if (!this.#idle.keep(machine, heap.bytes.length, heap.word(HEAP_END_POINTER))) return;
     // All of it, not just what was allocated: a guest that broke the engine could have written anywhere.

@@ -43,6 +43,9 @@ export const Scratch = {
   originals: 90_576,
   /** After `LastMatch`. */
   isMakingFunction: 93_664,
+  /** For the second tier: 256 strings of one character, and the addresses of `MAX_RECORDS` records. */
+  characters: 93_696,
+  records: 94_720,
 } as const;
 
 /** The groups take `bytes` bytes: two words for each of at most 255. */
@@ -68,7 +71,17 @@ export const Sort = {
 export const Step = { done: 0, pause: 1, call: 2, evaluate: 3, runModule: 4, runJobs: 5 } as const;
 
 /** The function pointers that additions.wat adds. */
-export const Slot = { usableSize: 471, rejection: 472, resolveModule: 473, loadModule: 474, interrupt: 475 } as const;
+export const Slot = {
+  usableSize: 471,
+  rejection: 472,
+  resolveModule: 473,
+  loadModule: 474,
+  interrupt: 475,
+  // Empty until the second tier has loaded.
+  atCall: 476,
+  atLoop: 477,
+  observe: 478,
+} as const;
 
 export const EvalFlag = { module: 1, compileOnly: 32, async: 128 } as const;
 
@@ -93,6 +106,8 @@ export const Boxed = {
   /** With a pointer of zero. No other kind of value is as high as an object. */
   object: 0xffff_ffff_0000_0000n,
   string: 0xffff_fff9_0000_0000n,
+  /** From here up, a value points to something that starts with a count of references. */
+  counted: 0xffff_fff7_0000_0000n,
 } as const;
 /** A float is its bits, less this in the upper word. */
 export const FLOAT_ADDEND = 0x7ff8000a;
@@ -103,6 +118,7 @@ export const ClassId = {
   error: 3,
   moduleNamespace: 11,
   nativeFunction: 12,
+  bytecodeFunction: 13,
   boundFunction: 14,
   uint8Array: 23,
   mapIterator: 43,
@@ -145,7 +161,14 @@ export const JsObject = {
 export const FAST_ARRAY_FLAG = 8;
 export const Shape = { count: 32, properties: 48 } as const;
 /** In the top bits of the first of a property's two words in its shape. */
-export const PropertyFlag = { shift: 26, configurable: 1, enumerable: 4, notPlain: 0x30 } as const;
+export const PropertyFlag = {
+  shift: 26,
+  configurable: 1,
+  writable: 2,
+  enumerable: 4,
+  accessor: 0x10,
+  notPlain: 0x30,
+} as const;
 export const JsClass = { size: 24, name: 4 } as const;
 export const JsString = { length: 4, atomKind: 8, characters: 16 } as const;
 export const Rope = { left: 16, right: 24 } as const;
@@ -163,6 +186,107 @@ export const MapRecord = { deleted: 4, link: 8 } as const;
 export const MapState = { records: 4 } as const;
 /** Lists are circular, of { previous, next }. */
 export const LIST_NEXT = 4;
+
+// What only the second tier needs.
+
+/** More fields of a function's bytecode. */
+export const FunctionCode = {
+  /** Ours, in padding: where its compiled code is in the table, or 0. */
+  tableSlot: 6,
+  mode: 16,
+  code: 20,
+  definitions: 32,
+  argumentCount: 40,
+  variableCount: 42,
+  stackSize: 46,
+  capturedCount: 48,
+  /** Ours, in padding: counts calls and backward jumps. From `FIRST_RECORD` on it numbers the function's record. */
+  heat: 50,
+  realm: 52,
+  constants: 56,
+} as const;
+export const STRICT_MODE = 1;
+export const WARM_HEAT = 1000;
+/** This first one is no record, for a function that is never to be compiled. */
+export const FIRST_RECORD = 0x8000;
+export const MAX_RECORDS = 4096;
+/** Each argument and then each variable has one. */
+export const Definition = { flags: 8, isCaptured: 4, size: 12 } as const;
+/** More fields of a frame. `captured` lists the references that closures hold to its variables. */
+export const FrameState = {
+  arguments: 16,
+  variables: 20,
+  captured: 24,
+  pc: 28,
+  mode: 36,
+  top: 40,
+  size: 48,
+} as const;
+/** What a call takes of the C stack, beside its variables and operands. */
+export const CALL_BYTES = 160;
+/** Where a generator's state has its frame. */
+export const GENERATOR_FRAME = 56;
+/** The last argument of `interpret`. From `handedOver` on they are ours. */
+export const CallFlag = { keepsArguments: 2, generator: 4, handedOver: 8, throws: 16, interpreted: 32 } as const;
+/** See patches/second-tier.wat. */
+export const Watch = { jumpedBack: 1, step: 2, stepped: 4 } as const;
+export const THROWN = -1;
+export const Closure = { references: 36 } as const;
+export const Reference = { isConstant: 7, address: 16 } as const;
+export const NativeFunction = { code: 36, variant: 42 } as const;
+export const ArrayIterator = { source: 0, kind: 8, index: 12 } as const;
+/** More fields of a shape. Only a shared one is in the engine's table of shapes. */
+export const ShapeIndex = { isShared: 16, mask: 24, capacity: 28, prototype: 44 } as const;
+export const NEXT_PLACE_MASK = 0x3ff_ffff;
+/** The property flags that must be just `writable` for a store to be all that an assignment does. */
+export const WRITE_FLAGS_MASK = 0x3a;
+export const DEFINE_FIELD_FLAGS = 0x4007;
+export const ASSIGN_FLAGS = 0x8000;
+/** Two bytes, of which `JsObject.flags` is the second. */
+export const OBJECT_FLAGS = 4;
+export const ObjectFlag = { isArrayPrototype: 0x80, extensible: 0x100, exotic: 0x400, fastArray: 0x800 } as const;
+/** In a context: the address of each class's prototype. */
+export const CLASS_PROTOTYPES = 56;
+export const STRING_CLASS = 5;
+export const ARRAY_ITERATOR_CLASS = 45;
+/** In a symbol. */
+export const SYMBOL_ATOM = 12;
+export const EMPTY_STRING_ATOM = 47;
+/** The atoms of two of `typeof`'s answers. */
+export const TypeName = { function: 27, undefined: 73 } as const;
+export const CATCH_TAG = 5;
+/** The upper words that a float can have. */
+export const FIRST_FLOAT_TAG = 8;
+export const FLOAT_TAG_COUNT = -17;
+export const TypedClass = {
+  uint8Clamped: 21,
+  int8: 22,
+  uint8: 23,
+  int16: 24,
+  uint16: 25,
+  int32: 26,
+  uint32: 27,
+  float32: 31,
+  float64: 32,
+} as const;
+/** The built-ins that compiled code does by itself: each one's code, with its variant above this many bits. */
+export const NATIVE_VARIANT_SHIFT = 12;
+export const Native = {
+  nextItem: 56,
+  pop: 250,
+  push: 251,
+  charCodeAt: 331,
+  min: 351,
+  max: 4447,
+  abs: 352,
+  floor: 353,
+  ceil: 354,
+  sqrt: 356,
+  trunc: 367,
+  imul: 384,
+  clz32: 385,
+  typedLength: 414,
+} as const;
 
 // The parser's structures, which exist only while it runs.
 export const Parser = { function: 52 } as const;
@@ -199,7 +323,7 @@ export const Block = {
 export const AsyncGeneratorState = { executing: 3, completed: 5 } as const;
 
 /** The numbers of property names that the engine knows from the start. */
-export const Atom = { return: 6, toLocaleString: 60, arguments: 81, toJSON: 158 } as const;
+export const Atom = { return: 6, length: 50, toLocaleString: 60, arguments: 81, toJSON: 158 } as const;
 
 /** The bytecodes that patches emit. */
 export const Op = {
@@ -335,6 +459,24 @@ export const StockFunction = {
   freeAtom: 6, // JS_FreeAtom
   toText: 206, // JS_ToCStringLen
   freeText: 62, // JS_FreeCString
+  // For compiled code
+  destroyValue: 444, // __JS_FreeValueRT
+  closeVariables: 713, // close_var_refs
+  throwInterrupted: 483, // JS_ThrowInterrupted
+  construct: 517, // JS_CallConstructorInternal
+  callNative: 1017, // js_call_c_function
+  makeFunction: 518, // js_closure
+  newPlainObject: 84, // JS_NewObject
+  newArray: 320, // js_create_array
+  defineValue: 11, // JS_DefinePropertyValue
+  getElement: 61, // JS_GetPropertyValue
+  setElement: 229, // JS_SetPropertyValue
+  toBoolean: 26, // JS_ToBoolFree
+  typeOf: 511, // js_operator_typeof
+  isInstance: 714, // JS_IsInstanceOf
+  compareStrictly: 143, // js_strict_eq2
+  concatenate: 260, // JS_ConcatString
+  remainder: 525, // fmod
   // Built-ins
   bind: 1215, // js_function_bind
   constructFunction: 1007, // js_function_constructor

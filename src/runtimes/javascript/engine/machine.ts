@@ -18,6 +18,8 @@ interface EngineExports {
   readonly heapLimit: Counter;
   readonly longestFunction: Counter;
   readonly newStackBelow: Counter;
+  readonly eagerHeat: Counter;
+  readonly table: WebAssembly.Table;
   readonly interpret: Interpret;
   initialize(): void;
   refuel(): void;
@@ -57,6 +59,7 @@ export interface Driver {
   resolveModule(parent: number, specifier: number): EngineTask;
   loadModule(name: number): EngineTask;
   builtInWillChange(object: number): EngineTask;
+  tierUp(callee: number, offset: number, depth: number): EngineTask;
   interrupt(): EngineTask;
   refuel(): EngineTask;
   pause(): Promise<void>;
@@ -75,6 +78,8 @@ export class Machine {
   readonly heap = new Heap();
   readonly exports: EngineExports;
   driver!: Driver;
+  /** Set once the second tier is linked in. Its table then holds one process's code, and it is never used again. */
+  hasCompiled = false;
   readonly #tasks: EngineTask[] = [];
   #hostFrames = 0;
   readonly #serve: (step: number) => Value | Promise<Value>;
@@ -158,6 +163,7 @@ export class Machine {
       resolveModule: (parent: number, name: number): number => this.#begin(this.driver.resolveModule(parent, name)),
       loadModule: (name: number): number => this.#begin(this.driver.loadModule(name)),
       builtInWillChange: (object: number): number => this.#begin(this.driver.builtInWillChange(object)),
+      tierUp: (...args: Parameters<Driver["tierUp"]>): number => this.#begin(this.driver.tierUp(...args)),
       interrupt: (): number => this.#begin(this.driver.interrupt()),
       refuel: (): number => this.#begin(this.driver.refuel()),
       resume: (answer: Value): number => this.#resume(answer),
