@@ -27,7 +27,7 @@ export function oursRunning(language: string, code: string, expected: string, co
       async ({ command, expected, count }) => {
         const start = performance.now();
         for (let done = 0; done < count; done++) {
-          const { output } = await sandglass.run(command as never);
+          const { output } = await sandglass.run(command as never, { timeoutMs: 120_000 });
           if (output !== expected) throw new Error(`Sandglass printed ${JSON.stringify(output)}`);
         }
         return (performance.now() - start) / count;

@@ -1,5 +1,6 @@
 import { runInNewContext } from "node:vm";
-import { type Benchmark, oursRunning, peerRunning } from "./benchmark.ts";
+import { type Benchmark, oursRunning, peerRunning, type Sample } from "./benchmark.ts";
+import { ALGORITHMS, LIBRARIES } from "./javascript-workloads.ts";
 
 const HELLO = 'console.log("Hello, world")';
 
@@ -22,34 +23,39 @@ const PEER_NAMES = {
   v8: "V8, with no sandbox",
 };
 
-/** What V8 prints is the right answer. */
+/** What V8 prints is the right answer. It is asked only when the benchmark runs. */
 function against(
-  code: string,
+  codeOf: () => string,
   count = 1,
   peer: keyof typeof PEER_NAMES = "quickjs",
 ): Pick<Benchmark, "peerName" | "ours" | "peer"> {
-  const lines: unknown[] = [];
-  runInNewContext(code, { console: { log: (value: unknown): number => lines.push(value) } });
-  const expected = `${lines.join("\n")}\n`;
-  return {
-    peerName: PEER_NAMES[peer],
-    ours: oursRunning("javascript", code, expected, count),
-    peer: peerRunning(peer, code, expected, count),
-  };
+  let samples: Record<"ours" | "peer", Sample> | undefined;
+  function prepare(): Record<"ours" | "peer", Sample> {
+    const code = codeOf();
+    const lines: unknown[] = [];
+    runInNewContext(code, { console: { log: (...values: unknown[]): number => lines.push(values.join(" ")) } });
+    const expected = `${lines.join("\n")}\n`;
+    return { ours: oursRunning("javascript", code, expected, count), peer: peerRunning(peer, code, expected, count) };
+  }
+  const sampleOf =
+    (side: "ours" | "peer"): Sample =>
+    (page) => {
+      samples ??= prepare();
+      return samples[side](page);
+    };
+  return { peerName: PEER_NAMES[peer], ours: sampleOf("ours"), peer: sampleOf("peer") };
 }
 
+const WORKLOADS: readonly (readonly [name: string, codeOf: () => string])[] = [
+  ...Object.entries(KERNELS).map(([name, body]) => [`compute: ${name}`, () => `console.log((() => { ${body} })())`] as const),
+  ...ALGORITHMS.map(([name, code]) => [`algorithm: ${name}`, () => code] as const),
+  ...Object.entries(LIBRARIES).map(([name, codeOf]) => [`library: ${name}`, codeOf] as const),
+];
+
 export const javascriptBenchmarks: Benchmark[] = [
-  { name: "JavaScript: fresh hello world", rounds: 15, ...against(HELLO, 100) },
-  { name: "JavaScript: fresh hello world", rounds: 7, ...against(HELLO, 50, "sebastianwessel") },
-  { name: "JavaScript: cold start to first output", isCold: true, rounds: 7, ...against(HELLO) },
-  ...Object.entries(KERNELS).map(([name, body]) => ({
-    name: `JavaScript compute: ${name}`,
-    rounds: 7,
-    ...against(`console.log((() => { ${body} })())`),
-  })),
-  ...Object.entries(KERNELS).map(([name, body]) => ({
-    name: `Native, JavaScript: ${name}`,
-    rounds: 3,
-    ...against(`console.log((() => { ${body} })())`, 1, "v8"),
-  })),
+  { name: "JavaScript: fresh hello world", rounds: 15, ...against(() => HELLO, 100) },
+  { name: "JavaScript: fresh hello world", rounds: 7, ...against(() => HELLO, 50, "sebastianwessel") },
+  { name: "JavaScript: cold start to first output", isCold: true, rounds: 7, ...against(() => HELLO) },
+  ...WORKLOADS.map(([name, codeOf]) => ({ name: `JavaScript ${name}`, rounds: 3, ...against(codeOf) })),
+  ...WORKLOADS.map(([name, codeOf]) => ({ name: `Native, JavaScript ${name}`, rounds: 3, ...against(codeOf, 1, "v8") })),
 ];

@@ -92,13 +92,13 @@ async function measure({
 
 try {
   console.log(
-    `Chromium ${browser.version()}\n${"".padEnd(44)}${"ours, ms".padStart(10)}${"peer, ms".padStart(10)}${"ratio".padStart(9)}  peer`,
+    `Chromium ${browser.version()}\n${"".padEnd(56)}${"ours, ms".padStart(10)}${"peer, ms".padStart(10)}${"ratio".padStart(9)}  peer`,
   );
   for (const benchmark of BENCHMARKS.filter(({ name }) => new RegExp(process.argv[2] ?? "").test(name))) {
     const [ours, peer] = await measure(benchmark);
     const times = [ours, peer].map((ms) => ms.toFixed(2).padStart(10)).join("");
     console.log(
-      `${benchmark.name.padEnd(44)}${times}${(ours / peer).toPrecision(3).padStart(9)}  ${benchmark.peerName}`,
+      `${benchmark.name.padEnd(56)}${times}${(ours / peer).toPrecision(3).padStart(9)}  ${benchmark.peerName}`,
     );
   }
 } finally {
