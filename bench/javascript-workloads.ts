@@ -11,7 +11,10 @@ function library(path: string): string {
 }
 
 /** What exercises and contests ask for, by name. They are model-written. */
-export const ALGORITHMS: readonly (readonly [name: string, code: string])[] = readFileSync("bench/algorithms.txt", "utf8")
+export const ALGORITHMS: readonly (readonly [name: string, code: string])[] = readFileSync(
+  "bench/algorithms.txt",
+  "utf8",
+)
   .split(/^=== /m)
   .slice(1)
   .map((part) => [part.slice(0, part.indexOf("\n")), part.slice(part.indexOf("\n"))]);

@@ -47,7 +47,9 @@ function against(
 }
 
 const WORKLOADS: readonly (readonly [name: string, codeOf: () => string])[] = [
-  ...Object.entries(KERNELS).map(([name, body]) => [`compute: ${name}`, () => `console.log((() => { ${body} })())`] as const),
+  ...Object.entries(KERNELS).map(
+    ([name, body]) => [`compute: ${name}`, () => `console.log((() => { ${body} })())`] as const,
+  ),
   ...ALGORITHMS.map(([name, code]) => [`algorithm: ${name}`, () => code] as const),
   ...Object.entries(LIBRARIES).map(([name, codeOf]) => [`library: ${name}`, codeOf] as const),
 ];
@@ -57,5 +59,9 @@ export const javascriptBenchmarks: Benchmark[] = [
   { name: "JavaScript: fresh hello world", rounds: 7, ...against(() => HELLO, 50, "sebastianwessel") },
   { name: "JavaScript: cold start to first output", isCold: true, rounds: 7, ...against(() => HELLO) },
   ...WORKLOADS.map(([name, codeOf]) => ({ name: `JavaScript ${name}`, rounds: 3, ...against(codeOf) })),
-  ...WORKLOADS.map(([name, codeOf]) => ({ name: `Native, JavaScript ${name}`, rounds: 3, ...against(codeOf, 1, "v8") })),
+  ...WORKLOADS.map(([name, codeOf]) => ({
+    name: `Native, JavaScript ${name}`,
+    rounds: 3,
+    ...against(codeOf, 1, "v8"),
+  })),
 ];

@@ -20,6 +20,7 @@ import { responsivenessSuite } from "./conformance/responsiveness.ts";
 import { shellRandom } from "./conformance/shell-random.ts";
 import { stressSuites } from "./conformance/stress.ts";
 import { test262Suites } from "./conformance/test262.ts";
+import { tierSuites } from "./conformance/tier.ts";
 import { wasiSuites } from "./conformance/wasi.ts";
 import { webTemplatesSuite } from "./conformance/web-templates.ts";
 import { openPackagePage, servePackage } from "./package-page.ts";
@@ -51,6 +52,7 @@ const suites = [
   nodeTestsSuite(values["node-tests"], values.only),
   npmPackagesSuite(values["npm-packages"], values.only),
   polyglotSuite(values.polyglot, values.only),
+  ...tierSuites(values.corpus),
   ...stressSuites,
   responsivenessSuite,
   promptsSuite,

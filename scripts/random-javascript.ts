@@ -25,7 +25,10 @@ const { statements } = fc.letrec<Record<"expression" | "target" | "statement" | 
   return {
     target: fc.oneof(
       { weight: 5, arbitrary: variable },
-      { weight: 1, arbitrary: oneOf("o.p | o.q | o.fresh | o.watched | heir.p | heir.inherited | frozen.p | box.value") },
+      {
+        weight: 1,
+        arbitrary: oneOf("o.p | o.q | o.fresh | o.watched | heir.p | heir.inherited | frozen.p | box.value"),
+      },
       { weight: 2, arbitrary: template`${container}[${oneOf("0 | 1 | 3 | 9 | -1 | a & 3 | x & 7 | 'p' | 1.5")}]` },
     ),
     expression: fc.oneof(
@@ -43,13 +46,18 @@ const { statements } = fc.letrec<Record<"expression" | "target" | "statement" | 
       fc.oneof(
         template`${oneOf("text.charCodeAt | twice | touch | box.add | new Box | (() => kept++) | thrower | c?.valueOf")}(${e})`,
         template`(${e})?.${oneOf("length | p | inherited | value")}`,
-        oneOf("list.pop() | (list.length < 9 && list.push(x)) | text.length | bytes.length | (c instanceof Box) | arguments.length"),
+        oneOf(
+          "list.pop() | (list.length < 9 && list.push(x)) | text.length | bytes.length | (c instanceof Box) | arguments.length",
+        ),
         fc.oneof(template`[${e}, ${e}]`, template`({ p: ${e}, q: ${e} })`),
       ),
     ),
     statement: fc.oneof(
       { maxDepth: 3, depthIdentifier: "statement" },
-      { weight: 4, arbitrary: fc.oneof(template`${target} = ${e};`, template`${target} += ${e};`, template`note(${e});`) },
+      {
+        weight: 4,
+        arbitrary: fc.oneof(template`${target} = ${e};`, template`${target} += ${e};`, template`note(${e});`),
+      },
       template`if (${e}) { ${body} } else { ${body} }`,
       template`for (let i = 0; i < 4; i++) { x = ${oneOf("x + i | i | x")}; ${body} if (${e}) ${oneOf("break | continue")}; ${body} }`,
       template`for (const item of ${oneOf("[a, b, 3] | list.slice(0, 3) | 'ab' | steps()")}) { y = item; ${body} }`,

@@ -1,8 +1,8 @@
 // No sandbox at all: the browser's own engine.
 self.onmessage = ({ data: code }: MessageEvent<string>): void => {
   let output = "";
-  const log = (value: unknown): void => {
-    output += `${value}\n`;
+  const log = (...values: unknown[]): void => {
+    output += `${values.join(" ")}\n`;
   };
   new Function("console", code)({ log });
   self.postMessage(output);

@@ -7,6 +7,7 @@ import type { Probe, Specimen } from "./engine-specimen.ts";
 const { Closure, Definition, FunctionCode, JsObject, NATIVE_VARIANT_SHIFT, Native, NativeFunction, Reference } = layout;
 
 const NATIVES: Readonly<Record<keyof typeof Native, string>> = {
+  values: "[].values",
   nextItem: "[].values().next",
   pop: "[].pop",
   push: "[].push",
@@ -39,7 +40,8 @@ function showsCaptured(engine: Specimen, fields: Partial<Record<keyof typeof Def
   const { flags, isCaptured, size } = { ...Definition, ...fields };
   const code = "(a, b, c, d, e, f) => () => b + c + e";
   const definitions = engine.heap.word(engine.dataOf(code) + FunctionCode.definitions);
-  const isSet = (index: number): boolean => (engine.heap.view.getUint8(definitions + index * size + flags) & isCaptured) !== 0;
+  const isSet = (index: number): boolean =>
+    (engine.heap.view.getUint8(definitions + index * size + flags) & isCaptured) !== 0;
   return [0, 1, 2, 3, 4, 5].filter(isSet).join() === "1,2,4";
 }
 

@@ -20,7 +20,7 @@ const RUNAWAY_LIMITS = { memoryBytes: 64 << 20, diskBytes: 16 << 20, maxOutputBy
 
 let node: Promise<Place> | undefined;
 
-function entriesIn<Entry>(path: string): Entry[] {
+export function entriesIn<Entry>(path: string): Entry[] {
   const lines = readFileSync(path, "utf8").trim().split("\n");
   return lines.map((line): Entry => JSON.parse(line));
 }
@@ -61,7 +61,7 @@ function suitesOf<Entry extends { language: string }>(
 
 const excuseFor = ({ stretch }: Case): string | undefined => stretch && `a stretch case: needs ${stretch}`;
 
-async function scoreCases(place: Pick<Place, "run">, cases: Case[]): Promise<Score> {
+export async function scoreCases(place: Pick<Place, "run">, cases: Case[]): Promise<Score> {
   const misses: Miss[] = [];
   for (const entry of cases) {
     const { language, code, stdin, files } = entry;

@@ -7,7 +7,7 @@ import { hasWebKit, launchWebKit, NO_WEBKIT, type WebKit } from "../webkit.ts";
 import type { Score } from "./suite.ts";
 
 type Snippet = { language: Language; code: string };
-type Options = Pick<Case, "stdin" | "files"> & Limits & { diskBytes?: number };
+type Options = Pick<Case, "stdin" | "files"> & Limits & { diskBytes?: number; env?: Record<string, string> };
 type Outcome = RunResult & { wallMs: number };
 
 /** A host on which the package runs. */

@@ -10,11 +10,13 @@ export interface Test262Options {
   readonly folder: string | undefined;
   /** A pattern for the paths to run. */
   readonly only: string | undefined;
+  readonly nodeOptions?: string;
 }
 
 /** Tests to run in one exchange with the page, and the harness files that they share. */
 interface Batch {
   readonly main: string;
+  readonly nodeOptions: string;
   readonly harness: Record<string, string>;
   readonly tests: readonly { id: string; files: Record<string, string>; trials: Trial[] }[];
 }
@@ -24,7 +26,10 @@ const BATCH_SIZE = 200;
 const UNICODE_TABLES = /RegExp\/(property-escapes\/generated|CharacterClassEscapes)\//;
 
 /** Gives each failing test's reason. It is sent to the page as text. */
-async function runBatch({ run }: Pick<typeof sandglass, "run">, { main, harness, tests }: Batch): Promise<Miss[]> {
+async function runBatch(
+  { run }: Pick<typeof sandglass, "run">,
+  { main, nodeOptions, harness, tests }: Batch,
+): Promise<Miss[]> {
   const misses: Miss[] = [];
   const queue = tests.values();
   async function drain(): Promise<void> {
@@ -32,6 +37,7 @@ async function runBatch({ run }: Pick<typeof sandglass, "run">, { main, harness,
       for (const trial of trials) {
         const { stdout, stderr, stoppedBy } = await run(["node", "main.cjs"], {
           timeoutMs: 120_000,
+          env: { NODE_OPTIONS: nodeOptions },
           files: {
             ...files,
             ...Object.fromEntries(trial.includes.map((name) => [`harness/${name}`, harness[name] ?? ""])),
@@ -57,10 +63,11 @@ function goalsOf({ id, flags }: TestFile): Trial["goal"][] {
   return isOnce ? ["sloppy"] : ["sloppy", "strict"];
 }
 
-function batchOf(folder: string, tests: readonly TestFile[]): Batch {
+function batchOf(folder: string, tests: readonly TestFile[], nodeOptions: string): Batch {
   const harnessNames = [...new Set(tests.flatMap(({ includes }) => includes))];
   return {
     main: String(runTrial),
+    nodeOptions,
     harness: Object.fromEntries(
       harnessNames.map((name) => [name, readFileSync(join(folder, "harness", name), "utf8")]),
     ),
@@ -72,7 +79,10 @@ function batchOf(folder: string, tests: readonly TestFile[]): Batch {
   };
 }
 
-async function score({ folder, only }: Test262Options, run: (batch: Batch) => Promise<Miss[]>): Promise<Score> {
+async function score(
+  { folder, only, nodeOptions = "" }: Test262Options,
+  run: (batch: Batch) => Promise<Miss[]>,
+): Promise<Score> {
   if (!folder) return { skipped: "no --test262 FOLDER was given" };
   if (!existsSync(join(folder, "harness/assert.js"))) throw new Error(`${folder} is not a checkout of tc39/test262.`);
   const ids = listTests(folder).filter((id) => new RegExp(only ?? "").test(id));
@@ -85,7 +95,8 @@ async function score({ folder, only }: Test262Options, run: (batch: Batch) => Pr
       .map((id) => readTest(folder, id))
       .filter(isInScope);
     total += tests.length;
-    for (const miss of await run(batchOf(folder, tests))) misses.push({ ...miss, excuse: excuseFor(miss.id) });
+    for (const miss of await run(batchOf(folder, tests, nodeOptions)))
+      misses.push({ ...miss, excuse: excuseFor(miss.id) });
   }
   return { passed: total - misses.length, misses, note: `${ids.length - total} more are of features left out` };
 }
@@ -96,6 +107,14 @@ export function test262Suites(options: Test262Options): Suite[] {
       name: "test262",
       score: (page: Page): Promise<Score> =>
         score(options, (batch) => page.evaluate(`(${runBatch})(sandglass, ${JSON.stringify(batch)})`)),
+    },
+    {
+      name: "test262-compiled",
+      isOptIn: true,
+      score: (): Promise<Score> =>
+        score({ ...options, nodeOptions: "--always-sparkplug" }, async (batch) =>
+          runBatch(await import("../built-package.ts"), batch),
+        ),
     },
     {
       name: "test262-node",

@@ -7,8 +7,8 @@ import type { TierMode } from "./tier/tier.ts";
 
 // All of the second tier that is in the kernel's own script: when to load the rest.
 
-/** About 10 ms of the interpreter's work. Loading and starting the compiler takes longer than a shorter program does. */
-const FIRST_FUEL = 20_000_000;
+/** About 25 ms of the interpreter's work. Loading and starting the compiler takes longer than a shorter program does. */
+const FIRST_FUEL = 100_000_000;
 
 /** V8's flags for the same purposes. */
 const FLAGS: Readonly<Record<string, TierMode | "off">> = {

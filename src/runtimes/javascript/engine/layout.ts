@@ -43,9 +43,10 @@ export const Scratch = {
   originals: 90_576,
   /** After `LastMatch`. */
   isMakingFunction: 93_664,
-  /** For the second tier: 256 strings of one character, and the addresses of `MAX_RECORDS` records. */
-  characters: 93_696,
-  records: 94_720,
+  /** For the second tier: 8 words, 256 strings of one character, and the addresses of `MAX_RECORDS` records. */
+  spareIterators: 93_696,
+  characters: 93_728,
+  records: 94_752,
 } as const;
 
 /** The groups take `bytes` bytes: two words for each of at most 255. */
@@ -206,7 +207,7 @@ export const FunctionCode = {
   constants: 56,
 } as const;
 export const STRICT_MODE = 1;
-export const WARM_HEAT = 1000;
+export const WARM_HEAT = 12_000;
 /** This first one is no record, for a function that is never to be compiled. */
 export const FIRST_RECORD = 0x8000;
 export const MAX_RECORDS = 4096;
@@ -249,6 +250,12 @@ export const ObjectFlag = { isArrayPrototype: 0x80, extensible: 0x100, exotic: 0
 export const CLASS_PROTOTYPES = 56;
 export const STRING_CLASS = 5;
 export const ARRAY_ITERATOR_CLASS = 45;
+/** An array's iterator may give keys, values or both. */
+export const ITERATES_VALUES = 1;
+/** `Symbol.iterator`. */
+export const ITERATOR_ATOM = 226;
+/** In an object. */
+export const WEAK_COUNT = 16;
 /** In a symbol. */
 export const SYMBOL_ATOM = 12;
 export const EMPTY_STRING_ATOM = 47;
@@ -272,6 +279,7 @@ export const TypedClass = {
 /** The built-ins that compiled code does by itself: each one's code, with its variant above this many bits. */
 export const NATIVE_VARIANT_SHIFT = 12;
 export const Native = {
+  values: 4151,
   nextItem: 56,
   pop: 250,
   push: 251,
@@ -323,7 +331,7 @@ export const Block = {
 export const AsyncGeneratorState = { executing: 3, completed: 5 } as const;
 
 /** The numbers of property names that the engine knows from the start. */
-export const Atom = { return: 6, length: 50, toLocaleString: 60, arguments: 81, toJSON: 158 } as const;
+export const Atom = { return: 6, length: 50, next: 110, toLocaleString: 60, arguments: 81, toJSON: 158 } as const;
 
 /** The bytecodes that patches emit. */
 export const Op = {

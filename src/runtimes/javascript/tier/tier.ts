@@ -6,20 +6,19 @@ import { GuestFunction } from "./bytecode/guest-function.ts";
 import { EXPORT_NAME, IMPORT_MODULE } from "./codegen/assemble.ts";
 import { compile } from "./compile.ts";
 import { Feedback } from "./feedback.ts";
-import { Refusal } from "./refusal.ts";
+import { isRefusal } from "./refusal.ts";
 import { REFUSED, Site } from "./support/records.ts";
 
 /** When code is compiled: once it is hot, or for tests after one run ("eager") or before the first ("immediate"). */
 export type TierMode = "usual" | "eager" | "immediate";
 
 const COUNTS: Readonly<Record<TierMode, { hotCount: number; maxFailures: number }>> = {
-  usual: { hotCount: 200, maxFailures: 400 },
+  usual: { hotCount: 1000, maxFailures: 3000 },
   eager: { hotCount: 1, maxFailures: 2 },
   immediate: { hotCount: 0, maxFailures: 2 },
 };
 
 const MAX_FUNCTION_BYTES = 16 * 1024;
-const MAX_VARIABLES = 300;
 /** For one process: of all records, and of all compiled code. */
 const MAX_RECORD_BYTES = 8 * 2 ** 20;
 const MAX_CODE_BYTES = 8 * 2 ** 20;
@@ -127,29 +126,16 @@ export default class Tier {
     const { heap } = this.#machine;
     const { feedback, attempts, length } = warm;
     const attempt = attempts.get(offset) ?? 0;
+    if (attempt > DISTRUSTING_ATTEMPT) return undefined;
     attempts.set(offset, attempt + 1);
     feedback.coversAll = attempt >= COVERING_ATTEMPT || this.#mode === "immediate";
     feedback.distrustsAll = attempt >= DISTRUSTING_ATTEMPT;
     try {
-      const half = (field: number): number => heap.view.getUint16(bytecode + field, true);
-      const sizes = [
-        half(FunctionCode.argumentCount) + half(FunctionCode.variableCount),
-        half(FunctionCode.stackSize),
-        half(FunctionCode.capturedCount),
-      ];
-      if (
-        attempt > DISTRUSTING_ATTEMPT ||
-        Math.max(...sizes) > MAX_VARIABLES ||
-        heap.word(bytecode + Bytecode.length) !== length
-      )
-        return undefined;
-      warm.guest ??= new GuestFunction(heap, bytecode);
+      warm.guest ??= new GuestFunction(heap, bytecode, length);
       feedback.learnFromFailures(warm.guest.instructions.values());
       return compile(warm.guest, feedback, slot, offset === length ? undefined : { offset, depth });
     } catch (error) {
-      if ((globalThis as any).process?.env.TIER_LOG) console.error("refused", offset, length, String(error));
-      // A RangeError is a read outside the guest's memory, to which only corrupt bytecode can lead.
-      if (error instanceof Refusal || error instanceof RangeError) return undefined;
+      if (isRefusal(error)) return undefined;
       throw error;
     }
   }

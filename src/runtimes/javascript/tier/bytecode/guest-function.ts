@@ -1,8 +1,11 @@
 import type { Heap } from "../../engine/heap.ts";
 import { Bytecode, Context, Definition, FunctionCode, HAS_DEBUG_FLAG, Runtime } from "../../engine/layout.ts";
+import { Refusal } from "../refusal.ts";
 import { type Block, blocksOf } from "./blocks.ts";
 import { decode, type Instruction } from "./decode.ts";
 import { livenessOf, type Variables } from "./liveness.ts";
+
+const MAX_SLOTS = 300;
 
 /** A function's bytecode, as read from the guest's memory. The tier holds a reference to it, so its addresses stay good. */
 export class GuestFunction {
@@ -26,13 +29,13 @@ export class GuestFunction {
   readonly liveness: ReadonlyMap<number, Variables>;
   readonly #heap: Heap;
 
-  constructor(heap: Heap, address: number) {
+  constructor(heap: Heap, address: number, length: number) {
     const half = (offset: number): number => heap.view.getUint16(address + offset, true);
     const byte = (at: number): number => heap.view.getUint8(at);
     this.#heap = heap;
     this.address = address;
     this.codeAddress = heap.word(address + FunctionCode.code);
-    this.length = heap.word(address + Bytecode.length);
+    this.length = length;
     this.context = heap.word(address + FunctionCode.realm);
     this.runtime = heap.word(this.context + Context.runtime);
     this.mode = byte(address + FunctionCode.mode);
@@ -41,6 +44,8 @@ export class GuestFunction {
     this.variableCount = this.argumentCount + half(FunctionCode.variableCount);
     this.stackSize = half(FunctionCode.stackSize);
     this.capturedCount = half(FunctionCode.capturedCount);
+    if (Math.max(this.variableCount, this.stackSize, this.capturedCount) > MAX_SLOTS)
+      throw new Refusal("its frame is too large");
     const definitions = heap.word(address + FunctionCode.definitions);
     const isCaptured = (index: number): boolean =>
       (byte(definitions + index * Definition.size + Definition.flags) & Definition.isCaptured) !== 0;

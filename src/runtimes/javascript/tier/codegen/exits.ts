@@ -44,6 +44,7 @@ export class Exits {
   add({ variables, stack }: State, offset: number, reason: number, top?: Code): Label {
     const frame = this.#frame;
     const label = new Label();
+    frame.countMoves(variables.length + stack.length);
     const code = [
       stack.map((slot, index) => storeSlot(frame.operandAt(index), slot)),
       i32.store(frame.field(FrameState.top), top ?? frame.pointerToOperand(stack.length)),

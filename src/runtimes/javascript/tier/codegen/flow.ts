@@ -47,6 +47,7 @@ export class Flow {
       builder.exit(builder.feedback.isWorthCompiling(offset) ? Exit.planned : Exit.unseen, offset);
       return;
     }
+    builder.frame.countMoves(builder.state.variables.length + builder.state.stack.length);
     this.#dropDeadVariables(offset);
     this.#arrived.set(offset, arrivals > 1 ? this.#join(offset) : builder.state);
     builder.emit(br(this.#labels.get(offset) as Label));

@@ -1,10 +1,13 @@
 import { Closure, FrameState } from "../../engine/layout.ts";
 import type { GuestFunction } from "../bytecode/guest-function.ts";
+import { Refusal } from "../refusal.ts";
 import type { WasmFunction } from "./assemble.ts";
 import { Locals } from "./locals.ts";
 import type { State } from "./state.ts";
 import { UNDEFINED, type Value } from "./values.ts";
-import { type Address, at, type Code, callOwn, global, i32, i64, local, Type } from "./wasm.ts";
+import { type Address, at, type Code, callOwn, global, i32, i64, local, pointerTo, Type } from "./wasm.ts";
+
+const MAX_MOVES = 60_000;
 
 /** What a call was given, which some instructions need. */
 export interface CallParameters {
@@ -35,6 +38,7 @@ export abstract class Frame {
   /** The fuel that has been burnt since it was last taken from the engine's counter. */
   readonly #unpaid: number;
   #references: number | undefined;
+  #moves = 0;
 
   constructor(guest: GuestFunction, signature: string) {
     this.guest = guest;
@@ -54,6 +58,12 @@ export abstract class Frame {
   /** What a `return` does once the locals have given up their references. Undefined if the interpreter must return. */
   abstract epilogue(): Code | undefined;
 
+  /** Exits and jumps handle every slot, so a small function can stand for a great deal of code. This bounds it. */
+  countMoves(count: number): void {
+    this.#moves += count;
+    if (this.#moves > MAX_MOVES) throw new Refusal("its code would be too large");
+  }
+
   field(offset: number): Address {
     return at(this.address, offset);
   }
@@ -64,8 +74,7 @@ export abstract class Frame {
   }
 
   pointerToOperand(index: number): Code {
-    const { base, offset } = this.operandAt(index);
-    return i32.add(base, i32.const(offset));
+    return pointerTo(this.operandAt(index));
   }
 
   setPc(offset: number): Code {
@@ -94,7 +103,6 @@ export abstract class Frame {
   /** Makes all that an exit writes back undefined, so that each need write only the rest. */
   clearVariables(): Code {
     const { argumentCount } = this.guest;
-    const pointerTo = ({ base, offset }: Address): Code => i32.add(base, i32.const(offset));
     return callOwn(1, pointerTo(this.variableAt(0)), pointerTo(this.variableAt(argumentCount)));
   }
 

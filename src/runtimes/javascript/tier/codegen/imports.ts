@@ -30,6 +30,9 @@ export const IMPORTS = {
   isTruthy: "il:i",
   areIdentical: "ill:i",
   characterAt: "ilii:i",
+  startArray: "ii:i",
+  dropIterator: "iii:",
+  closeArray: "ii:i",
 } as const;
 
 /** Of a compiled function, which is also that of `interpret`, and of a compiled loop. */

@@ -37,6 +37,7 @@ function signedLong(value: bigint): Code {
   return value >= -64n && value < 64n ? low : [low | 0x80, signedLong(value >> 7n)];
 }
 
+export const pointerTo = ({ base, offset }: Address): Code => i32.add(base, i32.const(offset));
 export const at = (base: Code, offset = 0): Address => ({ base, offset });
 
 const unary =
@@ -156,6 +157,7 @@ const NO_RESULT = 0x40;
 const UNLIKELY: Marker = { isUnlikely: true };
 export const END: Marker = { closes: true };
 export const UNREACHABLE = 0x00;
+export const DROP = 0x1a;
 
 export const openBlock = (label: Label, result: number = NO_RESULT): Code => [0x02, result, { opens: label }];
 export const openLoop = (label: Label): Code => [0x03, NO_RESULT, { opens: label }];

@@ -3,13 +3,15 @@ import type { Builder, Handler } from "../codegen/builder.ts";
 import { classIn } from "../codegen/guards.ts";
 import { call, callSlot } from "../codegen/imports.ts";
 import { box, isObject, UNDEFINED, type Value } from "../codegen/values.ts";
-import { at, type Code, callOwn, choose, i32, i64, Type } from "../codegen/wasm.ts";
+import { at, type Code, callOwn, choose, DROP, i32, i64, Type } from "../codegen/wasm.ts";
 import { Callee, HintFlag } from "../support/records.ts";
 import { inlineNative } from "./natives.ts";
 import { callOut } from "./step.ts";
 
 /** The arguments are only lent, so the callee must not write to them. */
 const FLAGS = i32.const(CallFlag.keepsArguments);
+/** What the interpreter bills for a call. A native function is metered only where it loops. */
+const NATIVE_UNITS = 80;
 
 /** Puts the top operands in their places in the frame, and gives the address of the first. */
 export function passArguments(builder: Builder, count: number): Code {
@@ -21,8 +23,7 @@ export function passArguments(builder: Builder, count: number): Code {
   return [stores, frame.pointerToOperand(first)];
 }
 
-const pointerIn = ({ kind, code, ...value }: Value): Code =>
-  kind === "object" ? code : i32.wrap(box({ kind, code, ...value }));
+const pointerIn = (value: Value): Code => (value.kind === "object" ? value.code : i32.wrap(box(value)));
 
 function hasClass(value: Value, classId: number): Code {
   const isOfClass = i32.eq(classIn(pointerIn(value)), i32.const(classId));
@@ -57,10 +58,6 @@ function dispatch(builder: Builder, isMethod: boolean): Code {
   }
   return [passArguments(builder, count), DROP, calling];
 }
-
-const DROP = 0x1a;
-/** What the interpreter bills for a call. A native function is metered only where it loops. */
-const NATIVE_UNITS = 80;
 
 /** For `call`, `call_method`, and the call in their tail forms. */
 export function compileCall(builder: Builder): void {

@@ -57,6 +57,7 @@ export class Control {
 
   #return(name: string): void {
     const builder = this.#builder;
+    builder.frame.countMoves(builder.state.variables.length + builder.state.stack.length);
     if (name === "return_undef") builder.push(UNDEFINED);
     else if (name !== "return") compileCall(builder);
     builder.emit(local.set(this.#result, box(builder.take())));

@@ -1,23 +1,46 @@
-import { ARRAY_ITERATOR_CLASS, ArrayIterator, CATCH_TAG, ClassId, JsObject, Native, Tag } from "../../engine/layout.ts";
+import {
+  ARRAY_ITERATOR_CLASS,
+  ArrayIterator,
+  CATCH_TAG,
+  ClassId,
+  ITERATES_VALUES,
+  JsObject,
+  Native,
+} from "../../engine/layout.ts";
 import { makeValue } from "../../engine/value.ts";
 import type { Builder, Handler } from "../codegen/builder.ts";
 import { retained } from "../codegen/counting.ts";
 import { classIn } from "../codegen/guards.ts";
-import { constant, inLocal, isObject } from "../codegen/values.ts";
-import { type Address, at, brIf, type Code, i32, i64, type Label, local, Type } from "../codegen/wasm.ts";
+import { call } from "../codegen/imports.ts";
+import { booleanConstant, box, boxAs, constant, inLocal, isObject, UNDEFINED } from "../codegen/values.ts";
+import {
+  type Address,
+  at,
+  block,
+  br,
+  brIf,
+  type Code,
+  i32,
+  i64,
+  type Label,
+  local,
+  pointerTo,
+  Type,
+  when,
+} from "../codegen/wasm.ts";
 import { countOf, itemAt } from "./elements.ts";
 import { isNotNative } from "./natives.ts";
+import { lengthField } from "./properties.ts";
 import { step } from "./step.ts";
 
 // A `for…of` keeps three operands on the stack: the iterator, its `next`, and a marker for exceptions.
 
 const ITERATOR_OPERANDS = 3;
-/** An array's iterator may give keys, values or both. */
-const VALUES = 1;
+const ITERATION_UNITS = 30;
 /** `copy_data_properties` names three operands by their depths, in one byte. */
 const DEPTH_FIELDS = [(bits: number) => bits & 3, (bits: number) => (bits >> 2) & 7, (bits: number) => bits >> 5];
 
-/** Takes an array's next item, if the iterator and its `next` are the engine's own and there is one. */
+/** Takes an array's next item, or finds that there is none, if the iterator and its `next` are the engine's own. */
 function nextOfArray(builder: Builder, slot: (index: number) => Address, reach: number, otherwise: Label): Code {
   const { locals } = builder.frame;
   const [state, index] = [locals.temporary(Type.i32), locals.temporary(Type.i32)];
@@ -28,19 +51,30 @@ function nextOfArray(builder: Builder, slot: (index: number) => Address, reach: 
     brIf(otherwise, i32.ne(classIn(i32.load(address)), i32.const(classId))),
   ];
   const array = i32.load(field(ArrayIterator.source));
+  const give = (value: Code, isDone: boolean): Code => [
+    i64.store(slot(reach), value),
+    i64.store(slot(reach + 1), box(booleanConstant(isDone))),
+  ];
+  const takeItem = [
+    i32.store(field(ArrayIterator.index), i32.add(local.get(index), i32.const(1))),
+    local.set(item, i64.load(itemAt(array, local.get(index)))),
+    give(retained(inLocal("boxed", item)), false),
+  ];
+  const finish = [
+    // An array with holes is longer than its count.
+    brIf(otherwise, i64.ne(i64.load(lengthField(array)), boxAs("int", countOf(array)))),
+    call("dropIterator", builder.context, pointerTo(slot(0)), i32.const(1)),
+    give(UNDEFINED.code, true),
+  ];
   return [
     unlessClass(slot(0), ARRAY_ITERATOR_CLASS),
     unlessClass(slot(1), ClassId.nativeFunction),
     brIf(otherwise, isNotNative(i32.load(slot(1)), Native.nextItem)),
     local.set(state, i32.load(at(i32.load(slot(0)), JsObject.data))),
-    brIf(otherwise, i32.ne(i32.load(field(ArrayIterator.kind)), i32.const(VALUES))),
+    brIf(otherwise, i32.ne(i32.load(field(ArrayIterator.kind)), i32.const(ITERATES_VALUES))),
     unlessClass(field(ArrayIterator.source), ClassId.array),
     local.set(index, i32.load(field(ArrayIterator.index))),
-    brIf(otherwise, i32.geU(local.get(index), countOf(array))),
-    i32.store(field(ArrayIterator.index), i32.add(local.get(index), i32.const(1))),
-    local.set(item, i64.load(itemAt(array, local.get(index)))),
-    i64.store(slot(reach), retained(inLocal("boxed", item))),
-    i64.store(slot(reach + 1), i64.const(makeValue(Tag.boolean, 0))),
+    block((found) => [when(i32.ltU(local.get(index), countOf(array)), takeItem, br(found)), finish]),
   ];
 }
 
@@ -58,9 +92,17 @@ function knowBoolean(builder: Builder): void {
   builder.refine(done, builder.define("boolean", i32.wrap(done.code)));
 }
 
+function stepUnlessArray(builder: Builder, helper: "startArray" | "closeArray"): void {
+  builder.emit(builder.frame.burn(ITERATION_UNITS));
+  step(builder, {
+    shortcut: (slot, otherwise) => brIf(otherwise, i32.eqz(call(helper, builder.context, pointerTo(slot(0))))),
+  });
+}
+
 export const ITERATION: Record<string, Handler> = {
+  iterator_close: (builder) => stepUnlessArray(builder, "closeArray"),
   for_of_start(builder): void {
-    step(builder);
+    stepUnlessArray(builder, "startArray");
     builder.refine(builder.peek(), constant(makeValue(CATCH_TAG)));
   },
   for_of_next(builder): void {

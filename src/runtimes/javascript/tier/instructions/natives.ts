@@ -115,7 +115,7 @@ function resize(array: Code, change: number): Code {
 }
 
 /** Gives the boxed new length. */
-export function append(array: Code, value: Value, otherwise: Label): Code {
+function append(array: Code, value: Value, otherwise: Label): Code {
   const prototype = i32.load(at(i32.load(at(array, JsObject.shape)), ShapeIndex.prototype));
   return [
     checkPlainArray(array, otherwise),

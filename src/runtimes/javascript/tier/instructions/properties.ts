@@ -33,6 +33,7 @@ import {
   i64,
   type Label,
   local,
+  pointerTo,
   Type,
   when,
 } from "../codegen/wasm.ts";
@@ -196,8 +197,8 @@ function put(builder: Builder): void {
   else {
     const object = asObject(builder, builder.peek(1)).code;
     const guess = (found: Label, miss: Label): Code => {
-      const [check, { base, offset }] = checkPlace(builder, object, instruction.operand, place, miss, true);
-      return [check, i32.add(base, i32.const(offset)), br(found)];
+      const [check, address] = checkPlace(builder, object, instruction.operand, place, miss, true);
+      return [check, pointerTo(address), br(found)];
     };
     const search = call("findWritable", object, i32.const(instruction.operand));
     const address = builder.temporary(

@@ -5,6 +5,10 @@ import { type Address, block, br, type Code, i32, i64, type Label, local, Type }
 
 // The two ways to do an instruction's work outside compiled code.
 
+const STEP_UNITS = 60;
+/** The engine's own functions are metered only where they loop. */
+const HELPER_UNITS = 20;
+
 export interface StepOptions {
   /** How many operands it can reach, if that is more than it pops. */
   readonly reach?: number;
@@ -45,10 +49,6 @@ export function step(builder: Builder, { reach = 0, shortcut, after }: StepOptio
   const results = count - instruction.pops + instruction.pushes;
   for (let index = 0; index < results; index++) builder.push(builder.define("boxed", i64.load(slot(index))), "own");
 }
-
-const STEP_UNITS = 60;
-/** The engine's own functions are metered only where they loop. */
-const HELPER_UNITS = 20;
 
 /** Calls a function that borrows the top operands and gives a boxed value of its own, or throws. */
 export function callOut(builder: Builder, count: number, makeCall: () => Code): void {

@@ -47,7 +47,7 @@
   (i32.load (i32.add (i32.load offset=CLASS_PROTOTYPES (local.get $context)) (i32.shl (i32.const STRING_CLASS) (i32.const 3)))))
 
 ;; A plain property's value, borrowed. `Boxed.exception` means that only the engine can tell.
-(func (export "findValue") (param $object i32) (param $atom i32) (result i64)
+(func $findValue (export "findValue") (param $object i32) (param $atom i32) (result i64)
   (local $place i32) (local $depth i32)
   (loop $upwards
     (local.set $place (call $placeIn (local.get $object) (local.get $atom)))

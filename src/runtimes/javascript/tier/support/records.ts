@@ -65,3 +65,4 @@ export const Exit = {
 
 /** No walk along a hash chain or up the prototypes is longer, whatever a guest has done to its memory. */
 export const MAX_LOOKUP_STEPS = 32;
+export const MAX_SPARE_ITERATORS = 7;
