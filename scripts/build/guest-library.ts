@@ -16,6 +16,9 @@ const GUEST = "src/runtimes/javascript/guest";
 const STRIP_ALL = 3;
 /** Most short programs need no more than these. */
 const FIRST_FILES = ["boot", "main", "node:assert", "node:fs", "node:path", "node:util"];
+/** Servers, other processes and key pairs are a third of the library, and come last. */
+const LAST_FILES =
+  /^(node:(https?|net|dns|child_process|v8|vm)\b|(threads|keys|net|child-process|test-runner)\/(?!mock|reporters)|fs\/watch)/;
 
 function entriesIn(folder: string, prefix: string): [name: string, path: string][] {
   const files = readdirSync(`${GUEST}/${folder}`, { recursive: true, encoding: "utf8" });
@@ -80,19 +83,19 @@ function wrap(name: string, code: string): string {
   return `(function (module, exports, require, __natives, __globals) {${code}\n})`;
 }
 
-/** The first files, and all that they require. */
-function coreOf(files: ReadonlyMap<string, string>): Set<string> {
-  const core = new Set(FIRST_FILES);
+/** These files, and all that they require. */
+function closureOf(files: ReadonlyMap<string, string>, names: readonly string[]): Set<string> {
+  const core = new Set(names);
   for (const name of core) {
     for (const [, needed = ""] of files.get(name)?.matchAll(/require\(["`]([^"`]+)["`]\)/g) ?? []) core.add(needed);
   }
   return core;
 }
 
-/** The guest library as bytecode, which loads about ten times as fast as source, in two assets. */
+/** The guest library as bytecode, which loads about ten times as fast as source, in three assets. */
 export async function buildGuestLibrary(
   engine: Uint8Array<ArrayBuffer>,
-): Promise<Record<"node-core" | "node-library", Uint8Array>> {
+): Promise<Record<"node-core" | "node-library" | "node-system", Uint8Array>> {
   const machine = new Machine(await WebAssembly.compile(engine), false);
   const driver = new BootDriver(machine, new Map());
   const { realm } = driver;
@@ -110,11 +113,16 @@ export async function buildGuestLibrary(
     const start = heap.word(data + JsArrayBuffer.bytes);
     library.set(name, heap.bytes.slice(start, start + heap.word(data + JsArrayBuffer.length)));
   }
-  const core = coreOf(files);
+  const core = closureOf(files, FIRST_FILES);
+  const usual = closureOf(
+    files,
+    [...files.keys()].filter((name) => !name.startsWith("shared/") && !LAST_FILES.test(name)),
+  );
   return {
     "node-core": packLibrary(
       new Map([...library].map(([name, code]) => [name, core.has(name) ? code : new Uint8Array(0)])),
     ),
-    "node-library": packLibrary(new Map([...library].filter(([name]) => !core.has(name)))),
+    "node-library": packLibrary(new Map([...library].filter(([name]) => usual.has(name) && !core.has(name)))),
+    "node-system": packLibrary(new Map([...library].filter(([name]) => !usual.has(name) && !core.has(name)))),
   };
 }

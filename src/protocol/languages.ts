@@ -32,14 +32,14 @@ export const LANGUAGES: Readonly<Record<Language, LanguageInfo>> = {
     title: "JavaScript",
     aliases: ["node", "nodejs"],
     extensions: ["js", "mjs", "cjs"],
-    laterAssets: ["node-library", "commonjs-lexer", "tier"],
+    laterAssets: ["node-library", "node-system", "commonjs-lexer", "tier"],
   },
   typescript: {
     ...NODE,
     title: "TypeScript",
     aliases: [],
     extensions: ["ts", "mts", "cts"],
-    laterAssets: ["node-library", "commonjs-lexer", "tier", "side-worker", "sucrase"],
+    laterAssets: ["node-library", "node-system", "commonjs-lexer", "tier", "side-worker", "sucrase"],
   },
   python: {
     title: "Python",

@@ -14,6 +14,7 @@ export type AssetName =
   | "quickjs"
   | "node-core"
   | "node-library"
+  | "node-system"
   | "commonjs-lexer"
   | "tier"
   | "tier-support"

@@ -187,7 +187,7 @@ export class GuestDriver implements Driver {
     const reader = this.#reader();
     const name = String(reader.readAt(argv));
     if (name === "library.compile" && this.#engine.library.get(String(reader.readAt(argv + 8)))?.length === 0)
-      yield* this.#perform(this.#engine.loadRest(this.#process));
+      yield* this.#perform(this.#engine.loadRest(this.#process, String(reader.readAt(argv + 8))));
     if (!name.includes(".") || name.startsWith("library.")) {
       return (
         callEngine(realm, this.#engine.library, name, argc > 1 ? realm.heap.value(argv + 8) : UNDEFINED) ?? UNDEFINED

@@ -1,6 +1,6 @@
 import type { CellOutcome, CellSource, Loader, Process, Task } from "../../worker/syscalls.ts";
 import { compileCell } from "./cells.ts";
-import { type Invocation, parseCommandLine } from "./command-line.ts";
+import { flagsIn, type Invocation, parseCommandLine } from "./command-line.ts";
 import { engineOf } from "./engine/engine.ts";
 import { EngineExhausted, OutOfMemory } from "./engine/failures.ts";
 import type { EngineTask, Machine } from "./engine/machine.ts";
@@ -34,8 +34,13 @@ function serveCells(process: Process, cells: CellSource, machine: Machine, drive
   });
 }
 
-function surroundingsOf({ pid, parent, files }: Process): Surroundings {
-  return { pid, ppid: parent?.pid ?? 1, terminals: [0, 1, 2].filter((fd) => files.find(fd)?.tty) };
+function surroundingsOf({ argv, pid, parent, files }: Process): Surroundings {
+  return {
+    argv0: argv[0] ?? "node",
+    pid,
+    ppid: parent?.pid ?? 1,
+    terminals: [0, 1, 2].filter((fd) => files.find(fd)?.tty),
+  };
 }
 
 function* runGuest(process: Process, invocation: Invocation): Task<number> {
@@ -63,7 +68,7 @@ function* runGuest(process: Process, invocation: Invocation): Task<number> {
 
 /** The `node` program. */
 export function* node(process: Process): Task<number> {
-  const invocation = parseCommandLine(process.argv.slice(1));
+  const invocation = parseCommandLine(process.argv.slice(1), flagsIn(process.env));
   if (!("exitCode" in invocation)) return yield* runGuest(process, invocation);
   yield* process.print(invocation.exitCode === 0 ? "stdout" : "stderr", invocation.text);
   return invocation.exitCode;

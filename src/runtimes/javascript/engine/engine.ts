@@ -41,7 +41,7 @@ export class Engine {
   readonly image: Image;
   readonly #create: () => Machine;
   readonly #idle = new Spares<Machine>(USUAL_BYTES, MAX_IDLE);
-  #isWhole = false;
+  readonly #parts = new Set<string>();
 
   private constructor(library: Library, image: Image, create: () => Machine) {
     this.library = library;
@@ -61,11 +61,15 @@ export class Engine {
     return engine;
   }
 
-  /** Fetches the part of the library that a hello world does without. */
-  *loadRest(process: Process): Task<void> {
-    if (this.#isWhole) return;
-    const rest = unpackLibrary(yield* process.load(process.loader.assets.load("node-library")));
-    [this.library, this.#isWhole] = [new Map([...this.library, ...rest]), true];
+  /** Fetches the parts of the library that a hello world does without, until one has this file. */
+  *loadRest(process: Process, file: string): Task<void> {
+    for (const asset of ["node-library", "node-system"] as const) {
+      if (this.library.get(file)?.length !== 0) return;
+      if (this.#parts.has(asset)) continue;
+      const rest = unpackLibrary(yield* process.load(process.loader.assets.load(asset)));
+      this.library = new Map([...this.library, ...rest]);
+      this.#parts.add(asset);
+    }
   }
 
   /** A realm in the state of the image. */

@@ -1,7 +1,7 @@
 import { Reader } from "../../../limits/wasm/reader.ts";
 import { Writer } from "../../../limits/wasm/writer.ts";
 
-/** The guest's Node library: each file's bytecode, by name. It is empty for a file that is in the second asset. */
+/** The guest's Node library: each file's bytecode, by name. It is empty for a file that is in a later asset. */
 export type Library = ReadonlyMap<string, Uint8Array>;
 
 export function packLibrary(library: Library): Uint8Array {

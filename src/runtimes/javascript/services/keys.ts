@@ -1,10 +1,10 @@
 import { DHGroups } from "micro-rsa-dsa-dh/dh.js";
-import { isProbablePrime } from "micro-rsa-dsa-dh/primality.js";
 import { invert, pow } from "micro-rsa-dsa-dh/utils.js";
 import type { Task } from "../../../worker/syscalls.ts";
 import { checkBytes } from "./crypto/work.ts";
 import { CURVES, type Curve, type CurveName } from "./keys/curves.ts";
-import { drawFrom } from "./keys/noble-utils.ts";
+import { bytesToHex, drawFrom, randomBytes } from "./keys/noble-utils.ts";
+import { isPrime, passesFermat, passSieve } from "./keys/primes.ts";
 import * as rsa from "./keys/rsa.ts";
 import type { ProcessContext } from "./service.ts";
 
@@ -20,7 +20,9 @@ type WireKey = readonly [n: Hex, exponent: Hex];
 /** One operation cannot be paused, and takes about a second at this size. */
 const MAX_BITS = 8192;
 const HASH_COST = 2;
-const PRIME_ROUNDS = 5;
+const SIEVE_COST = 2000;
+/** A full test takes about as long as this many powers. */
+const PRIME_TEST_POWERS = 8;
 
 /** Only the arithmetic. The guest reads and writes the formats of keys. */
 export interface KeysService {
@@ -31,13 +33,18 @@ export interface KeysService {
   power(base: Hex, exponent: Hex, modulus: Hex): Hex;
   invert(value: Hex, modulus: Hex): Hex;
   isPrime(value: Hex): boolean;
+  /** One of this many bits that leaves `remainder` when divided by `divisor`. Half of a safe one, rounded down, is prime too. */
+  findPrime(bits: number, divisor: Hex, remainder: Hex, isSafe: boolean): Task<Hex>;
   /** The prime of one of the Diffie-Hellman groups of RFC 2409 and RFC 3526. */
   groupPrime(name: string): Hex | undefined;
 }
 
+function checkSize(bits: number): void {
+  if (!(bits <= MAX_BITS)) throw new RangeError(`A key or a prime can have at most ${MAX_BITS} bits in this sandbox`);
+}
+
 function numberOf(hex: Hex): bigint {
-  if (hex.length * 4 > MAX_BITS)
-    throw new RangeError(`A key or a prime can have at most ${MAX_BITS} bits in this sandbox`);
+  checkSize(hex.length * 4);
   return BigInt(`0x${hex}`);
 }
 
@@ -49,6 +56,15 @@ export default function createKeysService({ process, fillRandom }: ProcessContex
     drawFrom(fillRandom);
     const length = inputs.reduce((sum, bytes) => sum + checkBytes(bytes).length, 0);
     return process.work(Math.ceil(units) + length * HASH_COST, length, action);
+  }
+
+  function arePrime(values: readonly bigint[]): boolean {
+    if (!work(SIEVE_COST, [], () => passSieve(values))) return false;
+    const costOf = (value: bigint): number => powerCost({ n: value, exponent: value });
+    return (
+      values.every((value) => work(costOf(value), [], () => passesFermat(value))) &&
+      values.every((value) => work(PRIME_TEST_POWERS * costOf(value), [], () => isPrime(value)))
+    );
   }
 
   return {
@@ -80,10 +96,20 @@ export default function createKeysService({ process, fillRandom }: ProcessContex
     },
     invert: (value, modulus): Hex =>
       work(modulus.length ** 2, [], () => invert(numberOf(value), numberOf(modulus)).toString(16)),
-    isPrime(value): boolean {
-      const key = keyOf([value, value]);
-      // Nearly all that are not prime fail the first round.
-      return work(powerCost(key), [], () => isProbablePrime(key.n, PRIME_ROUNDS));
+    isPrime: (value): boolean => arePrime([numberOf(value)]),
+    *findPrime(bits, divisor, remainder, isSafe): Task<Hex> {
+      checkSize(bits);
+      const [step, rest] = [numberOf(divisor), numberOf(remainder)];
+      // With its two highest bits set, the product of two has all of its bits.
+      const top = BigInt(step > 2n ? 2 : 3) << BigInt(bits - 2);
+      for (;;) {
+        const drawn =
+          BigInt.asUintN(bits, BigInt(`0x${bytesToHex(work(bits, [], () => randomBytes(Math.ceil(bits / 8))))}`)) | top;
+        const candidate = drawn - (drawn % step) + rest;
+        if (rsa.bitsOf(candidate) === bits && arePrime(isSafe ? [candidate, candidate >> 1n] : [candidate]))
+          return candidate.toString(16);
+        if (process.spend(SIEVE_COST)) yield;
+      }
     },
     groupPrime: (name): Hex | undefined => (Object.hasOwn(DHGroups, name) ? DHGroups[name]?.p.toString(16) : undefined),
   };

@@ -18,6 +18,9 @@ export interface ModulesService {
   /** A URL, or the name of a built-in module. */
   resolveImport(specifier: string, parent: string): string;
   read(path: string): Task<SourceFile>;
+  readText(path: string): string;
+  /** From `--conditions` and `--preserve-symlinks`. */
+  configure(conditions: string[], keepsLinks: boolean): void;
   readDataUrl(url: string): string;
   hasModuleSyntax(source: string): boolean;
   /** The text to give the engine for an ES module. */
@@ -98,6 +101,10 @@ export default function createModulesService(context: ProcessContext): ModulesSe
     pathOf,
     resolveImport,
     readDataUrl,
+    readText: (path: string): string => readText(context, path).replace(/^#!/, "//"),
+    configure(conditions, keepsLinks): void {
+      resolver.settings = { conditions: conditions.map(String), keepsLinks };
+    },
     hasModuleSyntax,
     exportNames,
     resolveRequire: (specifier: string, from: string): string | undefined =>

@@ -1,8 +1,8 @@
 import type { InspectOptions } from "node:util";
+import { loadLazy } from "../core/lazy.ts";
 import { validateObject } from "../core/validate.ts";
 import { inspect } from "../inspect/inspect.ts";
 import { CUSTOM_INSPECT } from "../inspect/options.ts";
-import { describeFailure, withoutStack } from "./diff.ts";
 
 export interface Failure {
   message?: unknown;
@@ -22,8 +22,13 @@ function shortened(value: unknown): unknown {
 
 function messageFor({ message, actual, expected, operator }: Failure): string {
   if (message !== undefined && message !== null) return String(message);
-  if (!hasStack(actual) || !hasStack(expected)) return describeFailure(actual, expected, `${operator}`);
-  return describeFailure(withoutStack(actual), withoutStack(expected), `${operator}`);
+  if (!hasStack(actual) || !hasStack(expected))
+    return loadLazy("assert/diff").describeFailure(actual, expected, `${operator}`);
+  return loadLazy("assert/diff").describeFailure(
+    loadLazy("assert/diff").withoutStack(actual),
+    loadLazy("assert/diff").withoutStack(expected),
+    `${operator}`,
+  );
 }
 
 export class AssertionError extends Error {

@@ -1,10 +1,10 @@
 import { invalidArgType, invalidArgValue, nodeError } from "../core/errors.ts";
+import { loadLazy } from "../core/lazy.ts";
 import { type AnyFunction, validateFunction } from "../core/validate.ts";
 import { inspect } from "../inspect/inspect.ts";
 import { isDeepStrictEqual } from "../util/deep-equal.ts";
 import { isError, types } from "../util/types.ts";
 import { AssertionError, raise } from "./assertion-error.ts";
-import { describeDifference } from "./diff.ts";
 
 type Fields = Record<string, unknown>;
 
@@ -21,7 +21,7 @@ export const describeMismatch = (pattern: RegExp, text: string): string =>
   `The input did not match the regular expression ${inspect(pattern)}. Input:\n\n${inspect(text)}\n`;
 
 function propertyMismatch(actual: unknown, expected: Fields): string | undefined {
-  if (!isObject(actual)) return describeDifference(actual, expected, "deepStrictEqual");
+  if (!isObject(actual)) return loadLazy("assert/diff").describeDifference(actual, expected, "deepStrictEqual");
   const keys = Object.keys(expected).concat(expected instanceof Error ? ["name", "message"] : []);
   if (keys.length === 0) throw invalidArgValue("error", expected, "may not be an empty object");
   const matchesPattern = (key: string): boolean => {

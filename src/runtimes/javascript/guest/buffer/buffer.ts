@@ -1,6 +1,8 @@
 import { invalidArgType, nodeError, outOfRange } from "../core/errors.ts";
 import { validateInteger } from "../core/validate.ts";
 import { CUSTOM_INSPECT } from "../inspect/options.ts";
+import { flags } from "../process/given-flags.ts";
+import { framesOf } from "../trace/stack.ts";
 import { bytesOf, types } from "../util/types.ts";
 import { validateArray, validateNumber } from "../util/validate.ts";
 import { findEncoding, requireEncoding, textService } from "./encodings.ts";
@@ -60,7 +62,9 @@ function from(value: unknown, encodingOrOffset?: unknown, length?: unknown): Uin
 let hasWarned = false;
 
 export function Buffer(value: unknown, encodingOrOffset?: unknown, length?: unknown): Uint8Array {
-  if (!hasWarned && !new Error().stack?.split("\n")[1]?.includes("/node_modules/")) {
+  if (typeof value === "number" && typeof encodingOrOffset === "string")
+    throw invalidArgType("string", "of type string", value);
+  if (!hasWarned && (flags.has("pending-deprecation") || !framesOf(new Error())[0]?.file?.includes("/node_modules/"))) {
     hasWarned = true;
     const advice = "Please use the Buffer.alloc(), Buffer.allocUnsafe(), or Buffer.from() methods instead.";
     const warning = `Buffer() is deprecated due to security and usability issues. ${advice}`;

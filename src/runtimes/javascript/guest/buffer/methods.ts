@@ -41,6 +41,7 @@ function search(bytes: Uint8Array, value: unknown, offset: unknown, encoding: un
     throw invalidArgType("value", "one of type number or string or an instance of Buffer or Uint8Array", value);
   }
   const stride = known === "utf16le" ? 2 : 1;
+  if (needle.length > 0 && needle.length < stride) return -1;
   return textService.find(bytes, needle, from - (from % stride), forward ? stride : -stride);
 }
 

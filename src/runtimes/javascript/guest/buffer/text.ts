@@ -1,4 +1,4 @@
-import { invalidArgType } from "../core/errors.ts";
+import { invalidArgType, nodeError } from "../core/errors.ts";
 import { bytesOf, types } from "../util/types.ts";
 import { codedError } from "../util/validate.ts";
 import { Buffer } from "./buffer.ts";
@@ -9,6 +9,8 @@ function decodeStrictly(input: unknown): string | undefined {
   if (!types.isTypedArray(input) && !types.isAnyArrayBuffer(input)) {
     throw invalidArgType("input", "an instance of ArrayBuffer, Buffer, or TypedArray", input);
   }
+  if (Reflect.get(ArrayBuffer.isView(input) ? input.buffer : input, "detached"))
+    throw nodeError(Error, "ERR_INVALID_STATE", "Invalid state: Cannot validate on a detached buffer");
   return textService.decodeWhole(bytesOf(input), "utf-8", true, true);
 }
 

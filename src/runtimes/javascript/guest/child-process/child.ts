@@ -171,6 +171,8 @@ export class ChildProcess extends EventEmitter {
 
   #reap(exitFd: number): void {
     system.close(exitFd);
+    // As in Node, what it wrote last comes before its exit.
+    for (const stream of this.stdio) stream?._handle?.drain();
     const { code = 0, signal } = children.reap(this.pid as number) ?? {};
     if (signal) this.signalCode = signalName(signal);
     else this.exitCode = code;

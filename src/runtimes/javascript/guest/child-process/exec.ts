@@ -4,7 +4,7 @@ import { loadLazy } from "../core/lazy.ts";
 import { type AnyFunction, validateString } from "../core/validate.ts";
 import { promisify } from "../util/functions.ts";
 import { ChildProcess } from "./child.ts";
-import { DEFAULT_MAX_BUFFER, type Options, requestOf } from "./spawn-request.ts";
+import { maxBufferOf, type Options, requestOf } from "./spawn-request.ts";
 
 /** A list, options and a callback, of which any may be left out. */
 function optionalArguments(given: readonly unknown[]): [string[], Options, AnyFunction | undefined] {
@@ -27,13 +27,15 @@ function optionalArguments(given: readonly unknown[]): [string[], Options, AnyFu
 /** Runs a program, and gives the callback all that it wrote. */
 export function execFile(file: string, ...rest: unknown[]): ChildProcess {
   const [args, options, callback] = optionalArguments(rest);
-  const { encoding = "utf8", maxBuffer = DEFAULT_MAX_BUFFER, killSignal, timeout } = options;
+  const { killSignal, timeout } = options;
+  const maxBuffer = maxBufferOf(options);
+  const encoding = "encoding" in options ? options.encoding : "utf8";
   const request = requestOf(file, args, options);
   const child = new ChildProcess().start({
     ...request,
     options: { ...request.options, stdio: "pipe", timeout: undefined },
   });
-  const isText = encoding !== null && Buffer.isEncoding(encoding);
+  const isText = typeof encoding === "string" && Buffer.isEncoding(encoding);
   const cmd = [file, ...args].join(" ");
   let failure: Error | undefined;
   let isOver = false;

@@ -33,7 +33,7 @@ export interface SpawnRequest {
 /** Streams that a child has inherited. The reading is left to that child. */
 export const sharedStreams = new WeakSet<object>();
 
-export const DEFAULT_MAX_BUFFER = 1024 * 1024;
+const DEFAULT_MAX_BUFFER = 1024 * 1024;
 
 function withoutNul(value: string, name: string): string {
   if (value.includes("\0")) throw invalidArgValue(name, value, "must be a string without null bytes");
@@ -59,13 +59,17 @@ function checkOptions(options: Options): void {
       throw invalidArgType(`options.${name}`, `${types.includes(" ") ? "one " : ""}of type ${types}`, value);
     if (typeof value === "string") withoutNul(value, `options.${name}`);
   }
-  const { timeout, maxBuffer, killSignal } = options;
+  const { timeout, killSignal } = options;
   if (!(Number.isInteger(timeout ?? 0) && (timeout ?? 0) >= 0))
     throw outOfRange("timeout", "an unsigned integer", timeout);
-  if (!(typeof (maxBuffer ?? 0) === "number" && (maxBuffer ?? 0) >= 0))
-    throw outOfRange("options.maxBuffer", "a positive number", maxBuffer);
   if (killSignal === 0) throw nodeError(TypeError, "ERR_UNKNOWN_SIGNAL", "Unknown signal: 0");
   options.killSignal = signalNumber(killSignal ?? "SIGTERM");
+}
+
+export function maxBufferOf({ maxBuffer = DEFAULT_MAX_BUFFER }: Options): number {
+  if (maxBuffer === null) return Number.POSITIVE_INFINITY;
+  if (typeof maxBuffer === "number" && maxBuffer >= 0) return maxBuffer;
+  throw outOfRange("options.maxBuffer", "a positive number", maxBuffer);
 }
 
 /** Reads the arguments of `spawn` and `spawnSync`. */

@@ -6,7 +6,7 @@ import { validateString } from "../core/validate.ts";
 import { signalName, signalNumber } from "../process/signals.ts";
 import {
   children,
-  DEFAULT_MAX_BUFFER,
+  maxBufferOf,
   type Options,
   requestOf,
   type SpawnRequest,
@@ -40,7 +40,7 @@ function inputOf({ input, encoding }: Options): Uint8Array | undefined {
 
 function runToEnd({ program, options }: SpawnRequest): Result {
   const { timeout, killSignal = "SIGTERM", encoding } = options;
-  const maxBuffer = options.maxBuffer === null ? Number.POSITIVE_INFINITY : (options.maxBuffer ?? DEFAULT_MAX_BUFFER);
+  const maxBuffer = maxBufferOf(options);
   const slots = stdioOf(options.stdio).map(slotOf);
   const input = inputOf(options);
   if (input) slots[0] = "reads";

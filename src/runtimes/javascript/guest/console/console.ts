@@ -1,11 +1,11 @@
 import type { InspectOptions } from "node:util";
 import { monotonicMs } from "../core/clock.ts";
 import { invalidArgValue, nodeError } from "../core/errors.ts";
-import { validateInteger, validateObject } from "../core/validate.ts";
+import { loadLazy } from "../core/lazy.ts";
+import { type AnyFunction, validateInteger, validateObject } from "../core/validate.ts";
 import { formatValues } from "../inspect/format.ts";
 import { inspect } from "../inspect/inspect.ts";
 import { validateArray } from "../util/validate.ts";
-import { renderTable } from "./table.ts";
 
 type Output = Pick<NodeJS.WriteStream, "write" | "isTTY" | "getColorDepth">;
 
@@ -61,10 +61,10 @@ export function installMethods(target: object, settings: Settings): void {
     return inspect(value, { depth, maxArrayLength: 3, breakLength: Infinity, ...optionsFor(streams.stdout) });
   }
 
-  function group(...labels: unknown[]): void {
+  const group = (...labels: unknown[]): void => {
     if (labels.length > 0) self.log(...labels);
     indent += " ".repeat(settings.groupIndentation);
-  }
+  };
 
   Object.assign(target, {
     log: (...values: unknown[]): void => print(streams.stdout, values),
@@ -107,7 +107,11 @@ export function installMethods(target: object, settings: Settings): void {
     },
     table(data: unknown, columns?: string[]): void {
       if (columns !== undefined) validateArray(columns, "properties");
-      self.log(typeof data === "object" && data !== null ? renderTable(data, columns, showCell) : data);
+      self.log(
+        typeof data === "object" && data !== null
+          ? loadLazy("console/table").renderTable(data, columns, showCell)
+          : data,
+      );
     },
     debug: (...values: unknown[]): void => print(streams.stdout, values),
     info: (...values: unknown[]): void => print(streams.stdout, values),
@@ -131,12 +135,15 @@ function checkedOutput(stream: Output | undefined, name: string, ignoreErrors: b
   const write = (text: string): boolean => {
     try {
       return stream.write(text, absorb);
-    } catch {
+    } catch (error) {
+      if (error instanceof RangeError && error.message.startsWith("Maximum call stack")) throw error;
       return false;
     }
   };
   return { write, isTTY: stream.isTTY, getColorDepth: (): number => stream.getColorDepth?.() ?? 8 };
 }
+
+const instances = new WeakMap<object, Record<string, AnyFunction>>();
 
 /** Takes options, or `stdout, stderr, ignoreErrors`, with or without `new`. */
 export function Console(this: object, first?: ConsoleOptions, errors?: Output, ignore?: boolean): object {
@@ -154,5 +161,20 @@ export function Console(this: object, first?: ConsoleOptions, errors?: Output, i
   validateInteger(groupIndentation, "groupIndentation", 0, 1000);
   if (inspectOptions !== undefined) validateObject(inspectOptions, "options.inspectOptions");
   installMethods(target, { streams, colorMode, groupIndentation, inspectOptions });
+  // A subclass's own methods come first, and may call these through `super`.
+  const own = { ...target } as Record<string, AnyFunction>;
+  instances.set(target, own);
+  for (const name of Object.keys(own)) {
+    const inherited = Reflect.get(Object.getPrototypeOf(target), name);
+    if (typeof inherited === "function" && inherited !== Reflect.get(Console.prototype, name))
+      Reflect.set(target, name, inherited.bind(target));
+    Console.prototype[name] ??= function (this: object, ...values: unknown[]): unknown {
+      return instances.get(this)?.[name]?.(...values);
+    };
+  }
+  Object.defineProperties(target, {
+    _stdout: { value: stdout, writable: true, configurable: true },
+    _stderr: { value: stderr, writable: true, configurable: true },
+  });
   return target;
 }

@@ -188,8 +188,20 @@ export function handBack(outcome: CellOutcome): void {
   cellOutcome = outcome;
 }
 
+/** For `performance`: when the loop began to turn, and how long it has waited since. */
+export const loopTimes = { startMs: -1, idleMs: 0 };
+let idleSinceMs = 0;
+
 /** Turns the loop until it has to wait, or the process exits. */
 export function turn(): Idle {
+  if (loopTimes.startMs < 0) loopTimes.startMs = monotonicMs();
+  else loopTimes.idleMs += monotonicMs() - idleSinceMs;
+  const idle = turnUntilIdle();
+  idleSinceMs = monotonicMs();
+  return idle;
+}
+
+function turnUntilIdle(): Idle {
   for (;;) {
     if (!isFiring) {
       if (!isAlive()) runTask(loopHooks.drained);

@@ -1,5 +1,5 @@
 import { bufferClass } from "../core/bytes.ts";
-import { invalidArgValue, notProvided, outOfRange } from "../core/errors.ts";
+import { invalidArgValue, outOfRange } from "../core/errors.ts";
 import { validateInteger, validateObject, validateString } from "../core/validate.ts";
 import { callBack, host, nativeError, requireHash, toBytes } from "./input.ts";
 import { createSecretKey, type KeyObject, keyBytes } from "./keys.ts";
@@ -54,7 +54,7 @@ export function generateKeySync(...[type, options]: unknown[]): KeyObject {
   validateString(type, "type");
   validateObject(options, "options");
   const { length } = options as { length?: unknown };
-  if (type !== "aes" && type !== "hmac") throw notProvided(`A key of type ${type}`);
+  if (type !== "aes" && type !== "hmac") throw invalidArgValue("type", type, "must be a supported key type");
   if (type === "aes" && ![128, 192, 256].includes(length as number)) {
     throw invalidArgValue("options.length", length, "must be one of: 128, 192, 256");
   }
@@ -62,7 +62,16 @@ export function generateKeySync(...[type, options]: unknown[]): KeyObject {
   return createSecretKey(fresh(length >> 3));
 }
 
-export const pbkdf2 = (...args: unknown[]): void => callBack(args.pop(), (): unknown => pbkdf2Sync(...args));
-export const hkdf = (...args: unknown[]): void => callBack(args.pop(), (): unknown => hkdfSync(...args));
-export const scrypt = (...args: unknown[]): void => callBack(args.pop(), (): unknown => scryptSync(...args));
-export const generateKey = (...args: unknown[]): void => callBack(args.pop(), (): unknown => generateKeySync(...args));
+/** The other arguments are checked before the callback is. */
+const withCallback =
+  (work: (...args: unknown[]) => unknown) =>
+  (...args: unknown[]): void => {
+    const callback = typeof args.at(-1) === "function" ? args.pop() : undefined;
+    const result = work(...args);
+    callBack(callback, () => result);
+  };
+
+export const pbkdf2 = withCallback(pbkdf2Sync);
+export const hkdf = withCallback(hkdfSync);
+export const scrypt = withCallback(scryptSync);
+export const generateKey = withCallback(generateKeySync);

@@ -100,7 +100,8 @@ class Digester extends LazyTransform {
     return this;
   }
 
-  digest(encoding?: string): string | Buffer {
+  digest(given?: unknown): string | Buffer {
+    const encoding = given === undefined ? given : `${given}`;
     const [message, streamed] = [this.#message, this.#streamed];
     this.#message = this.#streamed = undefined;
     if (message) return message.finish(encoding);

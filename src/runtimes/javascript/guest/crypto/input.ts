@@ -4,6 +4,7 @@ import { invalidArgType, invalidArgValue, type NodeError, nodeError, notProvided
 import { queueIo } from "../core/event-loop.ts";
 import { service } from "../core/host.ts";
 import { validateFunction } from "../core/validate.ts";
+import { types } from "../util/types.ts";
 
 export const host = service<CryptoService>("crypto");
 
@@ -52,7 +53,7 @@ export const nativeError = (Kind: new (message: string) => Error, code: string, 
   Object.assign(new Kind(message), { code });
 
 export const isBinary = (value: unknown): value is ArrayBufferView | ArrayBuffer =>
-  ArrayBuffer.isView(value) || value instanceof ArrayBuffer;
+  ArrayBuffer.isView(value) || types.isAnyArrayBuffer(value);
 
 /** Shares memory with binary input. */
 export function toBytes(value: unknown, name: string, encoding?: unknown): Uint8Array {

@@ -1,5 +1,5 @@
 import { Buffer } from "node:buffer";
-import { notProvided } from "../core/errors.ts";
+import { invalidArgValue, notProvided } from "../core/errors.ts";
 import { queueIo } from "../core/event-loop.ts";
 import { loadLazy } from "../core/lazy.ts";
 import { Aes, type Mode } from "./aes.ts";
@@ -9,11 +9,13 @@ import { keyBytes } from "./keys.ts";
 import {
   type Algorithm,
   CryptoKey,
+  checkJwk,
   exportSecret,
   generateKey,
   hasPairs,
   importedBytes,
   keyBits,
+  secretAlgorithm,
   secretKey,
   toAlgorithm,
   toHashName,
@@ -51,6 +53,9 @@ function crypt(algorithm: Algorithm, key: unknown, given: unknown, usage: string
   const secret = keyBytes(unlock(key, algorithm, usage));
   const mode = algorithm.name.slice(4).toLowerCase() as Mode;
   const iv = mode === "ctr" ? toSource(algorithm.counter, "The counter") : toSource(algorithm.iv, "The iv");
+  if (mode === "cbc" && iv.length !== 16) throw failed("algorithm.iv must contain exactly 16 bytes");
+  if (mode === "ctr" && !(Number(algorithm.length) >= 1 && Number(algorithm.length) <= 128))
+    throw failed("AES-CTR algorithm.length must be between 1 and 128");
   const tagBits = Number(algorithm.tagLength ?? 128);
   if (![32, 64, 96, 104, 112, 120, 128].includes(tagBits)) throw failed(`${tagBits} is not a valid AES-GCM tag length`);
   if (mode === "ctr" && iv.length === 16) {
@@ -60,6 +65,7 @@ function crypt(algorithm: Algorithm, key: unknown, given: unknown, usage: string
   }
   const associated = algorithm.additionalData && toSource(algorithm.additionalData, "The additional data");
   const decrypts = usage === "decrypt" || usage === "unwrapKey";
+  if (decrypts && mode === "gcm" && data.length < tagBits / 8) throw failed("The provided data is too small.");
   try {
     const aes = new Aes(mode, secret, iv, decrypts);
     if (associated) aes.associated.push(associated as Uint8Array);
@@ -90,8 +96,13 @@ function importKey(
   extractable: unknown,
   usages: Usages,
 ): CryptoKey {
+  if (typeof format !== "string" || !/^(raw|jwk|spki|pkcs8)$/.test(format)) throw invalidArgValue("format", format);
   if (hasPairs(algorithm)) return pairs().importKey(format, data, algorithm, extractable, usages);
-  return secretKey(importedBytes(format, data), algorithm, extractable, usages);
+  const [bytes, list] = [importedBytes(format, data), [...usages]];
+  if (list.length === 0) throw new DOMException("Usages cannot be empty when importing a secret key.", "SyntaxError");
+  const key = secretKey(bytes, algorithm, extractable, list);
+  if (format === "jwk") checkJwk(data as Algorithm, algorithm, secretAlgorithm(key.algorithm), extractable, list);
+  return key;
 }
 
 function exportKey(format: string, key: CryptoKey): ArrayBuffer | JsonWebKey {

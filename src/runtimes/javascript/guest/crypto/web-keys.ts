@@ -44,7 +44,34 @@ export function toAlgorithm(given: unknown): Algorithm {
   return { ...fields, name: Object.keys(USAGES).find((known) => known.toUpperCase() === name) ?? name };
 }
 
+export function required(algorithm: Partial<Algorithm>, member: string): unknown {
+  if (algorithm[member] !== undefined) return algorithm[member];
+  throw nativeError(TypeError, "ERR_MISSING_OPTION", `The algorithm lacks '${member}', which is required.`);
+}
+
+/** A JWK may say what it is for. */
+export function checkJwk(
+  jwk: Record<string, unknown>,
+  { name }: Algorithm,
+  alg: string | undefined,
+  extractable: unknown,
+  usages: readonly string[],
+): void {
+  const problem =
+    (jwk.use !== undefined &&
+      usages.length > 0 &&
+      jwk.use !== (USAGES[name] === SIGN_USAGES ? "sig" : "enc") &&
+      'Invalid JWK "use" Parameter') ||
+    (Array.isArray(jwk.key_ops) &&
+      usages.some((usage) => !(jwk.key_ops as string[]).includes(usage)) &&
+      "Key operations and usage mismatch") ||
+    (jwk.ext === false && extractable && 'JWK "ext" Parameter and extractable mismatch') ||
+    (alg && jwk.alg !== undefined && jwk.alg !== alg && 'JWK "alg" does not match the requested algorithm');
+  if (problem) throw new DOMException(problem as string, "DataError");
+}
+
 export function toHashName(given: unknown): HashName {
+  required({ hash: given }, "hash");
   const { name } = toAlgorithm(given);
   if (!/^SHA-(1|256|384|512)$/.test(name)) throw unrecognized();
   return name.replace("SHA-", "sha") as HashName;
@@ -101,7 +128,7 @@ export function checkUsages(
   const usages = [...new Set(given)];
   if (usages.every((usage) => allowed.includes(usage) && suits(usage))) return usages;
   throw new DOMException(
-    `Unsupported key usage for ${name.startsWith("AES") ? "an AES" : `a ${name}`} key`,
+    `Unsupported key usage for ${name.startsWith("AES") ? "an AES" : `a${name === "HMAC" ? "n" : ""} ${name}`} key`,
     "SyntaxError",
   );
 }
@@ -113,13 +140,18 @@ export function secretKey(
   usages: Iterable<string>,
 ): CryptoKey {
   const { name } = given;
+  if (name === "HMAC") toHashName(given.hash);
   const checked = checkUsages(given, usages);
+  if (name === "HMAC" && (given.length === 0 || bytes.length === 0))
+    throw new DOMException("Zero-length key is not supported", "DataError");
   const derives = USAGES[name] === DERIVE_USAGES;
   if (derives && extractable) throw new DOMException(`${name} keys are not extractable`, "SyntaxError");
   const algorithm: Algorithm = { name };
   if (name === "HMAC") algorithm.hash = { name: toHashName(given.hash).replace("sha", "SHA-") };
   if (!derives) algorithm.length = bytes.length * 8;
-  const fits = name.startsWith("AES") ? [16, 24, 32].includes(bytes.length) : derives || bytes.length > 0;
+  const fits = name.startsWith("AES")
+    ? [16, 24, 32].includes(bytes.length)
+    : derives || Math.ceil(Number(given.length ?? bytes.length * 8) / 8) === bytes.length;
   if (!fits) throw new DOMException("Invalid key length", "DataError");
   return new CryptoKey(createSecretKey(bytes), algorithm, extractable, checked);
 }
@@ -130,7 +162,15 @@ export function unlock(key: unknown, algorithm?: Algorithm, usage = ""): KeyObje
     throw nativeError(TypeError, "ERR_INVALID_ARG_TYPE", "The key is not of type CryptoKey.");
   if (algorithm && !USAGES[algorithm.name]?.includes(usage)) throw unrecognized();
   if (algorithm && (key.algorithm.name !== algorithm.name || !key.usages.includes(usage))) {
-    throw new DOMException("The requested operation is not valid for the provided key", "InvalidAccessError");
+    const derives = usage.startsWith("derive");
+    const message = SIGN_USAGES.includes(usage)
+      ? `Unable to use this key to ${usage}`
+      : derives
+        ? key.usages.includes(usage)
+          ? "Key algorithm mismatch"
+          : `baseKey does not have ${usage} usage`
+        : "The requested operation is not valid for the provided key";
+    throw new DOMException(message, "InvalidAccessError");
   }
   return KeyObject.from(key);
 }
@@ -158,10 +198,12 @@ export function importedBytes(format: string, data: unknown): Uint8Array {
   return Buffer.from(k, "base64url");
 }
 
+export const secretAlgorithm = ({ name, length, hash }: Algorithm): string =>
+  name === "HMAC" ? toHashName(hash).replace("sha", "HS") : `A${length}${name.slice(4)}`;
+
 export function exportSecret(format: string, key: CryptoKey): Uint8Array | JsonWebKey {
   if (format === "raw") return keyBytes(key);
   if (format !== "jwk") throw unknownFormat(format);
-  const { name, length, hash } = key.algorithm;
-  const alg = name === "HMAC" ? toHashName(hash).replace("sha", "HS") : `A${length}${name.slice(4)}`;
+  const alg = secretAlgorithm(key.algorithm);
   return { kty: "oct", k: Buffer.from(keyBytes(key)).toString("base64url"), alg };
 }

@@ -106,13 +106,27 @@ function reportRejection(emitter: Emitter, error: unknown, name: EventName, args
 
 function call(emitter: Emitter, listener: Listener, name: EventName, args: unknown[]): void {
   const result = listener.apply(emitter, args) as PromiseLike<unknown> | undefined;
-  if (!result || !emitter[CAPTURE] || typeof result.then !== "function") return;
-  result.then(undefined, (error: unknown): void => process.nextTick(reportRejection, emitter, error, name, args));
+  if (!result || !emitter[CAPTURE]) return;
+  try {
+    const { then } = result;
+    if (typeof then === "function")
+      then.call(result, undefined, (error: unknown): void =>
+        process.nextTick(reportRejection, emitter, error, name, args),
+      );
+  } catch (error) {
+    emitter.emit("error", error);
+  }
 }
 
 function unhandled(reason: unknown): Error {
   if (reason instanceof Error) return reason;
-  const error = nodeError(Error, "ERR_UNHANDLED_ERROR", `Unhandled error. (${inspect(reason)})`);
+  let shown = reason;
+  try {
+    shown = inspect(reason);
+  } catch {
+    // Its own way of showing itself has failed.
+  }
+  const error = nodeError(Error, "ERR_UNHANDLED_ERROR", `Unhandled error. (${shown})`);
   return Object.assign(error, { context: reason });
 }
 

@@ -3,11 +3,13 @@ import { asBuffer, asBytes, bufferClass, inEncoding, isUtf8Name } from "../core/
 import { AbortError, invalidArgType, invalidArgValue, outOfRange } from "../core/errors.ts";
 import { loadBuiltin } from "../core/lazy.ts";
 import { validateInteger } from "../core/validate.ts";
+import { validateSignal } from "../util/validate.ts";
 
 /** The options of all `fs` functions together. */
 export interface Options {
   encoding?: string | null;
   flag?: unknown;
+  flush?: boolean;
   mode?: unknown;
   signal?: AbortSignal;
   recursive?: boolean;
@@ -43,6 +45,7 @@ export function toOptions<Extra = object>(value: unknown): Options & Partial<Ext
   if (encoding && !isUtf8Name(encoding) && encoding !== "buffer" && !bufferClass().isEncoding(encoding)) {
     throw invalidArgValue("encoding", encoding, "is invalid encoding");
   }
+  validateSignal(options.signal, "options.signal");
   return options;
 }
 

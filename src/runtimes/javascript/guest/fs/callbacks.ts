@@ -28,7 +28,7 @@ function answer(callback: AnyFunction, work: () => unknown[], turns = 1): void {
     const results = work();
     afterTurns(turns, (): unknown => callback(null, ...results));
   } catch (error) {
-    if (/^ERR_(INVALID_|OUT_OF_RANGE)/.test(codeOf(error) ?? "")) throw error;
+    if (/^ERR_((FS_)?INVALID_|OUT_OF_RANGE)/.test(codeOf(error) ?? "")) throw error;
     // In Node these errors are made outside JavaScript, and so print without frames.
     if (error instanceof Error && "errno" in error) error.stack = `${error.name}: ${error.message}`;
     queueIo((): unknown => callback(error));
@@ -182,7 +182,7 @@ export function exists(path: unknown, callback: unknown): void {
   queueIo((): unknown => callback(found));
 }
 Object.defineProperty(exists, PROMISIFIED, {
-  value: (path: unknown): Promise<boolean> => new Promise((resolve): void => exists(path, resolve)),
+  value: { exists: (path: unknown): Promise<boolean> => new Promise((resolve): void => exists(path, resolve)) }.exists,
   configurable: true,
 });
 

@@ -1,7 +1,9 @@
 // The synchronous calls that open, read and write files. The other two styles of `fs` are built on them.
 import { inEncoding, isUtf8Name } from "../core/bytes.ts";
-import { invalidArgType, invalidArgValue } from "../core/errors.ts";
-import { validateInteger } from "../core/validate.ts";
+import { invalidArgType, invalidArgValue, outOfRange } from "../core/errors.ts";
+import { validateInteger, validateObject } from "../core/validate.ts";
+import { warnOfDeprecation } from "../process/warnings.ts";
+import { validateBoolean } from "../util/validate.ts";
 import { type Options, toData, toFd, toFlags, toMode, toOptions, toPath, toWindow } from "./arguments.ts";
 import { call, host } from "./system.ts";
 
@@ -16,7 +18,9 @@ function toRange(range: Range): Range {
 }
 
 function toPosition(position: unknown): number | null {
-  return (typeof position === "number" || typeof position === "bigint") && position >= 0 ? Number(position) : null;
+  return (typeof position === "number" || typeof position === "bigint") && position >= 0
+    ? Math.min(Number(position), Number.MAX_SAFE_INTEGER)
+    : null;
 }
 
 export function openSync(file: unknown, flags?: unknown, mode?: unknown): number {
@@ -41,14 +45,16 @@ export function withFile<Result>(file: unknown, flags: unknown, mode: unknown, u
 
 export function readSync(fd: unknown, buffer: unknown, ...range: Range): number {
   toFd(fd);
+  if (range.length === 1 && range[0] !== null && range[0] !== undefined && ArrayBuffer.isView(buffer))
+    validateObject(range[0], "options");
   const [offset, length, position] = toRange(range);
   if (length && (buffer as ArrayBufferView | undefined)?.byteLength === 0) {
     throw invalidArgValue("buffer", buffer, "is empty and cannot be written");
   }
   const into = toWindow(buffer, offset, length);
-  if (position !== undefined && position !== null && typeof position !== "bigint") {
-    validateInteger(position, "position", -1);
-  }
+  if (typeof position !== "bigint") validateInteger(position ?? -1, "position", -1);
+  else if (position < -1n || position + BigInt(into.length) >= 2n ** 63n)
+    throw outOfRange("position", "a place in a file", position);
   return into.length && call("read", (): number => host.read(fd as number, into, toPosition(position)));
 }
 
@@ -91,7 +97,9 @@ export function readFileSync(file: unknown, options?: unknown): string | Buffer 
   return typeof data === "string" ? data : inEncoding(data, encoding);
 }
 
-function writeWhole(file: unknown, data: unknown, { encoding, mode, flag }: Options, defaultFlag: string): void {
+function writeWhole(file: unknown, data: unknown, { encoding, mode, flag, flush }: Options, defaultFlag: string): void {
+  // No write is ever held back, so there is nothing to flush.
+  validateBoolean(flush ?? false, "options.flush");
   const payload = toData(data, encoding);
   withFile(file, flag || defaultFlag, mode, (fd): number => call("write", (): number => host.write(fd, payload, null)));
 }
@@ -110,6 +118,11 @@ export function ftruncateSync(fd: unknown, length: unknown = 0): void {
 }
 
 export function truncateSync(file: unknown, length?: unknown): void {
+  if (typeof file === "number")
+    warnOfDeprecation(
+      "DEP0081",
+      "Using fs.truncate with a file descriptor is deprecated. Please use fs.ftruncate with a file descriptor instead.",
+    );
   withFile(file, "r+", undefined, (fd): void => ftruncateSync(fd, length));
 }
 

@@ -1,10 +1,13 @@
 import { nodeError } from "../core/errors.ts";
 import { queueIo } from "../core/event-loop.ts";
+import { validateFunction } from "../core/validate.ts";
+import { missingArgs } from "../util/validate.ts";
 import type { Dirent } from "./stats.ts";
 
 type Callback = (error: unknown, entry?: unknown) => void;
 
 function deliver<Result>(work: () => Result, callback: Callback | undefined): Promise<Result> | undefined {
+  if (callback !== undefined) validateFunction(callback, "callback");
   const result = new Promise<void>(queueIo).then(work);
   if (!callback) return result;
   result.then(
@@ -20,6 +23,7 @@ export class Dir {
   #remaining: Dirent[] | undefined;
 
   constructor(path: string, entries: Dirent[]) {
+    if (path === undefined) throw missingArgs("handle");
     this.#path = path;
     this.#remaining = entries.reverse();
   }

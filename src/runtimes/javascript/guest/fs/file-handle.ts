@@ -26,7 +26,12 @@ export class FileHandle extends EventEmitter {
   }
 
   async read(...args: unknown[]): Promise<object> {
-    const [bytesRead, buffer] = await resultsOf(read, this.#open("read"), ...args);
+    // Without a buffer first, there are only options.
+    const [bytesRead, buffer] = await resultsOf(
+      read,
+      this.#open("read"),
+      ...(ArrayBuffer.isView(args[0]) ? args : [args[0] ?? {}]),
+    );
     return bare({ bytesRead, buffer });
   }
 

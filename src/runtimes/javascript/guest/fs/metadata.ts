@@ -5,6 +5,7 @@ import type { StatRow } from "../../services/fs.ts";
 import { nodeError } from "../core/errors.ts";
 import { loadLazy } from "../core/lazy.ts";
 import { validateInteger } from "../core/validate.ts";
+import { validateBoolean } from "../util/validate.ts";
 import { nameIn, type Options, toFd, toMilliseconds, toMode, toOptions, toPath } from "./arguments.ts";
 import { Dirent, type Kind, type Stats, toStats } from "./stats.ts";
 import { call, codeOf, host, systemError } from "./system.ts";
@@ -85,11 +86,14 @@ export function symlinkSync(target: unknown, path: unknown, type?: unknown): voi
 }
 export const unlinkSync = (path: unknown): void => onPath("unlink", path, host.unlink);
 
-export const readlinkSync = (path: unknown, options?: unknown): string | Buffer =>
-  nameIn(onPath("readlink", path, host.readlink), toOptions(options).encoding);
+export function readlinkSync(path: unknown, options?: unknown): string | Buffer {
+  const { encoding } = toOptions(options);
+  return nameIn(onPath("readlink", path, host.readlink), encoding);
+}
 
 /** As in Node, only `native` leaves `..` to the system; the other form fails at the first name that is missing. */
 export function realpathSync(given: unknown, options?: unknown): string | Buffer {
+  toOptions(options);
   const path = resolvePath(process.cwd(), toPath(given));
   for (let end = host.exists(path) ? -1 : 0; end >= 0; ) {
     end = path.indexOf("/", end + 1);
@@ -146,6 +150,7 @@ function makeFolders(path: string, mode: number): string | undefined {
 
 export function mkdirSync(given: unknown, options?: unknown): string | undefined {
   const { mode, recursive } = (typeof options === "object" ? (options ?? {}) : { mode: options }) as Options;
+  if (recursive !== undefined) validateBoolean(recursive, "options.recursive");
   return onPath("mkdir", given, (path): string | undefined => {
     if (recursive) return makeFolders(path, toMode(mode, 0o777));
     host.mkdir(path, toMode(mode, 0o777));
@@ -154,7 +159,7 @@ export function mkdirSync(given: unknown, options?: unknown): string | undefined
 }
 
 export function rmdirSync(path: unknown, options?: Options): void {
-  if (options?.recursive && lstatSync(path)?.isDirectory()) rmSync(path, options);
+  if (options?.recursive) trees().rmdirRecursive(toPath(path), options);
   else onPath("rmdir", path, host.rmdir);
 }
 
@@ -163,6 +168,6 @@ export const cpSync = (from: unknown, to: unknown, options?: unknown): void => t
 export const copyFileSync = (from: unknown, to: unknown, mode?: unknown): void =>
   trees().copyFile(toPath(from, "src"), toPath(to, "dest"), mode);
 export const mkdtempSync = (prefix: unknown, options?: unknown): string | Buffer =>
-  nameIn(trees().mkdtemp(toPath(prefix, "prefix")), toOptions(options).encoding);
+  trees().mkdtemp(toPath(prefix, "prefix"), toOptions(options));
 export const opendirSync = (path: unknown, options?: unknown): object => trees().opendir(toPath(path), options);
 export const statfsSync = (path: unknown, options?: Options): object => trees().statfs(toPath(path), options?.bigint);

@@ -33,16 +33,17 @@ function isChunks(data: unknown): data is AsyncIterable<unknown> {
 
 /** Unlike the other styles, this one also takes an iterable or a stream. */
 export async function writeWhole(file: unknown, data: unknown, given: unknown, defaultFlag: string): Promise<void> {
-  const { encoding, mode, flag, signal } = toOptions(given);
+  const { encoding, mode, flag, flush, signal } = toOptions(given);
   throwIfAborted(signal);
   if (!isChunks(data)) {
-    const options = { encoding, mode, flag: flag || defaultFlag, signal };
+    const options = { encoding, mode, flag: flag || defaultFlag, flush, signal };
     await (signal ? resultsOf(writeFile, file, data, options) : later((): void => writeFileSync(file, data, options)));
     return;
   }
   const fd = typeof file === "number" ? file : openSync(file, flag || defaultFlag, mode);
   try {
     if (signal) await nextTurn();
+    throwIfAborted(signal);
     for await (const chunk of data) {
       throwIfAborted(signal);
       writeFileSync(fd, chunk, encoding);

@@ -1,12 +1,15 @@
 import { Buffer } from "node:buffer";
 import nodeFs from "node:fs";
+import type { FileHandle } from "node:fs/promises";
 import { Readable, Writable } from "node:stream";
-import { outOfRange } from "../core/errors.ts";
-import { validateInteger } from "../core/validate.ts";
+import { nodeError, outOfRange } from "../core/errors.ts";
+import { validateFunction, validateInteger } from "../core/validate.ts";
+import { warnOfDeprecation } from "../process/warnings.ts";
+import { validateBoolean } from "../util/validate.ts";
 import { toFd, toOptions, toPath } from "./arguments.ts";
 
 type Done = (error?: Error | null) => void;
-type Handle = { fd: number; close(): Promise<void> };
+type Handle = FileHandle & { once?(event: "close", listener: () => void): unknown };
 
 interface StreamOptions {
   fd: number | Handle | null;
@@ -15,6 +18,7 @@ interface StreamOptions {
   start: number;
   end: number;
   autoClose: boolean;
+  flush: boolean;
   highWaterMark: number;
   /** Stand-ins for the calls that the stream makes. */
   fs: Partial<typeof nodeFs>;
@@ -37,28 +41,58 @@ type FileStream = FileFields & (Readable | Writable);
 type Reading = FileFields & Readable & { end: number; bytesRead: number };
 type Writing = FileFields & Writable & { bytesWritten: number };
 
+/** A stream over a FileHandle works through its methods. */
+function callsOn(handle: Handle): typeof nodeFs {
+  const through =
+    (name: string) =>
+    (_fd: number, ...args: unknown[]): void => {
+      const done = args.pop() as (error: unknown, count?: number) => void;
+      Reflect.get(handle, name)
+        .apply(handle, args)
+        .then((result?: Record<string, number>) => done(null, result?.bytesRead ?? result?.bytesWritten), done);
+    };
+  return {
+    read: through("read"),
+    write: through("write"),
+    writev: through("writev"),
+    fsync: through("sync"),
+    close: through("close"),
+  } as never;
+}
+
 /** What the two streams have in common: a descriptor that is opened late and closed once. */
 class StreamFile {
   readonly #stream: FileStream;
   readonly fs: typeof nodeFs;
-  readonly #handle: Handle | undefined;
+  readonly #flushes: boolean;
   #busy = false;
   #afterCall: (() => void) | undefined;
 
-  constructor(stream: FileStream, path: unknown, { fd, fs, start }: Partial<StreamOptions>) {
+  constructor(stream: FileStream, path: unknown, { fd, fs, start, flush }: Partial<StreamOptions>) {
     this.#stream = stream;
     stream.fd = null;
     this.fs = fs ? Object.setPrototypeOf({ ...fs }, nodeFs) : nodeFs;
+    const isWriter = stream instanceof Writable;
+    for (const name of fs ? ["open", "close", isWriter ? "write" : "read"] : [])
+      validateFunction(Reflect.get(this.fs, name), `options.fs.${name}`);
+    if (fs?.writev && isWriter) validateFunction(fs.writev, "options.fs.writev");
+    if (fs && fd && typeof fd === "object")
+      throw nodeError(Error, "ERR_METHOD_NOT_IMPLEMENTED", "The FileHandle with fs method is not implemented");
+    validateBoolean(flush ?? false, "options.flush");
+    this.#flushes = Boolean(flush);
     if (fd === undefined || fd === null) stream.path = toPath(path);
     else stream.fd = toFd(typeof fd === "object" ? fd.fd : fd);
-    if (fd && typeof fd === "object") this.#handle = fd;
+    if (fd && typeof fd === "object") {
+      this.fs = callsOn(fd);
+      fd.once?.("close", () => stream.destroy());
+    }
     if (start !== undefined) validateInteger(start, "start", 0);
   }
 
   open(done: Done): void {
     const stream = this.#stream;
     if (stream.path === undefined) done();
-    else if (stream.open) this.#awaitOwnOpen(done);
+    else if (stream.open && stream.open !== sharedOpen) this.#awaitOwnOpen(done);
     else {
       this.fs.open(stream.path, stream.flags, stream.mode, (error, fd): void => {
         if (!error) stream.fd = fd;
@@ -101,11 +135,20 @@ class StreamFile {
       this.#afterCall = (): void => this.close(cause, done);
       return;
     }
-    this.#stream.fd = null;
+    const finish = (failure?: Error | null): void => {
+      this.fs.close(fd as number, (error): void => done(error ?? failure ?? cause));
+      this.#stream.fd = null;
+    };
     if (fd === null) done(cause);
-    else if (this.#handle) this.#handle.close().then((): void => done(cause), done);
-    else this.fs.close(fd, (error): void => done(error ?? cause));
+    else if (this.#flushes) this.fs.fsync(fd, finish);
+    else finish();
   }
+}
+
+function withInherited<Options extends object>(options: Options): Options {
+  const copy = {} as Options;
+  for (const name in options) if (name in options) copy[name] = options[name];
+  return copy;
 }
 
 function setUp(stream: FileStream, path: unknown, options: Partial<StreamOptions>, usualFlags: string): void {
@@ -114,7 +157,13 @@ function setUp(stream: FileStream, path: unknown, options: Partial<StreamOptions
   Object.assign(stream, { flags: flags ?? usualFlags, mode: mode ?? 0o666, start, autoClose: autoClose ?? true });
 }
 
+function sharedOpen(this: FileStream): void {
+  const name = this instanceof Writable ? "WriteStream" : "ReadStream";
+  warnOfDeprecation("DEP0135", `${name}.prototype.open() is deprecated`);
+}
+
 const sharedMethods = {
+  open: sharedOpen,
   get pending(): boolean {
     return this.fd === null;
   },
@@ -149,7 +198,7 @@ function whenClosed(stream: FileStream, callback?: () => void): void {
 export const ReadStream = inherit<Reading>(
   function ReadStream(path, given): Reading {
     if (!((this as unknown) instanceof ReadStream)) return Reflect.construct(ReadStream, [path, given]);
-    const options = toOptions<StreamOptions>(given);
+    const options = withInherited(toOptions<StreamOptions>(given));
     const { highWaterMark = 65536, start, end = Number.POSITIVE_INFINITY } = options;
     setUp(this, path, options, "r");
     if (end !== Number.POSITIVE_INFINITY) validateInteger(end, "end", 0);
@@ -186,7 +235,7 @@ export const ReadStream = inherit<Reading>(
 export const WriteStream = inherit<Writing>(
   function WriteStream(path, given): Writing {
     if (!((this as unknown) instanceof WriteStream)) return Reflect.construct(WriteStream, [path, given]);
-    const options = toOptions<StreamOptions>(given);
+    const options = withInherited(toOptions<StreamOptions>(given));
     setUp(this, path, options, "w");
     const defaultEncoding = options.encoding ?? undefined;
     Reflect.apply(Writable, this, [{ ...options, defaultEncoding, decodeStrings: true, autoDestroy: this.autoClose }]);
@@ -194,16 +243,32 @@ export const WriteStream = inherit<Writing>(
   },
   Writable,
   {
-    _write(chunk: Buffer, _encoding: string, done: Done): void {
+    _write(chunk: Buffer, encoding: BufferEncoding, done: Done): void {
       const position = this.start === undefined ? null : this.start + this.bytesWritten;
       const finish = this[FILE].during((error, count): void => {
-        if (!error) this.bytesWritten += count;
-        done(error);
+        const written = error ? 0 : count;
+        this.bytesWritten += written;
+        // The program's own `fs` may write a part, or ask for another try.
+        const mayGoOn = !error || (error as NodeJS.ErrnoException).code === "EAGAIN";
+        if (mayGoOn && written < chunk.length && !this.destroyed) this._write(chunk.subarray(written), encoding, done);
+        else done(error);
       });
       this[FILE].fs.write(this.fd as number, chunk, 0, chunk.length, position, finish);
     },
     _writev(chunks: { chunk: Buffer }[], done: Done): void {
-      this._write(Buffer.concat(chunks.map(({ chunk }): Buffer => chunk)), "buffer" as BufferEncoding, done);
+      const buffers = chunks.map(({ chunk }): Buffer => chunk);
+      const finish = this[FILE].during((error, count): void => {
+        const rest = Buffer.concat(buffers).subarray(error ? 0 : count);
+        if (!error) this.bytesWritten += count;
+        if (!error && rest.length > 0) this._write(rest, "buffer" as BufferEncoding, done);
+        else done(error);
+      });
+      this[FILE].fs.writev(
+        this.fd as number,
+        buffers,
+        (this.start === undefined ? null : this.start + this.bytesWritten) as number,
+        finish,
+      );
     },
     close(callback?: () => void): void {
       whenClosed(this, callback);

@@ -1,6 +1,7 @@
 // The calls of `fs` that walk folders, and others that few programs use.
 import path from "node:path";
-import { validateObject } from "../core/validate.ts";
+import { validateInteger, validateObject } from "../core/validate.ts";
+import { warnOfDeprecation } from "../process/warnings.ts";
 import { nameIn, type Options, toOptions } from "./arguments.ts";
 import { copyFile, cp, cpSync, refusal } from "./copy.ts";
 import { Dir } from "./dir.ts";
@@ -43,7 +44,8 @@ export function readdirRecursive(
 }
 
 export function opendir(folder: string, options: unknown): Dir {
-  const { encoding, recursive } = toOptions(options);
+  const { encoding, recursive, bufferSize = 32 } = toOptions<{ bufferSize: number }>(options);
+  validateInteger(bufferSize, "options.bufferSize", 1, 2 ** 32 - 1);
   const read = (): unknown => readdirSync(folder, { encoding, recursive, withFileTypes: true });
   return new Dir(folder, call("opendir", read, folder) as Dirent[]);
 }
@@ -70,14 +72,32 @@ export function rm(target: string, options: unknown = {}): void {
   else throw refusal("ERR_FS_EISDIR", "Path is a directory", "EISDIR", "rm", "is a directory", target);
 }
 
-export function mkdtemp(prefix: string): string {
+export function rmdirRecursive(target: string, options: Options): void {
+  const advice = "Use fs.rm(path, { recursive: true }) instead";
+  warnOfDeprecation(
+    "DEP0147",
+    `In future versions of Node.js, fs.rmdir(path, { recursive: true }) will be removed. ${advice}`,
+  );
+  if (lstatSync(target)?.isDirectory()) rm(target, options);
+  else rmdirSync(target);
+}
+
+let hasWarnedOfX = false;
+
+export function mkdtemp(prefix: string, { encoding }: Options): string | Buffer {
+  if (prefix.endsWith("X") && !hasWarnedOfX) {
+    hasWarnedOfX = true;
+    process.emitWarning(
+      "mkdtemp() templates ending with X are not portable. For details see: https://nodejs.org/api/fs.html",
+    );
+  }
   const pick = (): string => NAME_CHARACTERS.charAt(Math.random() * NAME_CHARACTERS.length);
   const base = prefix + Array.from({ length: 6 }, pick).join("");
   // Programs replace Math.random with constants, so drawing again might never end.
   let name = base;
   for (let clashes = 0; host.exists(name); clashes++) name = base + clashes;
   call("mkdtemp", (): void => host.mkdir(name, 0o700), `${prefix}XXXXXX`);
-  return name;
+  return nameIn(name, encoding);
 }
 
 class StatFs {}

@@ -27,10 +27,7 @@ export class Exchange {
     drain: (): void => this.#request._drain(),
   };
   readonly #onTimeout = (): void => {
-    const request = this.#request;
-    if (request._wantsTimeout) request.emit("timeout");
-    request._wantsTimeout = false;
-    request.res?.emit("timeout");
+    this.#request.res?.emit("timeout");
   };
 
   constructor(request: ClientRequest, socket: HttpSocket) {
@@ -39,7 +36,7 @@ export class Exchange {
     this.#parser = new HttpParser(false, request);
     request.socket = socket;
     for (const [name, listener] of Object.entries(this.#listeners)) socket.on(name, listener);
-    socket.on("timeout", this.#onTimeout);
+    if (request.timeoutCb) socket.once("timeout", request.timeoutCb);
   }
 
   #stopReading(): void {
@@ -54,6 +51,7 @@ export class Exchange {
       .off("error", this.#listeners.error)
       .off("close", this.#listeners.close)
       .off("timeout", this.#onTimeout);
+    if (this.#request.timeoutCb) this.#socket.off("timeout", this.#request.timeoutCb);
   }
 
   #report(error: Error): void {
@@ -113,6 +111,7 @@ export class Exchange {
     if (request.method === "HEAD") this.#parser.skipBody();
     request.res = Object.assign(response, { req: request });
     responses.publish({ request, response });
+    this.#socket.on("timeout", this.#onTimeout);
     response.on("end", () => this.#settle());
     request.on(
       "finish",
@@ -151,7 +150,7 @@ export class Exchange {
   #release(): void {
     const request = this.#request;
     const socket = this.#socket;
-    if (request._wantsTimeout) socket.setTimeout(0);
+    if (request.timeoutCb) socket.setTimeout(0);
     this.#leave();
     // An error between now and the agent's taking it back is nobody's.
     const ignore = (): void => {};

@@ -4,6 +4,7 @@ import { Stream } from "node:stream";
 import { FIELD_VALUE, TOKEN } from "../../../../http/message.ts";
 import { invalidArgType, nodeError } from "../core/errors.ts";
 import { validateString } from "../core/validate.ts";
+import { warnOfDeprecation } from "../process/warnings.ts";
 
 export type HeaderValue = string | number | readonly string[];
 export type Field = [name: string, value: HeaderValue];
@@ -59,6 +60,19 @@ export class WithHeaders extends Stream {
   set _headers(headers: Record<string, HeaderValue> | null) {
     this[FIELDS] = null;
     for (const [name, value] of Object.entries(headers ?? {})) this.setHeader(name, value);
+  }
+
+  get _headerNames(): Record<string, string> {
+    warnOfDeprecation("DEP0066", "OutgoingMessage.prototype._headerNames is deprecated");
+    return Object.setPrototypeOf(
+      Object.fromEntries(this.getRawHeaderNames().map((name) => [name.toLowerCase(), name])),
+      null,
+    );
+  }
+
+  set _headerNames(names: Record<string, string> | null) {
+    warnOfDeprecation("DEP0066", "OutgoingMessage.prototype._headerNames is deprecated");
+    for (const [key, field] of Object.entries(this[FIELDS] ?? {})) field[0] = names?.[key] ?? field[0];
   }
 
   setHeader(name: string, value: HeaderValue): this {

@@ -179,6 +179,7 @@ export function describe(
 /** Passes a piece of the body, or its end, to the message. */
 export function feed(message: IncomingMessage, part: Exclude<Part, { head: Head }>, socket: HttpSocket): void {
   if ("data" in part) {
+    message._consuming ||= message.readableFlowing === true;
     if (!message._dumped && !message.push(part.data)) socket.pause();
     return;
   }

@@ -2,9 +2,10 @@
 
 import { Buffer } from "node:buffer";
 import { FIELD_VALUE, TOKEN } from "../../../../http/message.ts";
+import { flags } from "../process/given-flags.ts";
 import { METHODS } from "./status-codes.ts";
 
-export const MAX_HEADER_BYTES = 16_384;
+export const MAX_HEADER_BYTES = Number(flags.get("max-http-header-size")?.at(-1) ?? 16_384);
 const MAX_EXTENSION_BYTES = 16_384;
 const NEWLINE = 10;
 
@@ -55,7 +56,7 @@ export class HttpParser {
   constructor(readsRequests: boolean, { maxHeaderSize, insecureHTTPParser }: ParserOptions) {
     this.#readsRequests = readsRequests;
     this.#maxHeaderBytes = maxHeaderSize || MAX_HEADER_BYTES;
-    this.#isLenient = Boolean(insecureHTTPParser);
+    this.#isLenient = insecureHTTPParser ?? flags.has("insecure-http-parser");
   }
 
   get isInHead(): boolean {

@@ -7,7 +7,8 @@ import { invalidArgType, nodeError } from "../core/errors.ts";
 import { nextTick } from "../core/event-loop.ts";
 import { type AnyFunction, validateInteger, validateString } from "../core/validate.ts";
 import type { Options } from "../net/endpoints.ts";
-import { checkDuration, createConnection } from "../net/socket.ts";
+import { createConnection } from "../net/socket.ts";
+import { checkDuration } from "../util/duration.ts";
 import { validateBoolean } from "../util/validate.ts";
 import { type Agent, shared } from "./agent.ts";
 import { Exchange } from "./exchange.ts";
@@ -55,6 +56,7 @@ function setFirstHeaders(request: ClientRequest, options: Options, usualPort: un
     return;
   }
   for (const [name, value] of Object.entries(headers ?? {})) request.setHeader(name, value);
+  validateString(request.getHeader("host") || "", "options.headers.host");
   const host = /^[^[].*:.*:|^::/.test(request.host) ? `[${request.host}]` : request.host;
   if (setHost && !request.getHeader("host"))
     request.setHeader("Host", Number(port) === usualPort ? host : `${host}:${port}`);
@@ -111,8 +113,8 @@ class ClientRequestMembers extends OutgoingMessage {
   declare reusedSocket: boolean;
   declare maxHeaderSize: number | undefined;
   declare maxHeadersCount: number | null;
-  /** Whether the socket's next timeout is also the request's. */
-  declare _wantsTimeout: boolean;
+  /** Set if the socket's next timeout is also the request's. */
+  declare timeoutCb: (() => void) | null;
 
   static setUp(self: ClientRequest, ...args: unknown[]): void {
     const [{ signal, ...options }, callback] = requestArguments(args);
@@ -158,7 +160,7 @@ class ClientRequestMembers extends OutgoingMessage {
       shouldKeepAlive,
       _last: !shouldKeepAlive,
       _uniqueHeaders: lowerCased(options.uniqueHeaders),
-      _wantsTimeout: timeout !== undefined || Boolean(agent?.options?.timeout),
+      timeoutCb: timeout !== undefined || agent?.options?.timeout ? (): unknown => self.emit("timeout") : null,
     });
     if (signal) addAbortSignal(signal as AbortSignal, self as never);
     if (callback) self.once("response", callback);
@@ -198,7 +200,10 @@ class ClientRequestMembers extends OutgoingMessage {
   override setTimeout(given: number, callback?: AnyFunction): this {
     if (this.res?.readableEnded) return this;
     const ms = checkDuration(given, "msecs");
-    this._wantsTimeout = true;
+    if (!this.timeoutCb) {
+      this.timeoutCb = (): unknown => this.emit("timeout");
+      this.socket?.once("timeout", this.timeoutCb);
+    }
     if (callback) this.once("timeout", callback);
     this._deferToConnect((socket) => socket.setTimeout(ms));
     return this;

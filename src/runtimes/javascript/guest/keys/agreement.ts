@@ -124,7 +124,6 @@ export const ECDH = withoutNew(
 );
 
 class Exchange {
-  readonly verifyError = 0;
   readonly #prime: bigint;
   readonly #generator: bigint;
   readonly #keys: { private?: bigint; public?: bigint } = {};
@@ -137,6 +136,11 @@ class Exchange {
 
   protected static setKey(exchange: Exchange, kind: "private" | "public", key: unknown, encoding?: string): void {
     exchange.#keys[kind] = numberOf(toBytes(key, "key", encoding));
+  }
+
+  /** OpenSSL's flags: 1 for a number that is not prime, and 2 for a prime that is not safe. */
+  get verifyError(): number {
+    return isPrime(this.#prime) ? (isPrime(this.#prime >> 1n) ? 0 : 2) : 1;
   }
 
   generateKeys(encoding?: string): Encoded {
@@ -200,7 +204,7 @@ function groupOf(size: unknown, rest: unknown[]): [prime: bigint, generator: big
     );
   validateInteger(size, "sizeOrKey", -(2 ** 31), 2 ** 31 - 1);
   if (size < 512) throw opensslError("DH_MODULUS_TOO_SMALL", "0280007E:Diffie-Hellman routines::modulus too small");
-  return [randomPrime(size, (prime) => prime % 24n === 23n && isPrime(prime >> 1n)), generator];
+  return [randomPrime(size, true, 24n, 23n), generator];
 }
 
 export const DiffieHellman = withoutNew(

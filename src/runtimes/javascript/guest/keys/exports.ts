@@ -11,6 +11,7 @@ export {
   getDiffieHellman,
   getDiffieHellman as createDiffieHellmanGroup,
 } from "./agreement.ts";
+export { privateDecrypt, privateEncrypt, publicDecrypt, publicEncrypt } from "./encryption.ts";
 export {
   checkPrime,
   checkPrimeSync,
@@ -20,4 +21,4 @@ export {
   generatePrimeSync,
 } from "./generate.ts";
 export { createPrivateKey, createPublicKey } from "./key-objects.ts";
-export { createSign, createVerify, privateDecrypt, publicEncrypt, Sign, sign, Verify, verify } from "./signatures.ts";
+export { createSign, createVerify, Sign, sign, Verify, verify } from "./signatures.ts";

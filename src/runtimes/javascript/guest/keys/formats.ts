@@ -17,6 +17,7 @@ import {
   type RsaMaterial,
 } from "./material.ts";
 import { bytesOfNumber, numberOf } from "./numbers.ts";
+import { PSS_ID, type PssLimits, readLimits, writeLimits } from "./pss.ts";
 
 const { Der } = der;
 const RSA_ID = "2a864886f70d010101";
@@ -30,17 +31,18 @@ function curveWithId(id: string): CurveName {
   return curve;
 }
 
-/** Undefined stands for RSA. */
-function readAlgorithm(algorithm: der.Element | undefined): CurveName | undefined {
+function readAlgorithm(algorithm: der.Element | undefined): { curve?: CurveName; pss?: PssLimits } {
   const [first, parameters] = der.itemsOf(algorithm);
   const id = der.idOf(first);
-  if (id === RSA_ID) return undefined;
-  return curveWithId(id === EC_ID && parameters?.tag === Der.id ? der.idOf(parameters) : id);
+  if (id === RSA_ID) return {};
+  if (id === PSS_ID) return { pss: readLimits(parameters) };
+  return { curve: curveWithId(id === EC_ID && parameters?.tag === Der.id ? der.idOf(parameters) : id) };
 }
 
-function writeAlgorithm({ curve }: Material): Buffer {
-  if (!curve) return der.sequence(der.objectId(RSA_ID), der.element(Der.null));
-  const { id, name } = CURVES[curve];
+function writeAlgorithm(key: Material): Buffer {
+  if (!key.curve && key.pss) return der.sequence(der.objectId(PSS_ID), ...writeLimits(key.pss));
+  if (!key.curve) return der.sequence(der.objectId(RSA_ID), der.element(Der.null));
+  const { id, name } = CURVES[key.curve];
   return der.sequence(...(name ? [EC_ID, id] : [id]).map(der.objectId));
 }
 
@@ -67,9 +69,9 @@ function writeSec1({ curve, point, secret }: CurveMaterial, namesCurve: boolean)
 }
 
 function readSpki([algorithm, key]: der.Element[]): Material {
-  const curve = readAlgorithm(algorithm);
+  const { curve, pss } = readAlgorithm(algorithm);
   const bytes = der.bodyOf(key, Der.bits).subarray(1);
-  return curve ? fromPoint(curve, bytes) : readPkcs1(bytes);
+  return curve ? fromPoint(curve, bytes) : { ...readPkcs1(bytes), pss };
 }
 
 export function readDer(type: DerType | "certificate", bytes: Buffer): Material {
@@ -80,9 +82,9 @@ export function readDer(type: DerType | "certificate", bytes: Buffer): Material 
   // The key follows the serial number, the algorithm, the issuer, the dates and the subject.
   if (type === "certificate")
     return readSpki(der.itemsOf(der.itemsOf(items[0]).filter(({ tag }) => tag !== Der.first)[5]));
-  const curve = readAlgorithm(items[1]);
+  const { curve, pss } = readAlgorithm(items[1]);
   const inner = der.bodyOf(items[2], Der.octets);
-  if (!curve) return readPkcs1(inner);
+  if (!curve) return { ...readPkcs1(inner), pss };
   return CURVES[curve].name ? readSec1(inner, curve) : fromSecret(curve, der.bodyOf(der.readAll(inner)[0], Der.octets));
 }
 
@@ -124,6 +126,7 @@ export function readJwk(jwk: Record<string, unknown>, isPrivate: boolean): Mater
 export function writeJwk(key: Material): Record<string, string> {
   const text = (bytes: Buffer): string => bytes.toString("base64url");
   if (!key.curve) {
+    if (key.pss) throw nodeError(Error, "ERR_CRYPTO_JWK_UNSUPPORTED_KEY_TYPE", "Unsupported JWK Key Type.");
     const names = ["n", "e", ...RSA_PRIVATE_FIELDS];
     const fields = [key.n, key.e, ...(key.secret ?? [])].map((value, at) => [names[at], text(bytesOfNumber(value))]);
     return { kty: "RSA", ...Object.fromEntries(fields) };

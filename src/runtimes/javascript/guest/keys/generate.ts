@@ -5,7 +5,8 @@ import { callBack, isBinary, nativeError, toBytes } from "../crypto/input.ts";
 import { validateBoolean } from "../util/validate.ts";
 import { encoderFor, type Options, opensslError, publicPartOf, wrapMaterial } from "./key-objects.ts";
 import { ecCurveNamed, findCurve, type Material, newCurveKey, newRsaKey } from "./material.ts";
-import { bytesOfNumber, isPrime, numberOf, randomPrime } from "./numbers.ts";
+import { bitsOf, bytesOfNumber, isPrime, numberOf, randomPrime } from "./numbers.ts";
+import { limitsFrom } from "./pss.ts";
 
 const UINT32_MAX = 2 ** 32 - 1;
 
@@ -16,15 +17,16 @@ function generatorFor(type: string, options: unknown): () => Material {
     throw invalidArgValue("type", type, "must be a supported key type");
   validateObject(options, "options");
   const { modulusLength, publicExponent = 0x10001, namedCurve, paramEncoding } = options as Options;
-  if (type === "rsa") {
+  if (type.startsWith("rsa")) {
     validateInteger(modulusLength, "options.modulusLength", 0, UINT32_MAX);
     validateInteger(publicExponent, "options.publicExponent", 0, UINT32_MAX);
+    const pss = type === "rsa" ? undefined : limitsFrom(options as Options);
     return (): Material => {
       if (modulusLength < 512)
         throw opensslError("KEY_SIZE_TOO_SMALL", "1C8000AB:Provider routines::key size too small");
       if (publicExponent < 3 || publicExponent % 2 === 0)
         throw opensslError("RSA_PUB_EXPONENT_OUT_OF_RANGE", "020000B2:rsa routines::invalid exponent");
-      return newRsaKey(modulusLength, BigInt(publicExponent));
+      return { ...newRsaKey(modulusLength, BigInt(publicExponent)), pss };
     };
   }
   if (type !== "ec") throw notProvided(`A key of type ${type}`);
@@ -82,9 +84,15 @@ export function generatePrimeSync(bits: unknown, options: unknown = {}): bigint 
   const { safe = false, bigint = false, add, rem } = options as Options;
   validateBoolean(safe, "options.safe");
   validateBoolean(bigint, "options.bigint");
-  if ((add ?? rem) !== undefined) throw notProvided("generatePrime's add and rem options");
-  if (bits < (safe ? 6 : 2)) throw opensslError("BN_BITS_TOO_SMALL", "01800076:bignum routines::bits too small");
-  const prime = randomPrime(bits, (candidate) => !safe || isPrime(candidate >> 1n));
+  const divisor = add === undefined ? undefined : toNumber(add, "options.add");
+  const remainder = rem === undefined ? (safe ? 3n : 1n) : toNumber(rem, "options.rem");
+  if (divisor !== undefined && bitsOf(divisor) > bits)
+    throw nativeError(RangeError, "ERR_OUT_OF_RANGE", "invalid options.add");
+  if (divisor !== undefined && divisor <= remainder)
+    throw nativeError(RangeError, "ERR_OUT_OF_RANGE", "invalid options.rem");
+  if (bits < (safe && !divisor ? 6 : 2))
+    throw opensslError("BN_BITS_TOO_SMALL", "01800076:bignum routines::bits too small");
+  const prime = divisor ? randomPrime(bits, safe, divisor, remainder) : randomPrime(bits, safe);
   return bigint ? prime : new Uint8Array(bytesOfNumber(prime)).buffer;
 }
 

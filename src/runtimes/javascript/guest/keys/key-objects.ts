@@ -1,5 +1,5 @@
 import { Buffer } from "node:buffer";
-import { invalidArgType, invalidArgValue, type NodeError, nodeError } from "../core/errors.ts";
+import { invalidArgType, invalidArgValue, type NodeError, nodeError, notProvided } from "../core/errors.ts";
 import { validateObject } from "../core/validate.ts";
 import { isBinary, nativeError, toBytes } from "../crypto/input.ts";
 import { KeyObject, keyObjectOf, PERMIT } from "../crypto/keys.ts";
@@ -21,8 +21,11 @@ const PEM_TYPES: Readonly<Record<string, DerType | "certificate">> = {
 };
 const PEM = /-----BEGIN ([A-Z ]+)-----(?:\s*Proc-Type:.*\s*DEK-Info: *(\S+))?([^-]*)-----END \1-----/g;
 
-export const opensslError = (code: string, detail: string): Error =>
-  nativeError(Error, `ERR_OSSL_${code}`, `error:${detail}`);
+export function opensslError(code: string, detail: string): Error {
+  const [, library, , reason] = detail.split(":");
+  return Object.assign(nativeError(Error, `ERR_OSSL_${code}`, `error:${detail}`), { library, reason });
+}
+
 const incompatible = (what: string, problem: string): Error =>
   nodeError(Error, "ERR_CRYPTO_INCOMPATIBLE_KEY_OPTIONS", `The selected key encoding ${what} ${problem}.`);
 export const wrongKeyType = (type: string, expected: string): Error =>
@@ -74,7 +77,7 @@ class AsymmetricKeyObject extends KeyObject {
 
   get asymmetricKeyDetails(): object {
     const key = materialOf(this);
-    if (!key.curve) return { modulusLength: bitsOf(key.n), publicExponent: key.e };
+    if (!key.curve) return { modulusLength: bitsOf(key.n), publicExponent: key.e, ...key.pss };
     const namedCurve = CURVES[key.curve].name;
     return namedCurve ? { namedCurve } : {};
   }
@@ -127,6 +130,7 @@ function decode(data: Buffer, { format = "pem", type, passphrase, encoding }: Op
   if (format !== "pem") throw invalidArgValue("options.format", format);
   for (const [, label = "", info, body = ""] of data.toString("latin1").matchAll(PEM)) {
     const kind = PEM_TYPES[label];
+    if (/^(DSA|DH) PRIVATE/.test(label)) throw notProvided(`A ${label}`);
     if (!kind || (isPrivate && !label.includes("PRIVATE"))) continue;
     const bytes = Buffer.from(body, "base64");
     return read(kind, info ? opened((secret) => openLegacy(bytes, info, secret)) : bytes);

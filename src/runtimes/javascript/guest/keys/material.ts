@@ -1,6 +1,7 @@
 import { Buffer } from "node:buffer";
 import type { CurveName } from "../../services/keys.ts";
 import { gcd, host, invert, randomPrime } from "./numbers.ts";
+import type { PssLimits } from "./pss.ts";
 
 export const RSA_PRIVATE_FIELDS = ["d", "p", "q", "dp", "dq", "qi"] as const;
 
@@ -8,6 +9,7 @@ export interface RsaMaterial {
   readonly curve?: undefined;
   readonly n: bigint;
   readonly e: bigint;
+  readonly pss?: PssLimits | undefined;
   /** In the order of `RSA_PRIVATE_FIELDS`. */
   readonly secret?: readonly bigint[] | undefined;
 }
@@ -45,8 +47,8 @@ export const findCurve = (suits: (facts: CurveFacts, curve: string) => unknown):
   (Object.keys(CURVES) as CurveName[]).find((curve) => suits(CURVES[curve], curve));
 export const ecCurveNamed = (wanted: unknown): CurveName | undefined =>
   findCurve(({ name }, curve) => name && (wanted === name || wanted === curve));
-export const typeOf = ({ curve }: Material): string =>
-  curve ? (CURVES[curve].name ? "ec" : curve.toLowerCase()) : "rsa";
+export const typeOf = (key: Material): string =>
+  key.curve ? (CURVES[key.curve].name ? "ec" : key.curve.toLowerCase()) : key.pss ? "rsa-pss" : "rsa";
 
 export const onCurve = (...args: Parameters<typeof host.onCurve>): Buffer =>
   Buffer.from(host.onCurve(...args) as Uint8Array);
@@ -66,9 +68,12 @@ export function fromPoint(curve: CurveName, point: Uint8Array): CurveMaterial {
 export const newCurveKey = (curve: CurveName): CurveMaterial => fromSecret(curve, onCurve(curve, "newSecret"));
 
 export function newRsaKey(bits: number, e: bigint): RsaMaterial {
-  const suits = (prime: bigint): boolean => gcd(prime - 1n, e) === 1n;
-  const p = randomPrime(Math.ceil(bits / 2), suits);
-  const q = randomPrime(Math.floor(bits / 2), (prime) => prime !== p && suits(prime));
+  const draw = (size: number, other?: bigint): bigint => {
+    const prime = randomPrime(size);
+    return prime !== other && gcd(prime - 1n, e) === 1n ? prime : draw(size, other);
+  };
+  const p = draw(Math.ceil(bits / 2));
+  const q = draw(Math.floor(bits / 2), p);
   const d = invert(e, ((p - 1n) * (q - 1n)) / gcd(p - 1n, q - 1n));
   return { n: p * q, e, secret: [d, p, q, d % (p - 1n), d % (q - 1n), invert(q, p)] };
 }

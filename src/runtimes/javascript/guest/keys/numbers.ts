@@ -23,22 +23,7 @@ export const gcd = (first: bigint, second: bigint): bigint => (second ? gcd(seco
 
 export const randomBits = (bits: number): bigint => BigInt.asUintN(bits, numberOf(fresh(Math.ceil(bits / 8))));
 
-/** The product of the odd primes below 1,500. One division by it spares most candidates a real test. */
-let smallPrimes: bigint | undefined;
+export const isPrime = (value: bigint): boolean => host.isPrime(hexOf(value));
 
-export function isPrime(value: bigint): boolean {
-  if (!smallPrimes) {
-    smallPrimes = 1n;
-    for (let odd = 3n; odd < 1500n; odd += 2n) if (gcd(smallPrimes, odd) === 1n) smallPrimes *= odd;
-  }
-  if (value > 1500n && gcd(smallPrimes, value) > 1n) return false;
-  return value > 1n && host.isPrime(hexOf(value));
-}
-
-/** Its two highest bits are set, so that the product of two has all of its bits. */
-export function randomPrime(bits: number, suits: (candidate: bigint) => boolean): bigint {
-  for (;;) {
-    const candidate = randomBits(bits) | (3n << BigInt(bits - 2)) | 1n;
-    if (suits(candidate) && isPrime(candidate)) return candidate;
-  }
-}
+export const randomPrime = (bits: number, isSafe = false, divisor = 2n, remainder = 1n): bigint =>
+  BigInt(`0x${host.findPrime(bits, hexOf(divisor), hexOf(remainder), isSafe)}`);

@@ -1,9 +1,10 @@
 import { Buffer } from "node:buffer";
 import { Writable, type WritableOptions } from "node:stream";
 import type { HashName } from "../../services/crypto.ts";
+import type { SignatureScheme } from "../../services/keys/rsa.ts";
 import { inEncoding } from "../core/bytes.ts";
 import { withoutNew } from "../core/callable.ts";
-import { invalidArgType, invalidArgValue, nodeError, notProvided } from "../core/errors.ts";
+import { invalidArgType, invalidArgValue, nodeError } from "../core/errors.ts";
 import { validateString } from "../core/validate.ts";
 import { constants } from "../crypto/constants.ts";
 import { Hash } from "../crypto/hash.ts";
@@ -18,7 +19,7 @@ export const wireKey = ({ n, e, secret }: RsaMaterial, isPrivate: boolean): [str
   hexOf(isPrivate ? (secret?.[0] as bigint) : e),
 ];
 
-const unsupportedKey = (): Error =>
+export const unsupportedKey = (): Error =>
   opensslError(
     "EVP_OPERATION_NOT_SUPPORTED_FOR_THIS_KEYTYPE",
     "03000096:digital envelope routines::operation not supported for this keytype",
@@ -33,26 +34,29 @@ function hashOf(algorithm: unknown): HashName {
 
 const digestOf = (hash: HashName, message: Uint8Array): Buffer => new Hash(hash).update(message).digest() as Buffer;
 
-function rsaScheme(
-  { n }: RsaMaterial,
-  hash: HashName,
-  options: Options,
-  signs: boolean,
-): { hash: HashName; saltLength?: number } {
-  const { padding = constants.RSA_PKCS1_PADDING, saltLength = constants.RSA_PSS_SALTLEN_AUTO } = options;
+function rsaScheme({ n, pss }: RsaMaterial, hash: HashName, options: Options, signs: boolean): SignatureScheme {
+  const usual = pss ? constants.RSA_PKCS1_PSS_PADDING : constants.RSA_PKCS1_PADDING;
+  const { padding = usual, saltLength = pss?.saltLength ?? constants.RSA_PSS_SALTLEN_AUTO } = options;
+  if (pss?.hashAlgorithm && pss.hashAlgorithm !== hash)
+    throw opensslError("DIGEST_NOT_ALLOWED", "1C8000AE:Provider routines::digest not allowed");
+  if (Number(saltLength) >= 0 && Number(saltLength) < (pss?.saltLength ?? 0))
+    throw opensslError("PSS_SALTLEN_TOO_SMALL", "1C8000AC:Provider routines::pss saltlen too small");
+  const maskHash = pss?.mgf1HashAlgorithm as HashName | undefined;
   for (const [name, value] of Object.entries({ padding, saltLength }))
     if (value !== Number(value) >> 0) throw invalidArgValue(`options.${name}`, value);
-  if (padding === constants.RSA_PKCS1_PADDING) return { hash };
+  if (padding === constants.RSA_PKCS1_PADDING && !pss) return { hash };
   if (padding !== constants.RSA_PKCS1_PSS_PADDING)
     throw opensslError(
       "ILLEGAL_OR_UNSUPPORTED_PADDING_MODE",
       "1C8000A5:Provider routines::illegal or unsupported padding mode",
     );
   const hashLength = digestOf(hash, new Uint8Array()).length;
-  if (saltLength === constants.RSA_PSS_SALTLEN_DIGEST) return { hash, saltLength: hashLength };
-  if (Number(saltLength) >= 0) return { hash, saltLength: Number(saltLength) };
-  return { hash, saltLength: signs ? Math.ceil((bitsOf(n) - 1) / 8) - hashLength - 2 : -1 };
+  if (saltLength === constants.RSA_PSS_SALTLEN_DIGEST) return { hash, maskHash, saltLength: hashLength };
+  if (Number(saltLength) >= 0) return { hash, maskHash, saltLength: Number(saltLength) };
+  return { hash, maskHash, saltLength: signs ? Math.ceil((bitsOf(n) - 1) / 8) - hashLength - 2 : -1 };
 }
+
+const usualHash = ({ pss }: RsaMaterial): HashName => (pss?.hashAlgorithm ?? "sha256") as HashName;
 
 function isDer({ dsaEncoding = "der" }: Options): boolean {
   if (dsaEncoding !== "der" && dsaEncoding !== "ieee-p1363") throw invalidArgValue("options.dsaEncoding", dsaEncoding);
@@ -70,7 +74,7 @@ function signedBytes(key: Material, hash: HashName | undefined, message: Uint8Ar
 export function signWith(key: Material, hash: HashName | undefined, message: Uint8Array, options: Options): Buffer {
   const wantsDer = isDer(options);
   if (!key.curve) {
-    const scheme = rsaScheme(key, hash ?? "sha256", options, true);
+    const scheme = rsaScheme(key, hash ?? usualHash(key), options, true);
     try {
       return Buffer.from(host.signRsa(wireKey(key, true), scheme, message));
     } catch (error) {
@@ -93,7 +97,12 @@ export function verifyWith(
 ): boolean {
   const hasDer = isDer(options) && typeOf(key) === "ec";
   if (!key.curve)
-    return host.verifyRsa(wireKey(key, false), rsaScheme(key, hash ?? "sha256", options, false), message, signature);
+    return host.verifyRsa(
+      wireKey(key, false),
+      rsaScheme(key, hash ?? usualHash(key), options, false),
+      message,
+      signature,
+    );
   const signed = signedBytes(key, hash, message);
   const { bytes } = CURVES[key.curve];
   try {
@@ -188,25 +197,3 @@ export const Verify = withoutNew(
 
 export const createSign = (algorithm: unknown, options?: WritableOptions): object => new Sign(algorithm, options);
 export const createVerify = (algorithm: unknown, options?: WritableOptions): object => new Verify(algorithm, options);
-
-export function cryptWith(key: Material, decrypts: boolean, data: Uint8Array, options: Options): Buffer {
-  const { padding = constants.RSA_PKCS1_OAEP_PADDING, oaepHash = "sha1", oaepLabel, encoding } = options;
-  validateString(oaepHash, "key.oaepHash");
-  const label = oaepLabel === undefined ? undefined : toBytes(oaepLabel, "key.oaepLabel", encoding);
-  if (key.curve) throw unsupportedKey();
-  const isOaep = padding === constants.RSA_PKCS1_OAEP_PADDING;
-  if (!isOaep && padding !== constants.RSA_PKCS1_PADDING) throw notProvided(`The RSA padding ${padding}`);
-  const scheme = isOaep ? { hash: hashOf(oaepHash), ...(label && { label }) } : {};
-  try {
-    return Buffer.from(host.cryptRsa(wireKey(key, decrypts), scheme, decrypts, data));
-  } catch (error) {
-    if (error instanceof RangeError) throw error;
-    if (decrypts) throw opensslError("RSA_OAEP_DECODING_ERROR", "02000079:rsa routines::oaep decoding error");
-    throw opensslError("RSA_DATA_TOO_LARGE_FOR_KEY_SIZE", "0200006E:rsa routines::data too large for key size");
-  }
-}
-
-export const publicEncrypt = (key: unknown, data: unknown): Buffer =>
-  cryptWith(toMaterial(key, false), false, toBytes(data, "buffer", Object(key).encoding), Object(key));
-export const privateDecrypt = (key: unknown, data: unknown): Buffer =>
-  cryptWith(toMaterial(key, true), true, toBytes(data, "buffer", Object(key).encoding), Object(key));

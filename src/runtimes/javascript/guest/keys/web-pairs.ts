@@ -6,18 +6,20 @@ import { constants } from "../crypto/constants.ts";
 import {
   type Algorithm,
   CryptoKey,
+  checkJwk,
   checkUsages,
+  required,
   toHashName,
   toSource,
   unlock,
-  unrecognized,
 } from "../crypto/web-keys.ts";
 import { agree } from "./agreement.ts";
+import { cryptWith } from "./encryption.ts";
 import { readDer, readJwk, writeDer, writeJwk } from "./formats.ts";
 import { materialOf, type Options, publicPartOf, wrapMaterial } from "./key-objects.ts";
 import { fromPoint, type Material, newCurveKey, newRsaKey } from "./material.ts";
 import { bitsOf, bytesOfNumber, numberOf } from "./numbers.ts";
-import { cryptWith, signWith, verifyWith } from "./signatures.ts";
+import { signWith, verifyWith } from "./signatures.ts";
 
 const PUBLIC_USAGES = ["verify", "encrypt", "wrapKey"];
 const JWK_PREFIXES: Readonly<Record<string, string>> = {
@@ -76,6 +78,11 @@ export function generatePair(algorithm: Algorithm, extractable: unknown, given: 
   };
 }
 
+function jwkAlgorithm({ curve }: Material, { name, hash }: Algorithm): string | undefined {
+  if (!curve) return `${JWK_PREFIXES[name]}${toHashName(hash).slice(3)}`.replace(/-1$/, "");
+  return name === "ECDSA" ? `ES${curve.slice(2).replace("521", "512")}` : undefined;
+}
+
 export function importKey(
   format: string,
   data: unknown,
@@ -89,6 +96,10 @@ export function importKey(
   if (format === "raw" && !curve)
     throw new DOMException("Unable to import RSA key with format raw", "NotSupportedError");
   const bytes = format === "jwk" ? undefined : Buffer.from(toSource(data, "The key data"));
+  if (!bytes && curve && Object(data).kty !== "RSA" && Object(data).crv !== curve)
+    throw dataError('JWK "crv" does not match the requested algorithm');
+  if (isPrivate && usages.length === 0)
+    throw new DOMException("Usages cannot be empty when importing a private key.", "SyntaxError");
   let key: Material;
   try {
     if (!bytes) key = readJwk(data as Options, isPrivate);
@@ -96,16 +107,17 @@ export function importKey(
   } catch {
     throw dataError("Invalid keyData");
   }
-  if (key.curve !== curve)
+  if (!bytes) checkJwk(data as Options, algorithm, jwkAlgorithm(key, algorithm), extractable, usages);
+  if (key.curve !== curve || (!key.curve && key.pss))
     throw dataError(key.curve && algorithm.name.startsWith("EC") ? "Named curve mismatch" : "Invalid key type");
   return toCryptoKey(key, algorithm, extractable, usages);
 }
 
 export function exportKey(format: string, object: object, { type, algorithm }: CryptoKey): Uint8Array | object {
   const key = materialOf(object);
-  const { name, hash } = algorithm;
+  const { name } = algorithm;
   if (format === "jwk") {
-    const alg = key.curve ? undefined : `${JWK_PREFIXES[name]}${toHashName(hash).slice(3)}`.replace(/-1$/, "");
+    const alg = key.curve ? undefined : jwkAlgorithm(key, algorithm);
     return { ...(alg && { alg }), ...writeJwk(key) };
   }
   if (format === (type === "public" ? "spki" : "pkcs8")) return writeDer(format, key);
@@ -120,7 +132,9 @@ function signatureOf(
   usage: string,
 ): [Material, ReturnType<typeof toHashName> | undefined, Options] {
   const material = materialOf(unlock(key, algorithm, usage));
-  const { name, saltLength } = algorithm;
+  const { name, saltLength, context } = algorithm;
+  if (context && toSource(context, "The context").length > 0)
+    throw new DOMException("Non zero-length context is not yet supported.", "NotSupportedError");
   const hash = name.startsWith("Ed") ? undefined : toHashName((name === "ECDSA" ? algorithm : key.algorithm).hash);
   const pss = name === "RSA-PSS" && { padding: constants.RSA_PKCS1_PSS_PADDING, saltLength };
   return [material, hash, { dsaEncoding: "ieee-p1363", ...pss }];
@@ -147,13 +161,15 @@ export function crypt(algorithm: Algorithm, key: CryptoKey, data: Uint8Array, us
 }
 
 export function derive(algorithm: Algorithm, key: unknown, bits: number | null, usage: string): Uint8Array {
+  const other = required(algorithm, "public") as CryptoKey;
+  const theirs = materialOf(unlock(other));
   const own = materialOf(unlock(key, algorithm, usage));
-  const other = algorithm.public;
-  if (!(other instanceof CryptoKey)) throw unrecognized();
-  const theirs =
-    other.type === "public" && other.algorithm.name === algorithm.name ? materialOf(unlock(other)) : undefined;
-  if (!theirs || theirs.curve !== own.curve)
-    throw new DOMException("The public and private keys must be of the same type", "InvalidAccessError");
+  const problem =
+    (other.type !== "public" && "algorithm.public must be a public key") ||
+    (!/^(ECDH|X)/.test(other.algorithm.name) && "Keys must be ECDH, X25519, or X448 keys") ||
+    (other.algorithm.name !== algorithm.name && "The public and private keys must be of the same type") ||
+    (theirs.curve !== own.curve && "Named curve mismatch");
+  if (problem) throw new DOMException(problem, "InvalidAccessError");
   const secret = agree(own, theirs);
   if (bits !== null && bits > secret.length * 8)
     throw new DOMException("derived bit length is too small", "OperationError");

@@ -1,4 +1,5 @@
 import { invalidArgValue, nodeError } from "../core/errors.ts";
+import { loadLazy } from "../core/lazy.ts";
 import { natives } from "../core/natives.ts";
 import { type AnyFunction, validateString } from "../core/validate.ts";
 import { builtinName, requireBuiltin } from "./builtins.ts";
@@ -16,7 +17,7 @@ export interface Require {
   extensions: Record<string, Loader>;
 }
 
-function lookupPaths(directory: string): string[] {
+export function lookupPaths(directory: string): string[] {
   const paths: string[] = [];
   for (let folder = directory; folder !== "/"; folder = directoryOf(folder)) {
     if (!folder.endsWith("/node_modules")) paths.push(`${folder}/node_modules`);
@@ -63,6 +64,11 @@ function parseJson(source: string, filename: string): unknown {
 }
 
 function loadFile(module: Module, filename: string): void {
+  // Tools such as ts-node and @babel/register replace `_compile`, and want the text as it was written.
+  if ((module._compile !== ownCompile || Module._wrap) && !/\.(json|mjs|node)$/.test(filename)) {
+    module._compile(modules.readText(filename), filename);
+    return;
+  }
   const file = takeFile(filename);
   if (file.format === "commonjs") module.run(file.body, filename);
   else module.exports = file.format === "json" ? parseJson(file.source, filename) : requireModule(filename);
@@ -75,6 +81,12 @@ export class Module {
     ".json": loadFile,
   });
   static main: Module | undefined;
+  /** From NODE_PATH and the home folder, once a program has asked for them. */
+  static _globalPaths: string[] | undefined;
+  /** Set once a program has put its own text around every module. */
+  static _wrap: ((source: string) => string) | undefined;
+  static _keepParent = (module: Module, parent: unknown): void =>
+    void Object.defineProperty(module, "parent", { value: parent, writable: true, configurable: true });
 
   id: string;
   path: string;
@@ -88,8 +100,8 @@ export class Module {
   constructor(id = "", parent?: Module | null) {
     this.id = id;
     this.path = id.includes("/") ? directoryOf(id) : ".";
-    Object.defineProperty(this, "parent", { value: parent, writable: true, configurable: true });
-    parent?.children.push(this);
+    Module._keepParent(this, parent);
+    parent?.children?.push(this);
   }
 
   /** A module that is no file's, for code that wants a `require`. */
@@ -107,25 +119,38 @@ export class Module {
     options?: { paths?: string[] },
   ): string {
     if (builtinName(specifier)) return specifier;
-    if (specifier.startsWith("node:"))
-      throw nodeError(Error, "ERR_UNKNOWN_BUILTIN_MODULE", `No such built-in module: ${specifier}`);
+    if (options?.paths !== undefined && !Array.isArray(options.paths))
+      throw invalidArgValue("options.paths", options.paths);
     for (const from of options?.paths?.map((folder) => `${folder}/`) ?? [parent?.filename ?? "./"]) {
       const path = modules.resolveRequire(specifier, from);
       if (path !== undefined) return path;
     }
+    // The program may have added folders to look in, or kinds of file.
+    const isUsual =
+      Object.keys(Module._extensions).length === 2 &&
+      !process.env.NODE_PATH &&
+      !Module._globalPaths &&
+      `${parent?.paths}` === `${lookupPaths(parent?.path ?? "/")}`;
+    const path =
+      isUsual && parent ? undefined : loadLazy("loader/lookup").findElsewhere(specifier, parent, options?.paths);
+    if (path) return path;
     throw notFound(specifier, parent);
   }
 
   static _load(specifier: string, parent?: Module, isMain = false): unknown {
+    if (specifier.startsWith("node:") && !builtinName(specifier))
+      throw nodeError(Error, "ERR_UNKNOWN_BUILTIN_MODULE", `No such built-in module: ${specifier}`);
     const filename = Module._resolveFilename(specifier, parent, isMain);
+    const known = Module._cache[filename];
+    if (known && parent?.children && !parent.children.includes(known)) parent.children.push(known);
+    if (known) return known.exports;
     const builtin = builtinName(filename);
     if (builtin) return requireBuiltin(builtin);
-    const known = Module._cache[filename];
-    if (known) return known.exports;
     const module = new Module(filename, isMain ? null : parent);
     if (isMain) {
       module.id = ".";
       Module.main = module;
+      Object.assign(process, { mainModule: module });
     }
     Module._cache[filename] = module;
     try {
@@ -139,7 +164,10 @@ export class Module {
   load(filename: string): void {
     this.filename = filename;
     this.paths = lookupPaths(directoryOf(filename));
-    (Module._extensions[filename.slice(filename.lastIndexOf("."))] ?? loadFile)(this, filename);
+    // The longest ending that has a loader. A first dot starts a name, not an ending.
+    const [, ...parts] = filename.slice(filename.lastIndexOf("/") + 2).split(".");
+    const ending = parts.map((_part, at) => `.${parts.slice(at).join(".")}`).find((each) => Module._extensions[each]);
+    (Module._extensions[ending ?? ".js"] ?? loadFile)(this, filename);
     this.loaded = true;
   }
 
@@ -150,7 +178,10 @@ export class Module {
   }
 
   _compile(source: string, filename: string): unknown {
-    return this.run(compileCommonJs(source, filename), filename);
+    return this.run(
+      Module._wrap ? (evaluate(Module._wrap(source), filename) as AnyFunction) : compileCommonJs(source, filename),
+      filename,
+    );
   }
 
   run(body: AnyFunction, filename: string): unknown {
@@ -158,11 +189,15 @@ export class Module {
   }
 }
 
+const ownCompile = Module.prototype._compile;
+
 export function makeRequire(module: Module): Require {
   const require = (specifier: string): unknown => module.require(specifier);
-  const resolve = (specifier: string, options?: { paths?: string[] }): string =>
-    Module._resolveFilename(specifier, module, false, options);
+  const resolve = (specifier: unknown, options?: { paths?: string[] }): string => {
+    validateString(specifier, "request");
+    return Module._resolveFilename(specifier, module, false, options);
+  };
   resolve.paths = (specifier: string): string[] | null =>
-    builtinName(specifier) ? null : specifier.startsWith(".") ? [module.path] : module.paths;
+    loadLazy("loader/lookup").resolveLookupPaths(specifier, module);
   return Object.assign(require, { resolve, main: Module.main, extensions: Module._extensions, cache: Module._cache });
 }

@@ -33,6 +33,12 @@ function checkModule(source: string, path: string): void {
 function runFile({ operands: [script = ""], mode }: Invocation): void {
   const given = modules.absolute(script);
   process.argv[1] = given;
+  const { runMain } = Module as { runMain?: (path: string) => void };
+  if (runMain && mode !== "check") runMain(given);
+  else startFile(given, mode);
+}
+
+export function startFile(given: string, mode?: string): void {
   const path = Module._resolveFilename(given);
   if (mode === "check") {
     const file = takeFile(path);

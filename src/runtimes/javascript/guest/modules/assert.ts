@@ -1,7 +1,7 @@
 import { AssertionError } from "../assert/assertion-error.ts";
 import { exceptionAssertions } from "../assert/exceptions.ts";
 import { checkTruthy, valueAssertions } from "../assert/values.ts";
-import { notProvided } from "../core/errors.ts";
+import { defineLazyExports } from "../core/lazy.ts";
 
 function ok(...args: unknown[]): void {
   checkTruthy(args);
@@ -11,11 +11,7 @@ function strict(...args: unknown[]): void {
   checkTruthy(args);
 }
 
-function CallTracker(): never {
-  throw notProvided("assert.CallTracker");
-}
-
-const members = { AssertionError, ok, ...valueAssertions, ...exceptionAssertions, CallTracker, strict };
+const members = { AssertionError, ok, ...valueAssertions, ...exceptionAssertions, strict };
 
 Object.assign(strict, members, {
   equal: valueAssertions.strictEqual,
@@ -23,5 +19,7 @@ Object.assign(strict, members, {
   deepEqual: valueAssertions.deepStrictEqual,
   notDeepEqual: valueAssertions.notDeepStrictEqual,
 });
+
+for (const form of [ok, strict]) defineLazyExports(form, "assert/call-tracker", ["CallTracker"]);
 
 export default Object.assign(ok, members);

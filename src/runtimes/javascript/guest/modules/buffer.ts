@@ -1,7 +1,6 @@
 import { atob, btoa } from "../buffer/base64.ts";
 import { allocate, Buffer } from "../buffer/buffer.ts";
 import { MAX_LENGTH, settings } from "../buffer/methods.ts";
-import { isAscii, isUtf8, transcode } from "../buffer/text.ts";
 import { defineLazyExports } from "../core/lazy.ts";
 import { validateNumber } from "../util/validate.ts";
 
@@ -14,9 +13,6 @@ function SlowBuffer(size: unknown): Uint8Array {
 const buffer = {
   Buffer,
   SlowBuffer,
-  transcode,
-  isUtf8,
-  isAscii,
   kMaxLength: MAX_LENGTH,
   kStringMaxLength: MAX_STRING_LENGTH,
   btoa,
@@ -31,6 +27,7 @@ const buffer = {
   },
 };
 
+defineLazyExports(buffer, "buffer/text", ["transcode", "isUtf8", "isAscii"]);
 defineLazyExports(buffer, "web/blob", ["Blob", "resolveObjectURL", "File"]);
 
 export default buffer;

@@ -2,14 +2,21 @@ import { Console, installMethods } from "../console/console.ts";
 
 const streams = {
   get stdout(): NodeJS.WriteStream {
-    return process.stdout;
+    return globalConsole._stdout as NodeJS.WriteStream;
   },
   get stderr(): NodeJS.WriteStream {
-    return process.stderr;
+    return globalConsole._stderr as NodeJS.WriteStream;
   },
 };
 
-const globalConsole = Object.defineProperty({}, Symbol.toStringTag, { value: "console", configurable: true });
+const globalConsole = Object.defineProperty({} as Record<string, NodeJS.WriteStream>, Symbol.toStringTag, {
+  value: "console",
+  configurable: true,
+});
+for (const name of ["stdout", "stderr"] as const) {
+  const set = (value: unknown): unknown => Object.defineProperty(globalConsole, `_${name}`, { value, writable: true });
+  Object.defineProperty(globalConsole, `_${name}`, { get: () => process[name], set, configurable: true });
+}
 installMethods(globalConsole, { streams, colorMode: "auto", groupIndentation: 2 });
 
 Object.defineProperty(Console, Symbol.hasInstance, {

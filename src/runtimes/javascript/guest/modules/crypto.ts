@@ -8,15 +8,16 @@ import { HASH_NAMES, isBinary, nativeError } from "../crypto/input.ts";
 import { createSecretKey, KeyObject } from "../crypto/keys.ts";
 import { getRandomValues, randomBytes, randomFill, randomFillSync, randomInt, randomUUID } from "../crypto/random.ts";
 import { standIns } from "../missing/stand-ins.ts";
+import { illegalConstructor } from "../util/validate.ts";
+import { defineInterface, guardMembers } from "../web/interface.ts";
 
 const ciphers = (): typeof import("../crypto/ciphers.ts") => loadLazy("crypto/ciphers");
 const web = (): typeof import("../crypto/subtle.ts") => loadLazy("crypto/subtle");
 
-const NOT_PROVIDED =
-  "createCipher createDecipher getCipherInfo privateEncrypt publicDecrypt Certificate X509Certificate";
+const NOT_PROVIDED = "createCipher createDecipher getCipherInfo Certificate X509Certificate";
 const FOR_KEY_PAIRS = `checkPrime checkPrimeSync createDiffieHellman createDiffieHellmanGroup createECDH createPrivateKey
   createPublicKey createSign createVerify diffieHellman generateKeyPair generateKeyPairSync generatePrime generatePrimeSync
-  getCurves getDiffieHellman privateDecrypt publicEncrypt sign verify`;
+  getCurves getDiffieHellman privateDecrypt privateEncrypt publicDecrypt publicEncrypt sign verify`;
 
 function timingSafeEqual(...pair: unknown[]): boolean {
   const [first, second] = [0, 1].map((index): Uint8Array => {
@@ -36,6 +37,10 @@ function timingSafeEqual(...pair: unknown[]): boolean {
 }
 
 class Crypto {
+  constructor() {
+    throw illegalConstructor();
+  }
+
   get subtle(): object {
     return web().subtle;
   }
@@ -48,6 +53,9 @@ class Crypto {
     return randomUUID();
   }
 }
+
+defineInterface(Crypto);
+guardMembers(Crypto);
 
 const crypto: Record<string, unknown> = {
   createHash: (...args: ConstructorParameters<typeof Hash>): Hash => new Hash(...args),
@@ -75,7 +83,7 @@ const crypto: Record<string, unknown> = {
   KeyObject,
   constants,
   ...standIns("crypto", NOT_PROVIDED),
-  webcrypto: new Crypto(),
+  webcrypto: Object.create(Crypto.prototype),
 };
 
 defineLazy(crypto, "Cipheriv", (): unknown => withoutNew(ciphers().Cipheriv), true);

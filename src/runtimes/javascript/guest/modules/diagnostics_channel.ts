@@ -1,5 +1,6 @@
-import { missing } from "../core/errors.ts";
-import type { AnyFunction } from "../core/validate.ts";
+import type { AsyncLocalStorage } from "node:async_hooks";
+import { invalidArgType } from "../core/errors.ts";
+import { type AnyFunction, validateFunction } from "../core/validate.ts";
 
 type Name = string | symbol;
 type Subscriber = (message: unknown, name: Name) => void;
@@ -8,19 +9,27 @@ type Context = { result?: unknown; error?: unknown };
 const EVENTS = ["start", "end", "asyncStart", "asyncEnd", "error"] as const;
 type Event = (typeof EVENTS)[number];
 
+function throwLater(error: unknown): void {
+  process.nextTick((): never => {
+    throw error;
+  });
+}
+
 class Channel {
   readonly name: Name;
   #subscribers: Subscriber[] = [];
+  readonly #stores = new Map<AsyncLocalStorage<unknown>, AnyFunction | undefined>();
 
   constructor(name: Name) {
     this.name = name;
   }
 
   get hasSubscribers(): boolean {
-    return this.#subscribers.length > 0;
+    return this.#subscribers.length > 0 || this.#stores.size > 0;
   }
 
   subscribe(subscriber: Subscriber): void {
+    validateFunction(subscriber, "subscription");
     this.#subscribers = [...this.#subscribers, subscriber];
   }
 
@@ -35,24 +44,42 @@ class Channel {
       try {
         subscriber(message, this.name);
       } catch (error) {
-        process.nextTick((): never => {
-          throw error;
-        });
+        throwLater(error);
       }
     }
   }
 
+  bindStore(store: AsyncLocalStorage<unknown>, transform?: AnyFunction): void {
+    this.#stores.set(store, transform);
+  }
+
+  unbindStore(store: AsyncLocalStorage<unknown>): boolean {
+    return this.#stores.delete(store);
+  }
+
   runStores(message: unknown, call: AnyFunction, receiver?: unknown, ...args: unknown[]): unknown {
-    this.publish(message);
-    return Reflect.apply(call, receiver, args);
+    let run = (): unknown => {
+      this.publish(message);
+      return Reflect.apply(call, receiver, args);
+    };
+    for (const [store, transform] of this.#stores) {
+      const inner = run;
+      try {
+        const value = transform ? transform(message) : message;
+        run = (): unknown => store.run(value, inner);
+      } catch (error) {
+        throwLater(error);
+      }
+    }
+    return run();
   }
 }
-
-Object.assign(Channel.prototype, { bindStore: missing("Channel.bindStore") });
 
 const channels = new Map<Name, Channel>();
 
 function channel(name: Name): Channel {
+  if (typeof name !== "string" && typeof name !== "symbol")
+    throw invalidArgType("channel", "one of type string or symbol", name);
   if (!channels.has(name)) channels.set(name, new Channel(name));
   return channels.get(name) as Channel;
 }
@@ -65,15 +92,16 @@ function tracingChannel(source: string | Record<Event, Channel>): object {
   const own = Object.fromEntries(pairs) as Record<Event, Channel>;
   const fail = (context: Context, error: unknown): void => own.error.publish(Object.assign(context, { error }));
   function around<Result>(context: Context, call: () => Result): Result {
-    own.start.publish(context);
-    try {
-      return call();
-    } catch (error) {
-      fail(context, error);
-      throw error;
-    } finally {
-      own.end.publish(context);
-    }
+    return own.start.runStores(context, () => {
+      try {
+        return call();
+      } catch (error) {
+        fail(context, error);
+        throw error;
+      } finally {
+        own.end.publish(context);
+      }
+    }) as Result;
   }
   function resume(context: Context, call: AnyFunction = (): void => {}): unknown {
     try {
@@ -110,7 +138,8 @@ function tracingChannel(source: string | Record<Event, Channel>): object {
       receiver?: unknown,
       ...args: unknown[]
     ): unknown {
-      const callback = args.at(position) as AnyFunction;
+      const callback = args.at(position);
+      validateFunction(callback, "callback");
       args.splice(position, 1, function (this: unknown, ...answer: unknown[]): unknown {
         if (answer[0]) fail(context, answer[0]);
         else context.result = answer[1];

@@ -8,13 +8,9 @@ import {
   init,
 } from "../events/emitter.ts";
 import { getEventListeners, getMaxListeners, setMaxListeners } from "../events/introspection.ts";
-import { addAbortListener, on, once } from "../events/waiting.ts";
 import { validateBoolean, validateNumber } from "../util/validate.ts";
 
 const statics = {
-  addAbortListener,
-  once,
-  on,
   getEventListeners,
   getMaxListeners,
   EventEmitter,
@@ -41,6 +37,7 @@ const statics = {
 };
 
 Object.defineProperties(EventEmitter, Object.getOwnPropertyDescriptors(statics));
+defineLazyExports(EventEmitter, "events/waiting", ["addAbortListener", "once", "on"]);
 defineLazyExports(EventEmitter, "events/async-resource", ["EventEmitterAsyncResource"]);
 
 export default EventEmitter;

@@ -1,5 +1,5 @@
 import { defineLazy, loadBuiltin, loadLazy } from "../core/lazy.ts";
-import { toOptions } from "../fs/arguments.ts";
+import { toMilliseconds, toOptions } from "../fs/arguments.ts";
 import { constants } from "../fs/constants.ts";
 import { Dirent, Stats } from "../fs/stats.ts";
 import { syncCalls } from "../fs/sync-calls.ts";
@@ -8,10 +8,20 @@ const callbacks = (): typeof import("../fs/callback-forms.ts") => loadLazy("fs/c
 const streams = (): typeof import("../fs/streams.ts") => loadLazy("fs/streams");
 const { F_OK, R_OK, W_OK, X_OK } = constants;
 
+// Not arrows, since programs call them with `new`.
+function createReadStream(path: unknown, options?: unknown): object {
+  return new (streams().ReadStream)(path, options);
+}
+
+function createWriteStream(path: unknown, options?: unknown): object {
+  return new (streams().WriteStream)(path, options);
+}
+
 const fs = {
   ...syncCalls,
-  createReadStream: (path: unknown, options?: unknown): object => new (streams().ReadStream)(path, options),
-  createWriteStream: (path: unknown, options?: unknown): object => new (streams().WriteStream)(path, options),
+  createReadStream,
+  createWriteStream,
+  _toUnixTimestamp: (time: unknown): number => toMilliseconds(time) / 1000,
   async openAsBlob(path: unknown, options?: unknown): Promise<Blob> {
     return new Blob([syncCalls.readFileSync(path) as BlobPart], { type: toOptions<BlobPropertyBag>(options).type });
   },

@@ -1,7 +1,10 @@
-import { invalidArgValue, notProvided } from "../core/errors.ts";
+import { invalidArgValue, missing } from "../core/errors.ts";
+import { statSync } from "../fs/metadata.ts";
 import { builtinModules, builtinName } from "../loader/builtins.ts";
-import { Module, makeRequire, type Require } from "../loader/commonjs.ts";
+import { lookupPaths, Module, makeRequire, type Require } from "../loader/commonjs.ts";
 import { COMMONJS_PARAMETERS, modules } from "../loader/compile.ts";
+import { startFile } from "../loader/entry.ts";
+import { findPath, globalPaths, resolveLookupPaths } from "../loader/lookup.ts";
 
 function createRequire(location: unknown): Require {
   const text = String(location);
@@ -12,16 +15,45 @@ function createRequire(location: unknown): Require {
   return makeRequire(Module.at(text.endsWith("/") ? `${path}/noop.js` : path));
 }
 
+const wrapper = [`(function (${COMMONJS_PARAMETERS.join(", ")}) { `, "\n});"];
+const original = wrapper.join();
+const wrapping = { wrapper, wrap: (source: string): string => wrapping.wrapper.join(source) };
+const { wrap: ownWrap } = wrapping;
+
+for (const name of ["wrap", "wrapper"] as const) {
+  Object.defineProperty(Module, name, {
+    get: () => wrapping[name],
+    set: (value) => Reflect.set(wrapping, name, value),
+  });
+}
+Object.defineProperty(Module, "_wrap", {
+  get: () => (wrapping.wrap === ownWrap && wrapping.wrapper.join() === original ? undefined : wrapping.wrap),
+});
+Object.defineProperty(Module, "globalPaths", { get: () => [...globalPaths()], enumerable: true });
+
 export default Object.assign(Module, {
   Module,
   createRequire,
   builtinModules,
-  isBuiltin: (specifier: string): boolean => builtinName(specifier) !== undefined,
-  wrap: (source: string): string => `(function (${COMMONJS_PARAMETERS.join(", ")}) { ${source}\n});`,
-  register(): never {
-    throw notProvided("module.register");
+  isBuiltin: (specifier: unknown): boolean => typeof specifier === "string" && builtinName(specifier) !== undefined,
+  runMain: (path = process.argv[1] as string): void => startFile(modules.absolute(path)),
+  // No source maps are read.
+  findSourceMap: (): undefined => undefined,
+  _pathCache: Object.create(null),
+  _findPath: findPath,
+  _nodeModulePaths: (folder: string): string[] => lookupPaths(modules.absolute(folder)),
+  _resolveLookupPaths: resolveLookupPaths,
+  _initPaths(): void {
+    Module._globalPaths = undefined;
+    Module._globalPaths = globalPaths();
   },
-  syncBuiltinESMExports(): never {
-    throw notProvided("module.syncBuiltinESMExports");
+  _preloadModules(specifiers: string[] = []): void {
+    for (const specifier of specifiers) Module._load(specifier);
   },
+  _stat(path: string): number {
+    const stats = statSync(path, { throwIfNoEntry: false });
+    return stats ? Number(stats.isDirectory()) : -2;
+  },
+  register: missing("module.register"),
+  syncBuiltinESMExports: missing("module.syncBuiltinESMExports"),
 });

@@ -1,4 +1,4 @@
-import { notProvided } from "../core/errors.ts";
+import { loadLazy } from "../core/lazy.ts";
 import {
   PerformanceEntry,
   PerformanceMark,
@@ -16,12 +16,8 @@ export default {
   PerformanceObserver,
   PerformanceObserverEntryList,
   PerformanceResourceTiming,
-  monitorEventLoopDelay(): never {
-    throw notProvided("perf_hooks.monitorEventLoopDelay");
-  },
-  createHistogram(): never {
-    throw notProvided("perf_hooks.createHistogram");
-  },
+  monitorEventLoopDelay: (options?: object): object => loadLazy("performance/histogram").monitorEventLoopDelay(options),
+  createHistogram: (options?: object): object => loadLazy("performance/histogram").createHistogram(options),
   performance,
   constants: {
     NODE_PERFORMANCE_GC_MAJOR: 4,

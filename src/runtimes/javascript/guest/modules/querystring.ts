@@ -61,7 +61,7 @@ function parse(
       return unescapeText(spaced, true);
     }
   };
-  const maxKeys = options?.maxKeys ?? 1000;
+  const maxKeys = typeof options?.maxKeys === "number" ? options.maxKeys : 1000;
   const sign = `${equals || "="}`;
   for (const field of text.split(`${separator || "&"}`, maxKeys > 0 && maxKeys < Infinity ? maxKeys : undefined)) {
     if (!field) continue;

@@ -22,4 +22,14 @@ Object.assign(Stream, {
   _uint8ArrayToBuffer: (view: ArrayBufferView): Uint8Array => Object.setPrototypeOf(bytesOf(view), Buffer.prototype),
 });
 
+// Node 20 calls back with null when a stream has ended well.
+const { end } = Writable.prototype;
+function endWithNull(this: unknown, ...args: unknown[]): unknown {
+  const at = args.findIndex((item) => typeof item === "function");
+  const callback = args[at] as AnyFunction;
+  if (callback) args[at] = (error: unknown): unknown => callback(error ?? null);
+  return Reflect.apply(end, this, args);
+}
+for (const { prototype } of [Writable, Duplex]) Reflect.set(prototype, "end", endWithNull);
+
 export default Stream;

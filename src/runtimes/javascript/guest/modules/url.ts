@@ -1,3 +1,4 @@
+import { validateObject } from "../core/validate.ts";
 import {
   domainToASCII,
   domainToUnicode,
@@ -15,7 +16,8 @@ function parse(url: string | Url, parseQuery?: boolean, slashesMeanHost?: boolea
 }
 
 function format(url: string | Partial<Url>, options?: object): string {
-  if (url instanceof URL) return formatWhatwg(url as never, options);
+  if (url instanceof URL && options) validateObject(options, "options");
+  if (url instanceof URL) return formatWhatwg(url as never, options || undefined);
   return formatLegacy(typeof url === "string" ? parse(url) : url);
 }
 
@@ -23,7 +25,8 @@ export default {
   Url,
   parse,
   resolve,
-  resolveObject: (from: string | Url, to: string | Url): Url => parse(from, false, true).resolveObject(to),
+  resolveObject: (from: string | Url, to: string | Url): string | Url =>
+    from ? parse(from, false, true).resolveObject(to) : to,
   format,
   URL,
   URLSearchParams,

@@ -67,6 +67,8 @@ function open(socket: Socket, dial: (fd: number) => void, describe: (error: Node
 
 function connectTcp(socket: Socket, host: string, port: number, { localPort, localAddress }: Options): void {
   const dial = (fd: number): void => {
+    if (localAddress && !isOwnAddress(`${localAddress}`))
+      throw { code: "EADDRNOTAVAIL", message: `${localAddress} is not the sandbox's` };
     if (localPort) sockets.bind(fd, localPort as number);
     if (socket.encrypted) sockets.secure(fd);
     sockets.connect(

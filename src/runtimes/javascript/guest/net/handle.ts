@@ -1,5 +1,5 @@
 import type { NodeError } from "../core/errors.ts";
-import { type Deferred, whenReadable, whenWritable } from "../core/event-loop.ts";
+import { type Deferred, queueIo, whenReadable, whenWritable } from "../core/event-loop.ts";
 import { system } from "../core/system.ts";
 import { networkError } from "./addresses.ts";
 
@@ -74,7 +74,8 @@ export class Handle {
     this.#writer = whenWritable(this.fd, () => this.write(bytes.subarray(written), done));
   }
 
-  close(): void {
+  close(done?: () => void): void {
+    if (done) queueIo(done);
     if (this.#hasClosed) return;
     this.#hasClosed = this.#hasEnded = true;
     this.readStop();

@@ -1,8 +1,9 @@
 import { channel } from "node:diagnostics_channel";
 import { EventEmitter } from "node:events";
+import { chmodSync } from "node:fs";
 import { callable, inherit } from "../core/callable.ts";
 import { invalidArgType, invalidArgValue, type NodeError, nodeError, notProvided } from "../core/errors.ts";
-import { type Deferred, nextTick, whenReadable } from "../core/event-loop.ts";
+import { type Deferred, nextTick, queueIo, whenReadable } from "../core/event-loop.ts";
 import { system } from "../core/system.ts";
 import type { AnyFunction } from "../core/validate.ts";
 import { SYSTEM_ERRORS } from "../util/system-errors.ts";
@@ -152,6 +153,8 @@ class ServerMembers extends EventEmitter {
       return this;
     }
     const listener = this._handle;
+    if (!isTcp && (options.readableAll || options.writableAll))
+      chmodSync(path as string, 0o755 | (options.writableAll ? 0o22 : 0));
     watch(this, listener);
     nextTick(() => this._handle === listener && this.emit("listening"));
     return this;
@@ -174,6 +177,8 @@ class ServerMembers extends EventEmitter {
     if (listener?.watcher) listener.watcher.run = undefined;
     if (listener) system.close(listener.fd);
     listener?.unpublish?.();
+    // Closing takes Node a turn of the loop.
+    if (listener) queueIo(() => {});
     this._handle = null;
     this._emitCloseIfDrained();
     return this;

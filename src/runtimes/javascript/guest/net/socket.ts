@@ -2,10 +2,11 @@ import { Buffer } from "node:buffer";
 import { Duplex } from "node:stream";
 import { asBuffer } from "../core/bytes.ts";
 import { callable, inherit } from "../core/callable.ts";
-import { invalidArgValue, nodeError, outOfRange } from "../core/errors.ts";
+import { invalidArgValue, nodeError } from "../core/errors.ts";
 import { queueIo } from "../core/event-loop.ts";
 import { type AnyFunction, validateFunction, validateInteger } from "../core/validate.ts";
 import { resuming } from "../stream/resuming.ts";
+import { checkDuration } from "../util/duration.ts";
 import { validateNumber } from "../util/validate.ts";
 import { type Address, connect, sockets } from "./connect.ts";
 import { endpointOf, type Options } from "./endpoints.ts";
@@ -29,6 +30,8 @@ interface State {
   bytesRead: number;
   bytesSent: number;
   resets: boolean;
+  /** By the other end, which also ends ours. */
+  wasEnded?: boolean;
 }
 
 const STATE = Symbol("state");
@@ -36,15 +39,6 @@ const STATE = Symbol("state");
 const bytesOf = ({ chunk, encoding }: Chunk): Uint8Array =>
   typeof chunk === "string" ? Buffer.from(chunk, encoding) : chunk;
 const socketClosed = (): Error => nodeError(Error, "ERR_SOCKET_CLOSED", "Socket is closed");
-
-export function checkDuration(ms: unknown, name: string): number {
-  validateNumber(ms, name);
-  if (ms < 0 || !Number.isFinite(ms)) throw outOfRange(name, "a non-negative finite number", ms);
-  if (ms < 2 ** 31) return ms;
-  const warning = `${ms} does not fit into a 32-bit signed integer.\nTimer duration was truncated to ${2 ** 31 - 1}.`;
-  process.emitWarning(warning, "TimeoutOverflowWarning");
-  return 2 ** 31 - 1;
-}
 
 function receive(socket: Socket, result: Uint8Array | Error): void {
   const { onread, timer } = socket[STATE];
@@ -68,6 +62,10 @@ function receive(socket: Socket, result: Uint8Array | Error): void {
       () => socket.read(0),
     );
   }
+}
+
+function noteEnd(this: Socket): void {
+  this[STATE].wasEnded = !this.allowHalfOpen;
 }
 
 /** A TCP connection, or one end of a pipe. Packages read the fields that have an underscore, so the names are Node's. */
@@ -112,6 +110,7 @@ class SocketMembers extends Duplex {
       autoDestroy: true,
       decodeStrings: false,
     });
+    self.on("end", noteEnd);
     if (!handle && fd === undefined) return;
     self._attach((handle as Handle | undefined) ?? new Handle(fd as number, false));
     if (options.pauseOnCreate) Object.assign(self, { readableFlowing: false });
@@ -132,7 +131,7 @@ class SocketMembers extends Duplex {
     if (this.destroyed) {
       this._undestroy();
       Object.assign(this, { _sockname: null, _peername: undefined });
-      Object.assign(this[STATE], { bytesRead: 0, bytesSent: 0 });
+      Object.assign(this[STATE], { bytesRead: 0, bytesSent: 0, wasEnded: false });
     }
     this.connecting = true;
     this[STATE].timer?.refresh();
@@ -260,8 +259,7 @@ class SocketMembers extends Duplex {
   }
 
   override write(chunk: unknown, ...rest: unknown[]): boolean {
-    if (!this.writableEnded || !this.readableEnded || this.allowHalfOpen)
-      return Reflect.apply(super.write, this, [chunk, ...rest]);
+    if (!this.writableEnded || !this[STATE].wasEnded) return Reflect.apply(super.write, this, [chunk, ...rest]);
     const error = Object.assign(new Error("This socket has been ended by the other party"), { code: "EPIPE" });
     const callback = rest.find((item) => typeof item === "function");
     if (callback) process.nextTick(callback as AnyFunction, error);
@@ -325,11 +323,11 @@ class SocketMembers extends Duplex {
     if (handle) {
       state.bytesRead = handle.bytesRead;
       if (state.resets) sockets.reset(handle.fd);
-      handle.close();
+      handle.close(() => this.emit("close", Boolean(error)));
       this._handle = this._sockname = null;
     }
     done(error);
-    (handle ? queueIo : process.nextTick)(() => this.emit("close", Boolean(error)));
+    if (!handle) process.nextTick(() => this.emit("close", Boolean(error)));
     this._server?._forget();
   }
 }

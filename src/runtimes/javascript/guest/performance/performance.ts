@@ -1,7 +1,7 @@
 import { monotonicMs, readClock, timeOriginMs } from "../core/clock.ts";
-import { nodeError, notProvided } from "../core/errors.ts";
+import { invalidArgType, nodeError } from "../core/errors.ts";
 import { type AnyFunction, validateFunction, validateString } from "../core/validate.ts";
-import { illegalConstructor } from "../util/validate.ts";
+import { illegalConstructor, missingArgs } from "../util/validate.ts";
 import { defineInterface } from "../web/interface.ts";
 import {
   checkedTime,
@@ -12,6 +12,7 @@ import {
   PerformanceMeasure,
   select,
 } from "./entries.ts";
+import { eventLoopUtilization, nodeTiming } from "./loop.ts";
 import { announce, timeline } from "./observer.ts";
 
 const markTimes = new Map<string, number>();
@@ -53,8 +54,8 @@ export class Performance {
     return timeOriginMs();
   }
 
-  get nodeTiming(): never {
-    throw notProvided("performance.nodeTiming");
+  get nodeTiming(): object {
+    return nodeTiming;
   }
 
   now(): number {
@@ -89,23 +90,33 @@ export class Performance {
     return select(timeline.entries);
   }
 
-  getEntriesByName(name: unknown, type?: string): PerformanceEntry[] {
+  getEntriesByName(...args: [name?: unknown, type?: string]): PerformanceEntry[] {
+    if (args.length === 0) throw missingArgs("name");
+    const [name, type] = args;
     return select(timeline.entries, `${name}`, type);
   }
 
-  getEntriesByType(type: unknown): PerformanceEntry[] {
-    return select(timeline.entries, undefined, `${type}`);
+  getEntriesByType(...args: unknown[]): PerformanceEntry[] {
+    if (args.length === 0) throw missingArgs("type");
+    return select(timeline.entries, undefined, `${args[0]}`);
   }
 
-  timerify(original: unknown, options?: { histogram?: unknown }): AnyFunction {
+  timerify(original: unknown, { histogram }: { histogram?: { record(value: number): void } } = {}): AnyFunction {
     validateFunction(original, "fn");
-    if (options?.histogram) throw notProvided("A histogram");
+    if (histogram !== undefined && typeof histogram?.record !== "function")
+      throw invalidArgType("options.histogram", "an instance of RecordableHistogram", histogram);
     const { name, length } = original;
     function timed(this: unknown, ...args: unknown[]): unknown {
       const startTime = monotonicMs();
       const finish = (): void => {
         const duration = monotonicMs() - startTime;
-        announce(new PerformanceEntry(PERMIT, { name, entryType: "function", startTime, duration, detail: args }));
+        histogram?.record(Math.max(1, Math.ceil(duration * 1e6)));
+        announce(
+          Object.assign(
+            new PerformanceEntry(PERMIT, { name, entryType: "function", startTime, duration, detail: args }),
+            args,
+          ),
+        );
       };
       const result = new.target
         ? Reflect.construct(original as AnyFunction, args)
@@ -117,15 +128,12 @@ export class Performance {
     return Object.defineProperties(timed, { name: { value: `timerified ${name}` }, length: { value: length } });
   }
 
-  eventLoopUtilization(): never {
-    throw notProvided("performance.eventLoopUtilization");
-  }
-
   toJSON(): object {
-    return { timeOrigin: this.timeOrigin };
+    return { nodeTiming, timeOrigin: this.timeOrigin, eventLoopUtilization: eventLoopUtilization() };
   }
 }
 
+Object.assign(Performance.prototype, { eventLoopUtilization });
 defineInterface(Performance, ["timeOrigin"]);
 
 export const performance: Performance = Object.create(Performance.prototype);

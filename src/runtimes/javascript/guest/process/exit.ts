@@ -11,6 +11,7 @@ export const exitState = {
   isExiting: false,
   /** True while the main module's top-level await is unsettled. */
   isMainPending: false,
+  handlerFailedCode: 7,
   /** From `setUncaughtExceptionCaptureCallback`. */
   capture: null as ((error: unknown) => void) | null,
   /** Tells of the error that ends the process. A worker tells its parent. */
@@ -18,7 +19,6 @@ export const exitState = {
 };
 
 const UNSETTLED_AWAIT = 13;
-const HANDLER_FAILED = 7;
 
 export function setExitCode(code: unknown): void {
   if (code !== null && code !== undefined) {
@@ -37,10 +37,12 @@ function announceExit(process: EventEmitter): void {
 
 export function exit(process: EventEmitter): never {
   announceExit(process);
+  // Packages such as signal-exit replace this, to hear of the very end.
+  Reflect.get(process, "reallyExit").call(process, Number(exitState.code ?? 0));
   return system.exit(Number(exitState.code ?? 0));
 }
 
-function asError(reason: unknown): unknown {
+export function asError(reason: unknown): unknown {
   if (typeof reason === "object" && reason !== null && Object.hasOwn(reason, "stack")) return reason;
   // The engine throws null when it has no memory for an error.
   if (reason === null && system.wasRefusedMemory()) return reason;
@@ -55,7 +57,7 @@ export function loopHooksOf(process: EventEmitter): LoopHooks {
     exitState.code = code;
     exitState.report(error);
     try {
-      if (code !== HANDLER_FAILED) announceExit(process);
+      if (code === 1) announceExit(process);
     } catch {
       // The first error is the one that matters.
     }
@@ -67,7 +69,7 @@ export function loopHooksOf(process: EventEmitter): LoopHooks {
       exitState.capture?.(error);
       if (exitState.capture || process.emit("uncaughtException", error, origin)) return;
     } catch (second) {
-      die(second, HANDLER_FAILED);
+      die(second, exitState.handlerFailedCode);
     }
     die(error, 1);
   };
@@ -84,7 +86,10 @@ export function loopHooksOf(process: EventEmitter): LoopHooks {
     unhandledRejection(reason: unknown, promise: Promise<unknown>): void {
       if (!emit("unhandledRejection", reason, promise)) uncaught(asError(reason), "unhandledRejection");
     },
-    handledLate: (promise: Promise<unknown>): void => void emit("rejectionHandled", promise),
+    handledLate: (promise: Promise<unknown>): void => {
+      if (emit("rejectionHandled", promise)) return;
+      globalThis.process.emitWarning("Promise rejection was handled asynchronously", "PromiseRejectionHandledWarning");
+    },
     drained: (): void => void process.emit("beforeExit", Number(exitState.code ?? 0)),
     finished(): never {
       if (exitState.isMainPending) exitState.code ??= UNSETTLED_AWAIT;

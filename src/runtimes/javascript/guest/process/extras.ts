@@ -1,13 +1,16 @@
 // The parts of `process` that few programs use.
 
+import { parseCommandLine } from "../../command-line.ts";
 import { readClock } from "../core/clock.ts";
 import { invalidArgType, invalidArgValue, nodeError, notProvided } from "../core/errors.ts";
 import { loadBuiltin } from "../core/lazy.ts";
 import { system } from "../core/system.ts";
 import { validateInteger, validateObject, validateString } from "../core/validate.ts";
 import { toMode } from "../fs/arguments.ts";
-import { validateArray, validateNumber } from "../util/validate.ts";
+import { activeTimers } from "../timers/timers.ts";
+import { validateArray, validateBoolean, validateNumber } from "../util/validate.ts";
 import { exitState } from "./exit.ts";
+import { warnOfDeprecation } from "./warnings.ts";
 
 export function chdir(directory: unknown): void {
   validateString(directory, "directory");
@@ -67,13 +70,17 @@ export function _rawDebug(...values: unknown[]): void {
 }
 
 /** There is one user, who cannot become another. */
-function becomeOwn(kind: string, id: unknown, name = "id"): void {
-  if (typeof id !== "number" && typeof id !== "string") throw invalidArgType(name, "one of type number or string", id);
-  if (typeof id === "number") validateInteger(id, name, 0, 2 ** 32 - 1);
+function becomeOwn(kind: string, id: unknown): void {
+  checkId(id, "id");
   if (id === process.getuid?.() || id === "user") return;
   if (typeof id === "string" && id !== "root")
     throw nodeError(Error, "ERR_UNKNOWN_CREDENTIAL", `${kind} identifier does not exist: ${id}`);
   throw Object.assign(new Error("EPERM, Operation not permitted"), { errno: 1, code: "EPERM" });
+}
+
+function checkId(id: unknown, name: string): void {
+  if (typeof id !== "number" && typeof id !== "string") throw invalidArgType(name, "one of type number or string", id);
+  if (typeof id === "number") validateInteger(id, name, 0, 2 ** 32 - 1);
 }
 
 export const setuid = (id: unknown): void => becomeOwn("User", id);
@@ -82,8 +89,56 @@ export { setgid as setegid, setuid as seteuid };
 
 export function setgroups(groups: unknown): void {
   validateArray(groups, "groups");
-  for (const [index, id] of groups.entries()) becomeOwn("Group", id, `groups[${index}]`);
+  for (const [index, id] of groups.entries()) checkId(id, `groups[${index}]`);
+  for (const id of groups.toSorted((id) => (typeof id === "string" ? -1 : 1))) setgid(id);
 }
+
+export function initgroups(user: unknown, group: unknown): void {
+  checkId(user, "user");
+  checkId(group, "extraGroup");
+  setgid(group);
+  setuid(user);
+}
+
+export function warnOfVariable(): void {
+  const message =
+    "Assigning any value other than a string, number, or boolean to a process.env property is deprecated. " +
+    "Please make sure to convert the value to a string before setting process.env with it.";
+  warnOfDeprecation("DEP0104", message);
+}
+
+export function defineVariable(name: PropertyKey, descriptor: PropertyDescriptor): boolean {
+  const refuse = (rule: string): Error =>
+    nodeError(TypeError, "ERR_INVALID_OBJECT_DEFINE_PROPERTY", `'process.env' ${rule} descriptor`);
+  if (descriptor.get || descriptor.set) throw refuse("does not accept an accessor(getter/setter)");
+  if (!descriptor.configurable || !descriptor.writable || !descriptor.enumerable)
+    throw refuse("only accepts a configurable, writable, and enumerable data");
+  return Reflect.set(process.env, name, descriptor.value);
+}
+
+/** Only timers are listed. */
+export const getActiveResourcesInfo = (): string[] =>
+  [...activeTimers].flatMap((timer) => (timer.hasRef() ? timer.constructor.name : []));
+
+/** Traces of TypeScript always point into the source, and no other maps are read. */
+export const setSourceMapsEnabled = (value: unknown): void => validateBoolean(value, "val");
+
+export function assert(value: unknown, message?: string): void {
+  warnOfDeprecation("DEP0100", "process.assert() is deprecated. Please use the `assert` module instead.");
+  if (!value) throw nodeError(Error, "ERR_ASSERTION", message || "assertion error");
+}
+
+/** Tools ask this which of their flags to hand on to `node`. */
+export const allowedNodeEnvironmentFlags = Object.assign(new Set<string>(), {
+  has(flag: unknown): boolean {
+    const word = `${flag}`.replaceAll("_", "-").replace(/^(?!-)/, "--");
+    return (
+      word.startsWith("-") &&
+      !/^-(-?$|[epcivh]$|-(eval|print|check|interactive|test))/.test(word) &&
+      !("exitCode" in parseCommandLine([word, "none"]))
+    );
+  },
+});
 
 /** Packages read its header to choose a native build. No C library is named, since there is none. */
 export const report = {

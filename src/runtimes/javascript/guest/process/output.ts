@@ -23,6 +23,11 @@ export function createOutput(fd: number): Writable {
       stream.emit("error", Object.assign(new Error("write EPIPE"), { errno: -32, code: "EPIPE", syscall: "write" }));
     }
   };
+  // As in Node, the standard streams go on working when they have been destroyed or ended.
+  const stayOpen = (error: Error | null, done: (error: Error | null) => void): void => {
+    done(error);
+    Reflect.get(stream, "_undestroy").call(stream);
+  };
   const becomeWritable = (): Writable => {
     if (real) return real;
     const { Writable } = loadBuiltin<typeof import("node:stream")>("stream");
@@ -32,7 +37,7 @@ export function createOutput(fd: number): Writable {
       write(chunk);
       callback();
     };
-    Reflect.apply(Writable, stream, [{ write: writeThrough, autoDestroy: false }]);
+    Reflect.apply(Writable, stream, [{ write: writeThrough, autoDestroy: false, destroy: stayOpen }]);
     // Until the program listens for it, a closed pipe ends the process as it does any other.
     stream.on("newListener", (name) => name === "error" && system.handleSignal(SIGPIPE, "ignore"));
     return real;

@@ -4,11 +4,12 @@ import type { Invocation } from "../../command-line.ts";
 import { readClock } from "../core/clock.ts";
 import { invalidArgType, missing, notProvided, outOfRange } from "../core/errors.ts";
 import { nextTick } from "../core/event-loop.ts";
-import { defineLazy, loadLazy } from "../core/lazy.ts";
+import { defineLazy, defineLazyExports, loadLazy } from "../core/lazy.ts";
 import { loopHooks } from "../core/loop-hooks.ts";
 import { system } from "../core/system.ts";
 import { builtinName, requireBuiltin } from "../loader/builtins.ts";
 import { exit, exitState, loopHooksOf, setExitCode } from "./exit.ts";
+import { flags } from "./given-flags.ts";
 import { createOutput } from "./output.ts";
 import { kill, listenForSignals } from "./signals.ts";
 import { emitWarning, printWarning } from "./warnings.ts";
@@ -37,12 +38,15 @@ const variables: Record<string, string> = {};
 const env = new Proxy(variables, {
   set(target: Record<string, string>, name: string, value: unknown): boolean {
     if (name === "TZ") checkTimeZone(`${value}`);
+    if (flags.has("pending-deprecation") && !/^[snb]/.test(typeof value)) loadLazy("process/extras").warnOfVariable();
     return `${name}` === "" || Reflect.set(target, name, `${value}`);
   },
+  defineProperty: (_target, name, descriptor): boolean => loadLazy("process/extras").defineVariable(name, descriptor),
 });
 
 const EXTRAS = `chdir umask cpuUsage resourceUsage loadEnvFile setUncaughtExceptionCaptureCallback
-hasUncaughtExceptionCaptureCallback _rawDebug setuid seteuid setgid setegid setgroups`;
+hasUncaughtExceptionCaptureCallback _rawDebug setuid seteuid setgid setegid setgroups initgroups
+getActiveResourcesInfo setSourceMapsEnabled assert`;
 
 /** Dates are always in UTC here, so to accept another zone would be to give wrong times. */
 function checkTimeZone(zone: string | undefined): void {
@@ -65,7 +69,7 @@ const members = {
   argv: [EXECUTABLE],
   execArgv: [] as string[],
   env,
-  config: { variables: { v8_enable_i18n_support: 1 } },
+  config: { variables: { v8_enable_i18n_support: 1, node_module_version: 115 } },
   features: { inspector: false, require_module: true },
   stdout: createOutput(1),
   stderr: createOutput(2),
@@ -105,20 +109,24 @@ const members = {
   ),
 };
 
-export const process: EventEmitter & typeof members = Object.assign(new EventEmitter(), members);
+export const process: EventEmitter & typeof members = Object.assign(
+  new (class process extends EventEmitter {})(),
+  members,
+);
 
 Object.defineProperties(process, {
   [Symbol.toStringTag]: { value: "process", writable: true, configurable: true },
   exitCode: { get: (): unknown => exitState.code, set: setExitCode, enumerable: true },
-  _exiting: { get: (): boolean => exitState.isExiting },
+  _exiting: { get: (): boolean => exitState.isExiting, set(): void {} },
 });
 defineLazy(process, "stdin", () => loadLazy("process/stdin").openStdin(), true);
-defineLazy(process, "report", () => loadLazy("process/extras").report, true);
+defineLazyExports(process, "process/extras", ["report", "allowedNodeEnvironmentFlags"]);
 process.on("warning", printWarning);
 listenForSignals(process);
 Object.assign(loopHooks, loopHooksOf(process));
 
 export interface Surroundings {
+  readonly argv0: string;
   readonly pid: number;
   readonly ppid: number;
   /** The standard descriptors that are terminals. */
@@ -127,21 +135,21 @@ export interface Surroundings {
 
 /** Fills in what differs from one process to the next. */
 export function startProcess(
-  { execArgv, operands }: Invocation,
+  { execArgv, operands, settings }: Invocation,
   given: Record<string, string>,
-  { pid, ppid, terminals }: Surroundings,
+  { terminals, ...identity }: Surroundings,
 ): void {
-  Object.assign(process, { pid, ppid });
+  Object.assign(process, identity);
   process.execArgv.push(...execArgv);
   process.argv = process.argv.concat(operands);
   const { NODE_CHANNEL_FD: channel, NODE_CHANNEL_SERIALIZATION_MODE: mode, NODE_WORKER_FD: link, ...variables } = given;
   Object.assign(env, variables);
   if (channel) loadLazy("child-process/channel").joinParent(process, Number(channel), mode);
-  if (link) loadLazy("threads/thread").becomeWorker(Number(link));
   for (const fd of terminals.filter((fd) => fd > 0)) {
     const { makeTerminal } = loadLazy("process/terminal-output");
     makeTerminal(fd === 1 ? process.stdout : process.stderr, fd);
   }
-  if (execArgv.includes("--no-warnings")) process.off("warning", printWarning);
-  if (execArgv.includes("--no-deprecation")) Object.assign(process, { noDeprecation: true });
+  for (const [name, value] of settings) flags.set(name, [...(flags.get(name) ?? []), value]);
+  if (settings.length > 0) loadLazy("process/flags").applyFlags();
+  if (link) loadLazy("threads/thread").becomeWorker(Number(link));
 }

@@ -1,6 +1,6 @@
 import type { EventEmitter } from "node:events";
 import type { ChildrenService } from "../../services/children.ts";
-import { nodeError } from "../core/errors.ts";
+import { invalidArgType, nodeError } from "../core/errors.ts";
 import { whenReadable } from "../core/event-loop.ts";
 import { service } from "../core/host.ts";
 import { loadBuiltin } from "../core/lazy.ts";
@@ -20,7 +20,11 @@ export function signalNumber(signal: string | number): number {
 export const signalName = (signal: number): string => table().find(([, number]) => number === signal)?.[0] ?? "";
 
 export function kill(pid: unknown, signal: string | number = "SIGTERM"): true {
-  const failure = service<ChildrenService>("children").kill(Number(pid), signalNumber(signal));
+  if (pid === null || Number(pid) !== (Number(pid) | 0)) throw invalidArgType("pid", "of type number", pid);
+  const failure = service<ChildrenService>("children").kill(
+    Number(pid),
+    Number.isInteger(signal) ? Number(signal) : signalNumber(signal),
+  );
   if (failure)
     throw Object.assign(new Error(`kill ${failure.code}`), {
       errno: failure.errno,

@@ -1,11 +1,13 @@
 import EventEmitter from "node:events";
+import type { Key } from "node:readline";
 import { StringDecoder } from "node:string_decoder";
 import { monotonicMs } from "../core/clock.ts";
 import { AbortError, invalidArgValue, nodeError } from "../core/errors.ts";
+import { loadLazy } from "../core/lazy.ts";
 import { type AnyFunction, validateString } from "../core/validate.ts";
 import { iterateEvents } from "../events/waiting.ts";
-import { displayWidth } from "../inspect/width.ts";
-import { validateSignal } from "../util/validate.ts";
+import { validateArray, validateSignal } from "../util/validate.ts";
+import type { LineEditor } from "./editor.ts";
 
 type Output = NodeJS.WritableStream & { isTTY?: boolean; columns?: number };
 
@@ -17,23 +19,31 @@ export interface Options {
   prompt?: string;
   crlfDelay?: number;
   history?: string[];
+  historySize?: number;
+  removeHistoryDuplicates?: boolean;
+  escapeCodeTimeout?: number;
   signal?: AbortSignal;
 }
 
 export type Arguments = [first: Options | Options["input"], output?: Output, completer?: unknown, terminal?: boolean];
 
-/** Splits input into lines. It never edits them: on a terminal, that is left to the terminal. */
+/** Splits input into lines. On a terminal it has an editor, which takes the keys one by one. */
 export class LineReader extends EventEmitter {
   readonly input: Options["input"];
   readonly output: Output | undefined;
   readonly terminal: boolean;
   readonly crlfDelay: number;
   readonly history: string[];
+  readonly historySize: number;
+  readonly removeHistoryDuplicates: boolean;
+  readonly escapeCodeTimeout: number;
+  completer: unknown;
   line = "";
   cursor = 0;
   declare paused?: boolean;
   declare closed?: boolean;
   readonly #decoder = new StringDecoder("utf8");
+  #editor: LineEditor | undefined;
   #prompt: string;
   #unfinished = "";
   /** When a chunk last ended in "\r", whose "\n" may start the next. */
@@ -54,7 +64,15 @@ export class LineReader extends EventEmitter {
     this.output = options.output;
     this.terminal = Boolean(options.terminal ?? options.output?.isTTY);
     this.crlfDelay = Math.max(options.crlfDelay ?? 0, 100);
-    this.history = options.history ?? [];
+    const { history = [], historySize = 30, escapeCodeTimeout = 500 } = options;
+    validateArray(history, "history");
+    if (!(typeof historySize === "number" && historySize >= 0)) throw invalidArgValue("historySize", historySize);
+    if (!Number.isFinite(escapeCodeTimeout)) throw invalidArgValue("input.escapeCodeTimeout", escapeCodeTimeout);
+    this.completer = options.completer;
+    this.history = history;
+    this.historySize = historySize;
+    this.escapeCodeTimeout = escapeCodeTimeout;
+    this.removeHistoryDuplicates = Boolean(options.removeHistoryDuplicates);
     this.#prompt = options.prompt ?? "> ";
     this.#listen();
     if (options.signal?.aborted) process.nextTick((): void => this.close());
@@ -63,7 +81,7 @@ export class LineReader extends EventEmitter {
   }
 
   get columns(): number {
-    return this.output?.columns ?? Infinity;
+    return this.output?.columns || Infinity;
   }
 
   setPrompt(prompt: string): void {
@@ -74,9 +92,27 @@ export class LineReader extends EventEmitter {
     return this.#prompt;
   }
 
-  prompt(): void {
+  prompt(keepsCursor?: boolean): void {
     if (this.paused) this.resume();
-    this._writeToOutput(this.#prompt);
+    if (!keepsCursor) this.cursor = 0;
+    if (this.#editor && process.env.TERM !== "dumb") this.#editor.redraw();
+    else this._writeToOutput(this.#prompt);
+  }
+
+  clearLine(): void {
+    this.#editor?.newLine();
+  }
+
+  _refreshLine(): void {
+    this.#editor?.redraw();
+  }
+
+  _getCursorPos(): { rows: number; cols: number } {
+    return this.getCursorPos();
+  }
+
+  _setRawMode(isRaw: boolean): void {
+    (this.input as NodeJS.ReadStream).setRawMode?.(isRaw);
   }
 
   /** Programs replace this to hide passwords. */
@@ -85,9 +121,10 @@ export class LineReader extends EventEmitter {
     this.output?.write(text);
   }
 
-  write(data: string | Buffer): void {
+  write(data: string | Buffer, key?: Key): void {
     if (this.paused) this.resume();
-    if (data !== undefined && data !== null) this.#receive(data);
+    if (this.#editor) this.#editor.press(typeof data === "string" || !data ? data : this.#decoder.write(data), key);
+    else if (data !== undefined && data !== null) this.#receive(data);
   }
 
   pause(): this | undefined {
@@ -109,13 +146,13 @@ export class LineReader extends EventEmitter {
   close(): void {
     if (this.closed) return;
     this.pause();
+    if (this.terminal) this._setRawMode(false);
     this.closed = true;
     this.emit("close");
   }
 
   getCursorPos(): { rows: number; cols: number } {
-    const lines = this.#prompt.split("\n");
-    return { cols: displayWidth(lines.at(-1) as string), rows: lines.length - 1 };
+    return loadLazy("readline/editor").positionAfter(this.#prompt + this.line.slice(0, this.cursor), this.columns);
   }
 
   [Symbol.asyncIterator](): AsyncIterableIterator<unknown> {
@@ -133,7 +170,7 @@ export class LineReader extends EventEmitter {
     }
     if (reader.closed) throw nodeError(Error, "ERR_USE_AFTER_CLOSE", "readline was closed");
     const cancel = (): void => {
-      if (reader.#takeQuestion()) reader._writeToOutput("\r\n");
+      if (reader.#takeQuestion()) reader.#editor ? reader.clearLine() : reader._writeToOutput("\r\n");
       fail?.(new AbortError(signal?.reason));
     };
     signal?.addEventListener("abort", cancel, { once: true });
@@ -159,9 +196,9 @@ export class LineReader extends EventEmitter {
   #listen(): void {
     const listeners = {
       error: (error: unknown): unknown => this.emit("error", error),
-      data: (data: string | Buffer): void => this.#receive(data),
+      ...(this.terminal ? this.#startEditing() : { data: (data: string | Buffer): void => this.#receive(data) }),
       end: (): void => {
-        if (this.#unfinished) this.emit("line", this.#unfinished);
+        if (this.#unfinished || this.line) this.emit("line", this.#unfinished || this.line);
         this.close();
       },
     };
@@ -180,9 +217,22 @@ export class LineReader extends EventEmitter {
     const lines = text.split(text.includes("\r") ? /\r\n?|\n/ : "\n");
     lines[0] = this.#unfinished + lines[0];
     this.#unfinished = lines.pop() as string;
-    for (const line of lines) {
-      if (this.#question) this.#takeQuestion()?.(line);
-      else this.emit("line", line);
-    }
+    for (const line of lines) this.#deliver(line);
+  }
+
+  #deliver(line: string): void {
+    if (this.#question) this.#takeQuestion()?.(line);
+    else this.emit("line", line);
+  }
+
+  #startEditing(): object {
+    const editor = new (loadLazy("readline/editor").LineEditor)(this, (line) => this.#deliver(line));
+    const redraw = (): void => editor.redraw();
+    this.#editor = editor;
+    loadLazy("readline/keypress").emitKeypressEvents(this.input);
+    this._setRawMode(true);
+    this.output?.on?.("resize", redraw);
+    this.once("close", () => this.output?.removeListener?.("resize", redraw));
+    return { keypress: (text: string | undefined, key: Key): void => editor.press(text, key) };
   }
 }

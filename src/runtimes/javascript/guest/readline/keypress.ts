@@ -53,6 +53,11 @@ export function emitKeypressEvents(stream: NodeJS.ReadableStream): void {
   const decoder = new StringDecoder("utf8");
   let isReading = false;
   const onData = (data: Buffer): void => {
+    if (stream.listenerCount("keypress") === 0) {
+      isReading = false;
+      stream.removeListener("data", onData);
+      return;
+    }
     for (const sequence of decoder.write(data).match(KEYSTROKES) ?? []) {
       const isEscaped = sequence.startsWith(ESC);
       const key = isEscaped && /^.[[O]./.test(sequence) ? specialKey(sequence) : plainKey(sequence);

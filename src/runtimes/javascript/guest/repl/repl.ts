@@ -35,7 +35,7 @@ function isUnfinished(source: string): boolean {
 /** What `node` does at a terminal when it is given no program. The terminal edits the lines. */
 export function startRepl(): void {
   const { stdin: input, stdout: output } = process;
-  const lines = createInterface({ input, output });
+  const lines = createInterface({ input, output, terminal: false });
   const show = (value: unknown): string =>
     inspect(value, { colors: output.isTTY && output.getColorDepth() > 2, showProxy: true });
   const report = (error: unknown): void => {

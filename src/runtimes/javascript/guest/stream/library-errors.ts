@@ -1,5 +1,6 @@
 // Stands in for readable-stream's errors, which print differently from Node's; see scripts/build/guest-aliases.ts.
 import { AbortError as Aborted, invalidArgType, invalidArgValue, nodeError, outOfRange } from "../core/errors.ts";
+import { inspect } from "../inspect/inspect.ts";
 import { illegalConstructor, missingArgs } from "../util/validate.ts";
 
 type Factory = (...args: never[]) => Error;
@@ -51,7 +52,8 @@ const MESSAGES = {
 };
 for (const [code, message] of Object.entries(MESSAGES)) {
   const Kind = /NULL_VALUES|ENCODING/.test(code) ? TypeError : Error;
-  factories[code] = (detail: string): Error => nodeError(Kind, code, message.replace("%s", detail));
+  factories[code] = (detail: string): Error =>
+    nodeError(Kind, code, message.replace("%s", typeof detail === "object" ? inspect(detail) : detail));
 }
 
 function constructible(factory: Factory): Factory {

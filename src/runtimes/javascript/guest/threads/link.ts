@@ -2,6 +2,7 @@
 
 import { notProvided } from "../core/errors.ts";
 import { type Deferred, whenReadable, whenWritable } from "../core/event-loop.ts";
+import { loadLazy } from "../core/lazy.ts";
 import { system } from "../core/system.ts";
 import { kindOf } from "../util/types.ts";
 import { DefaultDeserializer, deserialize } from "../v8/deserializer.ts";
@@ -15,6 +16,7 @@ const CHUNK_BYTES = 65_536;
 /** What a host object is, before its fields. */
 const VIEW = 0;
 const PORT = 1;
+const COPY = 2;
 
 /** A port's number, or the name of a notice, and then the contents. */
 type Frame = [address: number | string, contents: unknown];
@@ -32,18 +34,18 @@ class PortSerializer extends DefaultSerializer {
 
   override _isHostObject(value: object): boolean {
     if (kindOf(value) === "SharedArrayBuffer") throw notProvided("Sharing memory with a worker");
-    if (copiers.has(value) || value instanceof Blob)
-      throw notProvided(`Sending a ${value.constructor.name} to a worker`);
-    return value instanceof MessagePort;
+    return value instanceof MessagePort || value instanceof Blob || copiers.has(value);
   }
 
   override _writeHostObject(value: object): void {
-    this.writeUint32(value instanceof MessagePort ? PORT : VIEW);
+    const kind = value instanceof MessagePort ? PORT : ArrayBuffer.isView(value) ? VIEW : COPY;
+    this.writeUint32(kind);
     if (value instanceof MessagePort) {
       this.ports.push(value);
       this.ids.push(this.#nextId());
       this.writeUint32(this.ids.at(-1) as number);
-    } else super._writeHostObject(value);
+    } else if (kind === COPY) this.writeValue(loadLazy("threads/copies").takeApart(value));
+    else super._writeHostObject(value);
   }
 }
 
@@ -56,7 +58,9 @@ class PortDeserializer extends DefaultDeserializer {
   }
 
   override _readHostObject(): object {
-    return this.readUint32() === PORT ? this.#portFor(this.readUint32()) : super._readHostObject();
+    const kind = this.readUint32();
+    if (kind === COPY) return loadLazy("threads/copies").putTogether(this.readValue() as never);
+    return kind === PORT ? this.#portFor(this.readUint32()) : super._readHostObject();
   }
 }
 

@@ -57,6 +57,7 @@ export function becomeWorker(fd: number): void {
     abort: forbid("abort"),
     umask: (mask?: number): number => (mask === undefined ? umask() : forbid("umask")()),
   });
+  exitState.handlerFailedCode = 1;
   exitState.report = (error): void => link.send("error", describeFailure(error));
   link.send("online", true);
 }

@@ -1,8 +1,9 @@
+import { channel } from "node:diagnostics_channel";
 import { EventEmitter } from "node:events";
 import { isAbsolute, resolve } from "node:path";
 import { Readable } from "node:stream";
 import { fileURLToPath } from "node:url";
-import { parseCommandLine } from "../../command-line.ts";
+import { flagsIn, parseCommandLine } from "../../command-line.ts";
 import { ChildProcess, inheritedFlags } from "../child-process/child.ts";
 import { requestOf } from "../child-process/spawn-request.ts";
 import { invalidArgType, invalidArgValue, nodeError, notProvided } from "../core/errors.ts";
@@ -10,6 +11,7 @@ import { nextTick, queueIo } from "../core/event-loop.ts";
 import { system } from "../core/system.ts";
 import { validateString } from "../core/validate.ts";
 import { type Socket, sockets } from "../net/socket.ts";
+import { warnOfDeprecation } from "../process/warnings.ts";
 import { validateArray } from "../util/validate.ts";
 import { MessageChannel, type MessagePort, receiveMessageOnPort } from "../web/messaging.ts";
 import { cloneMessage, transferListOf } from "../web/structured-clone.ts";
@@ -48,11 +50,13 @@ function entryOf(filename: unknown, isCode: unknown): [words: string[], script: 
   );
 }
 
-function flagsOf(given: unknown): string[] {
-  if (!given) return inheritedFlags().filter((flag) => !/^--(test|input-type)/.test(flag));
+function flagsOf({ execArgv, env }: Options): string[] {
+  const given = execArgv || inheritedFlags().filter((flag) => !/^--(test|input-type|title)/.test(flag));
   validateArray(given, "options.execArgv");
   const flags = given.map(String);
-  if (!("exitCode" in parseCommandLine(flags))) return flags;
+  const parsed = parseCommandLine(flags, flagsIn({ NODE_OPTIONS: Object(env).NODE_OPTIONS }));
+  // A title is the whole process's.
+  if ("settings" in parsed && !parsed.settings.some(([name]) => name === "title")) return flags;
   throw nodeError(
     Error,
     "ERR_WORKER_INVALID_EXEC_ARGV",
@@ -77,7 +81,7 @@ export class Worker extends EventEmitter {
   constructor(filename: unknown, options: Options = {}) {
     super();
     const { argv = [], workerData, transferList, resourceLimits, name } = options;
-    const execArgv = flagsOf(options.execArgv);
+    const execArgv = flagsOf(options);
     validateArray(argv, "options.argv");
     const [words, script] = entryOf(filename, options.eval);
     const env = { ...environmentOf(options.env), NODE_WORKER_FD: "3" };
@@ -111,6 +115,7 @@ export class Worker extends EventEmitter {
       this.#child[stream]?.on("data", (chunk) => this[stream].push(chunk)).on("end", () => this[stream].push(null));
       if (!options[stream]) this[stream].on("data", (chunk) => process[stream].write(chunk));
     }
+    channel("worker_threads").publish({ worker: this });
     nextTick(() => process.emit("worker", this as never));
   }
 
@@ -130,7 +135,14 @@ export class Worker extends EventEmitter {
     this.#port.postMessage(...args);
   }
 
-  terminate(): Promise<unknown> {
+  terminate(callback?: unknown): Promise<unknown> {
+    if (typeof callback === "function") {
+      warnOfDeprecation(
+        "DEP0132",
+        "Passing a callback to worker.terminate() is deprecated. It returns a Promise instead.",
+      );
+      this.once("exit", (code) => callback(null, code));
+    }
     if (this.#threadId < 0) return Promise.resolve();
     this.ref();
     this.#child.kill("SIGKILL");
@@ -178,8 +190,7 @@ export class Worker extends EventEmitter {
       running.delete(child);
       if (running.size === 0) process.off("exit", killAll);
       link.poll();
-      // After its last output and its last messages, which are now on their way.
-      for (const stream of [child.stdout, child.stderr]) stream?._handle?.drain();
+      // After its last messages, which are now on their way.
       queueIo(() => {
         for (let next = receiveMessageOnPort(port); next; next = receiveMessageOnPort(port))
           this.emit("message", next.message);

@@ -9,6 +9,8 @@ const LONGEST_MS = 2 ** 31 - 1;
 /** Only timers whose number has been asked for, since `clearTimeout` takes that too. */
 const numbered = new Map<string, Timeout>();
 let timerCount = 0;
+/** For `process.getActiveResourcesInfo`. */
+export const activeTimers = new Set<Timeout | Immediate>();
 
 function delayOf(given: unknown): number {
   const delay = Number(given);
@@ -21,6 +23,7 @@ function delayOf(given: unknown): number {
 
 class Timeout {
   _idleTimeout: number;
+  _onTimeout: AnyFunction | null;
   _repeat: number | null;
   _destroyed = false;
   readonly #id = ++timerCount;
@@ -31,12 +34,14 @@ class Timeout {
 
   constructor(callback: AnyFunction, delay: unknown, args: unknown[], repeats: boolean) {
     this._idleTimeout = delayOf(delay);
+    this._onTimeout = callback;
+    activeTimers.add(this);
     this._repeat = repeats ? this._idleTimeout : null;
     this.#fire = inThisContext((): void => {
       try {
-        callback.apply(this, args);
+        if (this._onTimeout) Reflect.apply(this._onTimeout, this, args);
       } finally {
-        if (repeats) this.refresh();
+        if (this._repeat && this._idleTimeout >= 0) this.refresh();
         else if (this.#alarm.index < 0) this.#retire();
       }
     });
@@ -45,6 +50,7 @@ class Timeout {
 
   #retire(): void {
     this._destroyed = true;
+    activeTimers.delete(this);
     if (numbered.size > 0) numbered.delete(String(this.#id));
   }
 
@@ -52,6 +58,7 @@ class Timeout {
     if (this.#isCleared) return this;
     clearAlarm(this.#alarm);
     this._destroyed = false;
+    activeTimers.add(this);
     this.#alarm = setAlarm(this._idleTimeout, this.#fire, this.#hasRef);
     return this;
   }
@@ -90,10 +97,16 @@ class Timeout {
 }
 
 class Immediate {
+  _destroyed = false;
   readonly #deferred: Deferred;
 
   constructor(callback: AnyFunction, args: unknown[]) {
-    this.#deferred = { run: (): unknown => callback.apply(this, args), keepsAlive: true };
+    const run = (): void => {
+      this[Symbol.dispose]();
+      Reflect.apply(callback, this, args);
+    };
+    this.#deferred = { run, keepsAlive: true };
+    activeTimers.add(this);
     queueImmediate(this.#deferred);
   }
 
@@ -113,11 +126,13 @@ class Immediate {
 
   [Symbol.dispose](): void {
     this.#deferred.run = undefined;
+    this._destroyed = true;
+    activeTimers.delete(this);
   }
 }
 
 function clearTimer(timer: unknown): void {
-  if (timer instanceof Timeout) timer.close();
+  if (timer instanceof Timeout) Timeout.prototype.close.call(timer);
   else if (typeof timer === "number" || typeof timer === "string") numbered.get(String(timer))?.close();
 }
 

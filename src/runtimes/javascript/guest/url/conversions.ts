@@ -1,6 +1,7 @@
 import { invalidArgType, nodeError } from "../core/errors.ts";
 import { loadBuiltin } from "../core/lazy.ts";
 import { validateString } from "../core/validate.ts";
+import { missingArgs } from "../util/validate.ts";
 import { toUsv } from "../web/interface.ts";
 import { escapeAscii } from "./percent.ts";
 import { decodeLabel } from "./punycode.ts";
@@ -9,10 +10,16 @@ import { URL as OwnUrl, urlService } from "./whatwg.ts";
 // Not the global, which a program may have overwritten with an address of its own.
 const URL = OwnUrl as unknown as typeof globalThis.URL;
 
-export const domainToASCII = (domain: unknown): string =>
-  urlService.parse(`ws://${toUsv(domain)}`, undefined)?.hostname ?? "";
+export function domainToASCII(...args: unknown[]): string {
+  if (args.length === 0) throw missingArgs("domain");
+  return urlService.parse(`ws://${toUsv(args[0])}`, undefined)?.hostname ?? "";
+}
 
-export const domainToUnicode = (domain: unknown): string => domainToASCII(domain).split(".").map(decodeLabel).join(".");
+export const domainToUnicode = (...args: unknown[]): string =>
+  domainToASCII(...args)
+    .split(".")
+    .map(decodeLabel)
+    .join(".");
 
 export function fileURLToPath(given: string | URL): string {
   const url = typeof given === "string" ? new URL(given) : given;
@@ -38,8 +45,17 @@ export function urlToHttpOptions(url: URL): object {
   const { protocol, hostname, hash, search, pathname, href, port, username, password } = url;
   return Object.assign(
     Object.create(null),
-    { protocol, hostname: hostname.replace(/^\[|\]$/g, ""), hash, search, pathname, path: pathname + search, href },
-    port && { port: Number(port) },
+    url,
+    {
+      protocol,
+      hostname: hostname?.replace(/^\[|\]$/g, ""),
+      hash,
+      search,
+      pathname,
+      path: `${pathname || ""}${search || ""}`,
+      href,
+    },
+    port !== "" && { port: Number(port) },
     (username || password) && { auth: `${decodeURIComponent(username)}:${decodeURIComponent(password)}` },
   );
 }

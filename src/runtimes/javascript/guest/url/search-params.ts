@@ -5,8 +5,8 @@ import { CUSTOM_INSPECT } from "../inspect/options.ts";
 import { stripTerminalCodes } from "../inspect/width.ts";
 import { isObjectLike } from "../util/types.ts";
 import { missingArgs } from "../util/validate.ts";
-import { defineInterface, toUsv } from "../web/interface.ts";
-import { byName, definePairIteration, type Pair, valuesNamed, withOnly } from "../web/pair-list.ts";
+import { defineInterface, guardMembers, toUsv } from "../web/interface.ts";
+import { byName, definePairIteration, type Pair, withOnly } from "../web/pair-list.ts";
 import { escapeAscii, percentDecode } from "./percent.ts";
 
 const decode = (text: string): string => percentDecode(text.replaceAll("+", " "));
@@ -27,6 +27,14 @@ function toPair(item: unknown): Pair {
   const pair = isObjectLike(item) && Symbol.iterator in item ? Array.from(item as Iterable<unknown>, toUsv) : [];
   if (pair.length === 2) return pair as Pair;
   throw nodeError(TypeError, "ERR_INVALID_TUPLE", "Each query pair must be an iterable [name, value] tuple");
+}
+
+function pairsIn(init: object): Iterable<unknown> {
+  const iterate = Reflect.get(init, Symbol.iterator) ?? undefined;
+  if (typeof iterate === "function") return init as Iterable<unknown>;
+  if (iterate !== undefined) throw nodeError(TypeError, "ERR_ARG_NOT_ITERABLE", "Query pairs must be iterable");
+  const keys = Reflect.ownKeys(init).filter((key) => Object.prototype.propertyIsEnumerable.call(init, key));
+  return new Map(keys.map((key) => [toUsv(key), Reflect.get(init, key)]));
 }
 
 function nameAndValue(args: unknown[]): Pair {
@@ -55,11 +63,12 @@ export class URLSearchParams {
     };
     definePairIteration(URLSearchParams, (params: URLSearchParams): Pair[] => params.#pairs);
     defineInterface(URLSearchParams);
+    guardMembers(URLSearchParams);
   }
 
   constructor(init: unknown = "") {
     if (!isObjectLike(init)) this.#pairs = parseQuery(toUsv(init ?? ""));
-    else this.#pairs = Array.from(Symbol.iterator in init ? (init as Iterable<unknown>) : Object.entries(init), toPair);
+    else this.#pairs = Array.from(pairsIn(init), toPair);
   }
 
   get size(): number {
@@ -81,8 +90,8 @@ export class URLSearchParams {
     return this.#pairs.find(matcher(args.slice(0, 1)))?.[1] ?? null;
   }
 
-  getAll(name: unknown): string[] {
-    return valuesNamed(this.#pairs, toUsv(name));
+  getAll(...args: unknown[]): string[] {
+    return this.#pairs.filter(matcher(args.slice(0, 1))).map((pair: Pair): string => pair[1]);
   }
 
   has(...args: unknown[]): boolean {

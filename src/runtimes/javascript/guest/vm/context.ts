@@ -26,6 +26,8 @@ export function createRealm(): { id: number; global: Global } {
  */
 export function forwardGlobal(first: Global, scope: Scope): void {
   const own: Scope = Object.create(Object.getPrototypeOf(first), Object.getOwnPropertyDescriptors(first));
+  // The built-ins are not enumerable.
+  const isDeclared = (name: PropertyKey): boolean => Object.prototype.propertyIsEnumerable.call(own, name);
   const global: object = new Proxy(own, {
     get(_own, name): unknown {
       const value = scope[name];
@@ -51,7 +53,8 @@ export function forwardGlobal(first: Global, scope: Scope): void {
       const defined = Object.getOwnPropertyDescriptor(scope, name);
       return defined?.configurable !== false || Reflect.defineProperty(own, name, defined);
     },
-    deleteProperty: (_own, name): boolean => Reflect.deleteProperty(scope, name) && Reflect.deleteProperty(own, name),
+    deleteProperty: (_own, name): boolean =>
+      !isDeclared(name) && Reflect.deleteProperty(scope, name) && Reflect.deleteProperty(own, name),
     ownKeys: (): (string | symbol)[] => [...new Set([...Reflect.ownKeys(scope), ...Reflect.ownKeys(own)])],
     preventExtensions: (): boolean => false,
   });

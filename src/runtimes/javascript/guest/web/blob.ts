@@ -68,7 +68,7 @@ export class File extends Blob {
     const [parts, name, options] = args;
     super(parts, options);
     this.#name = toUsv(name);
-    this.#lastModified = Number(options?.lastModified ?? Date.now()) || 0;
+    this.#lastModified = options?.lastModified === undefined ? Date.now() : +options.lastModified || 0;
   }
 
   get name(): string {

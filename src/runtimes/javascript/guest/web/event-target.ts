@@ -108,7 +108,7 @@ export function defineHandler(prototype: object, type: string): void {
     },
     set(this: EventTarget, handler: unknown): void {
       handlers.set(this, handler);
-      if (handler === null) this.removeEventListener(type, relay);
+      if (typeof handler !== "function") this.removeEventListener(type, relay);
       else this.addEventListener(type, relay);
     },
   });

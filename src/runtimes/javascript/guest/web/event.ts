@@ -35,7 +35,11 @@ export class Event {
     const init = args[1] ?? {};
     validateObject(init, "options");
     this.#type = `${args[0]}`;
-    this.#init = { ...init };
+    this.#init = {
+      bubbles: Boolean(init.bubbles),
+      cancelable: Boolean(init.cancelable),
+      composed: Boolean(init.composed),
+    };
   }
 
   get type(): string {
@@ -109,5 +113,7 @@ export class CustomEvent extends Event {
   }
 }
 
+for (const name of ["NONE", "CAPTURING_PHASE", "AT_TARGET", "BUBBLING_PHASE"])
+  Object.defineProperty(Event, name, { writable: false, configurable: false });
 defineInterface(Event, ["type", "defaultPrevented", "cancelable", "timeStamp"]);
 defineInterface(CustomEvent);

@@ -24,7 +24,7 @@ const FROM_BUILTINS = {
     "PerformanceObserverEntryList PerformanceResourceTiming",
 };
 
-async function fetch(input: RequestInfo, init?: RequestInit): Promise<Response> {
+function fetch(input: RequestInfo, init?: RequestInit): Promise<Response> {
   return loadLazy("web/fetch").fetch(input, init);
 }
 

@@ -21,6 +21,7 @@ export class MessageEvent extends Event {
     this.#origin = `${origin}`;
     this.#lastEventId = `${lastEventId}`;
     this.#source = source;
+    if (!Object(ports)[Symbol.iterator]) throw new TypeError("ports is not iterable");
     this.#ports = [...(ports as unknown[])];
     if (source !== null) checkPort(source, "init.source");
     for (const [index, port] of this.#ports.entries()) checkPort(port, `init.ports[${index}]`);

@@ -25,6 +25,7 @@ export let receiveMessageOnPort: (port: unknown) => { message: unknown } | undef
 export class MessagePort extends NodeEventTarget {
   #end: ChannelEnd | undefined;
   #isStarted = false;
+  #isDelivering = false;
 
   static {
     portOver = (end): MessagePort => new MessagePort(PERMIT).#own(end);
@@ -63,6 +64,10 @@ export class MessagePort extends NodeEventTarget {
     const transfer = transferListOf(args[1]);
     if (transfer.includes(this)) throw dataCloneError("Transfer list contains source port");
     const message = cloneMessage(args[0], transfer);
+    if (message.ports.some((port) => (port as MessagePort).#end === this.#end?.peer)) {
+      process.emitWarning("The target port was posted to itself, and the communication channel was lost");
+      this.close();
+    }
     this.#end?.send(message);
   }
 
@@ -73,7 +78,9 @@ export class MessagePort extends NodeEventTarget {
 
   close(callback?: unknown): void {
     if (typeof callback === "function") this.once("close", callback as AnyFunction);
-    if (this.#end) takeEnd(this).send(null);
+    // What has come is still delivered to a port that closes while it is being handed messages.
+    if (this.#isDelivering && this.#end?.inbox.length) queueIo(() => this.close());
+    else if (this.#end) takeEnd(this).send(null);
   }
 
   ref(): void {
@@ -114,7 +121,9 @@ export class MessagePort extends NodeEventTarget {
     if (!message) return;
     // One with no value must not read as null.
     const event = new MessageEvent("message", { ...message });
+    this.#isDelivering = true;
     this.dispatchEvent(message.data === undefined ? Object.defineProperty(event, "data", { value: undefined }) : event);
+    this.#isDelivering = false;
   }
 }
 

@@ -1,5 +1,9 @@
+import type { InspectOptions } from "node:util";
 import type { AnyFunction } from "../core/validate.ts";
 import { validateFunction } from "../core/validate.ts";
+import { inspect } from "../inspect/inspect.ts";
+import { CUSTOM_INSPECT } from "../inspect/options.ts";
+import { guardMembers } from "./interface.ts";
 
 export type Pair<Value = string> = [name: string, value: Value];
 
@@ -23,23 +27,52 @@ export function definePairIteration<Instance extends object>(
   Class: { prototype: Instance; name: string },
   pairsOf: (instance: Instance) => Pair<unknown>[],
 ): void {
-  function* walk(instance: Instance, pick: (pair: Pair<unknown>) => unknown): Generator<unknown> {
-    for (let i = 0; i < pairsOf(instance).length; i++) yield pick(pairsOf(instance)[i] as Pair<unknown>);
+  type Pick = (pair: Pair<unknown>) => unknown;
+  class PairIterator {
+    readonly #owner: Instance;
+    readonly #pick: Pick;
+    #index = 0;
+
+    constructor(owner: Instance, pick: Pick) {
+      this.#owner = owner;
+      this.#pick = pick;
+    }
+
+    next(): IteratorResult<unknown> {
+      const pair = pairsOf(this.#owner)[this.#index];
+      if (!pair) return { value: undefined, done: true };
+      this.#index++;
+      return { value: this.#pick(pair), done: false };
+    }
+
+    [CUSTOM_INSPECT](depth: number | null, options: InspectOptions): string {
+      if ((depth ?? 0) < 0) return "[Object]";
+      const shown = pairsOf(this.#owner)
+        .slice(this.#index)
+        .map((pair) => inspect(this.#pick(pair), options));
+      const isTall = inspect(pairsOf(this.#owner).slice(this.#index).map(this.#pick), options).includes("\n");
+      return `${Class.name} Iterator {${isTall ? `\n  ${shown.join(",\n  ")}` : ` ${shown.join(", ")}`} }`;
+    }
   }
-  Object.defineProperty(walk.prototype, Symbol.toStringTag, { value: `${Class.name} Iterator` });
+  Object.setPrototypeOf(PairIterator.prototype, Object.getPrototypeOf(Object.getPrototypeOf([].values())));
+  guardMembers({ prototype: PairIterator.prototype, name: `${Class.name}Iterator` });
+  Object.defineProperty(PairIterator.prototype, Symbol.toStringTag, { value: `${Class.name} Iterator` });
   const methods = {
-    keys(this: Instance): Generator<unknown> {
-      return walk(this, (pair: Pair<unknown>): unknown => pair[0]);
+    keys(this: Instance): PairIterator {
+      return new PairIterator(this, (pair) => pair[0]);
     },
-    values(this: Instance): Generator<unknown> {
-      return walk(this, (pair: Pair<unknown>): unknown => pair[1]);
+    values(this: Instance): PairIterator {
+      return new PairIterator(this, (pair) => pair[1]);
     },
-    entries(this: Instance): Generator<unknown> {
-      return walk(this, (pair: Pair<unknown>): unknown => [...pair]);
+    entries(this: Instance): PairIterator {
+      return new PairIterator(this, (pair) => [...pair]);
     },
     forEach(this: Instance, callback: AnyFunction, receiver?: unknown): void {
       validateFunction(callback, "callback");
-      Array.from(walk(this, ([name, value]: Pair<unknown>): unknown => callback.call(receiver, value, name, this)));
+      for (let index = 0; index < pairsOf(this).length; index++) {
+        const [name, value] = pairsOf(this)[index] as Pair<unknown>;
+        callback.call(receiver, value, name, this);
+      }
     },
   };
   Object.assign(Class.prototype, methods);

@@ -1,4 +1,4 @@
-import { notProvided } from "../core/errors.ts";
+import { invalidArgType, notProvided } from "../core/errors.ts";
 import { BOXED_KINDS, isObjectLike, kindOf } from "../util/types.ts";
 import { codedError, missingArgs } from "../util/validate.ts";
 import type { Message } from "./channel-end.ts";
@@ -127,5 +127,6 @@ export function cloneMessage(value: unknown, transfer: readonly object[]): Messa
 
 export function structuredClone(...args: [value?: unknown, options?: StructuredSerializeOptions]): unknown {
   if (args.length === 0) throw missingArgs("value");
-  return cloneMessage(args[0], transferListOf(args[1])).data;
+  if (typeof (args[1] ?? {}) !== "object") throw invalidArgType("options", "of type object", args[1]);
+  return cloneMessage(args[0], transferListOf(args[1]?.transfer)).data;
 }

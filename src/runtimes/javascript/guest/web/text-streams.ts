@@ -1,4 +1,5 @@
-import { defineInterface } from "./interface.ts";
+import { invalidArgType } from "../core/errors.ts";
+import { defineInterface, guardMembers } from "./interface.ts";
 
 type Sink<Chunk> = TransformStreamDefaultController<Chunk>;
 
@@ -38,6 +39,7 @@ export class TextDecoderStream {
   readonly #transform: TransformStream;
 
   constructor(label?: string, options?: TextDecoderOptions) {
+    if (typeof (options ?? {}) !== "object") throw invalidArgType("options", "of type object", options);
     const decoder = new TextDecoder(label, options);
     const pass = (text: string, sink: Sink<string>): void => {
       if (text) sink.enqueue(text);
@@ -72,3 +74,4 @@ export class TextDecoderStream {
 
 defineInterface(TextEncoderStream, ["encoding", "readable", "writable"]);
 defineInterface(TextDecoderStream, ["encoding", "fatal", "ignoreBOM", "readable", "writable"]);
+for (const Class of [TextEncoderStream, TextDecoderStream]) guardMembers(Class);

@@ -1,4 +1,5 @@
 import { invalidArgValue } from "../core/errors.ts";
+import { guardMembers } from "../web/interface.ts";
 import { Codec, type Format, toInput } from "./codec.ts";
 import { constants } from "./constants.ts";
 
@@ -52,3 +53,5 @@ export class DecompressionStream extends CodecStream {
     super(format, 1);
   }
 }
+
+guardMembers(CodecStream);

@@ -13,6 +13,7 @@ export interface RsaKey {
 export interface SignatureScheme {
   readonly hash: HashName;
   readonly saltLength?: number;
+  readonly maskHash?: HashName | undefined;
 }
 
 /** Without a hash, a message is padded by PKCS #1 v1.5. */
@@ -24,8 +25,8 @@ export interface CipherScheme {
 export const bitsOf = (value: bigint): number => value.toString(2).length;
 const pairOf = ({ n, exponent }: RsaKey): { n: bigint; e: bigint; d: bigint } => ({ n, e: exponent, d: exponent });
 
-function signerOf({ hash, saltLength }: SignatureScheme): typeof rsa.PKCS1_SHA256 {
-  if (saltLength !== undefined) return rsa.PSS(hashNamed(hash), rsa.mgf1(hashNamed(hash)), saltLength);
+function signerOf({ hash, saltLength, maskHash = hash }: SignatureScheme): typeof rsa.PKCS1_SHA256 {
+  if (saltLength !== undefined) return rsa.PSS(hashNamed(hash), rsa.mgf1(hashNamed(maskHash)), saltLength);
   const signer = Reflect.get(rsa, `PKCS1_${hash.toUpperCase().replace("-", "_")}`);
   if (signer) return signer;
   throw Object.assign(new Error(`An RSA signature with ${hash} is not available in this sandbox`), {

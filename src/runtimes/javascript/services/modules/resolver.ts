@@ -20,6 +20,7 @@ export class Resolver {
   readonly #context: ProcessContext;
   readonly #packages: Packages;
   readonly configs: TsConfigs;
+  settings = { conditions: [] as string[], keepsLinks: false };
 
   constructor(context: ProcessContext, packages: Packages) {
     this.#context = context;
@@ -44,6 +45,7 @@ export class Resolver {
     const [, name = specifier, subpath = ""] = /^((?:@[^/]+\/)?[^/]+)(.*)$/s.exec(specifier) ?? [];
     if (scope?.name === name && scope.exports) return this.#mapped(scope, `.${subpath}`, mode, from);
     for (const ancestor of ancestors(folder)) {
+      if (ancestor.endsWith("/node_modules")) continue;
       const root = resolvePath(ancestor, `node_modules/${name}`);
       const found = this.#packages.at(root);
       if (found?.exports) return this.#mapped(found, `.${subpath}`, mode, from);
@@ -61,7 +63,7 @@ export class Resolver {
     const { files, charge } = this.#context;
     charge(candidates.length * 1000);
     const path = candidates.find((candidate) => files.kindOf(candidate) === "file");
-    return path && files.realpath(path);
+    return path && (this.settings.keepsLinks ? path : files.realpath(path));
   }
 
   /** Without `extensions`, only the very file will do. */
@@ -96,7 +98,11 @@ export class Resolver {
       const fields = { name: "", exports: scope?.exports, imports: scope?.imports } as Parameters<
         typeof resolveExports
       >[0];
-      [target] = resolveExports(fields, entry, { require: mode === "require", conditions: ["module-sync"] }) || [];
+      [target] =
+        resolveExports(fields, entry, {
+          require: mode === "require",
+          conditions: ["module-sync", ...this.settings.conditions],
+        }) || [];
     } catch {
       // The library throws when nothing matches, which is reported below.
     }

@@ -1,5 +1,6 @@
 import * as streams from "web-streams-polyfill";
 import { defineLazyExports } from "../../core/lazy.ts";
+import { exposeState } from "../../stream/web-states.ts";
 import { printAs } from "../../web/interface.ts";
 import { TextDecoderStream, TextEncoderStream } from "../../web/text-streams.ts";
 
@@ -20,6 +21,8 @@ printAs(streams.TransformStream, (stream: streams.TransformStream): object => ({
   writable: stream.writable,
   backpressure: Reflect.get(stream, "_backpressure"),
 }));
+
+for (const { prototype } of [streams.ReadableStream, streams.WritableStream]) exposeState(prototype);
 
 defineLazyExports(web, "zlib/compression-streams", ["CompressionStream", "DecompressionStream"]);
 
