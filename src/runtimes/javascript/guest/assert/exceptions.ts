@@ -36,7 +36,7 @@ function propertyMismatch(actual: unknown, expected: Fields): string | undefined
     if (key in actual) ours[key] = actual[key];
     theirs[key] = matchesPattern(key) ? actual[key] : expected[key];
   }
-  return describeDifference(ours, theirs, "deepStrictEqual");
+  return loadLazy("assert/diff").describeDifference(ours, theirs, "deepStrictEqual");
 }
 
 function classMismatch(actual: unknown, { name }: AnyFunction): string {
