@@ -20,9 +20,12 @@ function classOf(value) {
   return isBuiltIn.some((check) => types[check](value)) ? Object.prototype.toString.call(value).slice(8, -1) : "Object";
 }
 
+/** A test puts here, by name, the lazy files that it needs. */
+export const lazyFiles = {};
+
 globalThis.__natives = {
   classOf,
-  load: (name) => process.getBuiltinModule(name),
+  load: (name) => lazyFiles[name] ?? process.getBuiltinModule(name),
   call(name, ...args) {
     const [service, method] = name.split(".");
     return services[service][method](...args);

@@ -3,10 +3,13 @@ import realAssert from "node:assert";
 import realUtil from "node:util";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import * as diff from "../../src/runtimes/javascript/guest/assert/diff.ts";
 import { callAround } from "../../src/runtimes/javascript/guest/assert/source.ts";
 import assert from "../../src/runtimes/javascript/guest/modules/assert.ts";
 import util from "../../src/runtimes/javascript/guest/modules/util.ts";
-import { agree, isOracle, textOf } from "../support/library-on-host.ts";
+import { agree, isOracle, lazyFiles, textOf } from "../support/library-on-host.ts";
+
+lazyFiles["assert/diff"] = diff;
 
 const anything = fc.anything({
   maxDepth: 4,

@@ -109,8 +109,12 @@ const members = {
   ),
 };
 
+// Not a class: jest calls each constructor along the chain without `new`, on its own copy of the object.
+const Process = function process(): void {};
+Object.setPrototypeOf(Process.prototype, EventEmitter.prototype);
+
 export const process: EventEmitter & typeof members = Object.assign(
-  new (class process extends EventEmitter {})(),
+  Reflect.construct(EventEmitter, [], Process),
   members,
 );
 
