@@ -29,7 +29,10 @@ export function call(request: Call, signal?: AbortSignal): Promise<Response> {
   const port = open(request);
   return new Promise((resolve, reject) => {
     let controller: ReadableStreamDefaultController | undefined;
-    const cancel = (): void => port.postMessage("cancel");
+    const cancel = (): void => {
+      port.onmessage = null;
+      port.postMessage("cancel");
+    };
     const fail = (error: unknown): void => {
       reject(error);
       controller?.error(error);

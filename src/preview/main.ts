@@ -3,7 +3,7 @@ import { catchNavigation, keepScroll, navigate, standInFor } from "./navigation.
 import { reportToEmbedder } from "./reports.ts";
 import { replaceRequests } from "./requests.ts";
 import { localize, watchResources } from "./resources.ts";
-import { bareSpecifiers, gather, importer, meta, rewrite, takeImportMap } from "./scripts.ts";
+import { bareSpecifiers, gather, importer, meta, prefetchModules, rewrite, takeImportMap } from "./scripts.ts";
 import { replaceStorage } from "./storage.ts";
 import { escapeInScript, removeWebRtc } from "./webrtc.ts";
 import { PreviewWebSocket } from "./websocket.ts";
@@ -56,6 +56,7 @@ async function load(): Promise<Document> {
     throw new Error(`A preview cannot follow a redirect to ${away}.`);
   page.url = Object.assign(new URL(response.url), { hash: page.url.hash });
   tellShell({ at: { ...visit.entry, url: page.url.href }, replaces: true });
+  prefetchModules();
   const parsed = await documentOf(response);
   const own = parsed.querySelector("base[href]");
   const base = new URL(own?.getAttribute("href") ?? "", page.url);

@@ -51,7 +51,7 @@ export interface Call {
 /** From the page to the embedder. A call comes with a port, and a report is the JSON of a `PreviewMessage`. */
 export type PageMessage = Call | { readonly cookie: string; readonly url: string } | { readonly report: string };
 
-/** On a call's own port: the head, and then a piece of the body for each message back. No data is the end. */
+/** On a call's own port: the head, the first pieces of the body, and one more for each message back. No data is the end. */
 export type Reply =
   | {
       readonly status: number;
@@ -63,9 +63,11 @@ export type Reply =
   | { readonly data: Uint8Array<ArrayBuffer> | undefined }
   | { readonly failure: string };
 
-/** A large module as it was rewritten, for as long as the server gives it the same ETag. */
+/** A module as it was rewritten, for as long as the server gives it the same ETag. */
 export interface KeptModule {
   readonly etag: string;
+  /** The page that fetched it, and that page's import map. */
+  readonly page: string;
   readonly importMap: string;
   readonly code: Blob;
   readonly imports: string[];

@@ -5,12 +5,11 @@ import { type Edit, locationVisitors } from "./location-uses.ts";
 
 // Modules are fetched ahead, given blob addresses, and found through import maps, which allows cycles.
 
-/** A smaller module is parsed again in less time than it takes to keep it. */
-const KEPT_BYTES = 20_000;
-
 /** The page's own import map. */
 export const bareSpecifiers: Record<string, string> = {};
 const modules = new Map<string, Promise<string[]>>();
+/** What `prefetchModules` has learnt. */
+const unchanged = new Map<string, Promise<boolean>>();
 let unmapped: Record<string, string> = {};
 
 export const blobUrl = (content: BlobPart, type: string): string => URL.createObjectURL(new Blob([content], { type }));
@@ -66,11 +65,27 @@ export function rewrite(code: string, url: URL, isModule: boolean): [code: strin
   return [result + code.slice(done), imports];
 }
 
+/**
+ * A page that is loaded again will most likely want the modules that it had. Asking for all at once saves a round trip
+ * for each level of imports.
+ */
+export function prefetchModules(): void {
+  for (const [href, kept] of visit.modules) {
+    if (kept.page !== page.url.href) continue;
+    const asked = get(new URL(href), ["if-none-match", kept.etag], ["sec-purpose", "prefetch"]);
+    unchanged.set(
+      href,
+      asked.then(({ status, body }) => body?.cancel().then(() => false) ?? status === 304).catch(() => false),
+    );
+  }
+}
+
 async function fetchModule(href: string): Promise<string[]> {
   const importMap = JSON.stringify(bareSpecifiers);
   const kept = visit.modules.get(href);
   const isKept = kept?.importMap === importMap;
-  const response = await (isKept ? get(new URL(href), ["if-none-match", kept.etag]) : get(new URL(href)));
+  const ask = (): Promise<Response> => (isKept ? get(new URL(href), ["if-none-match", kept.etag]) : get(new URL(href)));
+  const response = isKept && (await unchanged.get(href)) ? new Response(null, { status: 304 }) : await ask();
   if (isKept && response.status === 304) {
     unmapped[href] = URL.createObjectURL(kept.code);
     return kept.imports;
@@ -85,7 +100,7 @@ async function fetchModule(href: string): Promise<string[]> {
   const [rewritten, imports] = rewrite(text, new URL(response.url), true);
   const code = new Blob([named(rewritten, href)], { type });
   const etag = response.headers.get("etag");
-  if (etag && code.size >= KEPT_BYTES) tellShell({ keep: href, module: { etag, importMap, code, imports } });
+  if (etag) tellShell({ keep: href, module: { etag, importMap, code, imports, page: page.url.href } });
   unmapped[href] = URL.createObjectURL(code);
   return imports;
 }

@@ -21,6 +21,7 @@ const MAX_KEPT_BYTES = 32_000_000;
 
 const token = document.documentElement.dataset.token as string;
 const modules = new Map<string, KeptModule>();
+let keptBytes = 0;
 let session: Session | undefined;
 let frame: HTMLIFrameElement | undefined;
 /** Set until the frame has asked for its page. */
@@ -63,13 +64,13 @@ function show(call?: Call): void {
 }
 
 function keep(url: string, module: KeptModule): void {
+  keptBytes += module.code.size - (modules.get(url)?.code.size ?? 0);
   modules.delete(url);
   modules.set(url, module);
-  let size = [...modules.values()].reduce((sum, { code }) => sum + code.size, 0);
   for (const [oldest, { code }] of modules) {
-    if (size <= MAX_KEPT_BYTES) return;
+    if (keptBytes <= MAX_KEPT_BYTES) return;
     modules.delete(oldest);
-    size -= code.size;
+    keptBytes -= code.size;
   }
 }
 

@@ -11,6 +11,8 @@ import type { PreviewMessage, PreviewOptions } from "./preview-types.ts";
 const MESSAGE_TYPES: readonly unknown[] = ["log", "info", "debug", "warn", "error", "exception", "rejection"];
 /** Requests of one page that are waiting for their head. The rest queue. */
 const MAX_AT_ONCE = 6;
+/** Sent unasked. Most bodies are one piece and an end, which then cost no round trip. */
+const PIECES_AHEAD = 2;
 
 /** Runs a request as a call of the sandbox, which resumes it if it is paused. */
 export type AsCall = (send: (host: JobHost) => Promise<Incoming>) => Promise<Incoming>;
@@ -92,7 +94,7 @@ export class PreviewServer {
       throw new Error("A preview can reach only its own server.");
     const cancel = new AbortController();
     let onMore = (): void => {};
-    let wanted = 0;
+    let wanted = PIECES_AHEAD;
     let upstream: ReadableStreamDefaultController<Uint8Array> | undefined;
     const start = (given: typeof upstream): void => {
       upstream = given;

@@ -14,14 +14,14 @@ interface GlobOptions {
 
 /** A pattern becomes a regular expression, whose time grows with the power of their number. */
 const MAX_WILDCARDS = 4;
-const MAX_DEPTH = 16;
 
-function filesUnder(inputs: Inputs, folder: string, depth: number): string[] {
+function filesUnder(inputs: Inputs, folder: string): string[] {
   return inputs.namesIn(folder).flatMap((name) => {
     const path = childPath(folder, name);
     if (name === "node_modules" || name.startsWith(".")) return [];
     if (inputs.kindOf(path) !== "directory") return [path];
-    return depth < MAX_DEPTH ? filesUnder(inputs, path, depth + 1) : [];
+    // A link to a folder may lead in a circle.
+    return inputs.realpath(path) === childPath(inputs.realpath(folder), name) ? filesUnder(inputs, path) : [];
   });
 }
 
@@ -35,7 +35,7 @@ function matchesOf(inputs: Inputs, root: string, file: string, pattern: string):
   const folder = start ?? (/^[/*]/.test(pattern) ? resolvePath(root, `./${base}`) : resolvePath(dirname(file), base));
   if (!glob) return inputs.kindOf(folder) === "file" ? [folder] : [];
   const matches = picomatch(glob);
-  return filesUnder(inputs, folder, 0).filter((path) => matches(relativePath(folder, path)));
+  return filesUnder(inputs, folder).filter((path) => matches(relativePath(folder, path)));
 }
 
 /** Puts an object of imports in place of each `import.meta.glob`. */

@@ -23,6 +23,10 @@ export class Inputs {
     this.#process = process;
   }
 
+  get size(): number {
+    return this.#checks.size;
+  }
+
   get haveChanged(): boolean {
     this.#process.charge(this.#checks.size * LOOKUP_UNITS);
     return [...this.#checks.values()].some((holds) => !holds());

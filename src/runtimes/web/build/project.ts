@@ -129,8 +129,7 @@ export class Project {
     known?.release();
     const module = new Module(this.#tools, source);
     yield* module.build();
-    // It is held as it is, and once more as linked.
-    const release = this.#tools.process.memory.hold(2 * (module.code.length + (module.css?.length ?? 0)));
+    const release = this.#tools.process.memory.hold(module.code.length + (module.css?.length ?? 0));
     this.#modules.set(address, { module, release });
     return module;
   }

@@ -8,7 +8,7 @@ import { Resolver, STYLE_RULES } from "./resolve.ts";
 import type { Tools } from "./tools.ts";
 
 const STRING = String.raw`"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'`;
-const URL_TOKEN = String.raw`url\(\s*(?:${STRING}|[^\s"'()]*)\s*\)`;
+const URL_TOKEN = String.raw`url\(\s*(?:${STRING}|[^\s"'()]+)\s*\)`;
 /** Comments and strings are matched only to be passed over. */
 const REFERENCE = new RegExp(
   String.raw`/\*[^]*?(?:\*/|$)|@import\s*(${URL_TOKEN}|${STRING})([^;{}@]*);?|(${URL_TOKEN})|${STRING}`,
@@ -115,7 +115,7 @@ export function* compileCssModule(
     const names = new Set(Array.from(code.matchAll(/[:=] "([^"]+)"/g), ([, list = ""]) => list.split(" ")).flat());
     const scope = scopeOf(tools.root, file);
     const rename = (text: string): string =>
-      text.replace(/[\p{L}\d-]*_[\p{L}\d_-]+/gu, (word) => (names.has(word) ? `${word}_${scope}` : word));
+      text.replace(/[\p{L}\d_-]+/gu, (word) => (names.has(word) ? `${word}_${scope}` : word));
     return { code: code.replace(/[:=] "[^"]+"/g, rename), css: rename(css) };
   } finally {
     tools.remove(folder);

@@ -1,5 +1,6 @@
 import { lookup } from "mrmime";
-import { childPath, resolvePath } from "../../../fs/paths.ts";
+import { crc32 } from "../../../fs/archive/crc32.ts";
+import { childPath, MAX_PATH_BYTES, resolvePath } from "../../../fs/paths.ts";
 import { type Head, valuesOf } from "../../../http/message.ts";
 import type { Process, Task } from "../../../worker/syscalls.ts";
 import { checksumOf } from "../build/dependencies.ts";
@@ -19,6 +20,10 @@ interface Viewer {
   shown: Build;
 }
 
+/** A client can ask for any number of files that are not there. */
+const MAX_WATCHED = 5000;
+/** What a build holds for each thing that it has read. */
+const BYTES_PER_INPUT = 100;
 const JAVASCRIPT = "text/javascript";
 /** What Vite keeps from a browser too. */
 const PRIVATE = /\/\.env(\.[^/]*)?$|\/\.git\/|\/\.npmrc$|\.(crt|pem)$/;
@@ -36,6 +41,7 @@ export class Site {
   readonly #project: Project;
   /** By the page's file, or by the address of a module that no page is known to import. */
   readonly #builds = new Map<string, Build>();
+  readonly #releases = new Map<string, () => void>();
   #viewers: Viewer[] = [];
   /** The files that were served as they are. */
   #served: Inputs;
@@ -63,7 +69,7 @@ export class Site {
     if (url?.pathname === EVENTS) return this.#subscribe(connection, url.searchParams);
     let reply: Reply;
     try {
-      reply = url ? yield* this.#route(url, valuesOf(headers, "accept").join()) : plain(400, "That is no path.");
+      reply = url ? yield* this.#route(url, headers) : plain(400, "That is no path.");
     } catch (error) {
       if (!(error instanceof URIError)) throw error;
       reply = plain(400, "The path has a bad escape.");
@@ -79,7 +85,7 @@ export class Site {
     if (stale.length === 0 && !mustReload) return;
     this.#version++;
     if (mustReload) this.#served = new Inputs(this.#process);
-    for (const key of stale) this.#builds.delete(key);
+    for (const key of stale) this.#forget(key);
     this.#viewers = this.#viewers.filter(({ connection }) => !connection.isClosed);
     for (const viewer of this.#viewers) this.#update(viewer, yield* this.#page(viewer.page), mustReload);
   }
@@ -112,8 +118,8 @@ export class Site {
     connection.sendEvent({ problems: shown.problems });
   }
 
-  *#route(url: URL, accepted: string): Task<Reply> {
-    if (url.pathname === CLIENT) return { status: 200, type: JAVASCRIPT, body: client };
+  *#route(url: URL, headers: Head["headers"]): Task<Reply> {
+    if (url.pathname === CLIENT) return this.#script(client);
     const path = resolvePath("/", decodeURIComponent(url.pathname));
     if (path.startsWith(DEPENDENCIES))
       return yield* this.#file(childPath(this.#project.dependencies.folder, path.slice(DEPENDENCIES.length)), false);
@@ -125,20 +131,23 @@ export class Site {
     const isGivenOut = [...this.#builds.values()].some(({ assets }) => assets.has(file));
     if (isGivenOut) return yield* this.#file(file);
     if (isOutside || PRIVATE.test(path)) return plain(403, `${path} is not served.`);
+    // The page may no longer import it, and its errors would then be none of the page's.
+    if (valuesOf(headers, "sec-purpose").length > 0) return plain(404, `${path} is not built ahead.`);
     const { files } = this.#process;
     const publicFile = childPath(this.#root, `public${path}`);
     if (files.kindOf(publicFile) === "file") return yield* this.#file(publicFile);
     if (files.kindOf(file) === "file" && (query || isScript(file))) return yield* this.#module(file, query);
     if (files.kindOf(file) === "file" && !file.endsWith(".html")) return yield* this.#file(file);
     // Any other address that a person may have typed is the app's own to route.
-    const fallsBack = accepted.includes("text/html") || !/\.\w+$/.test(path);
+    const fallsBack = valuesOf(headers, "accept").join().includes("text/html") || !/\.\w+$/.test(path);
     const pages = [file, childPath(file, "index.html"), `${file}.html`];
     const page = [...pages, ...(fallsBack ? [childPath(this.#root, "index.html")] : [])].find(
       (each) => files.kindOf(each) === "file",
     );
     if (page) return yield* this.#html(page);
     // It may be made later.
-    for (const missing of [file, publicFile]) this.#served.kindOf(missing);
+    if (this.#served.size < MAX_WATCHED && path.length <= MAX_PATH_BYTES)
+      for (const missing of [file, publicFile]) this.#served.kindOf(missing);
     return plain(404, `${path} was not found in ${this.#root}.`);
   }
 
@@ -150,9 +159,15 @@ export class Site {
       const [script, css] = [scripts.get(address), styles.get(address)];
       const addsStyles =
         css === undefined ? "" : `\n__devserver.setStyles(${JSON.stringify(address)}, ${JSON.stringify(css)});`;
-      if (script !== undefined) return { status: 200, type: JAVASCRIPT, body: script + addsStyles };
+      if (script !== undefined) return this.#script(script + addsStyles);
     }
     return undefined;
+  }
+
+  #script(body: string): Reply {
+    const bytes = new TextEncoder().encode(body);
+    this.#process.charge(bytes.length);
+    return { status: 200, type: JAVASCRIPT, etag: `"${bytes.length}-${crc32(bytes)}"`, body };
   }
 
   *#file(file: string, isWatched = true): Task<Reply> {
@@ -170,7 +185,7 @@ export class Site {
     this.#served.include(build.inputs);
     // A classic script need not be a valid module.
     if (build.problems.length > 0 && file.endsWith(".js")) return yield* this.#file(file);
-    this.#builds.set(address, build);
+    this.#keep(address, build);
     yield* this.#log(build);
     for (const { connection } of this.#viewers) {
       if (build.problems.length > 0) connection.sendEvent({ problems: build.problems });
@@ -193,9 +208,23 @@ export class Site {
 
   *#page(file: string): Task<Build> {
     const build = this.#builds.get(file) ?? (yield* this.#project.buildPage(file));
-    this.#builds.set(file, build);
+    this.#keep(file, build);
     yield* this.#log(build);
     return build;
+  }
+
+  #keep(key: string, build: Build): void {
+    const texts = [key, build.html, ...build.scripts.values()];
+    const bytes = texts.reduce((sum, { length }) => sum + length, build.inputs.size * BYTES_PER_INPUT);
+    this.#forget(key);
+    this.#releases.set(key, this.#process.memory.hold(bytes));
+    this.#builds.set(key, build);
+  }
+
+  #forget(key: string): void {
+    this.#releases.get(key)?.();
+    this.#releases.delete(key);
+    this.#builds.delete(key);
   }
 
   *#log({ problems }: Build): Task<void> {
