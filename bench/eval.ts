@@ -49,10 +49,16 @@ function scoring(set: string, name: string, findProgram: () => string): Benchmar
   return existsSync(path) ? [benchmark] : [];
 }
 
-/** What is on PATH may be a version manager's script, which takes longer than Python itself. */
-const findPython = (): string => execFileSync("python3", ["-c", "import sys; print(sys.executable)"]).toString().trim();
+const SYSTEM_PYTHON = "/usr/bin/python3";
+
+/** The system's own starts several times sooner than a version manager's, with its script and its added packages. */
+function findPython(): string {
+  if (existsSync(SYSTEM_PYTHON)) return SYSTEM_PYTHON;
+  return execFileSync("python3", ["-c", "import sys; print(sys.executable)"]).toString().trim();
+}
 
 export const evalBenchmarks: readonly Benchmark[] = [
   ...scoring("humaneval-js", "node", () => process.execPath),
   ...scoring("humaneval-py", "python3", findPython),
+  ...scoring("mbpp-py", "python3", findPython),
 ];

@@ -106,7 +106,7 @@ export const webBenchmarks: Benchmark[] = [
     peerName: "Vite's full reload",
     // A new page for each, without the time of its import.
     isSize: true,
-    rounds: 1,
+    rounds: 3,
     async ours(page): Promise<number> {
       await startOurs(page, true);
       return medianEdit(page, (text) =>
