@@ -1,7 +1,7 @@
 // WebRTC sends packets to any address, and no browser lets a policy forbid it. So the page must never get hold of
 // `RTCPeerConnection`. Deleting it is not enough, since each new global object has its own. A page with no origin
 // cannot reach into its frames, and the shell's policy lets them load nothing, which leaves it two ways to run a script
-// in a new global: a frame's `srcdoc`, and a `javascript:` address whose value becomes the next document.
+// in a new global: a frame's `srcdoc`, and a `javascript:` address, in a frame or as its own next document.
 //
 // Trusted Types close both. The browser passes every string that may become markup or script through one default
 // policy, and allows no second policy. The page can replace any built-in function, so the policy calls none.
