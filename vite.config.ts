@@ -21,7 +21,7 @@ interface BrowserProject {
 const ALL = ["test/api/*.test.ts"];
 /** These test layers above the kernel, and take minutes in WebKit. To keep CI short, there they are a project apart. */
 const UPPER_LAYERS = [
-  "test/api/{agentuity,audit,benchmarks,eval,review,secrets,webcontainer}.test.ts",
+  "test/api/{agentuity,audit,benchmarks,eval,review,secrets,web,webcontainer}.test.ts",
   "test/api/{git-limits,programs,python-everyday,shell-limits,text-limits,trace}.test.ts",
 ];
 
