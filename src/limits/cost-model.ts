@@ -63,6 +63,9 @@ class Survey {
   readonly sites: Site[] = [];
   readonly entry: Payer;
   calls = false;
+  /** A loop that the function always comes to before it calls or jumps. */
+  firstLoop: Payer | undefined;
+  #hasBranched = false;
   readonly #labels: Label[] = [];
   readonly #operands: Reader;
   readonly #findsDispatch: boolean;
@@ -153,12 +156,15 @@ class Survey {
 
   #control(op: number, at: number, next: number): void {
     const operands = this.#operands;
+    const isAtStart = !this.#hasBranched;
+    this.#hasBranched ||= op !== Op.block;
     operands.position = at + 1;
     switch (op) {
       case Op.loop:
         this.#open(true);
         this.#payer = { type: "burn", at: next, units: 0, plainLoopAt: at, path: 0 };
         this.sites.push(this.#payer);
+        if (isAtStart) this.firstLoop = this.#payer;
         return;
       case Op.block:
       case Op.try:
@@ -241,7 +247,11 @@ class Survey {
  * pays for the rest. That is an upper bound on the work done, for one check a loop.
  */
 export function findSites(body: Uint8Array, options: SurveyOptions): Site[] {
-  const { entry, sites, calls } = new Survey(new Reader(body), options);
-  if (options.chargesEntry && (calls || entry.units > FREE_LEAF_UNITS)) sites.unshift(entry);
+  const { entry, sites, calls, firstLoop } = new Survey(new Reader(body), options);
+  if (options.chargesEntry && (calls || entry.units > FREE_LEAF_UNITS)) {
+    // Go's compiler makes each function one such loop, which would test the fuel twice in a row.
+    if (firstLoop && firstLoop.plainLoopAt === undefined && entry.units * 4 <= firstLoop.units) firstLoop.units += entry.units;
+    else sites.unshift(entry);
+  }
   return sites.filter((site) => !("dispatches" in site));
 }

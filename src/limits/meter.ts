@@ -39,7 +39,8 @@ function* rewrite(bytes: Bytes, options: MeterOptions): Generator<undefined, Byt
       .map(({ index }) => index - firstFunction);
   const [exempt, interpreters] = [indexesOf(options.exempt), indexesOf(options.interpreters)];
   const bodies = module.entries(Section.code, (reader) => reader.sized());
-  const instrumentation = new Instrumentation(module, options.isSideModule ?? false);
+  // Our own engines are downloaded, and spend little of their time in small loops.
+  const instrumentation = new Instrumentation(module, options.isSideModule ?? false, !options.loopsOnly);
   const chargesEntry = !options.loopsOnly;
   const firstOwnGlobal = options.isSideModule ? module.imported(Kind.global) : undefined;
 

@@ -115,7 +115,7 @@ describe.each(Object.entries(FEATURES))("%s", (_name, text) => {
 
 describe("the cost model", () => {
   const costOf = (body, fields) => {
-    const perPass = (text) => runMetered(assemble(text), 2).fuel - runMetered(assemble(text), 1).fuel;
+    const perPass = (text) => (runMetered(assemble(text), 8).fuel - runMetered(assemble(text), 4).fuel) / 4;
     return perPass(main(countingDown(body), fields)) - perPass(main(countingDown(""), fields));
   };
   const nops = (count) => "nop ".repeat(count);
@@ -168,6 +168,29 @@ describe("the cost model", () => {
     });
     fc.assert(property, { seed: 1, numRuns: 200 });
   });
+});
+
+test("a small loop computes the same unrolled, wherever its jumps go, and pays for every pass", () => {
+  const bit = fc.nat(7).map((shift) => `(i32.and (local.get $sum) (i32.const ${1 << shift}))`);
+  const jump = fc.tuple(fc.constantFrom("$again", "$again", "$inner", "$outer", "0"), bit);
+  const branch = jump.map(([label, condition]) => `(br_if ${label} ${condition})`);
+  const step = fc.oneof(
+    branch,
+    fc.constant(add("(local.get $n)")),
+    fc.tuple(bit, branch).map(([condition, inner]) => `(if ${condition} (then ${inner} ${add("(i32.const 1)")}))`),
+  );
+  const property = fc.property(fc.array(step, { minLength: 1, maxLength: 4 }), fc.nat(40), (steps, count) => {
+    const loop = `(loop $again
+      (br_if $outer (i32.lt_s (local.tee $n (i32.sub (local.get $n) (i32.const 1))) (i32.const 0)))
+      (local.set $passes (i32.add (local.get $passes) (i32.const 1))) ${steps.join(" ")} (br_if $again (local.get $n)))`;
+    const body = `(local $passes i32) (block $outer (block $inner ${loop} ${add("(i32.const 2)")}) ${add("(i32.const 3)")})
+      (i32.or (i32.shl (local.get $sum) (i32.const 8)) (local.get $passes))`;
+    const bytes = assemble(main(body));
+    const { value, fuel } = runMetered(bytes, count);
+    expect(value).toBe(instantiate(bytes).main(count));
+    expect(fuel).toBeGreaterThanOrEqual((value & 255) * 11);
+  });
+  fc.assert(property, { seed: 17, numRuns: 200 });
 });
 
 describe("a refusal names its cause", () => {

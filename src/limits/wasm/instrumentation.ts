@@ -4,6 +4,7 @@ import { Op } from "./instructions.ts";
 import { Kind, type ModuleSections, Section } from "./module.ts";
 import { ModuleError, Reader } from "./reader.ts";
 import { EMPTY_BLOCK, FUNCREF, FUNCTION_TYPE, I32, unsupportedFeature } from "./types.ts";
+import { COPIES, smallLoopAt, writeUnrolled } from "./unrolling.ts";
 import { Writer } from "./writer.ts";
 
 /** More than any table holds. A longer copy traps, and must not first wrap the counter around. */
@@ -40,7 +41,10 @@ export class Instrumentation {
   /** Of a side module: the tag that takes the place of "all" in a `catch_all`. */
   readonly #exception: number;
 
-  constructor(module: ModuleSections, isSideModule: boolean) {
+  readonly #unrolls: boolean;
+
+  constructor(module: ModuleSections, isSideModule: boolean, unrolls: boolean) {
+    this.#unrolls = unrolls;
     this.#module = module;
     this.#fuel = module.imported(Kind.global);
     this.#hooks = module.imported(Kind.table);
@@ -116,7 +120,11 @@ export class Instrumentation {
         tests.push(this.#writeBurn(copyTo(site.at), () => code.byte(Op.i32Const).signed(site.units)));
       } else {
         copyTo(site.plainLoopAt).byte(Op.globalGet).unsigned(this.#fuel).byte(Op.localSet).unsigned(local);
-        tests.push(this.#writeBurnInLocal(copyTo(site.at), site.units, local));
+        const loop = this.#unrolls ? smallLoopAt(body, site.plainLoopAt) : undefined;
+        if (loop) {
+          writeUnrolled(code, loop, () => tests.push(this.#writeBurnInLocal(code, site.units * COPIES, local)));
+          reader.position = loop.endAt;
+        } else tests.push(this.#writeBurnInLocal(copyTo(site.at), site.units, local));
       }
     }
     copyTo(body.length);
