@@ -1,10 +1,11 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Page } from "playwright";
+import type { RunResult } from "sandglass";
 import { parsePrograms } from "../program-files.ts";
 import { serve } from "../static-server.ts";
 import { printedByStockPyodide } from "./stock-pyodide.ts";
-import type { Miss, Score, Suite } from "./suite.ts";
+import { type Miss, type Score, type Suite, scoreChecks } from "./suite.ts";
 
 const PROGRAMS = "scripts/conformance/python-packages.txt";
 const RUNNER = "scripts/conformance/numpy_runner.py";
@@ -14,7 +15,18 @@ const FILES_PER_RUN = 8;
 const LIMITS = { timeoutMs: 30 * 60_000, memoryBytes: 2 ** 31, maxOutputBytes: 2 ** 27 };
 const OPEN_TO_ALL = { "access-control-allow-origin": "*" };
 
-type RunInPage = (code: string) => Promise<{ stdout: string; stderr: string }>;
+/** Each must make one display that has this type, and whose text starts so. */
+const PICTURES: Readonly<Record<string, readonly [code: string, type: string, start: string]>> = {
+  matplotlib: ["import matplotlib.pyplot as plt\nplt.plot([1, 3, 2])\nplt.show()", "image/png", "iVBORw0KGgo"],
+  Pillow: ["from PIL import Image\nImage.new('RGB', (4, 3), 'red').show()", "image/png", "iVBORw0KGgoAAAANSUhEUgAAAAQAAAAD"],
+  pandas: [
+    "import pandas\nfrom IPython.display import display\ndisplay(pandas.DataFrame({'a': [1]}))",
+    "text/html",
+    "<div>",
+  ],
+};
+
+type RunInPage = (code: string) => Promise<Pick<RunResult, "stdout" | "stderr" | "displays">>;
 
 /** Runs programs in the page, each in a fresh copy of one sandbox that has the packages and the files of a folder. */
 async function withPackages(
@@ -47,9 +59,9 @@ async function withPackages(
     return await score((code) =>
       box.evaluate(async (original, code) => {
         const copy = await original.fork();
-        const { stdout, stderr } = await copy.run({ language: "python", code });
+        const { stdout, stderr, displays } = await copy.run({ language: "python", code });
         await copy.destroy();
-        return { stdout, stderr };
+        return { stdout, stderr, displays };
       }, code),
     );
   } finally {
@@ -72,6 +84,16 @@ async function scorePrograms(run: RunInPage, wheels: string): Promise<Score> {
       misses.push({ id, reason: `expected\n${expected}got\n${ours.stdout}${ours.stderr.slice(-1000)}` });
   }
   return { passed: programs.length - misses.length, misses, note: "against stock Pyodide" };
+}
+
+async function scorePictures(run: RunInPage): Promise<Score> {
+  const checks: Record<string, string | false> = {};
+  for (const [name, [code, type, start]] of Object.entries(PICTURES)) {
+    const { displays, stderr } = await run(code);
+    const isShown = displays.length === 1 && displays[0]?.data[type]?.startsWith(start);
+    checks[name] = !isShown && `it made ${displays.length} displays, and not one of ${type}. ${stderr}`;
+  }
+  return scoreChecks(checks, "displays of real packages");
 }
 
 /** By test, from the lines that the runner prints. A test that ends the interpreter has none. */
@@ -128,6 +150,10 @@ export function pythonPackageSuites(options: { wheels: string; numpyTests: strin
       name: "python-packages",
       score: async (page) =>
         lacking(wheels) ?? withPackages(page, wheels, undefined, (run) => scorePrograms(run, wheels)),
+    },
+    {
+      name: "python-pictures",
+      score: async (page) => lacking(wheels) ?? withPackages(page, wheels, undefined, scorePictures),
     },
     {
       name: "numpy",

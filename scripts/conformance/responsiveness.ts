@@ -9,6 +9,8 @@ interface Scenario {
   /** A line, or a tool with its input. */
   readonly line?: string;
   readonly tool?: readonly [name: string, input: object];
+  /** The line runs on a worker that has none of the sandbox's files. */
+  readonly isOnNewWorker?: boolean;
 }
 
 const LINES = "yes '' | head -c 150000000 > log.txt";
@@ -25,6 +27,8 @@ const SCENARIOS: Readonly<Record<string, Scenario>> = {
   "list 20,000 deep files": { setup: DEEP_FILES, tool: ["list_files", { recursive: true, glob: "*7" }] },
   "make 20,000 deep files": { line: DEEP_FILES },
   "move them again and again": { setup: DEEP_FILES, line: "for n in $(seq 300); do mv a bb; mv bb a; done; mv a b" },
+  "take them to a new worker": { setup: DEEP_FILES, line: "ls a", isOnNewWorker: true },
+  "take 150 MB to a new worker": { setup: LINES, line: "ls log.txt", isOnNewWorker: true },
   "remove them": { setup: DEEP_FILES, line: "rm -r a" },
   "write 100 MB at once": { line: `node -e 'fs.writeFileSync("f", Buffer.alloc(1e8, 1))'` },
   "copy 100 MB": { setup: "yes | head -c 100000000 > f", line: "cp f g" },
@@ -37,12 +41,14 @@ const SCENARIOS: Readonly<Record<string, Scenario>> = {
 
 /** The longest that the page's own timer was kept waiting, in a sandbox with a secret, a watcher and an audit log. */
 function longestStall(page: Page, scenario: Scenario): Promise<number> {
-  return page.evaluate(async ({ setup, line, tool }) => {
+  return page.evaluate(async ({ setup, line, tool, isOnNewWorker }) => {
     const address = "/dist/tools.js";
     const { sandboxTools } = (await import(address)) as typeof import("sandglass/tools");
     const box = await sandglass.createSandbox({ secrets: { TOKEN: "tok-0123456789" }, limits: { timeoutMs: 120_000 } });
     const tools = sandboxTools(box);
     await box.run(setup ?? "true");
+    // A change of their number ends all the workers.
+    if (isOnNewWorker) for (const workers of [1, 2]) sandglass.configure({ workers });
     box.files.watch("/", () => {});
     let longest = 0;
     let last = performance.now();

@@ -1,3 +1,4 @@
+import { atOnce, type Steps } from "../pacing.ts";
 import { type ChunkEdit, type Content, diffContent, EMPTY_CONTENT, editContent } from "./content.ts";
 import {
   type Body,
@@ -41,15 +42,18 @@ function describe(before: Inode | undefined, after: Inode): InodePatch {
 }
 
 /** Costs what differs between the trees, not what they share. */
-export function diffTrees(first: Tree, second: Tree): Patch {
+export const diffTrees = (first: Tree, second: Tree): Patch => atOnce(diffInSteps(first, second));
+
+export function* diffInSteps(first: Tree, second: Tree): Steps<Patch> {
   const removed: number[] = [];
   const changed: InodePatch[] = [];
   for (const { key, before, after } of differences(first.inodes, second.inodes)) {
     if (!after) removed.push(key);
     // /dev is the same in every tree, though two threads each have their own copy of it.
     else if (after.kind !== "device" && key !== DEV_INO) changed.push(describe(before, after));
+    yield;
   }
-  return { nextIno: second.nextIno, removed, changed: inFewBuffers(changed) };
+  return { nextIno: second.nextIno, removed, changed: yield* inFewBuffers(changed) };
 }
 
 export const editsIn = (changed: readonly InodePatch[]): ChunkEdit[] =>
@@ -61,7 +65,7 @@ export const buffersOf = ({ changed }: Patch): ArrayBuffer[] => [
 ];
 
 /** A message clones the whole buffer of each view in it, and pays more for each buffer than for its bytes. */
-function inFewBuffers(changed: readonly InodePatch[]): InodePatch[] {
+function* inFewBuffers(changed: readonly InodePatch[]): Steps<InodePatch[]> {
   let left = editsIn(changed).reduce((sum, { bytes }) => sum + bytes.length, 0);
   let room = new Uint8Array(0);
   const moved = (edit: ChunkEdit): ChunkEdit => {
@@ -73,7 +77,16 @@ function inFewBuffers(changed: readonly InodePatch[]): InodePatch[] {
     left -= length;
     return { ...edit, bytes };
   };
-  return changed.map((inode) => (inode.kind === "file" ? { ...inode, edits: inode.edits.map(moved) } : inode));
+  const gathered: InodePatch[] = [];
+  for (const inode of changed) {
+    const edits: ChunkEdit[] = [];
+    for (const edit of inode.kind === "file" ? inode.edits : []) {
+      edits.push(moved(edit));
+      yield;
+    }
+    gathered.push(inode.kind === "file" ? { ...inode, edits } : inode);
+  }
+  return gathered;
 }
 
 function bodyOf(old: Inode | undefined, change: InodePatch, adopts: boolean): Body {

@@ -250,7 +250,8 @@ export function findSites(body: Uint8Array, options: SurveyOptions): Site[] {
   const { entry, sites, calls, firstLoop } = new Survey(new Reader(body), options);
   if (options.chargesEntry && (calls || entry.units > FREE_LEAF_UNITS)) {
     // Go's compiler makes each function one such loop, which would test the fuel twice in a row.
-    if (firstLoop && firstLoop.plainLoopAt === undefined && entry.units * 4 <= firstLoop.units) firstLoop.units += entry.units;
+    if (firstLoop && firstLoop.plainLoopAt === undefined && entry.units * 4 <= firstLoop.units)
+      firstLoop.units += entry.units;
     else sites.unshift(entry);
   }
   return sites.filter((site) => !("dispatches" in site));

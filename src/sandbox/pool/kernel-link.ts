@@ -1,6 +1,6 @@
 import { host } from "#host";
 import type { Thread, ThreadOptions } from "../../host/host.ts";
-import { nextTask, SLICE_MS } from "../../pacing.ts";
+import { inSlices, nextTask, SLICE_MS, type Steps } from "../../pacing.ts";
 import type { KernelCalls, KernelEvent } from "../../protocol/messages.ts";
 import { hasJspi, settings } from "../options/settings.ts";
 import { loadAsset } from "./asset-loader.ts";
@@ -11,6 +11,12 @@ export interface LinkListener {
   readonly onDeath: ThreadOptions["onDeath"];
 }
 
+/** A call's name and arguments, and the buffers that move with it. */
+export interface Outgoing {
+  readonly call: readonly unknown[];
+  readonly buffers: Transferable[];
+}
+
 /** A thread and its two ports. Calls can be made at once: they wait in the port until the thread is up. */
 export class KernelLink {
   readonly #calls: MessagePort;
@@ -18,6 +24,7 @@ export class KernelLink {
   readonly #listener: LinkListener;
   /** Events that wait while the page rests. */
   readonly #inbox: KernelEvent[] = [];
+  readonly #outbox: (Outgoing | Steps<Outgoing>)[] = [];
   /** The time spent on events since the last rest. */
   #workedMs = 0;
   #thread: Thread | undefined;
@@ -66,13 +73,36 @@ export class KernelLink {
     name: Name,
     ...args: Parameters<KernelCalls[Name]>
   ): void {
+    const outgoing = { call: [name, ...args], buffers };
+    // A ping asks whether the worker lives, which has no place among the rest.
+    if (this.#outbox.length === 0 || name === "ping") this.#post(outgoing);
+    else this.#outbox.push(outgoing);
+  }
+
+  /** For a call that may take long to make. Later ones wait behind it. One that is soon made is sent before this returns. */
+  callInSteps(steps: Steps<Outgoing>): void {
+    if (this.#outbox.push(steps) === 1) inSlices(this.#drain()).catch((error) => this.#failSending(error));
+  }
+
+  *#drain(): Steps<void> {
+    for (let next = this.#outbox[0]; next && !this.#isClosed; next = this.#outbox[0]) {
+      this.#post("call" in next ? next : yield* next);
+      this.#outbox.shift();
+    }
+  }
+
+  #post({ call, buffers }: Outgoing): void {
     if (this.#isClosed) return;
     try {
-      this.#calls.postMessage([name, ...args], buffers);
+      this.#calls.postMessage(call, buffers);
     } catch (error) {
-      queueMicrotask(() => this.#listener.onDeath(`A call could not be sent to the worker: ${error}`));
+      queueMicrotask(() => this.#failSending(error));
     }
     this.#thread?.wake();
+  }
+
+  #failSending(error: unknown): void {
+    this.#listener.onDeath(`A call could not be sent to the worker: ${error}`);
   }
 
   keepAlive(isNeeded: boolean): void {

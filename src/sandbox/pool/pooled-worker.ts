@@ -3,7 +3,9 @@ import type { FileOperation } from "../../fs/operations.ts";
 import { applyPatch, buffersOf, type Patch } from "../../fs/patch.ts";
 import { Stage } from "../../fs/staged-patch.ts";
 import type { Tree } from "../../fs/tree.ts";
+import type { Steps } from "../../pacing.ts";
 import type { Language } from "../../protocol/languages.ts";
+import type { StartRequest } from "../../protocol/messages.ts";
 import { type Exit, isBackground, type KernelEvent, type RuntimeSpec } from "../../protocol/messages.ts";
 import { fromWire, toWire } from "../../protocol/wire-error.ts";
 import { loadPart } from "../api/load-part.ts";
@@ -14,8 +16,8 @@ import { AssetServer } from "./asset-server.ts";
 import { checkedExit, checkedOutput, checkedUsage, expected } from "./check-event.ts";
 import type { ControlLink } from "./control-link.ts";
 import { firstAssetsOf } from "./first-assets.ts";
-import { KernelLink } from "./kernel-link.ts";
-import { Replicas } from "./replicas.ts";
+import { KernelLink, type Outgoing } from "./kernel-link.ts";
+import { type Opening, Replicas } from "./replicas.ts";
 import { Watchdog } from "./watchdog.ts";
 
 interface Placement {
@@ -36,6 +38,11 @@ type EventOf<Type> = Extract<KernelEvent, { type: Type }>;
 
 const STARTUP_QUIET_MS = 30_000;
 const SILENT = "The worker stopped answering";
+
+function* startCall({ id, spec }: RemoteJob, opening: Steps<Opening>): Steps<Outgoing> {
+  const request: StartRequest = { run: id, spec, ...(yield* opening) };
+  return { call: ["start", request], buffers: request.update ? buffersOf(request.update.patch) : [] };
+}
 
 /** The page's view of one worker: what it is running, and what to do when it speaks or dies. */
 export class PooledWorker implements Sequencer, JobHolder {
@@ -97,8 +104,7 @@ export class PooledWorker implements Sequencer, JobHolder {
     this.#placements.set(job.id, { job, startedAt: performance.now(), isResting: false });
     job.disk.sequencer = this;
     job.moveTo(this);
-    const request = { run: job.id, spec: job.spec, ...this.replicas.open(job.disk) };
-    this.#link.handOver(request.update ? buffersOf(request.update.patch) : [], "start", request);
+    this.#link.callInSteps(startCall(job, this.replicas.open(job.disk)));
     if (!this.#hasSpoken) this.#assets.unpackAhead(firstAssetsOf(job.spec));
     this.#updateBusy();
   }

@@ -1,6 +1,7 @@
 import { initialTree } from "../../fs/initial-tree.ts";
-import { diffTrees } from "../../fs/patch.ts";
+import { diffInSteps } from "../../fs/patch.ts";
 import type { Tree } from "../../fs/tree.ts";
+import type { Steps } from "../../pacing.ts";
 import type { StartRequest } from "../../protocol/messages.ts";
 import type { Disk, Family } from "../files/disk.ts";
 
@@ -12,6 +13,8 @@ interface Mirror {
   /** Runs and file operations in flight. */
   users: number;
 }
+
+export type Opening = Pick<StartRequest, "replica" | "update" | "forget">;
 
 const MAX_IDLE = 8;
 
@@ -28,21 +31,26 @@ export class Replicas {
   }
 
   /** Counts a run in, and returns what its worker must be told. */
-  open(disk: Disk): Pick<StartRequest, "replica" | "update" | "forget"> {
+  open(disk: Disk): Steps<Opening> {
     const { id, tree, family, rules } = disk;
     const known = this.#mirrors.get(id);
     const [relative, relativeMirror] = (known ? undefined : this.#relativeIn(family)) ?? [];
     const base = known?.tree ?? relativeMirror?.seed ?? initialTree();
-    const update = known?.tree === tree ? undefined : { patch: diffTrees(base, tree), relative, rules };
+    const isCurrent = known?.tree === tree;
+    // A guest may have made all of it, so the difference is worked out in steps. Both trees are immutable.
+    function* opening(forget: number[]): Steps<Opening> {
+      const update = isCurrent ? undefined : { patch: yield* diffInSteps(base, tree), relative, rules };
+      return { replica: id, update, forget };
+    }
     this.#mirrors.delete(id);
-    this.#mirrors.set(id, { family, tree, seed: known && !update ? known.seed : tree, users: (known?.users ?? 0) + 1 });
-    if (disk.isSingleUse) return { replica: id, update, forget: [id] };
+    this.#mirrors.set(id, { family, tree, seed: isCurrent ? known.seed : tree, users: (known?.users ?? 0) + 1 });
+    if (disk.isSingleUse) return opening([id]);
     const idle = [...this.#mirrors].filter(([, mirror]) => mirror.users === 0);
     // One sandbox's many forks must not push out the only copy of another's files.
     const isLastOfKin = ([own, mirror]: [number, Mirror]): number =>
       Number(this.#relativeIn(mirror.family)?.[0] === own);
     if (idle.length > MAX_IDLE) idle.sort((first, second) => isLastOfKin(first) - isLastOfKin(second));
-    return { replica: id, update, forget: this.#drop(idle.slice(0, -MAX_IDLE)) };
+    return opening(this.#drop(idle.slice(0, -MAX_IDLE)));
   }
 
   use(disk: Disk): void {

@@ -301,8 +301,10 @@ export const Parser = { function: 52 } as const;
 export const FunctionDraft = {
   isExpression: 44,
   hasDefaults: 60,
+  callsEval: 68,
   hasArguments: 72,
   variables: 112,
+  arguments: 124,
   /** The numbers of the variables that hold the arguments object, or -1. */
   bodyArguments: 152,
   parameterArguments: 156,
@@ -316,6 +318,8 @@ export const FunctionDraft = {
 /** `next` chains the variables that a scope can see, innermost first. */
 export const VariableDraft = { scope: 4, next: 8, flags: 12, size: 20 } as const;
 export const CATCH_VARIABLE = 3;
+/** The parser numbers arguments from here. */
+export const FIRST_ARGUMENT = 0x2000_0000;
 /** What a `break`, `continue` or `return` must undo to leave a statement. */
 export const Block = {
   outer: 0,
@@ -419,6 +423,8 @@ export const StockFunction = {
   nameFunction: 150, // set_object_name
   addVariable: 64, // add_var
   addArgumentsVariable: 355, // add_arguments_var
+  defineVariable: 149, // define_var
+  findVariable: 244, // find_var
   findLexical: 430, // find_lexical_decl
   resolveVariable: 590, // resolve_scope_var
   testObject: 209, // var_object_test

@@ -83,17 +83,31 @@
 
 (func $wideComplex (param $number i32) (result i64)
   (local $imaginary i64)
-  (local.set $imaginary
-    (call $wideDouble (local.get $number)
-      (f64.load offset=@Field.complexReal (i32.add (local.get $number) (i32.const 8)))))
+  (local.set $imaginary (call $wideDouble (local.get $number) (call $PyComplex_ImagAsDouble (local.get $number))))
   (call $unlessMinusOne
     (i64.add
-      (call $wideDouble (local.get $number) (f64.load offset=@Field.complexReal (local.get $number)))
+      (call $wideDouble (local.get $number) (call $PyComplex_RealAsDouble (local.get $number)))
       (i64.mul (local.get $imaginary) (i64.const 1000003)))
     (i64.const -2)))
 
 (func (export "replace slot @Slot.complexHash") (param $number i32) (result i32)
   (call $fold (call $wideComplex (local.get $number))))
+
+;; A native module's complex type would join the narrow hashes of its two parts, and so differ from an equal `complex`.
+;; A type that has a hash and a `__complex__` method gets `complex`'s instead. A method is 16 bytes, from its name on.
+(func (export "replace PyType_Ready") (param $type i32) (result i32)
+  (local $method i32) (local $name i32)
+  (block $asItIs
+    (br_if $asItIs (i32.lt_u (i32.load offset=@Field.typeHash (local.get $type)) (i32.const @Slot.firstInterceptor)))
+    (br_if $asItIs (i32.eqz (local.tee $method (i32.load offset=@Field.typeMethods (local.get $type)))))
+    (loop $next
+      (call $burn (i32.const 10))
+      (br_if $asItIs (i32.eqz (local.tee $name (i32.load (local.get $method)))))
+      (local.set $method (i32.add (local.get $method) (i32.const 16)))
+      (br_if $next (i64.ne (i64.load (local.get $name)) (i64.const 0x656c706d6f635f5f))) ;; "__comple"
+      (br_if $next (i32.ne (i32.load offset=8 (local.get $name)) (i32.const 0x005f5f78)))) ;; "x__"
+    (i32.store offset=@Field.typeHash (local.get $type) (i32.const @Slot.complexHash)))
+  (call $stock.readyType (local.get $type)))
 
 (func $wideDecimal (param $number i32) (result i64)
   (local $result i32) (local $wide i64)

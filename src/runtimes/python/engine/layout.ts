@@ -227,8 +227,6 @@ export const Field = {
   intTag: 8,
   intDigits: 12,
   floatValue: 8,
-  /** The imaginary part follows. */
-  complexReal: 8,
   listItems: 12,
   tupleHash: 12,
   tupleItems: 16,
@@ -248,6 +246,7 @@ export const Field = {
   typeRepr: 44,
   typeNumberMethods: 48,
   typeHash: 60,
+  typeMethods: 116,
   typeInit: 148,
   typeNew: 156,
   numberMethodsFloat: 72,

@@ -1,4 +1,4 @@
-;; The interpreter's side of the second tier, which ../../tier/README.md explains. All else of it loads on first need.
+;; The interpreter's side of the second tier, which docs/second-tier.md explains. All else of it loads on first need.
 
 ;; An offset of -1 says that a function has grown warm, and gives its record or 0. Any other asks to compile from there.
 (import "host" "tierUp" (func $host.tierUp (param i32 i32 i32) (result i32)))

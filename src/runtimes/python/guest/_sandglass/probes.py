@@ -209,7 +209,6 @@ def _field_probes() -> dict[str, Probe]:
         "intTag": _holds(-(2**30), 2 * 8 + 2),
         "intDigits": _holds(123456, 123456),
         "floatValue": _has_bytes(1.5, struct.pack("d", 1.5)),
-        "complexReal": _has_bytes(1.5 + 2.5j, struct.pack("dd", 1.5, 2.5)),
         "listItems": _points_to([print], id(print)),
         "tupleHash": _caches_hash(tuple(range(3))),
         "tupleItems": _holds((print,), id(print)),
@@ -227,6 +226,7 @@ def _field_probes() -> dict[str, Probe]:
         "typeRepr": _wraps(list, "__repr__"),
         "typeNumberMethods": _points_to(int, _word(id(vars(int)["__add__"]) + layout.Field.descriptorFunction)),
         "typeHash": _wraps(int, "__hash__"),
+        "typeMethods": _names(list, b"__getitem__"),
         "typeInit": _wraps(list, "__init__"),
         # It is null in a type that cannot be called.
         "typeNew": lambda offset: _word(id(type(iter(()))) + offset) == 0 != _word(id(object) + offset),
