@@ -18,7 +18,11 @@ const OPEN_TO_ALL = { "access-control-allow-origin": "*" };
 /** Each must make one display that has this type, and whose text starts so. */
 const PICTURES: Readonly<Record<string, readonly [code: string, type: string, start: string]>> = {
   matplotlib: ["import matplotlib.pyplot as plt\nplt.plot([1, 3, 2])\nplt.show()", "image/png", "iVBORw0KGgo"],
-  Pillow: ["from PIL import Image\nImage.new('RGB', (4, 3), 'red').show()", "image/png", "iVBORw0KGgoAAAANSUhEUgAAAAQAAAAD"],
+  Pillow: [
+    "from PIL import Image\nImage.new('RGB', (4, 3), 'red').show()",
+    "image/png",
+    "iVBORw0KGgoAAAANSUhEUgAAAAQAAAAD",
+  ],
   pandas: [
     "import pandas\nfrom IPython.display import display\ndisplay(pandas.DataFrame({'a': [1]}))",
     "text/html",
