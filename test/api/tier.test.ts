@@ -93,11 +93,19 @@ function work(list, i) {
   return i % 2 ? first : [second, text];
 }
 const fresh = (i) => [new Pair("a" + i, 1), new Pair(i / 3, 2)];
-const usedAfter = () => { for (let i = 0; i < 30000; i++) work(fresh(i), i); return process.memoryUsage().heapUsed; };
-usedAfter();
-console.log(-(usedAfter() - usedAfter()));`;
+// The lowest is just after cycles were collected.
+function leastUsed() {
+  let least = Infinity;
+  for (let i = 0; i < 20000; i++) {
+    work(fresh(i), i);
+    if (i % 100 === 0) least = Math.min(least, process.memoryUsage().heapUsed);
+  }
+  return least;
+}
+leastUsed();
+console.log(-(leastUsed() - leastUsed()));`;
   const { output } = await js(code, EAGER);
-  // One lost object a call would be over a megabyte.
+  // One lost object a call would be about a megabyte.
   expect(Math.abs(Number(output))).toBeLessThan(100_000);
 });
 

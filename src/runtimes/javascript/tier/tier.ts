@@ -113,7 +113,10 @@ export default class Tier {
     this.#codeRoom -= bytes.length;
     this.#process.memory.hold(bytes.length * HELD_PER_CODE_BYTE);
     const { exports } = new WebAssembly.Instance(new WebAssembly.Module(bytes), this.#imports);
-    return table.grow(1, exports[EXPORT_NAME]);
+    // In Safari a function that is given to `grow` cannot be called from WebAssembly.
+    const slot = table.grow(1);
+    table.set(slot, exports[EXPORT_NAME]);
+    return slot;
   }
 
   #translate(
