@@ -50,7 +50,8 @@ export default function createTraceService({ scripts, charge }: ProcessContext):
     frames(listing: string, limit: number, after: string | undefined, constructors: string[]): Frame[] {
       let listed = parseAll(listing);
       const cut = after === undefined ? -1 : listed.findIndex(({ name }) => name === after);
-      listed = listed.slice(cut + 1);
+      // V8 has no frames for these.
+      listed = listed.slice(cut + 1).filter(({ owner, name }) => owner !== "engine" || !/^(call|apply)$/.test(name));
       // A built-in is worth showing only when the user's own code called it.
       const shown = listed.filter(
         ({ owner }, index) => owner === "user" || (owner === "engine" && listed[index + 1]?.owner === "user"),

@@ -27,14 +27,16 @@ for (const name of ["wrap", "wrapper"] as const) {
   });
 }
 Object.defineProperty(Module, "_wrap", {
+  // jest copies what is enumerable by assignment.
+  enumerable: false,
   get: () => (wrapping.wrap === ownWrap && wrapping.wrapper.join() === original ? undefined : wrapping.wrap),
 });
-Object.defineProperty(Module, "globalPaths", { get: () => [...globalPaths()], enumerable: true });
 
 export default Object.assign(Module, {
   Module,
   createRequire,
   builtinModules,
+  globalPaths: [...globalPaths()],
   isBuiltin: (specifier: unknown): boolean => typeof specifier === "string" && builtinName(specifier) !== undefined,
   runMain: (path = process.argv[1] as string): void => startFile(modules.absolute(path)),
   // No source maps are read.
@@ -46,6 +48,7 @@ export default Object.assign(Module, {
   _initPaths(): void {
     Module._globalPaths = undefined;
     Module._globalPaths = globalPaths();
+    Object.assign(Module, { globalPaths: [...globalPaths()] });
   },
   _preloadModules(specifiers: string[] = []): void {
     for (const specifier of specifiers) Module._load(specifier);

@@ -45,8 +45,10 @@ export class Resolver {
     const [, name = specifier, subpath = ""] = /^((?:@[^/]+\/)?[^/]+)(.*)$/s.exec(specifier) ?? [];
     if (scope?.name === name && scope.exports) return this.#mapped(scope, `.${subpath}`, mode, from);
     for (const ancestor of ancestors(folder)) {
-      if (ancestor.endsWith("/node_modules")) continue;
-      const root = resolvePath(ancestor, `node_modules/${name}`);
+      const store = childPath(ancestor, "node_modules");
+      // Most folders have none, and each file that is looked for in vain costs an exception.
+      if (ancestor.endsWith("/node_modules") || this.#context.files.kindOf(store) !== "directory") continue;
+      const root = resolvePath(store, name);
       const found = this.#packages.at(root);
       if (found?.exports) return this.#mapped(found, `.${subpath}`, mode, from);
       const file = this.#path(
@@ -62,7 +64,7 @@ export class Resolver {
   #file(...candidates: string[]): Resolved {
     const { files, charge } = this.#context;
     charge(candidates.length * 1000);
-    const path = candidates.find((candidate) => files.kindOf(candidate) === "file");
+    const path = [...new Set(candidates)].find((candidate) => files.kindOf(candidate) === "file");
     return path && (this.settings.keepsLinks ? path : files.realpath(path));
   }
 
