@@ -6,6 +6,8 @@ import { openTree, runInCopy } from "./page-tree.ts";
 import type { Miss, Score, Suite } from "./suite.ts";
 
 const TARGET = 0.85;
+/** Many of them only wait for timers. */
+const TESTS_AT_ONCE = 4;
 
 /** Node's own test/parallel. `folder` is a checkout of denoland/node_test at Node 20. */
 export function nodeTestsSuite(folder: string, only = ""): Suite {
@@ -15,14 +17,18 @@ export function nodeTestsSuite(folder: string, only = ""): Suite {
     const tests = (await countedTests(folder)).filter(({ name }) => new RegExp(only).test(name));
     await openTree(page, folder, TEST_FOLDERS);
     const misses: Miss[] = [];
-    for (const { name, argv } of tests) {
-      const { exitCode, stoppedBy, stdout, stderr } = await runInCopy(page, ["node", ...argv], {
-        timeoutMs: TEST_TIMEOUT_MS,
-      });
-      if (exitCode === 0 && !SKIPPED.test(stdout)) continue;
-      const said = /^\w*Error\b.*/m.exec(stderr)?.[0] ?? (stderr || stdout).trim().split("\n", 1)[0];
-      misses.push({ id: name, reason: (stoppedBy ?? said ?? "").slice(0, 160) });
+    const waiting = tests.values();
+    async function runSome(): Promise<void> {
+      for (const { name, argv } of waiting) {
+        const { exitCode, stoppedBy, stdout, stderr } = await runInCopy(page, ["node", ...argv], {
+          timeoutMs: TEST_TIMEOUT_MS,
+        });
+        if (exitCode === 0 && !SKIPPED.test(stdout)) continue;
+        const said = /^\w*Error\b.*/m.exec(stderr)?.[0] ?? (stderr || stdout).trim().split("\n", 1)[0];
+        misses.push({ id: name, reason: (stoppedBy ?? said ?? "").slice(0, 160) });
+      }
     }
+    await Promise.all(Array.from({ length: TESTS_AT_ONCE }, runSome));
     const passed = tests.length - misses.length;
     const isEnough = passed >= TARGET * tests.length;
     return {

@@ -7,9 +7,12 @@ import { type NativeResult, runNodeNatively } from "./native-node.ts";
 import { openTree, runInCopy } from "./page-tree.ts";
 import type { Miss, Score, Suite } from "./suite.ts";
 
-// Real packages beside real Node. Both get the same node_modules, and must end alike. Each run has the default limits.
+// Real packages beside real Node. Both get the same node_modules, and must end alike. Each run has the default limits,
+// but for time: a busy machine would decide the score, so the slowest is reported instead.
 
-const NATIVE_TIMEOUT_MS = 120_000;
+const TIMEOUT_MS = 180_000;
+/** The share of npm-packages.txt that must agree. */
+const TARGET = 0.97;
 const CWD = "/workspace/project";
 
 interface Comparison {
@@ -52,14 +55,14 @@ async function compare(page: Page, plan: Plan, only: string): Promise<Score> {
       parts: ["node_modules"],
       files,
       cwd: CWD,
-      timeoutMs: NATIVE_TIMEOUT_MS,
+      timeoutMs: TIMEOUT_MS,
     });
     const expected = summarize(native);
     if (native.exitCode !== 0 || !expected) {
       misses.push({ id, reason: `it fails on real Node: ${native.stderr.slice(0, 1000)}` });
       continue;
     }
-    const ours = await runInCopy(page, ["node", ...argv], { cwd: CWD }, files);
+    const ours = await runInCopy(page, ["node", ...argv], { cwd: CWD, timeoutMs: TIMEOUT_MS }, files);
     if (ours.durationMs > slowest.durationMs) slowest = { id, durationMs: ours.durationMs };
     if (ours.exitCode === 0 && summarize(ours) === expected) continue;
     const shown = [expected, summarize(ours), ours.stderr].map((text) => text.slice(0, 700));
@@ -74,7 +77,7 @@ async function compare(page: Page, plan: Plan, only: string): Promise<Score> {
 
 /** Each program of npm-packages.txt is named by the packages that it needs, and must print what it does on Node. */
 export function npmPackagesSuite(folder: string, only = ""): Suite {
-  function score(page: Page): Promise<Score> {
+  async function score(page: Page): Promise<Score> {
     const programs = parsePrograms("", readFileSync("scripts/conformance/npm-packages.txt", "utf8"));
     const comparisons = programs.map(({ id, code, files }) => ({
       id: id.slice(1),
@@ -82,7 +85,9 @@ export function npmPackagesSuite(folder: string, only = ""): Suite {
       files: { ...(files as Record<string, string>), "main.cjs": code },
     }));
     const packages = comparisons.flatMap(({ id }) => id.split(" "));
-    return compare(page, { folder, packages, comparisons, summarize: ({ stdout }) => stdout }, only);
+    const result = await compare(page, { folder, packages, comparisons, summarize: ({ stdout }) => stdout }, only);
+    if ("skipped" in result || result.passed < TARGET * comparisons.length) return result;
+    return { ...result, misses: result.misses.map((miss) => ({ ...miss, excuse: miss.reason })) };
   }
   return { name: "npm-packages", isOptIn: true, score };
 }

@@ -40,6 +40,22 @@ function clones(): Format {
   };
 }
 
+/** `channel`: it keeps the process alive while anything counts on it, unless `ref` or `unref` has settled that. */
+function controlOf(stream: Socket, fd: number): object {
+  let count = 0;
+  let isChosen = false;
+  const countBy = (step: number) => (): void => {
+    count += step;
+    if (!isChosen) stream[count > 0 ? "ref" : "unref"]();
+  };
+  const choose = (method: "ref" | "unref") => (): void => {
+    isChosen = true;
+    stream[method]();
+  };
+  const methods = { ref: choose("ref"), unref: choose("unref"), refCounted: countBy(1), unrefCounted: countBy(-1) };
+  return Object.assign(new EventEmitter(), { fd, ...methods });
+}
+
 /** Gives a child or `process` its `send`, `disconnect` and "message" events. */
 export function attachChannel(owner: EventEmitter, fd: number, serialization: string | undefined): Socket {
   const stream = new Socket({ handle: new Handle(fd, true) });
@@ -67,11 +83,7 @@ export function attachChannel(owner: EventEmitter, fd: number, serialization: st
   });
   Object.assign(owner, {
     connected: true,
-    channel: Object.assign(new EventEmitter(), {
-      fd,
-      ref: (): unknown => stream.ref(),
-      unref: (): unknown => stream.unref(),
-    }),
+    channel: controlOf(stream, fd),
     send(message: unknown, ...rest: unknown[]): boolean {
       const callback = rest.find((item) => typeof item === "function") as Callback | undefined;
       const [handle, options] = rest.slice(0, callback && rest.indexOf(callback));
@@ -98,23 +110,9 @@ export function attachChannel(owner: EventEmitter, fd: number, serialization: st
 
 /** The child's side. It keeps the process alive only while something listens, unless the program says otherwise. */
 export function joinParent(process: EventEmitter, fd: number, serialization: string | undefined): void {
-  const stream = attachChannel(process, fd, serialization).unref();
-  let count = 0;
-  let isChosen = false;
-  const countBy = (step: number) => (name: unknown) => {
-    if (name !== "message" && name !== "disconnect") return;
-    count += step;
-    if (!isChosen) stream[count > 0 ? "ref" : "unref"]();
-  };
-  const choose = (method: "ref" | "unref") => (): void => {
-    isChosen = true;
-    stream[method]();
-  };
-  process.on("newListener", countBy(1)).on("removeListener", countBy(-1));
-  Object.assign(Reflect.get(process, "channel"), {
-    ref: choose("ref"),
-    unref: choose("unref"),
-    refCounted: () => countBy(1)("message"),
-    unrefCounted: () => countBy(-1)("message"),
-  });
+  attachChannel(process, fd, serialization).unref();
+  const { refCounted, unrefCounted } = Reflect.get(process, "channel");
+  const isHeard = (name: unknown): boolean => name === "message" || name === "disconnect";
+  process.on("newListener", (name) => isHeard(name) && refCounted());
+  process.on("removeListener", (name) => isHeard(name) && unrefCounted());
 }

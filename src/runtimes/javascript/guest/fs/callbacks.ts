@@ -85,7 +85,8 @@ function readInto(...args: unknown[]): void {
   const callback = takeCallback(args, 1);
   const [fd, second, ...range] = args;
   const hasOnlyOptions = range.length === 0 && !ArrayBuffer.isView(second);
-  const buffer = hasOnlyOptions ? ((second as { buffer?: unknown })?.buffer ?? bufferClass().alloc(16384)) : second;
+  const given = hasOnlyOptions ? (second as { buffer?: unknown })?.buffer : second;
+  const buffer = hasOnlyOptions && given === undefined ? bufferClass().alloc(16384) : given;
   toWindow(buffer, 0, 0);
   const [offset, length, position] = hasOnlyOptions ? [second] : range;
   whenReady(toFd(fd), (): void =>

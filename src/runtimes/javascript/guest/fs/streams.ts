@@ -217,8 +217,10 @@ export const ReadStream = inherit<Reading>(
       }
       const buffer = Buffer.allocUnsafe(wanted);
       const pushChunk = this[FILE].during((error, count): void => {
-        if (error) this.destroy(error);
-        if (this.destroyed) return;
+        // Without `autoClose`, the descriptor is the program's to close, whatever happens.
+        if (error && !this.autoClose) this.emit("error", error);
+        else if (error) this.destroy(error);
+        if (error || this.destroyed) return;
         this.bytesRead += count;
         // A short chunk is copied, so that it does not keep the whole buffer alive.
         this.push(count === 0 ? null : count === wanted ? buffer : Buffer.from(buffer.subarray(0, count)));

@@ -72,7 +72,6 @@ const crypto: Record<string, unknown> = {
   getRandomValues,
   hash,
   randomBytes,
-  pseudoRandomBytes: randomBytes,
   randomFill,
   randomFillSync,
   randomInt,
@@ -85,6 +84,9 @@ const crypto: Record<string, unknown> = {
   ...standIns("crypto", NOT_PROVIDED),
   webcrypto: Object.create(Crypto.prototype),
 };
+
+for (const name of ["pseudoRandomBytes", "prng", "rng"])
+  Object.defineProperty(crypto, name, { value: randomBytes, writable: true, configurable: true });
 
 defineLazy(crypto, "Cipheriv", (): unknown => withoutNew(ciphers().Cipheriv), true);
 defineLazy(crypto, "Decipheriv", (): unknown => withoutNew(ciphers().Decipheriv), true);

@@ -103,7 +103,12 @@ function tracingChannel(source: string | Record<Event, Channel>): object {
       }
     }) as Result;
   }
-  function resume(context: Context, call: AnyFunction = (): void => {}): unknown {
+  /** What follows a promise has its caller's stores, so none are bound here. */
+  function settle(context: Context): void {
+    own.asyncStart.publish(context);
+    own.asyncEnd.publish(context);
+  }
+  function resume(context: Context, call: AnyFunction): unknown {
     try {
       return own.asyncStart.runStores(context, call);
     } finally {
@@ -124,10 +129,13 @@ function tracingChannel(source: string | Record<Event, Channel>): object {
       around(context, () => Object.assign(context, { result: Reflect.apply(call, receiver, args) }).result),
     tracePromise: (call: AnyFunction, context: Context = {}, receiver?: unknown, ...args: unknown[]): unknown =>
       around(context, () => Promise.resolve(Reflect.apply(call, receiver, args))).then(
-        (result) => resume(Object.assign(context, { result }), () => result),
+        (result) => {
+          settle(Object.assign(context, { result }));
+          return result;
+        },
         (error) => {
           fail(context, error);
-          resume(context);
+          settle(context);
           throw error;
         },
       ),

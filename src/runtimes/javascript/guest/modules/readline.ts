@@ -14,7 +14,7 @@ class Interface extends LineReader {
 }
 
 Object.assign(Interface.prototype.question, {
-  [promisify.custom](this: Interface, query: string, options?: QuestionOptions): Promise<unknown> {
+  [promisify.custom]: function question(this: Interface, query: string, options?: QuestionOptions): Promise<unknown> {
     return new Promise((resolve: AnyFunction, reject: AnyFunction): void =>
       LineReader.ask(this, query, resolve, options?.signal, reject),
     );

@@ -50,11 +50,11 @@ export class Test {
 
   constructor(definition: Definition, parent?: Test) {
     const { kind, name, options } = definition;
-    const { concurrency = parent ? parent.#concurrency : 1, timeout = parent ? parent.#timeout : defaultTimeout } =
-      options;
-    if (typeof concurrency !== "boolean" && concurrency !== Infinity)
-      validateInteger(concurrency, "options.concurrency", 1);
-    validateNumber(timeout, "options.timeout", 0);
+    const concurrency = options.concurrency ?? (parent ? parent.#concurrency : 1);
+    const timeout = options.timeout ?? (parent ? parent.#timeout : defaultTimeout);
+    if (typeof (options.concurrency ?? false) !== "boolean")
+      validateInteger(concurrency, "options.concurrency", 1, 2 ** 32 - 1);
+    if (timeout !== Infinity) validateNumber(timeout, "options.timeout", 0, 2 ** 31 - 1);
     validateSignal(options.signal, "options.signal");
     this.definition = definition;
     this.parent = parent;

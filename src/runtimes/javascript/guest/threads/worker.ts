@@ -53,7 +53,7 @@ function entryOf(filename: unknown, isCode: unknown): [words: string[], script: 
 function flagsOf({ execArgv, env }: Options): string[] {
   const given = execArgv || inheritedFlags().filter((flag) => !/^--(test|input-type|title)/.test(flag));
   validateArray(given, "options.execArgv");
-  const flags = given.map(String);
+  const flags = given.map(String).filter((flag) => flag !== "--");
   const parsed = parseCommandLine(flags, flagsIn({ NODE_OPTIONS: Object(env).NODE_OPTIONS }));
   // A title is the whole process's.
   if ("settings" in parsed && !parsed.settings.some(([name]) => name === "title")) return flags;

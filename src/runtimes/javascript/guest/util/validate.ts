@@ -4,9 +4,10 @@ export function validateBoolean(value: unknown, name: string): asserts value is 
   if (typeof value !== "boolean") throw invalidArgType(name, "of type boolean", value);
 }
 
-export function validateNumber(value: unknown, name: string, min?: number): asserts value is number {
+export function validateNumber(value: unknown, name: string, min?: number, max = Infinity): asserts value is number {
   if (typeof value !== "number") throw invalidArgType(name, "of type number", value);
   if (min !== undefined && !(value >= min)) throw outOfRange(name, `>= ${min}`, value);
+  if (value > max) throw outOfRange(name, `>= ${min} && <= ${max}`, value);
 }
 
 export function validateArray(value: unknown, name: string): asserts value is unknown[] {

@@ -68,7 +68,8 @@ export class File extends Blob {
     const [parts, name, options] = args;
     super(parts, options);
     this.#name = toUsv(name);
-    this.#lastModified = options?.lastModified === undefined ? Date.now() : +options.lastModified || 0;
+    const { lastModified = Date.now() } = options ?? {};
+    this.#lastModified = +lastModified || 0;
   }
 
   get name(): string {

@@ -1,5 +1,5 @@
 import { invalidArgValue } from "../core/errors.ts";
-import { guardMembers } from "../web/interface.ts";
+import { defineInterface, guardMembers } from "../web/interface.ts";
 import { Codec, type Format, toInput } from "./codec.ts";
 import { constants } from "./constants.ts";
 
@@ -55,3 +55,5 @@ export class DecompressionStream extends CodecStream {
 }
 
 guardMembers(CodecStream);
+defineInterface(CompressionStream);
+defineInterface(DecompressionStream);
