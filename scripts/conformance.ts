@@ -21,6 +21,7 @@ import { shellRandom } from "./conformance/shell-random.ts";
 import { stressSuites } from "./conformance/stress.ts";
 import { test262Suites } from "./conformance/test262.ts";
 import { tierSuites } from "./conformance/tier.ts";
+import { tscSuite } from "./conformance/tsc.ts";
 import { wasiSuites } from "./conformance/wasi.ts";
 import { webTemplatesSuite } from "./conformance/web-templates.ts";
 import { openPackagePage, servePackage } from "./package-page.ts";
@@ -52,6 +53,7 @@ const suites = [
   nodeTestsSuite(values["node-tests"], values.only),
   npmPackagesSuite(values["npm-packages"], values.only),
   polyglotSuite(values.polyglot, values.only),
+  tscSuite,
   ...tierSuites(values.corpus),
   ...stressSuites,
   responsivenessSuite,

@@ -1,3 +1,4 @@
+import { notProvided } from "../core/errors.ts";
 import { system } from "../core/system.ts";
 import { standIns } from "../missing/stand-ins.ts";
 import { DefaultDeserializer, Deserializer, deserialize } from "../v8/deserializer.ts";
@@ -23,14 +24,21 @@ function getHeapStatistics(): Record<string, number> {
   };
 }
 
+/** As in Node, there is nothing to do unless coverage was asked for. Test runners call it regardless. */
+function endCoverage(): void {
+  if (process.env.NODE_V8_COVERAGE) throw notProvided("NODE_V8_COVERAGE");
+}
+
 export default {
   ...standIns(
     "v8",
-    `getHeapSnapshot getHeapSpaceStatistics getHeapCodeStatistics setFlagsFromString takeCoverage stopCoverage
+    `getHeapSnapshot getHeapSpaceStatistics getHeapCodeStatistics setFlagsFromString
      writeHeapSnapshot queryObjects setHeapSnapshotNearHeapLimit GCProfiler`,
   ),
   cachedDataVersionTag: (): number => 0,
   getHeapStatistics,
+  takeCoverage: endCoverage,
+  stopCoverage: endCoverage,
   Serializer,
   Deserializer,
   DefaultSerializer,
