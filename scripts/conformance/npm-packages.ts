@@ -13,6 +13,7 @@ import type { Miss, Score, Suite } from "./suite.ts";
 const TIMEOUT_MS = 180_000;
 /** The share of npm-packages.txt that must agree. */
 const TARGET = 0.97;
+const RUNS_AT_ONCE = 2;
 const CWD = "/workspace/project";
 
 interface Comparison {
@@ -48,7 +49,7 @@ async function compare(page: Page, plan: Plan, only: string): Promise<Score> {
   const comparisons = plan.comparisons.filter(({ id }) => new RegExp(only).test(id));
   const misses: Miss[] = [];
   let slowest = { id: "", durationMs: 0 };
-  for (const { id, argv, files: given } of comparisons) {
+  async function compareOne({ id, argv, files: given }: Comparison): Promise<void> {
     const files = Object.fromEntries(Object.entries(given).map(([path, text]) => [`project/${path}`, text]));
     const native = await runNodeNatively(argv, {
       folder,
@@ -60,17 +61,23 @@ async function compare(page: Page, plan: Plan, only: string): Promise<Score> {
     const expected = summarize(native);
     if (native.exitCode !== 0 || !expected) {
       misses.push({ id, reason: `it fails on real Node: ${native.stderr.slice(0, 1000)}` });
-      continue;
+      return;
     }
     const ours = await runInCopy(page, ["node", ...argv], { cwd: CWD, timeoutMs: TIMEOUT_MS }, files);
     if (ours.durationMs > slowest.durationMs) slowest = { id, durationMs: ours.durationMs };
-    if (ours.exitCode === 0 && summarize(ours) === expected) continue;
+    if (ours.exitCode === 0 && summarize(ours) === expected) return;
     const shown = [expected, summarize(ours), ours.stderr].map((text) => text.slice(0, 700));
     misses.push({
       id,
       reason: `${ours.stoppedBy ?? ours.exitCode}\nNode: ${shown[0]}\nOurs: ${shown[1]}\n${shown[2]}`,
     });
   }
+  const waiting = comparisons.values();
+  await Promise.all(
+    Array.from({ length: RUNS_AT_ONCE }, async (): Promise<void> => {
+      for (const comparison of waiting) await compareOne(comparison);
+    }),
+  );
   const note = `the slowest is ${slowest.id}, at ${(slowest.durationMs / 1000).toFixed(1)} s`;
   return { passed: comparisons.length - misses.length, misses, note };
 }
