@@ -11,6 +11,7 @@ interface MemoryBudget {
 export class MemoryAccount {
   readonly #budget: MemoryBudget;
   #used = 0;
+  #ownLimit = Number.POSITIVE_INFINITY;
 
   constructor(budget: MemoryBudget) {
     this.#budget = budget;
@@ -21,7 +22,16 @@ export class MemoryAccount {
   }
 
   get available(): number {
-    return this.#budget.limits.memoryBytes - this.#used;
+    return this.limit - this.#used;
+  }
+
+  get limit(): number {
+    return Math.min(this.#budget.limits.memoryBytes, this.#ownLimit);
+  }
+
+  /** A process may ask for less than its run allows, and never for more. */
+  lowerLimit(bytes: number): void {
+    this.#ownLimit = Math.min(this.#ownLimit, bytes);
   }
 
   /** False, and noted as a refusal, if that would pass the limit. */

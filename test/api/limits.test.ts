@@ -47,6 +47,27 @@ describe("time", () => {
 });
 
 describe("memory", () => {
+  test("--max-old-space-size lowers the limit, and cannot raise it", async () => {
+    const fill = `const kept = []; try { for (;;) kept.push(new Uint8Array(${MIB})); } catch {}
+      const count = kept.length; kept.length = 0; console.log(count);`;
+    const withSize = (size) =>
+      runJs(fill, { memoryBytes: 64 * MIB, env: { NODE_OPTIONS: `--max-old-space-size=${size}` } });
+    const [lowered, raised] = [Number((await withSize(20)).stdout), Number((await withSize(4096)).stdout)];
+    expect(lowered).toBeGreaterThan(10);
+    expect(lowered).toBeLessThan(20);
+    expect(raised).toBeGreaterThan(50);
+    expect(raised).toBeLessThan(64);
+    expect(await withSize("lots")).toMatchObject({ exitCode: 9, stderr: expect.stringContaining("invalid value") });
+  });
+
+  test("Brotli refuses a window that it cannot keep within", async () => {
+    const { stdout } = await runJs(`const zlib = require("zlib");
+      const withWindow = (bits) => zlib.brotliCompressSync("text", { params: { [zlib.constants.BROTLI_PARAM_LGWIN]: bits } });
+      console.log(String(zlib.brotliDecompressSync(withWindow(22))));
+      try { withWindow(10); } catch (error) { console.log(error.code); }`);
+    expect(stdout).toBe("text\nERR_NOT_PROVIDED\n");
+  });
+
   test.each([
     ["arrays", "const a = []; for (;;) a.push(new Array(1000).fill(0));"],
     ["typed arrays", "const a = []; for (;;) a.push(new Uint8Array(1 << 20));"],

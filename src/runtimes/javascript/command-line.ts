@@ -46,6 +46,7 @@ const PLAIN_FLAGS = new RegExp(
 );
 const VALUE_FLAGS =
   /^(-[erC]|--(eval|require|import|input-type|test-(reporter(-destination)?|name-pattern|timeout)|title|conditions|env-file|unhandled-rejections|disable-warning|redirect-warnings|max-http-header-size|max[-_]old[-_]space[-_]size))$/;
+export const HEAP_SIZE_FLAG = /max[-_]old[-_]space[-_]size$/;
 const REJECTION_MODES = /^(throw|strict|warn|warn-with-error-code|none)$/;
 const VARIABLE_FLAGS = {
   NODE_NO_WARNINGS: "no-warnings",
@@ -87,6 +88,7 @@ export function parseCommandLine(given: readonly string[], inherited: readonly s
         preloads.push({ kind: flag === "--import" ? "import" : "require", specifier: value });
       else if (flag === "--unhandled-rejections" && !REJECTION_MODES.test(value))
         return refuse(`invalid value for ${flag}`);
+      else if (HEAP_SIZE_FLAG.test(flag) && !/^\d+$/.test(value)) return refuse(`invalid value for ${flag}`);
       else settings.push([flag === "-C" ? "conditions" : flag.slice(2), value]);
     } else if (flag === "-p" || flag === "--print") {
       flags.add("print");

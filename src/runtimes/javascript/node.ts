@@ -1,6 +1,6 @@
 import type { CellOutcome, CellSource, Loader, Process, Task } from "../../worker/syscalls.ts";
 import { compileCell } from "./cells.ts";
-import { flagsIn, type Invocation, parseCommandLine } from "./command-line.ts";
+import { flagsIn, HEAP_SIZE_FLAG, type Invocation, parseCommandLine } from "./command-line.ts";
 import { engineOf } from "./engine/engine.ts";
 import { EngineExhausted, OutOfMemory } from "./engine/failures.ts";
 import type { EngineTask, Machine } from "./engine/machine.ts";
@@ -43,7 +43,14 @@ function surroundingsOf({ argv, pid, parent, files }: Process): Surroundings {
   };
 }
 
+/** As in V8, the last flag wins, and zero asks for no bound. */
+function boundMemory(process: Process, { settings }: Invocation): void {
+  const mebibytes = Number(settings.findLast(([name]) => HEAP_SIZE_FLAG.test(name))?.[1]);
+  if (mebibytes > 0) process.memory.lowerLimit(mebibytes * 2 ** 20);
+}
+
 function* runGuest(process: Process, invocation: Invocation): Task<number> {
+  boundMemory(process, invocation);
   const loading = engineOf(process.loader);
   const engine = yield* loading.isDone ? loading.result() : process.load(loading.result());
   const realm = yield* engine.acquire(process);

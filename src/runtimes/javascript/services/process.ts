@@ -143,7 +143,7 @@ export default function createProcessService({
       return before;
     },
     memory: (): ReturnType<ProcessService["memory"]> => ({
-      limit: process.limits.memoryBytes,
+      limit: process.memory.limit,
       used: memory.used,
       live: heapUsed(),
     }),

@@ -62,8 +62,8 @@ export default class Tier {
     this.#process = process;
     this.#mode = mode;
     this.#imports = { [IMPORT_MODULE]: { ...engine, ...support } };
-    this.#recordRoom = Math.min(MAX_RECORD_BYTES, process.limits.memoryBytes * MEMORY_SHARE);
-    this.#codeRoom = Math.min(MAX_CODE_BYTES, (process.limits.memoryBytes * MEMORY_SHARE) / HELD_PER_CODE_BYTE);
+    this.#recordRoom = Math.min(MAX_RECORD_BYTES, process.memory.limit * MEMORY_SHARE);
+    this.#codeRoom = Math.min(MAX_CODE_BYTES, (process.memory.limit * MEMORY_SHARE) / HELD_PER_CODE_BYTE);
   }
 
   /** Gives a function a record, so that the interpreter notes how it runs. Returns its address, or 0 if it gets none. */
@@ -100,7 +100,7 @@ export default class Tier {
 
   /** The tier must never be what takes a program over its limit. */
   #hasMemoryToSpare(): boolean {
-    return this.#process.memory.available >= this.#process.limits.memoryBytes * 4 * MEMORY_SHARE;
+    return this.#process.memory.available >= this.#process.memory.limit * 4 * MEMORY_SHARE;
   }
 
   #install(bytecode: number, warm: WarmFunction, offset: number, depth: number): number | undefined {

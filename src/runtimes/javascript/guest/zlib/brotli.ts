@@ -9,8 +9,8 @@ const host = service<BrotliService>("brotli");
 
 const { BROTLI_OPERATION_FLUSH: FLUSH, BROTLI_OPERATION_FINISH: FINISH } = constants;
 
-/** The other parameters only tune the encoder, and the library has no way to set them. */
-function qualityOf({ params }: ZlibOptions): number {
+/** The library can set only the quality. The rest are hints, but for the window, which is a promise to the decoder. */
+function qualityOf({ params }: ZlibOptions, compresses: boolean): number {
   let quality: number = constants.BROTLI_DEFAULT_QUALITY;
   for (const [key, value] of Object.entries(params ?? {})) {
     if (!/^[0-8]$/.test(key))
@@ -19,6 +19,8 @@ function qualityOf({ params }: ZlibOptions): number {
       throw invalidArgType("options.params[key]", "of type number", value);
     if (Number(key) === constants.BROTLI_PARAM_DISABLE_LITERAL_CONTEXT_MODELING && Number(value) > 1)
       throw nodeError(Error, "ERR_ZLIB_INITIALIZATION_FAILED", "Initialization failed");
+    if (compresses && Number(key) === constants.BROTLI_PARAM_LGWIN && Number(value) < constants.BROTLI_DEFAULT_WINDOW)
+      throw notProvided("A Brotli window smaller than the default");
     if (Number(key) === constants.BROTLI_PARAM_QUALITY) quality = Number(value);
   }
   return quality;
@@ -40,7 +42,7 @@ export class BrotliCodec implements Coder {
       finish: setting(options, "finishFlush", 0, 3, FINISH),
       full: FLUSH,
     };
-    const quality = qualityOf(options);
+    const quality = qualityOf(options, compresses);
     this.#quality = compresses ? quality : null;
     this.reset();
   }
