@@ -8,6 +8,8 @@ export const STATIC_END = 90_240;
 export const ZONE_NAME = 90_208;
 /** The stock text "<input>". */
 export const INPUT_NAME = 21_339;
+/** The stock text that ends a function with no source. */
+export const NATIVE_BODY = 3232;
 export const HEAP_BASE = 5_333_088;
 /** Where sbrk keeps the heap's end. */
 export const HEAP_END_POINTER = 86_864;
@@ -492,6 +494,9 @@ export const StockFunction = {
   concatenate: 260, // JS_ConcatString
   remainder: 525, // fmod
   // Built-ins
+  functionText: 1214, // js_function_toString
+  regExpSource: 864, // js_regexp_get_source
+  putCharacter: 113, // string_buffer_putc16
   bind: 1215, // js_function_bind
   constructFunction: 1007, // js_function_constructor
   defineProperties: 805, // JS_ObjectDefineProperties
