@@ -33,9 +33,8 @@ const EXCUSES: Readonly<Record<string, string>> = {
     staging/sm/async-functions/await-in-arrow-parameters staging/sm/class/strictExecution staging/sm/generators/syntax
     staging/sm/statements/arrow-function-in-for-statement-head staging/sm/regress/regress-1383630
     staging/sm/extensions/quote-string-for-nul-character`,
-  "the text of a built-in function, or a function's `caller` and `arguments`, differs": `
+  "a function's `caller` and `arguments`, which only sloppy code has, differ": `
     built-ins/Function/prototype/arguments/ built-ins/Function/prototype/caller built-ins/ThrowTypeError/unique-per-realm-
-    staging/sm/Function/function-bind staging/sm/Function/function-toString-builtin
     staging/sm/extensions/arguments-property-access-in-function
     staging/sm/extensions/function-caller-skips-eval-frames staging/sm/extensions/function-properties
     staging/sm/regress/regress-699682`,
