@@ -193,6 +193,8 @@ export interface StartRequest {
 }
 
 export interface KernelCalls {
+  /** Bytes of the next start's patch, sent ahead of it. */
+  stage(group: readonly Uint8Array[]): void;
   start(request: StartRequest): void;
   stop(run: number): void;
   /** For an interpreter whose last cell has ended. */

@@ -1,5 +1,6 @@
 import { initialTree } from "../fs/initial-tree.ts";
 import type { FileOperation } from "../fs/operations.ts";
+import { Stage } from "../fs/staged-patch.ts";
 import type { ToGuest } from "../protocol/exchange.ts";
 import type { Language } from "../protocol/languages.ts";
 import type {
@@ -42,6 +43,7 @@ export class Kernel implements KernelCalls {
   readonly #programsWith: ProgramsWith;
   readonly #post: Post;
   readonly #jobs = new Map<number, Job>();
+  readonly #stage = new Stage();
   readonly #replicas = new Map<number, Replica>();
   #control: Tunnel | undefined;
 
@@ -54,11 +56,16 @@ export class Kernel implements KernelCalls {
     this.#post = post;
   }
 
+  stage(group: readonly Uint8Array[]): void {
+    this.#stage.add(group, Number.POSITIVE_INFINITY);
+  }
+
   start({ run, spec, replica: id, update, forget }: StartRequest): void {
     if (update) {
+      const patch = this.#stage.isEmpty ? update.patch : this.#stage.complete(update.patch);
       const relative = update.relative === undefined ? undefined : this.#replica(update.relative);
       if (!this.#replicas.has(id)) this.#replicas.set(id, new Replica(relative?.seed ?? initialTree(), update.rules));
-      this.#replica(id).update(update.patch);
+      this.#replica(id).update(patch);
     }
     const system = { ...this.#system, programs: this.#programsWith(spec.runtimes) };
     const job = new Job(run, spec, this.#replica(id), system, this.#post);

@@ -158,3 +158,17 @@ test("a destroyed sandbox says that it is closed", async () => {
   await failsWith(box.files.exists("a"), "closed");
   await failsWith(box.files.write("a", ""), "closed");
 });
+
+test("large files reach a worker whole, and before the calls that follow the run", async () => {
+  const box = await sandbox();
+  const bytesOf = (seed) => Uint8Array.from({ length: 5 << 20 }, (_, index) => (index % 251) + seed);
+  await box.files.write("a", bytesOf(0));
+  await box.files.write("b", bytesOf(1));
+  const copying = box.run("cat a b > both");
+  await box.files.write("small", "text");
+  expect((await copying).ok).toBe(true);
+  const both = await box.files.read("both", { as: "bytes" });
+  expect(both.length).toBe(10 << 20);
+  expect(both.every((byte, index) => byte === ((index % (5 << 20)) % 251) + Number(index >= 5 << 20))).toBe(true);
+  expect((await box.run("cat small")).stdout).toBe("text");
+});

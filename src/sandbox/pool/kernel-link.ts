@@ -75,7 +75,7 @@ export class KernelLink {
   ): void {
     const outgoing = { call: [name, ...args], buffers };
     // A ping asks whether the worker lives, which has no place among the rest.
-    if (this.#outbox.length === 0 || name === "ping") this.#post(outgoing);
+    if (this.#outbox.length === 0 || name === "ping") this.post(outgoing);
     else this.#outbox.push(outgoing);
   }
 
@@ -86,12 +86,13 @@ export class KernelLink {
 
   *#drain(): Steps<void> {
     for (let next = this.#outbox[0]; next && !this.#isClosed; next = this.#outbox[0]) {
-      this.#post("call" in next ? next : yield* next);
+      this.post("call" in next ? next : yield* next);
       this.#outbox.shift();
     }
   }
 
-  #post({ call, buffers }: Outgoing): void {
+  /** Sends at once, ahead of the calls that wait their turn. */
+  post({ call, buffers }: Outgoing): void {
     if (this.#isClosed) return;
     try {
       this.#calls.postMessage(call, buffers);

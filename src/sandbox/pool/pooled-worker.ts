@@ -1,7 +1,7 @@
 import { SandboxError } from "../../errors.ts";
 import type { FileOperation } from "../../fs/operations.ts";
 import { applyPatch, buffersOf, type Patch } from "../../fs/patch.ts";
-import { Stage } from "../../fs/staged-patch.ts";
+import { Stage, splitPatch } from "../../fs/staged-patch.ts";
 import type { Tree } from "../../fs/tree.ts";
 import type { Steps } from "../../pacing.ts";
 import type { Language } from "../../protocol/languages.ts";
@@ -39,9 +39,17 @@ type EventOf<Type> = Extract<KernelEvent, { type: Type }>;
 const STARTUP_QUIET_MS = 30_000;
 const SILENT = "The worker stopped answering";
 
-function* startCall({ id, spec }: RemoteJob, opening: Steps<Opening>): Steps<Outgoing> {
+/** The frame is another process, so even a buffer that is moved is copied. A large patch goes a buffer at a time. */
+function* startCall({ id, spec }: RemoteJob, opening: Steps<Opening>, link: KernelLink): Steps<Outgoing> {
   const request: StartRequest = { run: id, spec, ...(yield* opening) };
-  return { call: ["start", request], buffers: request.update ? buffersOf(request.update.patch) : [] };
+  const { update } = request;
+  const split = update && splitPatch(update.patch);
+  if (!split) return { call: ["start", request], buffers: update ? buffersOf(update.patch) : [] };
+  for (const group of split.groups) {
+    link.post({ call: ["stage", group], buffers: [group[0]?.buffer as ArrayBuffer] });
+    yield;
+  }
+  return { call: ["start", { ...request, update: { ...update, patch: split.rest } }], buffers: [] };
 }
 
 /** The page's view of one worker: what it is running, and what to do when it speaks or dies. */
@@ -104,7 +112,7 @@ export class PooledWorker implements Sequencer, JobHolder {
     this.#placements.set(job.id, { job, startedAt: performance.now(), isResting: false });
     job.disk.sequencer = this;
     job.moveTo(this);
-    this.#link.callInSteps(startCall(job, this.replicas.open(job.disk)));
+    this.#link.callInSteps(startCall(job, this.replicas.open(job.disk), this.#link));
     if (!this.#hasSpoken) this.#assets.unpackAhead(firstAssetsOf(job.spec));
     this.#updateBusy();
   }
