@@ -52,7 +52,7 @@ export const footprintBenchmarks: Benchmark[] = [
   within("a JavaScript hello world in all", 500, (page) => afterHello(page, "javascript")),
   within(
     "Python, beyond that",
-    12_000,
+    6000,
     async (page) => -(await afterHello(page, "javascript")) + (await afterHello(page, "python")),
   ),
   within("an idle sandbox", 20, idleKb),
