@@ -3,7 +3,7 @@ import { wasix } from "sandglass/wasix";
 import { describe, expect, test } from "vitest";
 import { isBrowser, keyboard, printed } from "../support/guests.ts";
 import { assemble } from "../wasi/assemble.ts";
-import { WASIX_PROGRAMS } from "../wasi/wasix-programs.ts";
+import { callingProgram, WASIX_PROGRAMS } from "../wasi/wasix-programs.ts";
 
 const runtimes = [wasix()];
 const files = { ...WASIX_PROGRAMS, in: "x".repeat(100_000) };
@@ -45,6 +45,29 @@ describe.runIf(!isBrowser)("a WASIX program", () => {
     await using box = await createSandbox({ runtimes, files: { ...files, out: "kept" }, readOnly: ["out"] });
     expect((await box.run(["./copy.wasm"])).ok).toBe(false);
     expect(await box.files.read("out")).toBe("kept");
+  });
+
+  test("cannot make a change that would end with it", async () => {
+    const [EINVAL, ENOTSUP, EROFS] = [28, 58, 69];
+    const errnos = [
+      ["create /lost", EROFS],
+      ["create /lost", EROFS],
+      ["mkdir /folder", EROFS],
+      ["rename /workspace/a /moved", EROFS],
+      ["rename /workspace/d /moved-folder", EINVAL],
+      ["symlink a /workspace/soft", ENOTSUP],
+      ["link /workspace/a /workspace/hard", ENOTSUP],
+      ["create /dev/null", 0],
+      ["create /workspace/new", 0],
+      ["create /workspace/new", 0],
+      ["mkdir /tmp/made", 0],
+      ["rename /workspace/b /tmp/made/b", 0],
+    ];
+    const program = callingProgram(errnos.map(([line]) => line));
+    await using box = await createSandbox({ runtimes, files: { "p.wasm": program, a: "A", b: "B", "d/c": "C" } });
+    const { stdout } = await box.run(["./p.wasm"]);
+    expect(errnos.map(([line], at) => [line, stdout.charCodeAt(at)])).toEqual(errnos);
+    expect((await box.run("cat a d/c /tmp/made/b; ls")).output).toBe("ACBa\nd\nnew\np.wasm\n");
   });
 
   test("is held to the limits on memory, output and processes", async () => {

@@ -10,6 +10,10 @@ const program = (body, fields = "", pages = "1 65536") =>
     (import "wasi_snapshot_preview1" "fd_write" (func $fd_write (param i32 i32 i32 i32) (result i32)))
     (import "wasi_snapshot_preview1" "path_open" (func $path_open (param i32 i32 i32 i32 i32 i64 i64 i32 i32) (result i32)))
     (import "wasi_snapshot_preview1" "proc_exit" (func $exit (param i32)))
+    (import "wasi_snapshot_preview1" "path_rename" (func $rename (param i32 i32 i32 i32 i32 i32) (result i32)))
+    (import "wasi_snapshot_preview1" "path_symlink" (func $symlink (param i32 i32 i32 i32 i32) (result i32)))
+    (import "wasi_snapshot_preview1" "path_link" (func $link (param i32 i32 i32 i32 i32 i32 i32) (result i32)))
+    (import "wasi_snapshot_preview1" "path_create_directory" (func $mkdir (param i32 i32 i32) (result i32)))
     (export "memory" (memory 0))
     (func $vector (param $at i32) (param $length i32)
       (i32.store (i32.const 0) (local.get $at)) (i32.store (i32.const 4) (local.get $length)))
@@ -38,6 +42,31 @@ const program = (body, fields = "", pages = "1 65536") =>
 const onThread = (body) => `(func (export "wasi_thread_start") (param i32) (param $argument i32) ${body})`;
 const SPIN = "(loop $again (br $again))";
 const WAIT = "(drop (memory.atomic.wait32 (i32.const 68) (i32.const 0) (i64.const -1)))";
+
+const ROOT = "(i32.const 3)";
+const FILE_CALLS = {
+  create: (path) => `(call $path_open ${ROOT} (i32.const 1) ${path} (i32.const 1) (i64.const 64) (i64.const 0)
+    (i32.const 0) (i32.const 12))`,
+  mkdir: (path) => `(call $mkdir ${ROOT} ${path})`,
+  rename: (from, to) => `(call $rename ${ROOT} ${from} ${ROOT} ${to})`,
+  symlink: (target, path) => `(call $symlink ${target} ${ROOT} ${path})`,
+  link: (from, to) => `(call $link ${ROOT} (i32.const 0) ${from} ${ROOT} ${to})`,
+};
+
+/** Makes each call, such as "rename /a /b", and prints its errno as one byte. */
+export function callingProgram(lines) {
+  let text = "";
+  const placed = (path) => {
+    text += path;
+    return `(i32.const ${1024 + text.length - path.length}) (i32.const ${path.length})`;
+  };
+  const calls = lines.map((line) => {
+    const [name, ...paths] = line.split(" ");
+    return `(i32.store8 (i32.const 16) ${FILE_CALLS[name](...paths.map(placed))})
+      (drop (call $write (i32.const 1) (i32.const 16) (i32.const 1)))`;
+  });
+  return program(calls.join("\n"), `(data (i32.const 1024) "${text}")`);
+}
 
 export const WASIX_PROGRAMS = {
   /** Three threads add 1, 2 and 3. It prints the cwd, copies its input, and exits with the sum. */

@@ -2,12 +2,16 @@ import { capMemory, MAX_SLOTS, pagesIn } from "../../../limits/cap-memory.ts";
 import { createAnswerBuffer, takeAnswer } from "../answer-buffer.ts";
 import type { FileRequest, Report, Setup, ThreadHost } from "../protocol.ts";
 import type { Sdk } from "./types.ts";
+import { WriteGuard } from "./write-guard.ts";
 
 /** The SDK's file that lets a guest evaluate JavaScript on the host, as a bundler or a dev server may have named it. */
 const JAVASCRIPT_BRIDGE = /(\bfrom\s*)["'][^"']*\/inline0\.js[^"']*["']/g;
 const NETWORK = ["fetch", "XMLHttpRequest", "WebSocket", "WebTransport", "EventSource"];
 
-/** In place of that bridge: the same names, none of which does anything. */
+/** The function by which the SDK works on our files. It blocks until the kernel answers. */
+type FileBridge = (mount: number, method: string, args?: unknown[]) => unknown;
+
+/** In place of the JavaScript bridge: the same names, none of which does anything. */
 function closedBridge({ glue, core }: Setup): string {
   const text = [glue, ...WebAssembly.Module.imports(core).map(({ name }) => name)].join(" ");
   const names = [...new Set(text.match(/\bwasmer_napi_\w+/g))].map((name) => `refuse as ${name}`);
@@ -22,7 +26,7 @@ function closeNetwork(): void {
 }
 
 /** A program can write another module and run that, so the cap is put on whatever this worker compiles or allocates. */
-function holdToLimit(memoryBytes: number, report: (message: Report) => void): void {
+function holdToLimit(memoryBytes: number): void {
   const capped = (source: BufferSource): BufferSource => {
     const bytes = ArrayBuffer.isView(source)
       ? new Uint8Array(source.buffer, source.byteOffset, source.byteLength)
@@ -33,30 +37,35 @@ function holdToLimit(memoryBytes: number, report: (message: Report) => void): vo
     ...size,
     maximum: Math.min(size.maximum ?? most, most),
   });
-  const { Instance, Memory, Module, Table, compile } = WebAssembly;
+  const { Memory, Module, Table, compile } = WebAssembly;
   Object.assign(WebAssembly, {
     compile: async (source: BufferSource) => compile(capped(source)),
     Module: new Proxy(Module, { construct: (_, [source]) => new Module(capped(source)) }),
     Memory: new Proxy(Memory, { construct: (_, [size]) => new Memory(atMost(size, pagesIn(memoryBytes))) }),
     Table: new Proxy(Table, { construct: (_, [size]) => new Table(atMost(size, MAX_SLOTS)) }),
-    Instance: new Proxy(Instance, {
-      construct(_, [module, imports]): WebAssembly.Instance {
-        const missing = Module.imports(module).find((entry) => imports?.[entry.module]?.[entry.name] === undefined);
-        report(
-          missing ? { type: "unlinked", name: `${missing.module}.${missing.name}`.slice(0, 100) } : { type: "started" },
-        );
-        return new Instance(module, imports);
-      },
-    }),
   });
 }
 
-/** The function by which the SDK works on our files. It blocks until the kernel answers. */
-function fileBridge({ parent }: ThreadHost): (mount: number, method: string, args?: unknown[]) => unknown {
+/** Reports whether each program can be linked, and puts the guard between it and the SDK. */
+function watchPrograms(guard: WriteGuard, report: (message: Report) => void): void {
+  const { Instance, Module } = WebAssembly;
+  function instantiate(module: WebAssembly.Module, imports: WebAssembly.Imports = {}): WebAssembly.Instance {
+    const missing = Module.imports(module).find((entry) => imports[entry.module]?.[entry.name] === undefined);
+    const name = missing && `${missing.module}.${missing.name}`.slice(0, 100);
+    report(name ? { type: "unlinked", name } : { type: "started" });
+    const memory = (): WebAssembly.Memory => (imports.env?.memory ?? instance.exports.memory) as WebAssembly.Memory;
+    const instance: WebAssembly.Instance = new Instance(module, guard.guarded(imports, memory));
+    return instance;
+  }
+  WebAssembly.Instance = new Proxy(Instance, { construct: (_, [module, imports]) => instantiate(module, imports) });
+}
+
+function fileBridge({ parent }: ThreadHost, guard: WriteGuard): FileBridge {
   const buffer = createAnswerBuffer();
   return (mount, method, given): unknown => {
     // The SDK spells bytes as an array of numbers.
     const args = (given ?? []).map((arg) => (Array.isArray(arg) ? Uint8Array.from(arg) : arg));
+    guard.check(method, args);
     parent.post({ type: "file-request", call: { mount, method, args }, buffer } satisfies FileRequest);
     const answer = takeAnswer(buffer);
     if ("code" in answer) throw Object.assign(new Error(answer.code), answer);
@@ -67,13 +76,15 @@ function fileBridge({ parent }: ThreadHost): (mount: number, method: string, arg
 /** Starts the SDK in this worker, with no way to the network or to JavaScript, and with the sandbox's files. */
 export async function loadSdk(host: ThreadHost, setup: Setup, memory: WebAssembly.Memory): Promise<Sdk> {
   closeNetwork();
-  const callKernel = fileBridge(host);
+  const guard = new WriteGuard();
+  const callKernel = fileBridge(host, guard);
   Object.assign(globalThis, { __wasmerHostFileSystem: callKernel });
   const bridge = JSON.stringify(host.urlOf(closedBridge(setup)));
   const glue = setup.glue.replace(JAVASCRIPT_BRIDGE, (_, from) => from + bridge);
   const sdk: Sdk = await import(/* @vite-ignore */ host.urlOf(glue));
   await sdk.default({ module_or_path: setup.core, memory });
-  holdToLimit(setup.memoryBytes, (report) => {
+  holdToLimit(setup.memoryBytes);
+  watchPrograms(guard, (report) => {
     host.parent.post(report);
     // The program's end reaches the kernel by another way, and must not overtake this.
     callKernel(0, "sync");

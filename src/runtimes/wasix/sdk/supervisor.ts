@@ -12,7 +12,7 @@ import {
 import { loadSdk } from "./load.ts";
 import type { SdkProcess } from "./types.ts";
 
-/** The SDK's own memory holds its pipes and the files outside our folders, which a guest can fill. */
+/** The SDK's own memory holds its pipes and /dev/shm, which a guest can fill. */
 const OWN_BYTES = 192 * 2 ** 20;
 const MODULE_COPIES = 6;
 /** What its module asks for to begin with. */
