@@ -1,5 +1,5 @@
 export const BASE_85 = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;<=>?@^_`{|}~";
-const LINE_BYTES = 52;
+export const LINE_BYTES = 52;
 
 /** Bytes as the lines of one of git's binary patches. Each starts with a letter for its number of bytes. */
 export function* base85Lines(bytes: Uint8Array): Generator<string> {

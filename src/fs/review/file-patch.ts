@@ -1,9 +1,9 @@
 import { sha1 } from "@noble/hashes/legacy.js";
 import { bytesToHex } from "@noble/hashes/utils.js";
-import { deflate } from "pako";
+import { Deflate } from "pako";
 import type { Steps } from "../../pacing.ts";
-import { type Content, copyContent, EMPTY_CONTENT, equalContent, piecesOf } from "../content.ts";
-import { base85Lines } from "./base85.ts";
+import { type Content, EMPTY_CONTENT, equalContent, piecesOf } from "../content.ts";
+import { base85Lines, LINE_BYTES } from "./base85.ts";
 import { type Write, writeHunks } from "./hunks.ts";
 import { isText } from "./text.ts";
 
@@ -19,6 +19,7 @@ export interface PatchWriter {
   readonly isExcerpt: boolean;
 }
 
+const LINES_PER_CHUNK = 1024;
 const NO_BLOB = "0".repeat(40);
 const ESCAPES: Readonly<Record<string, string>> = { '"': '\\"', "\\": "\\\\", "\t": "\\t", "\n": "\\n" };
 
@@ -32,17 +33,27 @@ function quoted(path: string): string {
   return escaped === path ? path : `"${escaped}"`;
 }
 
-function blobId(version: Version | undefined): string {
+function* blobId(version: Version | undefined): Steps<string> {
   if (!version) return NO_BLOB;
   const hash = sha1.create().update(encoder.encode(`blob ${version.content.size}\0`));
-  for (const piece of piecesOf(version.content)) hash.update(piece);
+  for (const piece of piecesOf(version.content)) {
+    hash.update(piece);
+    yield;
+  }
   return bytesToHex(hash.digest());
 }
 
-function binaryHunk(content: Content): string {
-  const packed = deflate(copyContent(content), { level: 1 });
-  const lines = [`literal ${content.size}`, ...base85Lines(packed)];
-  return `${lines.join("\n")}\n\n`;
+function* writeBinaryHunk(write: Write, content: Content): Steps<void> {
+  // Each chunk but the last fills whole lines.
+  const deflater = new Deflate({ level: 1, chunkSize: LINES_PER_CHUNK * LINE_BYTES });
+  deflater.onData = (chunk): void => write(`${[...base85Lines(chunk as Uint8Array)].join("\n")}\n`);
+  write(`literal ${content.size}\n`);
+  for (const piece of piecesOf(content)) {
+    deflater.push(piece);
+    yield;
+  }
+  deflater.push(new Uint8Array(0), true);
+  write("\n");
 }
 
 /** Writes one file's part of a patch in git's format. Nothing if git would see no change. */
@@ -70,7 +81,8 @@ export function* writeFilePatch(
   else if (!after) write(`deleted file mode ${before.mode}\n`);
   else if (!keepsMode) write(`old mode ${before.mode}\nnew mode ${after.mode}\n`);
   if (before && after && keepsBytes) return;
-  if (!isExcerpt) write(`index ${blobId(before)}..${blobId(after)}${keepsMode ? ` ${after?.mode}` : ""}\n`);
+  const keptMode = keepsMode ? ` ${after?.mode}` : "";
+  if (!isExcerpt) write(`index ${yield* blobId(before)}..${yield* blobId(after)}${keptMode}\n`);
   if (keepsBytes) return;
   const oldLabel = before ? oldName : "/dev/null";
   const newLabel = after ? newName : "/dev/null";
@@ -79,5 +91,9 @@ export function* writeFilePatch(
     write(`--- ${ended(oldLabel)}\n+++ ${ended(newLabel)}\n`);
     yield* writeHunks(write, old, next);
   } else if (isExcerpt) write(`Binary files ${oldLabel} and ${newLabel} differ\n`);
-  else write(`GIT binary patch\n${binaryHunk(next)}${binaryHunk(old)}`);
+  else {
+    write("GIT binary patch\n");
+    yield* writeBinaryHunk(write, next);
+    yield* writeBinaryHunk(write, old);
+  }
 }

@@ -10,6 +10,8 @@ export interface Review {
   readonly added: string[];
   readonly modified: string[];
   readonly removed: string[];
+  /** The size of both sides of every change. */
+  readonly bytes: number;
   /** With a `maxLength` it is an excerpt, which costs what it shows and not what has changed. */
   makePatch(maxLength?: number): Steps<{ patch: string; truncated: boolean }>;
 }
@@ -30,6 +32,8 @@ function versionOf(inode: Inode | undefined): Version | undefined {
   if (inode?.kind !== "symlink") return undefined;
   return { mode: "120000", content: writeContent(EMPTY_CONTENT, 0, new TextEncoder().encode(inode.target)) };
 }
+
+const sizeOf = (version: Version | undefined): number => version?.content.size ?? 0;
 
 function* patchOf(changes: readonly FileChange[], maxLength?: number): ReturnType<Review["makePatch"]> {
   let patch = "";
@@ -68,6 +72,7 @@ export function* review(first: Tree, second: Tree, folder: string, part: string 
     added: paths(false, true),
     modified: paths(true, true),
     removed: paths(true, false),
+    bytes: changes.reduce((sum, { before, after }) => sum + sizeOf(before) + sizeOf(after), 0),
     makePatch: (maxLength) => patchOf(changes, maxLength),
   };
 }

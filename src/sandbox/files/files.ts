@@ -31,6 +31,12 @@ export interface FilesHost {
   baseline(since: string | undefined): Promise<Tree>;
 }
 
+/**
+ * A getter cannot pause, so a patch is made ahead, in slices. Past this size that would cost too much time and memory
+ * for the many callers who want only the lists.
+ */
+const MAX_UNASKED_PATCH_BYTES = 32 * 2 ** 20;
+
 /** Checks the map and copies its bytes. */
 export function writeOperation(files: FileMap): FileOperation {
   if (!isRecord(files)) throw invalid("The map of files", "a plain object", files);
@@ -162,9 +168,9 @@ export function createFiles(host: FilesHost): Files {
         host.noteRead("changes", part);
         const before = await baseline;
         const { review } = await loadPart(import("../../fs/review/review.ts"));
-        const { makePatch, ...lists } = await inSlices(review(before, after, WORKSPACE, part));
+        const { makePatch, bytes, ...lists } = await inSlices(review(before, after, WORKSPACE, part));
         if (maxPatchLength !== undefined) return { ...lists, ...(await inSlices(makePatch(maxPatchLength))) };
-        // Many callers want only the lists.
+        if (bytes <= MAX_UNASKED_PATCH_BYTES) return { ...lists, patch: (await inSlices(makePatch())).patch };
         defineLazily(lists, "patch", () => atOnce(makePatch()).patch);
         return lists as Changes;
       });

@@ -93,7 +93,7 @@ export interface Changes {
   added: string[];
   modified: string[];
   removed: string[];
-  /** Without `maxPatchLength`, it is worked out in one go when it is first read. */
+  /** For changes of over 32 MiB, without `maxPatchLength`, it is worked out in one go when it is first read. */
   patch: string;
   /** With `maxPatchLength`: whether the patch was cut. */
   truncated?: boolean;
