@@ -3,8 +3,11 @@
 /** Work that yields wherever it can be paused. */
 export type Steps<Result> = Generator<undefined, Result, void>;
 
-/** The longest that the page works before it lets the browser draw and answer. */
-export const SLICE_MS = 15;
+/**
+ * The longest that one piece of work holds the page before the browser may draw and answer. A run's events, its audit
+ * log and each watcher take their slices in turn, so the page may wait for several.
+ */
+export const SLICE_MS = 5;
 
 /** Not a timer, which a browser slows to one a second in a hidden tab. */
 export function nextTask(): Promise<void> {

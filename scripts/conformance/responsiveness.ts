@@ -9,6 +9,8 @@ interface Scenario {
   /** A line, or a tool with its input. */
   readonly line?: string;
   readonly tool?: readonly [name: string, input: object];
+  /** Reads the whole patch of `files.changes()`. */
+  readonly readsPatch?: boolean;
   /** The line runs on a worker that has none of the sandbox's files. */
   readonly isOnNewWorker?: boolean;
 }
@@ -24,6 +26,8 @@ const SCENARIOS: Readonly<Record<string, Scenario>> = {
   "search 150 MB": { setup: LINES, tool: ["search", { query: "x" }] },
   "changes with 150 MB": { setup: LINES, tool: ["changes", {}] },
   "changes with 200 hard links": { setup: LINKS, tool: ["changes", {}] },
+  "the whole patch of 20 MB of lines": { setup: "seq 2600000 > log.txt", readsPatch: true },
+  "the whole patch of 20 MB of bytes": { setup: "head -c 20000000 /dev/urandom > f", readsPatch: true },
   "list 20,000 deep files": { setup: DEEP_FILES, tool: ["list_files", { recursive: true, glob: "*7" }] },
   "make 20,000 deep files": { line: DEEP_FILES },
   "move them again and again": { setup: DEEP_FILES, line: "for n in $(seq 300); do mv a bb; mv bb a; done; mv a b" },
@@ -41,7 +45,7 @@ const SCENARIOS: Readonly<Record<string, Scenario>> = {
 
 /** The longest that the page's own timer was kept waiting, in a sandbox with a secret, a watcher and an audit log. */
 function longestStall(page: Page, scenario: Scenario): Promise<number> {
-  return page.evaluate(async ({ setup, line, tool, isOnNewWorker }) => {
+  return page.evaluate(async ({ setup, line, tool, readsPatch, isOnNewWorker }) => {
     const address = "/dist/tools.js";
     const { sandboxTools } = (await import(address)) as typeof import("sandglass/tools");
     const box = await sandglass.createSandbox({ secrets: { TOKEN: "tok-0123456789" }, limits: { timeoutMs: 120_000 } });
@@ -58,6 +62,7 @@ function longestStall(page: Page, scenario: Scenario): Promise<number> {
     });
     if (line && !(await box.run(line)).ok) throw new Error(`This failed: ${line}`);
     if (tool) await tools.find(({ name }) => name === tool[0])?.execute(tool[1]);
+    if (readsPatch && !(await box.files.changes()).patch) throw new Error("The patch is empty.");
     await new Promise((resolve) => setTimeout(resolve, 200));
     clearInterval(ticker);
     await box.close();

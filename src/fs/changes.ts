@@ -78,7 +78,7 @@ export function* visitChanges(
   yield;
   const changedNames = namesLeadingTo(changed, second);
 
-  function stopsInside({ path, before, after }: Stop): Stop[] {
+  function* stopsInside({ path, before, after }: Stop): Steps<Stop[]> {
     let old = asFolder(before);
     const next = asFolder(after);
     if (foldsMoves) {
@@ -101,6 +101,7 @@ export function* visitChanges(
       stops.push([name, stop]);
       // "a/b" sorts after "a.txt", so a folder's contents need not follow it directly.
       if (asFolder(stop.before) || asFolder(stop.after)) stops.push([`${name}/`, { ...stop, isInside: true }]);
+      yield;
     }
     return stops.sort(([one], [other]) => (one < other ? 1 : -1)).map(([, stop]) => stop);
   }
@@ -114,7 +115,7 @@ export function* visitChanges(
     yield;
     const { path, before, after } = stop;
     if (stop.isInside) {
-      for (const inner of stopsInside(stop)) pending.push(inner);
+      for (const inner of yield* stopsInside(stop)) pending.push(inner);
     } else if (before && before.kind === after?.kind) {
       if (!looksTheSame(before, after)) visit({ type: "modified", path, before, after });
     } else {

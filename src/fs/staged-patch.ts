@@ -32,8 +32,12 @@ export class Stage {
     return this.#pieces.length === 0;
   }
 
-  /** Each piece gets a buffer of its own, which the tree can then keep. */
-  add(group: readonly Uint8Array[], maxBytes: number): void {
+  add(group: readonly Uint8Array[]): void {
+    for (const bytes of group) this.#pieces.push(bytes);
+  }
+
+  /** For what a worker sends. Each piece is checked, and gets a buffer of its own, which the tree can then keep. */
+  addCopies(group: readonly Uint8Array[], maxBytes: number): void {
     for (const bytes of group) {
       ensure(bytes instanceof Uint8Array, "staged bytes are malformed");
       this.#size += bytes.length;

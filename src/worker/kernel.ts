@@ -57,7 +57,7 @@ export class Kernel implements KernelCalls {
   }
 
   stage(group: readonly Uint8Array[]): void {
-    this.#stage.add(group, Number.POSITIVE_INFINITY);
+    this.#stage.add(group);
   }
 
   start({ run, spec, replica: id, update, forget }: StartRequest): void {

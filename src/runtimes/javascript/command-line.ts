@@ -45,8 +45,8 @@ const PLAIN_FLAGS = new RegExp(
   ].join("|")})$`,
 );
 const VALUE_FLAGS =
-  /^(-[erC]|--(eval|require|import|input-type|test-(reporter(-destination)?|name-pattern|timeout)|title|conditions|env-file|unhandled-rejections|disable-warning|redirect-warnings|max-http-header-size|max[-_]old[-_]space[-_]size))$/;
-export const HEAP_SIZE_FLAG = /max[-_]old[-_]space[-_]size$/;
+  /^(-[erC]|--(eval|require|import|input-type|test-(reporter(-destination)?|name-pattern|timeout)|title|conditions|env-file|unhandled-rejections|disable-warning|redirect-warnings|max-http-header-size))$/;
+export const HEAP_SIZE_FLAG = /^(--)?max[-_]old[-_]space[-_]size$/;
 const REJECTION_MODES = /^(throw|strict|warn|warn-with-error-code|none)$/;
 const VARIABLE_FLAGS = {
   NODE_NO_WARNINGS: "no-warnings",
@@ -78,7 +78,7 @@ export function parseCommandLine(given: readonly string[], inherited: readonly s
     const [, flag = word, attached] = /^(--[^=]+)=(.*)$/s.exec(word) ?? [];
     if (flag === "-v" || flag === "--version") return { exitCode: 0, text: `v${NODE_VERSION}\n` };
     if (flag === "-h" || flag === "--help") return { exitCode: 0, text: USAGE };
-    if (VALUE_FLAGS.test(flag) || flag === "-pe") {
+    if (VALUE_FLAGS.test(flag) || HEAP_SIZE_FLAG.test(flag) || flag === "-pe") {
       const value = attached ?? args[next++];
       if (value === undefined) return refuse(`${flag} requires an argument`);
       if (flag === "-pe") flags.add("print");

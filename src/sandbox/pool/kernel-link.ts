@@ -17,14 +17,17 @@ export interface Outgoing {
   readonly buffers: Transferable[];
 }
 
+/** Work that makes calls. It yields each as it is ready, and nothing where it can only be paused. */
+export type CallSteps = Generator<Outgoing | undefined, void, void>;
+
 /** A thread and its two ports. Calls can be made at once: they wait in the port until the thread is up. */
 export class KernelLink {
   readonly #calls: MessagePort;
   readonly #ports: readonly MessagePort[];
   readonly #listener: LinkListener;
-  /** Events that wait while the page rests. */
-  readonly #inbox: KernelEvent[] = [];
-  readonly #outbox: (Outgoing | Steps<Outgoing>)[] = [];
+  /** Events that wait while the page rests. A browser unpacks each only when its `data` is read, so that is paced too. */
+  readonly #inbox: MessageEvent<KernelEvent>[] = [];
+  readonly #outbox: (Outgoing | CallSteps)[] = [];
   /** The time spent on events since the last rest. */
   #workedMs = 0;
   #thread: Thread | undefined;
@@ -37,8 +40,8 @@ export class KernelLink {
     this.#listener = listener;
     this.#calls = calls.port1;
     this.#ports = [calls.port1, events.port1];
-    events.port1.onmessage = ({ data }: MessageEvent<KernelEvent>): void => {
-      if (this.#inbox.push(data) === 1) void this.#deliver();
+    events.port1.onmessage = (message: MessageEvent<KernelEvent>): void => {
+      if (this.#inbox.push(message) === 1) void this.#deliver();
     };
     // On Node, only a busy thread may keep the process alive.
     for (const port of this.#ports) (port as { unref?: () => void }).unref?.();
@@ -75,24 +78,26 @@ export class KernelLink {
   ): void {
     const outgoing = { call: [name, ...args], buffers };
     // A ping asks whether the worker lives, which has no place among the rest.
-    if (this.#outbox.length === 0 || name === "ping") this.post(outgoing);
+    if (this.#outbox.length === 0 || name === "ping") this.#post(outgoing);
     else this.#outbox.push(outgoing);
   }
 
-  /** For a call that may take long to make. Later ones wait behind it. One that is soon made is sent before this returns. */
-  callInSteps(steps: Steps<Outgoing>): void {
+  /** For calls that may take long to make. Later ones wait behind them. What is soon made is sent before this returns. */
+  callInSteps(steps: CallSteps): void {
     if (this.#outbox.push(steps) === 1) inSlices(this.#drain()).catch((error) => this.#failSending(error));
   }
 
   *#drain(): Steps<void> {
     for (let next = this.#outbox[0]; next && !this.#isClosed; next = this.#outbox[0]) {
-      this.post("call" in next ? next : yield* next);
+      for (const outgoing of "call" in next ? [next] : next) {
+        if (outgoing) this.#post(outgoing);
+        yield;
+      }
       this.#outbox.shift();
     }
   }
 
-  /** Sends at once, ahead of the calls that wait their turn. */
-  post({ call, buffers }: Outgoing): void {
+  #post({ call, buffers }: Outgoing): void {
     if (this.#isClosed) return;
     try {
       this.#calls.postMessage(call, buffers);
@@ -119,10 +124,10 @@ export class KernelLink {
 
   /** Node reads a port for as long as messages come, so without these rests a flood would starve its timers. */
   async #deliver(): Promise<void> {
-    for (let event = this.#inbox[0]; event && !this.#isClosed; event = this.#inbox[0]) {
+    for (let message = this.#inbox[0]; message && !this.#isClosed; message = this.#inbox[0]) {
       const since = performance.now();
       try {
-        const handling = this.#listener.onEvent(event);
+        const handling = this.#listener.onEvent(message.data);
         if (handling) await handling;
       } catch (error) {
         this.#listener.onDeath(`The page refused what the worker sent: ${error}`);

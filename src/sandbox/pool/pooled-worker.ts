@@ -16,7 +16,7 @@ import { AssetServer } from "./asset-server.ts";
 import { checkedExit, checkedOutput, checkedUsage, expected } from "./check-event.ts";
 import type { ControlLink } from "./control-link.ts";
 import { firstAssetsOf } from "./first-assets.ts";
-import { KernelLink, type Outgoing } from "./kernel-link.ts";
+import { type CallSteps, KernelLink } from "./kernel-link.ts";
 import { type Opening, Replicas } from "./replicas.ts";
 import { Watchdog } from "./watchdog.ts";
 
@@ -40,16 +40,13 @@ const STARTUP_QUIET_MS = 30_000;
 const SILENT = "The worker stopped answering";
 
 /** The frame is another process, so even a buffer that is moved is copied. A large patch goes a buffer at a time. */
-function* startCall({ id, spec }: RemoteJob, opening: Steps<Opening>, link: KernelLink): Steps<Outgoing> {
+function* startCalls({ id, spec }: RemoteJob, opening: Steps<Opening>): CallSteps {
   const request: StartRequest = { run: id, spec, ...(yield* opening) };
   const { update } = request;
   const split = update && splitPatch(update.patch);
-  if (!split) return { call: ["start", request], buffers: update ? buffersOf(update.patch) : [] };
-  for (const group of split.groups) {
-    link.post({ call: ["stage", group], buffers: [group[0]?.buffer as ArrayBuffer] });
-    yield;
-  }
-  return { call: ["start", { ...request, update: { ...update, patch: split.rest } }], buffers: [] };
+  if (!split) return yield { call: ["start", request], buffers: update ? buffersOf(update.patch) : [] };
+  for (const group of split.groups) yield { call: ["stage", group], buffers: [group[0]?.buffer as ArrayBuffer] };
+  yield { call: ["start", { ...request, update: { ...update, patch: split.rest } }], buffers: [] };
 }
 
 /** The page's view of one worker: what it is running, and what to do when it speaks or dies. */
@@ -112,7 +109,7 @@ export class PooledWorker implements Sequencer, JobHolder {
     this.#placements.set(job.id, { job, startedAt: performance.now(), isResting: false });
     job.disk.sequencer = this;
     job.moveTo(this);
-    this.#link.callInSteps(startCall(job, this.replicas.open(job.disk), this.#link));
+    this.#link.callInSteps(startCalls(job, this.replicas.open(job.disk)));
     if (!this.#hasSpoken) this.#assets.unpackAhead(firstAssetsOf(job.spec));
     this.#updateBusy();
   }
@@ -233,7 +230,7 @@ export class PooledWorker implements Sequencer, JobHolder {
     event: Exclude<Extract<KernelEvent, { run: number }>, EventOf<"progress" | "says">>,
   ): void {
     const { job } = placement;
-    if (event.type === "stage") this.#stage.add(event.group, job.disk.rules.diskBytes);
+    if (event.type === "stage") this.#stage.addCopies(event.group, job.disk.rules.diskBytes);
     else if (event.type === "wants-input") this.#feed(job, event.isSecret === true);
     else if (event.type === "started") job.onStarted();
     else if (event.type === "mail") job.onMail(event.runtime, event.message);

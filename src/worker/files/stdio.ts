@@ -6,7 +6,7 @@ import { type OpenFile, pipeStat, type Stat } from "./open-file.ts";
 
 const NOTHING = new Uint8Array(0);
 /** The page decodes and masks a batch in one go, which must not take it long. */
-const MAX_BATCH_BYTES = 256 * 1024;
+const MAX_BATCH_BYTES = 64 * 1024;
 
 /** A run's standard input: given whole, or asked of the page a piece at a time. */
 export class Input implements OpenFile {
