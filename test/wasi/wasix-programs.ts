@@ -14,6 +14,7 @@ const program = (body, fields = "", pages = "1 65536") =>
     (import "wasi_snapshot_preview1" "path_symlink" (func $symlink (param i32 i32 i32 i32 i32) (result i32)))
     (import "wasi_snapshot_preview1" "path_link" (func $link (param i32 i32 i32 i32 i32 i32 i32) (result i32)))
     (import "wasi_snapshot_preview1" "path_create_directory" (func $mkdir (param i32 i32 i32) (result i32)))
+    (import "wasix_32v1" "proc_exec" (func $exec (param i32 i32 i32 i32)))
     (export "memory" (memory 0))
     (func $vector (param $at i32) (param $length i32)
       (i32.store (i32.const 0) (local.get $at)) (i32.store (i32.const 4) (local.get $length)))
@@ -102,9 +103,37 @@ export const WASIX_PROGRAMS = {
   "grow.wasm": program(
     "(loop $again (br_if $again (i32.ne (memory.grow (i32.const 1)) (i32.const -1)))) (call $exit (memory.size))",
   ),
+  /** Becomes grow.wasm, which the SDK then loads by itself. */
+  "exec.wasm": program(
+    "(call $exec (i32.const 256) (i32.const 20) (i32.const 256) (i32.const 20))",
+    '(data (i32.const 256) "/workspace/grow.wasm")',
+  ),
   "large.wasm": program("", "", "1000 1000"),
   "unknown.wasm": assemble(
     '(module (import "wasix_32v1" "no" (func)) (memory (export "memory") 1) (func (export "_start")))',
   ),
   "trap.wasm": program("unreachable"),
 };
+
+/** Has the SDK work out 6 * 7 as JavaScript, through Node-API, and exits with the answer. */
+export const EVALUATING_PROGRAM = assemble(`(module
+  (import "env" "memory" (memory 1 100 shared))
+  (import "napi_extension_wasmer_v0" "unofficial_napi_configure_runtime" (func $configure (param i32) (result i32)))
+  (import "napi_extension_wasmer_v0" "unofficial_napi_create_env" (func $env (param i32 i32 i32 i32) (result i32)))
+  (import "napi" "napi_create_string_utf8" (func $string (param i32 i32 i32 i32) (result i32)))
+  (import "napi" "napi_run_script" (func $run (param i32 i32 i32) (result i32)))
+  (import "napi" "napi_get_value_int32" (func $number (param i32 i32 i32) (result i32)))
+  (import "wasix_32v1" "proc_exit" (func $exit (param i32)))
+  (export "memory" (memory 0))
+  (table (export "__indirect_function_table") 1 funcref)
+  (data (i32.const 256) "6*7")
+  (func (export "malloc") (param i32) (result i32) (i32.const 4096))
+  (func (export "free") (param i32))
+  (func (export "_start") (local $env i32)
+    (drop (call $configure (i32.const 0)))
+    (drop (call $env (i32.const 8) (i32.const 0) (i32.const 16) (i32.const 20)))
+    (local.set $env (i32.load (i32.const 16)))
+    (drop (call $string (local.get $env) (i32.const 256) (i32.const 3) (i32.const 24)))
+    (drop (call $run (local.get $env) (i32.load (i32.const 24)) (i32.const 28)))
+    (drop (call $number (local.get $env) (i32.load (i32.const 28)) (i32.const 32)))
+    (call $exit (i32.load (i32.const 32)))))`);

@@ -1,22 +1,14 @@
 import { capMemory, MAX_SLOTS, pagesIn } from "../../../limits/cap-memory.ts";
 import { createAnswerBuffer, takeAnswer } from "../answer-buffer.ts";
 import type { FileRequest, Report, Setup, ThreadHost } from "../protocol.ts";
+import { glueWithoutBridge, systemCallsIn } from "./close-javascript.ts";
 import type { Sdk } from "./types.ts";
 import { WriteGuard } from "./write-guard.ts";
 
-/** The SDK's file that lets a guest evaluate JavaScript on the host, as a bundler or a dev server may have named it. */
-const JAVASCRIPT_BRIDGE = /(\bfrom\s*)["'][^"']*\/inline0\.js[^"']*["']/g;
 const NETWORK = ["fetch", "XMLHttpRequest", "WebSocket", "WebTransport", "EventSource"];
 
 /** The function by which the SDK works on our files. It blocks until the kernel answers. */
 type FileBridge = (mount: number, method: string, args?: unknown[]) => unknown;
-
-/** In place of the JavaScript bridge: the same names, none of which does anything. */
-function closedBridge({ glue, core }: Setup): string {
-  const text = [glue, ...WebAssembly.Module.imports(core).map(({ name }) => name)].join(" ");
-  const names = [...new Set(text.match(/\bwasmer_napi_\w+/g))].map((name) => `refuse as ${name}`);
-  return `function refuse() { throw new Error("a program cannot run JavaScript here"); } export { ${names} };`;
-}
 
 function closeNetwork(): void {
   function refuse(): never {
@@ -49,7 +41,8 @@ function holdToLimit(memoryBytes: number): void {
 /** Reports whether each program can be linked, and puts the guard between it and the SDK. */
 function watchPrograms(guard: WriteGuard, report: (message: Report) => void): void {
   const { Instance, Module } = WebAssembly;
-  function instantiate(module: WebAssembly.Module, imports: WebAssembly.Imports = {}): WebAssembly.Instance {
+  function instantiate(module: WebAssembly.Module, offered: WebAssembly.Imports = {}): WebAssembly.Instance {
+    const imports = systemCallsIn(offered);
     const missing = Module.imports(module).find((entry) => imports[entry.module]?.[entry.name] === undefined);
     const name = missing && `${missing.module}.${missing.name}`.slice(0, 100);
     report(name ? { type: "unlinked", name } : { type: "started" });
@@ -79,9 +72,7 @@ export async function loadSdk(host: ThreadHost, setup: Setup, memory: WebAssembl
   const guard = new WriteGuard();
   const callKernel = fileBridge(host, guard);
   Object.assign(globalThis, { __wasmerHostFileSystem: callKernel });
-  const bridge = JSON.stringify(host.urlOf(closedBridge(setup)));
-  const glue = setup.glue.replace(JAVASCRIPT_BRIDGE, (_, from) => from + bridge);
-  const sdk: Sdk = await import(/* @vite-ignore */ host.urlOf(glue));
+  const sdk: Sdk = await import(/* @vite-ignore */ host.urlOf(glueWithoutBridge(setup, host.urlOf)));
   await sdk.default({ module_or_path: setup.core, memory });
   holdToLimit(setup.memoryBytes);
   watchPrograms(guard, (report) => {
