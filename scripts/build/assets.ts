@@ -79,6 +79,7 @@ export async function buildAssets(): Promise<Record<string, Asset>> {
     "commonjs-lexer": bundleScript(`${JAVASCRIPT}/services/modules/commonjs-lexer.ts`),
     tier: bundleScript(`${JAVASCRIPT}/tier/tier.ts`),
     "tier-support": buildTierSupport(),
+    wasi: bundleKernelPart("src/runtimes/wasi/entry.ts"),
     jq: buildJq(),
     gateway: bundleKernelPart("src/programs/network/gateway.ts"),
     preview: bundleScript("src/preview/main.ts"),

@@ -4,7 +4,4 @@
 export * from "../errors.ts";
 export * from "../fs/errno.ts";
 export * from "../limits/wasm/reader.ts";
-export * from "../runtimes/wasi/compile.ts";
-export * from "../runtimes/wasi/ending.ts";
-export * from "../runtimes/wasi/wasi.ts";
 export * from "../worker/syscalls.ts";

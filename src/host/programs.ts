@@ -4,14 +4,13 @@ import { O_RDWR } from "../fs/open-flags.ts";
 import { inodeAt } from "../fs/tree.ts";
 import { hasWasmMagic } from "../limits/wasm/module.ts";
 import { CATALOGUE } from "../programs/catalogue.ts";
-import { jq } from "../programs/jq/jq.ts";
 import { relay } from "../programs/network/relay.ts";
 import type { Language } from "../protocol/languages.ts";
 import { LANGUAGES } from "../protocol/languages.ts";
 import type { AssetName, RuntimeSpec } from "../protocol/messages.ts";
 import { node, warmNode } from "../runtimes/javascript/node.ts";
 import { python, warmPython } from "../runtimes/python/program.ts";
-import { runWasi } from "../runtimes/wasi/wasi.ts";
+import type { runWasi } from "../runtimes/wasi/wasi.ts";
 import type {
   Environment,
   Loader,
@@ -68,7 +67,6 @@ function withViteAdvice(program: Program): Program {
 }
 
 const BUILT_IN: ReadonlyMap<string, Program> = new Map([
-  ["jq", jq],
   ["node", withStandardStreams(withViteAdvice(node))],
   ["python", python],
   ["python3", python],
@@ -173,10 +171,11 @@ class Catalogue implements Programs {
       const content = files.contentOf(path);
       const taker = this.runtimes.find(({ takesModules }) => takesModules);
       const { ino } = files.stat(path);
-      const program = (process: Process): Task<number> => {
+      const program = function* (process: Process): Task<number> {
         const given = inodeAt(process.firstTree, ino);
         const isGiven = given?.kind === "file" && given.content === content;
-        return runWasi(process, content, isGiven, taker && fromRuntime(taker, content));
+        const run = yield* process.script<typeof runWasi>("wasi");
+        return yield* run(process, content, isGiven, taker && fromRuntime(taker, content));
       };
       return [program, argv];
     }

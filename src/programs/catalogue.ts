@@ -17,6 +17,7 @@ export const CATALOGUE: Readonly<Record<string, string>> = {
   awk: "awk gawk",
   bc: "bc",
   curl: "curl",
+  jq: "jq",
   make: "make",
   rg: "rg",
   zip: "unzip zip",

@@ -43,6 +43,7 @@ export type AssetName =
   | "python-extensions"
   | "python-supplement"
   | "jq"
+  | "wasi"
   | `shell-${string}`;
 /** Also a file of an optional runtime, after that runtime's id. */
 export type LoadableName = AssetName | `${string}#${string}`;

@@ -1,7 +1,7 @@
 import type { Content } from "../../fs/content.ts";
 import type { Loader, Process, RuntimeScript, Task } from "../../worker/syscalls.ts";
 import { viewOf } from "../wasi/view.ts";
-import { runWasi } from "../wasi/wasi.ts";
+import type { runWasi } from "../wasi/wasi.ts";
 import { build } from "./build.ts";
 import { COMMANDS } from "./commands.ts";
 import { Session } from "./session.ts";
@@ -22,7 +22,9 @@ function* run(process: Process, id: string, command: string | Content): Task<num
   const end = args.findIndex((arg) => SOURCE.test(arg)) + 1 || args.length;
   const { exitCode, program } = yield* build(process, toolchain, [tool, ...RUN_FLAGS, ...args.slice(1, end)], true);
   const name = (args[end - 1] as string).replace(/\.[^.]*$/, "");
-  return program ? yield* runWasi(viewOf(process, { argv: [name, ...args.slice(end)] }), program, false) : exitCode;
+  if (!program) return exitCode;
+  const runModule = yield* process.script<typeof runWasi>("wasi");
+  return yield* runModule(viewOf(process, { argv: [name, ...args.slice(end)] }), program, false);
 }
 
 function* warm(loader: Loader, id: string): Task<void> {

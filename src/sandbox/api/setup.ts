@@ -42,7 +42,8 @@ export async function preload(
   for (const language of wanted)
     runtimes.push(...runtimeFor(language, [...runtimes, ...known], (call) => `${call} in the list`));
   const given = languages.map(partsOf);
-  const assets = new Set(["kernel" as const, ...wanted.flatMap(assetsOf)]);
+  // A program in any language may start a WASI module.
+  const assets = new Set(["kernel" as const, "wasi" as const, ...wanted.flatMap(assetsOf)]);
   const downloads: Download[] = [
     (report): Promise<void> => downloadAll([...assets], report),
     ...[...new Set(runtimes)].flatMap(

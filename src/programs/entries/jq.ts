@@ -1,0 +1,3 @@
+import { jq } from "../jq/jq.ts";
+
+export default { jq };
