@@ -190,6 +190,29 @@ describe("eval", () => {
   });
 });
 
+test.runIf(process.platform === "linux")("shell, at a terminal, edits lines, takes Ctrl-C and saves", async () => {
+  const { cli, atTerminal } = cliIn();
+  await cli("create lab");
+  const shell = atTerminal("stty rows 30 cols 100; sandglass shell lab; echo ended $?; stty -a");
+  const type = async (keys, shown) => {
+    const before = shell.seen.stdout.length;
+    shell.child.stdin.write(keys);
+    await until(() => expect(shell.seen.stdout.slice(before).replaceAll("\r", "")).toMatch(shown));
+  };
+  await type("", /\$ $/);
+  await type("stty size\r", /30 100\n.*\$ $/s);
+  await type("echo kepX\x7ft | tee note\r", /\nkept\n.*\$ $/s);
+  await type("echo $((6 * 7)); while :; do :; done\r", /42\n/);
+  await type("\x03", /\$ $/);
+  // A guest must not reach the user's clipboard.
+  await type("printf '\\e]52;c;aGk=\\a%s\\n' $((7 * 8))\r", /56\n.*\$ $/s);
+  await type("exit 3\r", /ended 3/);
+  const { stdout } = await shell;
+  expect(stdout).not.toContain("\x1b]52");
+  expect(stdout).toMatch(/ icanon .* echo /s);
+  expect((await cli("exec lab -- cat note")).stdout).toBe("kept\n");
+});
+
 test("mcp serves the tools to the official client, with progress and cancelling", async () => {
   const { cwd, env } = cliIn();
   const client = new Client({ name: "test", version: "1" });

@@ -15,14 +15,18 @@ export function cliIn(files = {}) {
     mkdirSync(dirname(join(cwd, name)), { recursive: true });
     writeFileSync(join(cwd, name), data);
   }
-  /** Words are split at spaces, but for those given one by one. Its input stays open until a test ends it. */
-  function start(line, ...more) {
-    const child = spawn(process.execPath, [CLI, ...line.split(" ").filter(Boolean), ...more], { cwd, env });
+  /** Its input stays open until a test ends it. */
+  function start(program, args) {
+    const child = spawn(program, args, { cwd, env: { ...env, NODE: process.execPath, CLI } });
     onTestFinished(() => void child.kill("SIGKILL"));
     const seen = { stdout: "", stderr: "" };
     for (const name of ["stdout", "stderr"]) child[name].setEncoding("utf8").on("data", (text) => (seen[name] += text));
     const ended = new Promise((done) => child.on("close", (code) => done({ ...seen, code })));
     return Object.assign(ended, { child, seen });
   }
-  return { cwd, env, cli: start, read: (name) => readFileSync(join(cwd, name), "utf8") };
+  /** Words are split at spaces, but for those given one by one. */
+  const cli = (line, ...more) => start(process.execPath, [CLI, ...line.split(" ").filter(Boolean), ...more]);
+  /** Runs a shell line at a terminal that util-linux's `script` makes. `sandglass` in it is the built command. */
+  const atTerminal = (line) => start("script", ["-qec", `sandglass() { "$NODE" "$CLI" "$@"; }; ${line}`, "/dev/null"]);
+  return { cwd, env, cli, atTerminal, read: (name) => readFileSync(join(cwd, name), "utf8") };
 }
