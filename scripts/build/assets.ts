@@ -72,7 +72,6 @@ export async function buildAssets(): Promise<Record<string, Asset>> {
     brotli: bundleScript(`${JAVASCRIPT}/services/brotli.ts`),
     "brotli-engine": readFileSync("node_modules/brotli-wasm/pkg.web/brotli_wasm_bg.wasm"),
     watch: bundleKernelPart(`${JAVASCRIPT}/services/watch.ts`),
-    "for-await": bundleScript(`${JAVASCRIPT}/for-await.ts`),
     cells: bundleScript(`${JAVASCRIPT}/cell-source.ts`),
     sucrase: bundleScript(`${JAVASCRIPT}/typescript/sucrase-compiler.ts`),
     typescript: buildFullCompiler(),

@@ -24,7 +24,6 @@ export type AssetName =
   | "brotli"
   | "brotli-engine"
   | "watch"
-  | "for-await"
   | "cells"
   | "sucrase"
   | "typescript"

@@ -2,7 +2,7 @@ import type { CellSpec } from "../../protocol/messages.ts";
 import type { Process, Task } from "../../worker/syscalls.ts";
 import type cellSource from "./cell-source.ts";
 import type { CellSource } from "./cell-source.ts";
-import { parseWith } from "./prepare-source.ts";
+import { parseWith } from "./parse-with.ts";
 import type { Scripts } from "./scripts.ts";
 import { excerpt } from "./services/trace/excerpt.ts";
 import { compileTypeScript } from "./typescript/compile.ts";

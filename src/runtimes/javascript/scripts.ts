@@ -1,5 +1,3 @@
-import { columnBefore, type Insertion, insertAll } from "./insertions.ts";
-
 /** Lines and columns count from 1. */
 export interface Position {
   readonly line: number;
@@ -11,8 +9,8 @@ export interface Script {
   readonly text: string;
   /** For compiled TypeScript. */
   readonly toOriginal?: (position: Position) => Position;
-  /** What the engine was given: this code, with these added. */
-  given?: { readonly code: string; readonly insertions: readonly Insertion[]; lineStarts?: readonly number[] };
+  /** How many characters the engine was given before the first line. */
+  headLength?: number;
   lines?: readonly string[];
 }
 
@@ -36,16 +34,12 @@ export class Scripts {
 
   /** The text to give the engine. With `parameters`, the code becomes the body of a function. */
   prepare(filename: string, code: string, parameters?: readonly string[]): string {
-    const insertions = parameters ? [{ at: 0, text: `(function (${parameters.join(", ")}) {` }] : [];
-    this.compiled(filename, code, insertions);
-    return insertAll(code, insertions) + (parameters ? "\n})" : "");
-  }
-
-  /** Notes what the engine is about to be given. A compiled file keeps the text that it was added with. */
-  compiled(filename: string, code: string, insertions: readonly Insertion[]): void {
+    const head = parameters ? `(function (${parameters.join(", ")}) {` : "";
     const known = this.#scripts.get(filename);
-    if (known?.toOriginal) known.given = { code, insertions };
-    else this.add(filename, { text: code, given: { code, insertions } });
+    // A compiled file keeps the text that it was added with.
+    if (known?.toOriginal) known.headLength = head.length;
+    else this.add(filename, { text: code, headLength: head.length });
+    return parameters ? `${head}${code}\n})` : code;
   }
 
   textOf(filename: string): string | undefined {
@@ -56,12 +50,7 @@ export class Scripts {
   locate(filename: string, { line, column }: Position): Position & { readonly source: string | undefined } {
     const script = this.#scripts.get(filename);
     if (!script) return { line, column, source: undefined };
-    const { given } = script;
-    if (given) given.lineStarts ??= [0, ...Array.from(given.code.matchAll(/\n/g), ({ index }) => index + 1)];
-    const inCode = {
-      line,
-      column: given ? columnBefore(given.insertions, given.lineStarts?.[line - 1] ?? 0, column) : column,
-    };
+    const inCode = { line, column: line === 1 ? Math.max(1, column - (script.headLength ?? 0)) : column };
     const original = script.toOriginal?.(inCode) ?? inCode;
     script.lines ??= script.text.split(/\r?\n/);
     return { ...original, source: script.lines[original.line - 1] };

@@ -5,7 +5,7 @@ import { OF_RUNTIME, SideWorker } from "./side-worker.ts";
 /** Most calls take a few milliseconds, far less than a worker takes to start, so they queue for this long. */
 const SLOW_CALL_MS = 200;
 /** All that a worker may ask for, beside the script of an optional runtime. */
-const SCRIPTS: readonly LoadableName[] = ["sucrase", "typescript", "cells", "for-await"];
+const SCRIPTS: readonly LoadableName[] = ["sucrase", "typescript", "cells"];
 
 /**
  * The workers on which compilers run. A compiler cannot be paused, and some inputs keep it busy for ever, so the only
