@@ -10,7 +10,7 @@ const PIPELINES: Readonly<Record<string, string>> = {
   "grep -o": "grep -oE 'user[0-9]+' log | tail -n 2",
   "sed with groups": "sed -E 's/^([0-9]+) (user[0-9]+)/\\2 \\1/' log | tail -n 2",
   "sed, global": "sed 's/e/E/g' log | tail -n 2",
-  "awk sum": "awk '$5 == 200 { sum += $6 } END { print sum }' log",
+  "awk sum": "awk '$5 == 200 { sum += $6 } END { printf \"%.0f\\n\", sum }' log",
   "awk groups":
     "awk '{ n[$2]++; s[$2] += $6 } END { for (k in n) printf \"%s %.2f\\n\", k, s[k] / n[k] }' log | sort | head -n 2",
   "cut | sort | uniq": "cut -d' ' -f2 log | sort | uniq -c | sort -n | tail -n 1 | tr -d ' '",
