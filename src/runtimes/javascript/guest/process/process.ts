@@ -141,13 +141,17 @@ export interface Surroundings {
 export function startProcess(
   { execArgv, operands, settings }: Invocation,
   given: Record<string, string>,
-  { terminals, ...identity }: Surroundings,
+  { argv0, pid, ppid, terminals }: Surroundings,
 ): void {
-  Object.assign(process, identity);
+  process.argv0 = argv0;
+  process.pid = pid;
+  process.ppid = ppid;
   process.execArgv.push(...execArgv);
   process.argv = process.argv.concat(operands);
-  const { NODE_CHANNEL_FD: channel, NODE_CHANNEL_SERIALIZATION_MODE: mode, NODE_WORKER_FD: link, ...variables } = given;
-  Object.assign(env, variables);
+  const { NODE_CHANNEL_FD: channel, NODE_CHANNEL_SERIALIZATION_MODE: mode, NODE_WORKER_FD: link, ...rest } = given;
+  // Not through `env`, whose trap is slow enough to show in a short run.
+  checkTimeZone(rest.TZ);
+  Object.assign(variables, rest);
   if (channel) loadLazy("child-process/channel").joinParent(process, Number(channel), mode);
   for (const fd of terminals.filter((fd) => fd > 0)) {
     const { makeTerminal } = loadLazy("process/terminal-output");
