@@ -1,15 +1,15 @@
 import { BookOpen, ChevronsUpDown, Share2 } from "lucide";
 import { h, onRunKey } from "../src/integrations/widgets/dom.ts";
-import { EvaluatePage } from "./evaluate/page.ts";
 import { keepForOffline } from "./offline/register.ts";
 import { pickProject } from "./projects/picker.ts";
 import { Session } from "./projects/session.ts";
-import { share } from "./projects/share.ts";
+import { watchDownloads } from "./run/downloads.ts";
 import { button, icon, visible } from "./ui/controls.ts";
 import { reporting } from "./ui/notices.ts";
-import { Tabs } from "./ui/tabs.ts";
+import { lazyTab, Tabs } from "./ui/tabs.ts";
 import { startTheme } from "./ui/theme.ts";
 
+watchDownloads();
 const themeButton = startTheme();
 const projectName = h("span", { class: "name" }, "Projects");
 const session = new Session((name) => {
@@ -17,7 +17,12 @@ const session = new Session((name) => {
   document.title = `${visible(name)} · Sandglass`;
   views.show("Code");
 });
-const views = new Tabs("View", { Code: session, Evaluate: new EvaluatePage((seed) => session.create(seed)) });
+const evaluate = lazyTab("evaluate", async (element) => {
+  const { EvaluatePage } = await import("./evaluate/page.ts");
+  await new EvaluatePage(element, (seed) => session.create(seed)).restore();
+});
+const views = new Tabs("View", { Code: session, Evaluate: evaluate });
+const share = async (): Promise<void> => (await import("./projects/share.ts")).share(session.workbench);
 
 const wide = (text: string): HTMLElement => h("span", { class: "wide-only" }, text);
 const picking = [wide("Project: "), projectName, icon(ChevronsUpDown)];
@@ -26,12 +31,14 @@ document.querySelector("header")?.append(
   views.list,
   h("a", { class: "quiet", href: "lesson.html" }, icon(BookOpen), wide("Sample lesson")),
   themeButton,
-  button([icon(Share2), wide("Share")], () => share(session.workbench), { class: "share" }),
+  button([icon(Share2), wide("Share")], share, { class: "share" }),
 );
 document.querySelector("main")?.replaceChildren(...views.panels);
 
-onRunKey(window, () => {
-  if (views.current === "Code" && !document.querySelector("dialog")) session.workbench?.runner.run();
+onRunKey(window, ({ shiftKey }) => {
+  const { workbench } = session;
+  if (views.current !== "Code" || document.querySelector("dialog")) return;
+  workbench?.runner.run({ path: shiftKey ? workbench.openPath : undefined });
 });
 // A file that is dropped beside a target would otherwise replace the page.
 for (const type of ["dragover", "drop"] as const) {

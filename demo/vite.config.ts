@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { defineConfig, type Plugin } from "vite";
 import { builtAliases } from "../scripts/built-aliases.ts";
+import { packageSources } from "./offline/package-sources.ts";
 import { offline } from "./offline/plugin.ts";
 
 const path = (relative: string): string => fileURLToPath(new URL(relative, import.meta.url));
@@ -27,7 +28,7 @@ const licences: Plugin = {
 export default defineConfig({
   base: "./",
   resolve: { alias: builtAliases("browser") },
-  plugins: [offline(), licences],
+  plugins: [packageSources(process.env), offline(), licences],
   build: {
     // An inlined runtime would be loaded with the page, needed or not.
     assetsInlineLimit: (file) => file.endsWith(".svg"),
@@ -35,6 +36,14 @@ export default defineConfig({
     cssTarget: ["chrome123", "firefox120", "safari17.5"],
     license: { fileName: "licences/playground.md" },
     reportCompressedSize: false,
-    rolldownOptions: { input: pages, checks: { pluginTimings: false } },
+    rolldownOptions: {
+      input: pages,
+      checks: { pluginTimings: false },
+      output: {
+        // `web({ url })` takes a folder, in which the file must have its own name.
+        assetFileNames: ({ names }) =>
+          names.includes("esbuild.wasm") ? "assets/esbuild-[hash]/esbuild.wasm" : "assets/[name]-[hash][extname]",
+      },
+    },
   },
 });

@@ -14,6 +14,7 @@ import { gitInstallSuite } from "./conformance/git-install.ts";
 import { nodeTestsSuite } from "./conformance/node-tests.ts";
 import { npmPackagesSuite, polyglotSuite } from "./conformance/npm-packages.ts";
 import { packagesSuite } from "./conformance/packages.ts";
+import { playgroundSuite } from "./conformance/playground.ts";
 import { promptsSuite } from "./conformance/prompts.ts";
 import { pythonPackageSuites } from "./conformance/python-packages.ts";
 import { responsivenessSuite } from "./conformance/responsiveness.ts";
@@ -63,6 +64,7 @@ const suites = [
   shellRandom,
   gitInstallSuite,
   webTemplatesSuite,
+  playgroundSuite(values["python-packages"]),
   ...pythonPackageSuites({
     wheels: values["python-packages"],
     numpyTests: values["numpy-tests"],

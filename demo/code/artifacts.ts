@@ -1,12 +1,11 @@
 import { Download, Image } from "lucide";
-import type { Sandbox } from "sandglass";
+import type { RunResult, Sandbox } from "sandglass";
 import { counted, formatBytes } from "../../src/integrations/widgets/describe.ts";
 import { fill, h } from "../../src/integrations/widgets/dom.ts";
 import { emptyState, iconButton, visible } from "../ui/controls.ts";
 import { download } from "../ui/transfer.ts";
-import type { DisplaysPane } from "./displays.ts";
 import { fileView, isPicture, isWorthShowing } from "./file-view.ts";
-import { nameOf } from "./paths.ts";
+import { isOwn, nameOf, ownFiles } from "./paths.ts";
 
 const MAX_SHOWN = 12;
 
@@ -22,16 +21,27 @@ function card(path: string, bytes: Uint8Array): HTMLElement {
   return h("figure", {}, caption, fileView(path, bytes));
 }
 
-/** The last run's displays, and the files that it wrote. Those are drawn only once they are looked at. */
+/** `artifacts` leaves out a file that was written as it already was, and a second run should show its chart too. */
+export async function writtenBy(
+  box: Sandbox,
+  { artifacts }: RunResult,
+  startedAt: number,
+  edited?: string,
+): Promise<string[]> {
+  const touched = (await ownFiles(box)).filter(
+    ({ type, path, modifiedAt }) => type === "file" && modifiedAt > startedAt && path !== edited,
+  );
+  return [...new Set([...Object.keys(artifacts).filter(isOwn), ...touched.map(({ path }) => path)])];
+}
+
+/** The files that the last run wrote. They are drawn only once they are looked at. */
 export class ArtifactsPane {
   readonly element = h("div", { class: "artifacts" });
-  readonly #files = h("div", { class: "written" });
   readonly #box: Sandbox;
   #paths: readonly string[] = [];
   #drawn: readonly string[] | undefined;
 
-  constructor(box: Sandbox, displays: DisplaysPane) {
-    this.element.append(displays.element, this.#files);
+  constructor(box: Sandbox) {
     this.#box = box;
   }
 
@@ -55,11 +65,10 @@ export class ArtifactsPane {
     this.#drawn = all;
     const rest = all.length - MAX_SHOWN;
     fill(
-      this.#files,
+      this.element,
       ...cards,
       rest > 0 && h("p", { class: "hint" }, `The run wrote ${counted(rest, "more file")}. Find them under Files.`),
-      all.length === 0 &&
-        emptyState(Image, "No artifacts", "What a run draws, and the files that it writes, appear here."),
+      all.length === 0 && emptyState(Image, "No artifacts", "The files that a run writes appear here."),
     );
   }
 }

@@ -8,6 +8,7 @@ import { emptyState, visible } from "../ui/controls.ts";
 import { asText } from "../ui/text.ts";
 import { Autosave } from "./autosave.ts";
 import { fileView } from "./file-view.ts";
+import { lineMark, markLine } from "./line-mark.ts";
 import { extensionOf, languageOf } from "./paths.ts";
 
 const MAX_EDITED_BYTES = 2 ** 22;
@@ -16,8 +17,13 @@ async function syntaxFor(path: string): Promise<Extension> {
   const extension = extensionOf(path);
   const language = extension === "json" ? "javascript" : languageOf(path);
   if (language) return syntaxOf(language);
+  if (["jsx", "tsx"].includes(extension)) {
+    return (await import("@codemirror/lang-javascript")).javascript({ jsx: true, typescript: extension === "tsx" });
+  }
   if (extension === "css") return (await import("@codemirror/lang-css")).css();
-  return ["html", "svg", "xml"].includes(extension) ? (await import("@codemirror/lang-html")).html() : [];
+  return ["html", "svg", "xml", "vue", "svelte"].includes(extension)
+    ? (await import("@codemirror/lang-html")).html()
+    : [];
 }
 
 /** The open file: in the editor if it is text, else as a picture or a note. */
@@ -28,6 +34,7 @@ export class EditorPane {
   readonly autosave: Autosave;
   path: string | undefined;
   readonly #box: Sandbox;
+  readonly #onEdit: () => void;
   readonly #view = new EditorView();
   /** Each file keeps its selection and its history of edits. */
   readonly #states = new Map<string, EditorState>();
@@ -37,8 +44,9 @@ export class EditorPane {
   /** The open file as it was last read. */
   #bytes: Uint8Array | undefined;
 
-  constructor(box: Sandbox, isStored: boolean, signal: AbortSignal) {
+  constructor(box: Sandbox, isStored: boolean, onEdit: () => void, signal: AbortSignal) {
     this.#box = box;
+    this.#onEdit = onEdit;
     this.autosave = new Autosave(box, (state) => this.saving.replaceChildren(isStored ? state : ""), signal);
     signal.addEventListener("abort", () => this.#view.destroy());
   }
@@ -62,6 +70,7 @@ export class EditorPane {
     const syntax = await syntaxFor(path ?? "").catch(() => []);
     if (turn !== this.#turn) return;
     this.#bytes = bytes;
+    if (this.#shown !== path) this.mark(undefined);
     if (this.#shown !== undefined) this.#states.set(this.#shown, this.#view.state);
     const text = bytes && bytes.length <= MAX_EDITED_BYTES ? asText(bytes) : undefined;
     this.title.textContent = this.title.title = bytes ? visible(path ?? "") : "";
@@ -74,6 +83,11 @@ export class EditorPane {
   focus(line?: number): void {
     if (line === undefined) this.#view.focus();
     else selectLine(this.#view, line);
+  }
+
+  /** Draws the eye to a line, and leaves the focus where it is. */
+  mark(line: number | undefined): void {
+    markLine(this.#view, line);
   }
 
   /** Undefined if the file is gone, or is a link to nothing. */
@@ -95,12 +109,13 @@ export class EditorPane {
     const basics = editorBasics(`Code of ${visible(path)}`, (state) => {
       if (path === this.path) this.#turn++;
       this.autosave.save(path, () => state.sliceDoc());
+      this.#onEdit();
     });
     // A file keeps its own line endings, and pasted text takes them on.
     const endings = [
       EditorState.lineSeparator.of(separator),
       EditorView.clipboardInputFilter.of((text) => text.replace(/\r?\n/g, separator)),
     ];
-    return EditorState.create({ doc, extensions: [basics, syntax, basicSetup, endings] });
+    return EditorState.create({ doc, extensions: [basics, syntax, basicSetup, endings, lineMark] });
   }
 }

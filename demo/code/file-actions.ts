@@ -16,6 +16,7 @@ export interface FileHost {
   readonly editor: EditorPane;
   open(path: string): Promise<void>;
   snapshot(): Promise<unknown>;
+  onRename(from: string, to: string): void;
 }
 
 /** What a user does to files. None of it replaces a file without a way back. */
@@ -40,13 +41,14 @@ export class FileActions {
   }
 
   rename(from: string): void {
-    const { box, editor, open } = this.#host;
+    const { box, editor, open, onRename } = this.#host;
     const act = async (to: string): Promise<void> => {
       if (to === from) return;
       await this.#checkFree(to);
       await editor.autosave.flush();
       const opened = editor.path;
       await box.files.rename(from, to);
+      onRename(from, to);
       if (opened !== undefined && isWithin(opened, from)) await open(to + opened.slice(from.length));
     };
     ask({ title: "Rename or move", field: { label: "Name", value: from }, confirm: "Rename", act });

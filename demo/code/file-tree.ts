@@ -1,13 +1,13 @@
-import { ChevronDown, ChevronRight, Download, File, FileSymlink, Pencil, Trash2 } from "lucide";
+import { ChevronDown, ChevronRight, Download, Ellipsis, File, FilePlay, FileSymlink, Pencil, Trash2 } from "lucide";
 import type { FileInfo, Sandbox } from "sandglass";
 import { counted } from "../../src/integrations/widgets/describe.ts";
 import { fill, h } from "../../src/integrations/widgets/dom.ts";
 import { button, icon, iconButton, keepingFocus, visible } from "../ui/controls.ts";
 import type { FileActions } from "./file-actions.ts";
-import { isWithin, nameOf, relative } from "./paths.ts";
+import { isPlainPath, isWithin, nameOf, relative } from "./paths.ts";
 
-/** A program can write a hundred thousand files. */
-const MAX_IN_FOLDER = 300;
+/** A program can write a hundred thousand files, so a folder shows this many at a time. */
+const PAGE = 300;
 
 const isFolder = ({ type }: FileInfo): boolean => type === "directory";
 
@@ -18,7 +18,10 @@ export class FileTree {
   readonly #actions: FileActions;
   readonly #open: (path: string) => unknown;
   readonly #expanded = new Set<string>();
+  /** For each folder in which the user has asked for more, how many entries it shows. */
+  readonly #lengths = new Map<string, number>();
   #current: string | undefined;
+  #main: string | undefined;
   #turn = 0;
   #drawn = "";
 
@@ -33,11 +36,16 @@ export class FileTree {
     return this.draw();
   }
 
+  markMain(path: string | undefined): Promise<void> {
+    this.#main = path;
+    return this.draw();
+  }
+
   async draw(): Promise<void> {
     const turn = ++this.#turn;
     const lines = await this.#linesOf(".", 0);
     // Each save is a change too, and a redraw between a press and its release would swallow the click.
-    const summary = JSON.stringify([lines, this.#current, [...this.#expanded]]);
+    const summary = JSON.stringify([lines, this.#current, this.#main, [...this.#expanded]]);
     if (turn !== this.#turn || summary === this.#drawn) return;
     this.#drawn = summary;
     const redraw = (): void => {
@@ -53,29 +61,38 @@ export class FileTree {
     const all = await this.#box.files.list(folder).catch(() => []);
     const entries = [...all.filter(isFolder), ...all.filter((entry) => !isFolder(entry))];
     const lines: Line[] = [];
-    for (const entry of entries.slice(0, MAX_IN_FOLDER)) {
+    const length = this.#lengths.get(folder) ?? PAGE;
+    // The open file is shown wherever it comes.
+    const shown = entries.filter(({ path }, at) => at < length || isWithin(this.#current ?? "", relative(path)));
+    for (const entry of shown) {
       const path = relative(entry.path);
       lines.push({ path, type: entry.type, depth });
       if (isFolder(entry) && this.#expanded.has(path)) lines.push(...(await this.#linesOf(path, depth + 1)));
     }
-    return entries.length > MAX_IN_FOLDER ? [...lines, { more: entries.length - MAX_IN_FOLDER, depth }] : lines;
+    return entries.length > shown.length ? [...lines, { folder, more: entries.length - shown.length, depth }] : lines;
   }
 
   #row(line: Line): HTMLElement {
     const row = h("li");
     row.style.setProperty("--depth", String(Math.min(line.depth, 8)));
     if ("more" in line) {
-      row.append(h("span", { class: "hint more" }, counted(line.more, "more file")));
+      const showing = button([icon(Ellipsis), counted(line.more, "more file")], () => this.#showMore(line.folder), {
+        class: "entry hint",
+        tabindex: -1,
+        "data-key": `${line.folder}/`,
+      });
+      row.append(showing);
       return row;
     }
     const { path, type } = line;
     const name = visible(nameOf(path));
     const isExpanded = this.#expanded.has(path);
-    const shape = { directory: isExpanded ? ChevronDown : ChevronRight, file: File, symlink: FileSymlink }[type];
+    const file = path === this.#main ? FilePlay : File;
+    const shape = { directory: isExpanded ? ChevronDown : ChevronRight, file, symlink: FileSymlink }[type];
     const activate = (): unknown => (type === "directory" ? this.#toggle(path) : this.#open(path));
     const entry = button([icon(shape), h("span", { class: "name" }, name)], activate, {
       class: "entry",
-      title: name,
+      title: path === this.#main ? `${name} is the main file` : name,
       tabindex: -1,
       "data-key": path,
       "aria-current": path === this.#current && "true",
@@ -88,6 +105,12 @@ export class FileTree {
     ];
     row.append(entry, h("span", { class: "actions" }, ...actions));
     return row;
+  }
+
+  #showMore(folder: string): Promise<void> {
+    // Twice as many each time, so that the end of any folder is a few clicks away.
+    this.#lengths.set(folder, 2 * (this.#lengths.get(folder) ?? PAGE));
+    return this.draw();
   }
 
   #toggle(path: string): Promise<void> {
@@ -111,12 +134,12 @@ export class FileTree {
       ArrowDown: () => entries[at + 1]?.focus(),
       ArrowLeft: () => (entry.ariaExpanded === "true" ? entry.click() : parent?.focus()),
       ArrowRight: () => entry.ariaExpanded === "false" && entry.click(),
-      F2: () => this.#actions.rename(path),
-      Delete: () => this.#actions.remove(path),
+      F2: () => isPlainPath(path) && this.#actions.rename(path),
+      Delete: () => isPlainPath(path) && this.#actions.remove(path),
     }[event.key];
     if (action) event.preventDefault();
     action?.();
   }
 }
 
-type Line = { depth: number } & ({ path: string; type: FileInfo["type"] } | { more: number });
+type Line = { depth: number } & ({ path: string; type: FileInfo["type"] } | { folder: string; more: number });

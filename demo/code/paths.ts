@@ -14,10 +14,27 @@ export const isPlainPath = (path: string): boolean => path.split("/").every((nam
 
 export const languageOf = (path: string): Language | undefined => builtInLanguageNamed(extensionOf(path));
 
-export const isProgram = (path: string): boolean => languageOf(path) !== undefined || extensionOf(path) === "wasm";
+/** The first page of a web app, which Run serves. */
+export const isSite = (path: string): boolean => nameOf(path) === "index.html";
+
+export const isProgram = (path: string): boolean =>
+  languageOf(path) !== undefined || extensionOf(path) === "wasm" || isSite(path);
+
+/** Whether the user wrote it, and not git or a package manager. */
+export const isOwn = (path: string): boolean => !/(^|\/)(node_modules|\.git|\.venv|__pycache__)(\/|$)/.test(path);
 
 /** The regular files at any depth, by their paths from the workspace. */
 export async function filesUnder(box: Sandbox, folder = "."): Promise<FileInfo[]> {
   const entries = await box.files.list(folder, { recursive: true });
   return entries.filter(({ type }) => type === "file").map((file) => ({ ...file, path: relative(file.path) }));
+}
+
+/** The user's own files and links. The folders of tools, which can be huge, are not entered. */
+export async function ownFiles(box: Sandbox, folder = "."): Promise<FileInfo[]> {
+  // A program may have removed the folder since it was listed.
+  const listed = await box.files.list(folder).catch(() => []);
+  const entries = listed.map((entry) => ({ ...entry, path: relative(entry.path) })).filter(({ path }) => isOwn(path));
+  const found = [entries.filter(({ type }) => type !== "directory")];
+  for (const { path, type } of entries) if (type === "directory") found.push(await ownFiles(box, path));
+  return found.flat();
 }

@@ -3,7 +3,7 @@ import type { Sandbox, SnapshotInfo, Store } from "sandglass";
 import { counted, formatBytes } from "../../src/integrations/widgets/describe.ts";
 import { fill, h } from "../../src/integrations/widgets/dom.ts";
 import { button, emptyState, icon, iconButton, keepingFocus, visible } from "../ui/controls.ts";
-import { ask, openDialog } from "../ui/dialogs.ts";
+import { agrees, ask, openDialog } from "../ui/dialogs.ts";
 import { diffBlock } from "../ui/diff.ts";
 import { notify, reporting } from "../ui/notices.ts";
 import { bytesOf, chooseFiles, download, type Incoming } from "../ui/transfer.ts";
@@ -16,13 +16,17 @@ const titleOf = ({ id, tags }: SnapshotInfo): string => visible(tags[0] ?? id.sl
 export class SnapshotsPane {
   readonly element: HTMLElement;
   readonly #box: Sandbox;
+  readonly #store: Store;
   readonly #snapshots: Store["snapshots"];
   readonly #saveEdits: () => Promise<void>;
   readonly #tag = h("input", { "aria-label": "Tag", placeholder: "Tag (optional)" });
   readonly #timeline = h("div");
 
   constructor(box: Sandbox, store: Store, saveEdits: () => Promise<void>) {
-    [this.#box, this.#snapshots, this.#saveEdits] = [box, store.snapshots, saveEdits];
+    this.#box = box;
+    this.#store = store;
+    this.#snapshots = store.snapshots;
+    this.#saveEdits = saveEdits;
     const onsubmit = (event: Event): void => {
       event.preventDefault();
       reporting(() => this.#takeTagged());
@@ -55,15 +59,33 @@ export class SnapshotsPane {
 
   async #takeTagged(): Promise<void> {
     const [tag, before] = [this.#tag.value.trim(), await this.#snapshots.list()];
+    if (!(await this.#mayUse(tag))) return;
     const { id } = await this.take(tag || undefined);
     if (this.#tag.value.trim() === tag) this.#tag.value = "";
     const same = before.find((snapshot) => snapshot.id === id);
     if (same && !tag) notify(`The files are the same as in “${titleOf(same)}”.`);
   }
 
+  /** A tag names one snapshot, so the user is asked before it is taken from another. */
+  async #mayUse(tag: string, id?: string): Promise<boolean> {
+    const holder = (await this.#snapshots.list()).find(({ tags }) => tags.includes(tag));
+    if (!holder || holder.id === id) return true;
+    return agrees({
+      title: `Move the tag “${visible(tag)}”?`,
+      text: `The snapshot of ${DATES.format(holder.createdAt)} has it. That one would stay, as ${holder.id.slice(0, 7)}.`,
+      confirm: "Move tag",
+    });
+  }
+
+  async #addTag(id: string, tag: string): Promise<void> {
+    if (await this.#mayUse(tag, id)) await this.#snapshots.tag(id, tag);
+  }
+
   async #import(files: Incoming[]): Promise<void> {
     for (const { path, file } of files) {
-      await this.#snapshots.import(await bytesOf(file), { tag: path.replace(/\.(tar\.gz|tgz|tar|zip)$/, "") || path });
+      const { id } = await this.#snapshots.import(await bytesOf(file));
+      await this.onShow();
+      await this.#addTag(id, path.replace(/\.(tar\.gz|tgz|tar|zip)$/, "") || path);
       await this.onShow();
     }
   }
@@ -79,7 +101,10 @@ export class SnapshotsPane {
     await this.#saveEdits();
     const { added, modified, removed, patch } = await this.#box.files.changes({ since: snapshot.id });
     const summary = `${added.length} added, ${modified.length} modified, ${removed.length} removed.`;
-    const content = patch ? [h("p", {}, summary), diffBlock(patch)] : [h("p", {}, "No file has changed.")];
+    const { changesBesidePatch } = await import("./other-changes.ts");
+    const others = await changesBesidePatch(this.#box, this.#store, snapshot.id);
+    const sentences = patch ? [summary, ...others] : others.length > 0 ? others : ["No file has changed."];
+    const content = [...sentences.map((text) => h("p", {}, visible(text))), patch && diffBlock(patch)];
     openDialog(`Changes since “${titleOf(snapshot)}”`, patch ? "wide" : "narrow", ...content);
   }
 
@@ -88,7 +113,7 @@ export class SnapshotsPane {
     const title = titleOf(snapshot);
     const redrawing = (change: (answer: string) => Promise<void>) => (answer: string) =>
       change(answer).then(() => this.onShow());
-    const tagging = redrawing((tag) => this.#snapshots.tag(id, tag));
+    const tagging = redrawing((tag) => this.#addTag(id, tag));
     const deleting = redrawing(() => this.#snapshots.delete(id));
     const actions = [
       button("Diff", () => this.#compare(snapshot), { "aria-label": `Diff ${title}` }),

@@ -1,29 +1,27 @@
 import { Download, FilePlus, FolderPlus, PanelLeft, Upload } from "lucide";
-import type { RunResult, Sandbox } from "sandglass";
+import type { Sandbox } from "sandglass";
 import { h } from "../../src/integrations/widgets/dom.ts";
 import type { Place } from "../../src/integrations/widgets/error-places.ts";
-import { updateSettings } from "../projects/catalog.ts";
+import { type RunSettings, type Settings, updateSettings } from "../projects/catalog.ts";
 import type { OpenProject } from "../projects/open.ts";
-import { RunConsole } from "../terminal/console.ts";
-import { ShellPane } from "../terminal/shell.ts";
+import { RunControls } from "../run/controls.ts";
+import { Results } from "../run/results.ts";
+import { RunFiles } from "../run/run-files.ts";
+import type { Runner } from "../run/runner.ts";
+import { SettingsPanel, type Switch } from "../run/settings-panel.ts";
 import { iconButton } from "../ui/controls.ts";
 import { reporting } from "../ui/notices.ts";
-import { Tabs } from "../ui/tabs.ts";
 import { chooseFiles, onDrop } from "../ui/transfer.ts";
-import { ArtifactsPane } from "./artifacts.ts";
-import { DisplaysPane } from "./displays.ts";
 import { EditorPane } from "./editor-pane.ts";
 import { FileActions } from "./file-actions.ts";
 import { FileTree } from "./file-tree.ts";
-import { isWorthShowing } from "./file-view.ts";
-import { Gauges } from "./gauges.ts";
-import { filesUnder, isProgram } from "./paths.ts";
-import { PreviewPane } from "./preview.ts";
-import { RunTarget } from "./run-target.ts";
-import { Runner } from "./runner.ts";
+import { ownFiles } from "./paths.ts";
 import { SnapshotsPane } from "./snapshots.ts";
 
 const REDRAW_EVERY_MS = 150;
+
+/** Closes the project and opens it with these settings. Gives the workbench that then shows it. */
+export type Reopen = (change: RunSettings) => Promise<Workbench | undefined>;
 
 /** One project on the screen: its files, the editor, and what its runs give. */
 export class Workbench {
@@ -34,48 +32,51 @@ export class Workbench {
   readonly #closing = new AbortController();
   readonly #editor: EditorPane;
   readonly #tree: FileTree;
-  readonly #artifacts: ArtifactsPane;
-  readonly #tabs: Tabs<"Console" | "Shell" | "Artifacts" | "Preview" | "Snapshots">;
+  readonly #files: RunFiles;
+  readonly #panel: SettingsPanel;
+  readonly #controls: RunControls;
   readonly #drawer: HTMLElement = iconButton(PanelLeft, "Files", () =>
     this.#showFiles(this.#drawer.ariaExpanded !== "true"),
   );
-  readonly #target: RunTarget;
 
-  constructor(project: OpenProject) {
-    const { id, box, store, isStored, settings } = project;
+  constructor(project: OpenProject, reopen: Reopen) {
+    const { box, store, isStored, settings } = project;
     const { signal } = this.#closing;
-    [this.project, this.#box] = [project, box];
-    const goTo = (place: Place): Promise<void> => reporting(() => this.#goTo(place));
+    this.project = project;
+    this.#box = box;
     const open = (path: string): Promise<void> => this.#open(path);
-    const editor = new EditorPane(box, isStored, signal);
-    const snapshots = new SnapshotsPane(box, store, () => this.save());
-    const actions = new FileActions({ box, editor, open, snapshot: () => snapshots.take() });
-    const preview: PreviewPane = new PreviewPane(box, () => this.#tabs.setCount("Preview", preview.ports.size));
-    const console = new RunConsole(goTo, signal);
-    const gauges = new Gauges(settings.limits ?? {}, (limits) => updateSettings(id, { limits }));
+    const save = (): Promise<void> => this.save();
+    const keep = (change: Settings): void => this.#keep(change);
+    const editor = new EditorPane(box, isStored, () => results.noteEdit(), signal);
+    const snapshots = new SnapshotsPane(box, store, save);
+    const files = new RunFiles(box, settings, keep);
+    const actions = new FileActions({
+      ...{ box, editor, open },
+      snapshot: () => snapshots.take(),
+      onRename: (from, to) => files.moved(from, to),
+    });
+    const results: Results = new Results({
+      ...{ project, files, snapshots, signal, save, keep },
+      openPath: () => editor.path,
+      goTo: (place) => reporting(() => this.#goTo(place)),
+      mark: (place) => reporting(() => this.#mark(place)),
+      onRunChange: () => this.#controls.show(files.main, editor.path),
+      turnOnAndRun: async (name, request) => (await reopen({ [name]: true }))?.runner.run(request),
+    });
+    this.#panel = new SettingsPanel(settings, {
+      choose: (change) => {
+        keep(change);
+        return this.#showRunFiles();
+      },
+      turn: async (name, isOn) => (await reopen({ [name]: isOn }))?.showSwitch(name),
+    });
     this.#editor = editor;
-    const displays = new DisplaysPane((count) => {
-      this.#tabs.setCount("Artifacts", count);
-      if (count === 1 && this.#tabs.current === "Console") this.#tabs.show("Artifacts");
-    });
-    this.#artifacts = new ArtifactsPane(box, displays);
-    this.#target = new RunTarget(box, settings.program, (program) => updateSettings(id, { program }));
+    this.#files = files;
     this.#tree = new FileTree(box, actions, open);
-    this.#tabs = new Tabs("Results", {
-      Console: console,
-      Shell: new ShellPane(box, goTo, signal),
-      Artifacts: this.#artifacts,
-      Preview: preview,
-      Snapshots: snapshots,
-    });
-    this.runner = new Runner({
-      ...{ box, console, displays, gauges, goTo },
-      prepare: () => this.save().then(() => this.#target.path()),
-      show: (tab) => this.#tabs.show(tab),
-      onResult: (result, startedAt) => this.#showArtifacts(result, startedAt),
-    });
-    this.#layOut(actions, gauges);
-    onDrop(this.element, (files) => actions.add(files));
+    this.runner = results.runner;
+    this.#controls = new RunControls(this.runner);
+    this.#layOut(actions, results.element);
+    onDrop(this.element, (dropped) => actions.add(dropped));
     this.#watchFiles();
   }
 
@@ -83,15 +84,29 @@ export class Workbench {
     return this.#editor.path;
   }
 
+  /** How the project runs now. */
+  async runSettings(): Promise<RunSettings> {
+    await this.#files.refresh();
+    const { limits, pythonPackages, installs } = this.project.settings;
+    return { main: this.#files.main, input: this.#files.input, limits, pythonPackages, installs };
+  }
+
   /** Opens the file that was open last time. */
   async start(): Promise<void> {
     const { open } = this.project.settings;
-    const paths = (await filesUnder(this.#box)).map(({ path }) => path);
-    await this.#open(paths.find((path) => path === open) ?? paths.find(isProgram) ?? paths[0]);
+    await this.#showRunFiles();
+    const isThere = open !== undefined && (await this.#box.files.exists(open).catch(() => false));
+    await this.#open(isThere ? open : (this.#files.main ?? (await ownFiles(this.#box))[0]?.path));
   }
 
   save(): Promise<void> {
     return this.#editor.autosave.flush();
+  }
+
+  /** Puts the user back where they were before the project was opened anew. */
+  showSwitch(name: Switch): void {
+    this.#showFiles(true);
+    this.#panel.focus(name);
   }
 
   /** Rejects, and stays open, if that would lose an edit. */
@@ -102,8 +117,15 @@ export class Workbench {
     this.#closing.abort();
   }
 
-  #layOut(actions: FileActions, gauges: Gauges): void {
-    const [editor, tabs] = [this.#editor, this.#tabs];
+  #keep(change: Settings): void {
+    // A deleted project must not be listed again.
+    if (this.#box.state === "closed") return;
+    Object.assign(this.project.settings, change);
+    updateSettings(this.project.id, change);
+  }
+
+  #layOut(actions: FileActions, results: HTMLElement): void {
+    const editor = this.#editor;
     const fileBar = h(
       "div",
       { class: "bar" },
@@ -113,22 +135,13 @@ export class Workbench {
       iconButton(Upload, "Add files", () => chooseFiles((files) => actions.add(files))),
       iconButton(Download, "Download all files", () => actions.download(".", this.project.name)),
     );
-    const editorBar = h(
-      "div",
-      { class: "bar" },
-      this.#drawer,
-      editor.title,
-      editor.saving,
-      this.#target.element,
-      this.runner.button,
-    );
-    const results = [tabs.list, ...tabs.panels, this.runner.status.element, gauges.element];
+    const editorBar = h("div", { class: "bar" }, this.#drawer, editor.title, editor.saving, ...this.#controls.elements);
     this.#drawer.classList.add("drawer");
     editor.element.addEventListener("pointerdown", () => this.#showFiles(false));
     this.element.append(
-      h("section", { class: "files", "aria-label": "Files" }, fileBar, this.#tree.element),
+      h("section", { class: "files", "aria-label": "Files" }, fileBar, this.#tree.element, this.#panel.element),
       h("section", { class: "source", "aria-label": "Editor" }, editorBar, editor.element),
-      h("section", { class: "results", "aria-label": "Results" }, ...results),
+      results,
     );
   }
 
@@ -141,13 +154,27 @@ export class Workbench {
     else if (wasWithin) this.#drawer.focus();
   }
 
+  async #showRunFiles(): Promise<void> {
+    const files = this.#files;
+    await files.refresh();
+    this.#panel.show(files);
+    this.#controls.show(files.main, this.#editor.path);
+    await this.#tree.markMain(files.main);
+  }
+
   #watchFiles(): void {
     let isDue = false;
-    const redraw = (): void => {
+    const redraw = async (): Promise<void> => {
       isDue = false;
       if (this.#closing.signal.aborted) return;
-      this.#tree.draw();
-      this.#editor.refresh();
+      const wasOnMain = this.#files.main !== undefined && this.#files.main === this.#editor.path;
+      await this.#showRunFiles();
+      const { path } = this.#editor;
+      // The editor follows the main file to its new name.
+      const isGone = wasOnMain && !this.#files.programs.includes(path ?? "");
+      const { main } = this.#files;
+      if (isGone && main !== undefined && main === this.project.settings.main) await this.#open(main);
+      else await this.#editor.refresh();
     };
     // Through links, a change to any path can be a change to the open file.
     this.#box.files.watch("/", () => {
@@ -157,9 +184,10 @@ export class Workbench {
   }
 
   async #open(path: string | undefined): Promise<void> {
-    updateSettings(this.project.id, { open: path });
+    this.#keep({ open: path });
     this.#showFiles(false);
-    await Promise.all([this.#editor.open(path), this.#tree.reveal(path), this.#target.follow(path)]);
+    this.#controls.show(this.#files.main, path);
+    await Promise.all([this.#editor.open(path), this.#tree.reveal(path)]);
   }
 
   async #goTo({ path, line }: Place): Promise<void> {
@@ -168,17 +196,8 @@ export class Workbench {
     this.#editor.focus(line);
   }
 
-  async #showArtifacts({ ok, artifacts, displays }: RunResult, startedAt: number): Promise<void> {
-    if (this.#box.state === "closed") return;
-    // `artifacts` leaves out a file that was written as it already was, and a second run should show its chart too.
-    const touched = (await filesUnder(this.#box)).filter(
-      ({ path, modifiedAt }) => modifiedAt > startedAt && path !== this.#editor.path,
-    );
-    const paths = [...new Set([...Object.keys(artifacts), ...touched.map(({ path }) => path)])];
-    this.#tabs.setCount("Artifacts", paths.length + displays.length);
-    // The error is there.
-    if (!ok && displays.length > 0 && this.#tabs.current === "Artifacts") this.#tabs.show("Console");
-    if (ok && this.#tabs.current === "Console" && paths.some(isWorthShowing)) this.#tabs.show("Artifacts");
-    await this.#artifacts.setPaths(paths);
+  async #mark(place: Place | undefined): Promise<void> {
+    if (place && place.path !== this.#editor.path) await this.#open(place.path);
+    if (!place || place.path === this.#editor.path) this.#editor.mark(place?.line);
   }
 }

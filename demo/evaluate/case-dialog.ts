@@ -1,12 +1,13 @@
 import type { CaseResult, EvalCase } from "sandglass/eval";
 import { h } from "../../src/integrations/widgets/dom.ts";
 import { builtInLanguageNamed } from "../../src/integrations/widgets/language.ts";
-import { snippetFileOf } from "../../src/protocol/languages.ts";
-import { isPlainPath } from "../code/paths.ts";
+import type { Language } from "../../src/protocol/languages.ts";
 import type { Seed } from "../projects/open.ts";
 import { button, textBlock, visible } from "../ui/controls.ts";
 import { openDialog } from "../ui/dialogs.ts";
 import { diffBlock } from "../ui/diff.ts";
+import { notify } from "../ui/notices.ts";
+import { codeOf, isTestAtHand, projectOf } from "./case-project.ts";
 import { verdictLabel } from "./verdicts.ts";
 
 const MAX_CHARACTERS = 20_000;
@@ -18,12 +19,13 @@ function section(title: string, text: string | undefined): HTMLElement[] {
 
 /** All about one case, and a way to work on it. */
 export function showCase(testCase: EvalCase, result: CaseResult, openProject: (seed: Seed) => unknown): void {
-  const { id, code, stdin, files = {} } = testCase;
+  const { id, stdin } = testCase;
   const language = builtInLanguageNamed(testCase.language);
-  const edit = (open: string) => (): unknown => {
+  const edit = (known: Language) => async (): Promise<void> => {
     dialog.close();
-    const own = Object.entries(files).filter(([path]) => isPlainPath(path));
-    return openProject({ name: id, open, files: { ...Object.fromEntries(own), [open]: code } });
+    await openProject(projectOf(testCase, result, known));
+    if (!isTestAtHand(testCase, result))
+      notify("The test that failed is a private one. The project has the first public test.");
   };
   const dialog = openDialog(
     visible(id),
@@ -31,9 +33,9 @@ export function showCase(testCase: EvalCase, result: CaseResult, openProject: (s
     h("p", { class: "row" }, verdictLabel(result.verdict), visible(result.reason)),
     ...(result.diff ? [h("h3", {}, "From what was expected to what came"), diffBlock(result.diff)] : []),
     ...section("Standard error", result.stderr),
-    ...section("Code", testCase.source && files["sample.py"] ? files["sample.py"] : code),
+    ...section("Code", codeOf(testCase)),
     ...section("Input", result.failedTest?.stdin ?? stdin),
     ...section("Standard output", result.stdout),
-    language && h("div", { class: "row end" }, button("Open as a project", edit(snippetFileOf(language)))),
+    language && h("div", { class: "row end" }, button("Open as a project", edit(language))),
   );
 }

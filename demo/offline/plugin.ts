@@ -3,8 +3,8 @@ import { fileURLToPath } from "node:url";
 import type { Plugin } from "vite";
 
 const WORKER = "service-worker.js";
-/** Python is most of the site by size, so only those who run it download it. */
-const LATE = /^assets\/python-.*\.bin$/;
+/** Python, its packages and the tools for web apps are most of the site by size, so only their users download them. */
+const LATE = /^assets\/(python-.*\.bin$|wheels-|esbuild-|web-)/;
 
 /** Builds the service worker, and gives it the list of the site's files. */
 export function offline(): Plugin {

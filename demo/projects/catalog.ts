@@ -1,13 +1,25 @@
 import { readSaved, writeSaved } from "../../src/integrations/widgets/saved.ts";
-import type { ChosenLimits } from "../code/gauges.ts";
+import type { ChosenLimits } from "../run/gauges.ts";
+
+/** How a project runs. A share link carries these too. */
+export interface RunSettings {
+  /** The file that was chosen for Run. */
+  main?: string;
+  /** The file that is a run's input. Without one, the user types it. */
+  input?: string;
+  limits?: ChosenLimits;
+  pythonPackages?: boolean;
+  /** Whether programs may reach the registries of npm and pip. */
+  installs?: boolean;
+}
 
 /** What the playground remembers about a project, beside its files. */
-export interface Settings {
+export interface Settings extends RunSettings {
   /** Only projects that the visitor made, or got by a link, have one here. */
   name?: string;
   open?: string;
+  /** The file that Run last stood on, whether or not it was chosen. */
   program?: string;
-  limits?: ChosenLimits;
 }
 
 const PROJECTS = "sandglass-playground:projects";

@@ -7,8 +7,9 @@ import {
   SandboxError,
   type Store,
 } from "sandglass";
-import { allSettings, isListedForGood, type Settings, updateSettings } from "./catalog.ts";
+import { allSettings, isListedForGood, type RunSettings, type Settings, updateSettings } from "./catalog.ts";
 import { EXAMPLES, filesOfExample } from "./examples.ts";
+import { packageOptions } from "./packages.ts";
 
 export interface OpenProject {
   readonly id: string;
@@ -24,7 +25,14 @@ export interface OpenProject {
 export interface Seed {
   readonly name: string;
   readonly files: FileMap;
+  /** The permission bits of each file whose bits are not the usual ones. */
+  readonly modes?: Readonly<Record<string, number>>;
+  /** Each symbolic link's target. */
+  readonly links?: Readonly<Record<string, string>>;
+  /** Those that are empty. */
+  readonly folders?: readonly string[];
   readonly open?: string;
+  readonly settings?: RunSettings;
 }
 
 /** Run brings its own. */
@@ -39,11 +47,25 @@ export const nameOfProject = (id: string): string | undefined => EXAMPLES.get(id
 
 export const newProjectId = (): string => `own-${crypto.getRandomValues(new Uint32Array(2)).join("-")}`;
 
+/** Adds what a map of files cannot hold. Links come last, so that nothing is written through one. */
+async function complete({ files }: Sandbox, { modes = {}, folders = [], links = {} }: Partial<Seed>): Promise<void> {
+  for (const [path, mode] of Object.entries(modes)) {
+    await files.write(path, await files.read(path, { as: "bytes" }), { mode });
+  }
+  for (const path of folders) await files.mkdir(path);
+  for (const [path, target] of Object.entries(links)) await files.symlink(target, path);
+}
+
 /** Each project is a keyed sandbox in a store of its own, so each has its own snapshots and tags. */
-async function openBox(id: string, files: FileMap): Promise<Pick<OpenProject, "box" | "store" | "isStored">> {
+async function openBox(
+  id: string,
+  seed: Partial<Seed>,
+  settings: RunSettings,
+): Promise<Pick<OpenProject, "box" | "store" | "isStored">> {
+  const setup = (box: Sandbox): Promise<unknown> => complete(box, seed).then(() => box.snapshot({ tag: "original" }));
+  const options = { key: id, files: seed.files, setup, limits: SHELL_LIMITS, ...(await packageOptions(settings)) };
   const openIn = async (store: Store, isStored: boolean) => {
-    const setup = (box: Sandbox): Promise<unknown> => box.snapshot({ tag: "original" });
-    return { box: await createSandbox({ store, key: id, files, setup, limits: SHELL_LIMITS }), store, isStored };
+    return { box: await createSandbox({ store, ...options }), store, isStored };
   };
   try {
     return await openIn(localStore(`playground/${id}`), true);
@@ -57,15 +79,16 @@ async function openBox(id: string, files: FileMap): Promise<Pick<OpenProject, "b
 
 /** Throws `locked` if another tab has it open, and `not_found` if one has deleted it. */
 export async function openProject(id: string, seed?: Seed): Promise<OpenProject> {
-  const opened = await openBox(id, seed?.files ?? filesOfExample(id));
+  const seeded = seed && { ...seed.settings, name: seed.name, open: seed.open };
+  const settings: Settings = { ...EXAMPLES.get(id)?.settings, ...allSettings()[id], ...seeded };
+  const opened = await openBox(id, seed ?? { files: filesOfExample(id) }, settings);
   const isOwn = !EXAMPLES.has(id);
-  if (seed) updateSettings(id, { name: seed.name, open: seed.open });
+  if (seeded) updateSettings(id, seeded);
   else if (isOwn && opened.isStored && opened.box.created) {
     // Opening has made it anew, empty, under a name that no list has.
     await eraseProject({ ...opened, id });
     throw new SandboxError("not_found", "That project has been deleted.", { hint: "Choose another." });
   }
-  const settings = { ...EXAMPLES.get(id)?.settings, ...allSettings()[id] };
   const isStored = opened.isStored && (!isOwn || isListedForGood(id));
   return { ...opened, isStored, id, name: nameOfProject(id) ?? "Project", settings };
 }

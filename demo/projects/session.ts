@@ -4,12 +4,21 @@ import { messageOf } from "../../src/integrations/widgets/message-of.ts";
 import { Workbench } from "../code/workbench.ts";
 import { button, emptyState, iconButton } from "../ui/controls.ts";
 import { notify, reporting } from "../ui/notices.ts";
-import { lastProject, rememberProject, updateSettings } from "./catalog.ts";
+import { lastProject, type RunSettings, rememberProject, updateSettings } from "./catalog.ts";
 import { EXAMPLES, FIRST_EXAMPLE } from "./examples.ts";
 import { fromFragment, LINK_PREFIX } from "./link.ts";
-import { eraseProject, hasCode, nameOfProject, newProjectId, openProject, type Seed } from "./open.ts";
+import {
+  eraseProject,
+  hasCode,
+  nameOfProject,
+  newProjectId,
+  type OpenProject,
+  openProject,
+  type Seed,
+} from "./open.ts";
 
 const FROM_LINK = "These files came from a link, and run only when you ask. Your own projects are untouched.";
+const WITH_INSTALLS = "Package installs are on, so this project can reach the registries of npm and pip.";
 const UNSTORED =
   "This browser gives the playground no storage, so your work ends with this tab. Download it to keep it.";
 
@@ -38,8 +47,9 @@ export class Session {
   async start(): Promise<void> {
     try {
       if (location.hash.startsWith(LINK_PREFIX)) {
-        const { name, open, files } = await fromFragment(location.hash);
-        return await this.create({ name: `${name || "Files"} (shared)`, open, files }, FROM_LINK);
+        const shared = await fromFragment(location.hash);
+        const note = shared.settings?.installs ? `${FROM_LINK} ${WITH_INSTALLS}` : FROM_LINK;
+        return await this.create({ ...shared, name: `${shared.name || "Files"} (shared)` }, note);
       }
     } catch (error) {
       notify(messageOf(error), "fault");
@@ -59,7 +69,7 @@ export class Session {
       const project = await openProject(newProjectId(), seed);
       await this.#close();
       this.#select(project.id);
-      await this.#show(new Workbench(project), note);
+      await this.#show(project, note);
     });
   }
 
@@ -83,7 +93,7 @@ export class Session {
     await this.#close();
     this.#select(id);
     try {
-      await this.#show(new Workbench(await openProject(id)));
+      await this.#show(await openProject(id));
     } catch (error) {
       if (hasCode(error, "locked")) return this.#showLocked();
       if (hasCode(error, "not_found") && !EXAMPLES.has(id)) {
@@ -93,6 +103,16 @@ export class Session {
       const again = button("Try again", () => this.open(id));
       fill(this.element, emptyState(TriangleAlert, "This project could not be opened", messageOf(error), again));
     }
+  }
+
+  /** A sandbox gets its packages and its network when it is opened. */
+  async #reopenWith(change: RunSettings): Promise<Workbench | undefined> {
+    await this.#inTurn(async () => {
+      await this.#close();
+      updateSettings(this.id, change);
+      await this.#open(this.id);
+    });
+    return this.workbench;
   }
 
   #inTurn(step: () => Promise<void>): Promise<void> {
@@ -107,7 +127,8 @@ export class Session {
     this.#onChange(nameOfProject(id) ?? "Project");
   }
 
-  async #show(workbench: Workbench, note?: string): Promise<void> {
+  async #show(project: OpenProject, note?: string): Promise<void> {
+    const workbench = new Workbench(project, (change) => this.#reopenWith(change));
     this.workbench = workbench;
     await workbench.start();
     fill(this.element, note && banner(note), !workbench.project.isStored && banner(UNSTORED), workbench.element);

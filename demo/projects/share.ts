@@ -3,10 +3,11 @@ import type { FileInfo } from "sandglass";
 import { counted, formatBytes } from "../../src/integrations/widgets/describe.ts";
 import { h } from "../../src/integrations/widgets/dom.ts";
 import { messageOf } from "../../src/integrations/widgets/message-of.ts";
-import { filesUnder } from "../code/paths.ts";
+import { relative } from "../code/paths.ts";
 import type { Workbench } from "../code/workbench.ts";
 import { button, icon } from "../ui/controls.ts";
 import { openDialog } from "../ui/dialogs.ts";
+import { contentsOf } from "./contents.ts";
 import { MAX_SHARED_BYTES, toFragment } from "./link.ts";
 
 /** Firefox opens no longer address. */
@@ -16,6 +17,15 @@ const LONG_LINK = 8000;
 /** It holds every file that was ever committed, and the author's name and address. */
 const isGitData = ({ path }: FileInfo): boolean => path.split("/").includes(".git");
 
+/** What npm can fetch again from a lock file would only fill the link. */
+function withoutInstalled(entries: readonly FileInfo[]): FileInfo[] {
+  const paths = new Set(entries.map(({ path }) => path));
+  return entries.filter(({ path }) => {
+    const project = /^((?:.*?\/)??)node_modules(\/|$)/.exec(path)?.[1];
+    return project === undefined || !paths.has(`${project}package-lock.json`);
+  });
+}
+
 async function linkTo(workbench: Workbench, listed: readonly FileInfo[]): Promise<string> {
   const { box, name } = workbench.project;
   const size = listed.reduce((sum, file) => sum + file.size, 0);
@@ -23,9 +33,8 @@ async function linkTo(workbench: Workbench, listed: readonly FileInfo[]): Promis
     `At ${formatBytes(size)}, this project does not fit in a link. Export a snapshot instead.`,
   );
   if (size > MAX_SHARED_BYTES) throw tooLarge;
-  const entries = listed.map(async ({ path }) => [path, await box.files.read(path, { as: "bytes" })] as const);
-  const files = Object.fromEntries(await Promise.all(entries));
-  const link = new URL(await toFragment({ name, open: workbench.openPath, files }), location.href).href;
+  const shared = { name, open: workbench.openPath, settings: await workbench.runSettings() };
+  const link = new URL(await toFragment({ ...shared, ...(await contentsOf(box, listed)) }), location.href).href;
   if (link.length > LONGEST_LINK) throw tooLarge;
   return link;
 }
@@ -33,7 +42,10 @@ async function linkTo(workbench: Workbench, listed: readonly FileInfo[]): Promis
 export async function share(workbench: Workbench | undefined): Promise<void> {
   if (!workbench) throw new Error("No project is open in this tab.");
   await workbench.save();
-  const all = await filesUnder(workbench.project.box);
+  const entries = await workbench.project.box.files.list(".", { recursive: true });
+  const all = withoutInstalled(entries.map((entry) => ({ ...entry, path: relative(entry.path) })));
+  const installed =
+    all.length < entries.length && h("p", {}, "It leaves out node_modules, which npm install brings back.");
   const field: HTMLInputElement = h("input", { readonly: true, "aria-label": "Link", onfocus: () => field.select() });
   const about = h("p");
   const outcome = h("p", { class: "hint", role: "status" });
@@ -45,7 +57,8 @@ export async function share(workbench: Workbench | undefined): Promise<void> {
     const link = await linkTo(workbench, listed);
     if (withHistory !== history.checked) return;
     field.value = link;
-    about.textContent = `The link itself holds ${counted(listed.length, "file")}, so nothing is uploaded. Whoever opens it gets a copy, which runs only when they ask.`;
+    const count = listed.filter(({ type }) => type !== "directory").length;
+    about.textContent = `The link itself holds ${counted(count, "file")}, so nothing is uploaded. Whoever opens it gets a copy, which runs only when they ask.`;
     outcome.textContent = link.length > LONG_LINK ? "Some apps cut a link this long." : "";
   };
   const history: HTMLInputElement = h("input", {
@@ -66,6 +79,14 @@ export async function share(workbench: Workbench | undefined): Promise<void> {
   const choice =
     all.some(isGitData) &&
     h("label", { class: "choice" }, history, "Include git's history, with deleted files and the authors' addresses");
-  openDialog("Share this project", "narrow", about, choice, h("div", { class: "row" }, field, copying), outcome);
+  openDialog(
+    "Share this project",
+    "narrow",
+    about,
+    installed,
+    choice,
+    h("div", { class: "row" }, field, copying),
+    outcome,
+  );
   copying.focus();
 }

@@ -38,7 +38,12 @@ export class LineReader {
     this.#wake();
   }
 
-  /** Null at Ctrl-D on an empty line, and after `end`. */
+  /** Hands over what has been typed, be it half a line, and then ends the input. */
+  endInput(): void {
+    this.type(END_OF_INPUT + END_OF_INPUT);
+  }
+
+  /** A line with its newline, or at Ctrl-D the line so far. Null at Ctrl-D on an empty line, and after `end`. */
   async read(isSecret: boolean): Promise<string | null> {
     this.#isSecret = isSecret;
     while (!this.#isOver) {
@@ -46,20 +51,21 @@ export class LineReader {
       if (key === undefined) {
         await this.#draw();
         if (this.#keys.length === 0 && !this.#isOver) await new Promise<void>((wake) => (this.#wake = wake));
-      } else if (key === "\r" || key === "\n") return this.#finishLine();
+      } else if (key === "\r" || key === "\n") return this.#finishLine("\n");
       else if (key === END_OF_INPUT && this.#before.length + this.#after.length === 0) break;
+      else if (key === END_OF_INPUT) return this.#finishLine("");
       else this.#edit(key);
     }
     return null;
   }
 
-  async #finishLine(): Promise<string> {
+  async #finishLine(ending: string): Promise<string> {
     this.#edit("\x05");
     await this.#draw();
     // A terminal shows nothing of a password, not even its Enter, so programs print that themselves.
-    if (!this.#isSecret) this.#screen.write("\r\n");
+    if (ending && !this.#isSecret) this.#screen.write("\r\n");
     this.forgetPlace();
-    return this.#before.splice(0).join("");
+    return this.#before.splice(0).join("") + ending;
   }
 
   #edit(key: string): void {

@@ -70,6 +70,8 @@ export class Screen {
     xterm.parser.registerOscHandler(HYPERLINK, () => true);
     xterm.registerLinkProvider({ provideLinks: (row, give) => give(this.#linksIn(row, goTo)) });
     this.#scrollByTouch();
+    xterm.onWriteParsed(() => this.#measureUse());
+    xterm.onResize(() => this.#measureUse());
     onThemeChange(() => (xterm.options.theme = theme()), signal);
     signal.addEventListener("abort", () => {
       sizes.disconnect();
@@ -115,6 +117,18 @@ export class Screen {
     });
   }
 
+  /** Whether the browser is to have this key: Ctrl-V pastes, and Ctrl-C copies if something is selected. */
+  isClipboardKey({ key, ctrlKey }: KeyboardEvent): boolean {
+    return ctrlKey && (key.toLowerCase() === "v" || (key.toLowerCase() === "c" && this.xterm.hasSelection()));
+  }
+
+  /** Tells the styles what share of the rows is in use, so that they can leave out the blank ones. */
+  #measureUse(): void {
+    const { rows, buffer } = this.xterm;
+    const { baseY, cursorY } = buffer.active;
+    this.element.style.setProperty("--used", String(baseY > 0 ? 1 : (cursorY + 1) / rows));
+  }
+
   /** xterm.js 6 scrolls only by the wheel and its bar. */
   #scrollByTouch(): void {
     let lastY = 0;
@@ -128,7 +142,10 @@ export class Screen {
       const rowHeight = this.#box.clientHeight / this.xterm.rows;
       const rows = Math.trunc((lastY - clientY) / rowHeight);
       lastY -= rows * rowHeight;
-      this.xterm.scrollLines(rows);
+      const { viewportY, baseY } = this.xterm.buffer.active;
+      // At either end, the finger moves whatever holds this screen.
+      if (viewportY === (rows < 0 ? 0 : baseY)) this.element.parentElement?.scrollBy(0, rows * rowHeight);
+      else this.xterm.scrollLines(rows);
     });
   }
 

@@ -12,6 +12,8 @@ export function iconButton(shape: IconNode, label: string, action: () => unknown
   return button(icon(shape), action, { class: "icon", "aria-label": label, title: label });
 }
 
+export const link = (text: string, action: () => unknown): HTMLButtonElement => button(text, action, { class: "link" });
+
 export function emptyState(shape: IconNode, title: string, ...rest: Child[]): HTMLElement {
   const parts = rest.map((part) => (typeof part === "string" ? h("p", {}, part) : part));
   return h("div", { class: "empty" }, icon(shape), h("h2", {}, title), ...parts);
@@ -31,4 +33,15 @@ export function keepingFocus(list: HTMLElement, redraw: () => void, fallback: ()
   if (!focused) return;
   const keyed = [...list.querySelectorAll<HTMLElement>("[data-key]")];
   (keyed.find(({ dataset }) => dataset.key === focused.dataset.key) ?? fallback())?.focus();
+}
+
+/** As `fill`, but a child that stays is not taken out, which would swallow a click that has begun on it. */
+export function arrange(parent: Element, children: readonly Element[]): void {
+  const wanted = new Set(children);
+  for (const child of [...parent.children]) if (!wanted.has(child)) child.remove();
+  let next = parent.firstElementChild;
+  for (const child of children) {
+    if (child === next) next = child.nextElementSibling;
+    else parent.insertBefore(child, next);
+  }
 }

@@ -26,7 +26,7 @@ export interface Question {
   act(answer: string): unknown;
 }
 
-export function ask({ title, text, field, confirm, isDestructive, act }: Question): void {
+export function ask({ title, text, field, confirm, isDestructive, act }: Question): HTMLDialogElement {
   const input = h("input", { value: field?.value, required: true, autocapitalize: "off", spellcheck: "false" });
   const fault = h("p", { class: "fault", role: "alert" });
   const submit = h("button", { class: isDestructive ? "danger" : "primary" }, confirm);
@@ -50,4 +50,12 @@ export function ask({ title, text, field, confirm, isDestructive, act }: Questio
   const dialog = openDialog(title, "narrow", form);
   (field ? input : submit).focus();
   input.select();
+  return dialog;
+}
+
+/** Resolves once the dialog has closed. */
+export function agrees(question: Omit<Question, "act" | "field">): Promise<boolean> {
+  let hasAgreed = false;
+  const dialog = ask({ ...question, act: () => (hasAgreed = true) });
+  return new Promise((resolve) => dialog.addEventListener("close", () => resolve(hasAgreed)));
 }

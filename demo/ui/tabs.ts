@@ -6,6 +6,18 @@ export interface Tab {
   onShow?(): unknown;
 }
 
+/** A tab whose content is made when it is first shown. If that fails, the next showing tries again. */
+export function lazyTab(className: string, build: (element: HTMLElement) => Promise<void>): Tab {
+  const element = h("div", { class: className });
+  let building: Promise<void> | undefined;
+  const onShow = (): Promise<void> => {
+    building ??= build(element);
+    building.catch(() => (building = undefined));
+    return building;
+  };
+  return { element, onShow };
+}
+
 export class Tabs<Name extends string> {
   readonly list: HTMLElement;
   readonly panels: HTMLElement[] = [];
@@ -45,9 +57,14 @@ export class Tabs<Name extends string> {
     this.#tabs.get(name)?.badge.replaceChildren(count > 0 ? count.toLocaleString("en") : "");
   }
 
+  /** For a tab that only some runs have a use for. */
+  setOffered(name: Name, isOffered: boolean): void {
+    this.#tabs.get(name)?.handle.toggleAttribute("hidden", !isOffered);
+  }
+
   /** Arrows only move the focus, since showing a tab may start something. */
   #onKey(event: KeyboardEvent): void {
-    const handles = [...this.list.children] as HTMLElement[];
+    const handles = [...this.list.querySelectorAll<HTMLElement>("button:not([hidden])")];
     const at = handles.indexOf(event.target as HTMLElement);
     const next = { ArrowLeft: at - 1, ArrowRight: (at + 1) % handles.length, Home: 0, End: -1 }[event.key];
     if (next === undefined) return;

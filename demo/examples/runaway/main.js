@@ -1,6 +1,6 @@
 // This never ends, and catching errors does not help it.
 // The page stays quick, and the time limit stops it.
-// Try a fuel limit too, or run memory.js.
+// Try a fuel limit too, or open memory.js and run that file.
 console.log("Counting for ever…");
 
 let count = 0;

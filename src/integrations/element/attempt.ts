@@ -152,8 +152,8 @@ class Attempt {
     const line = await this.#results.output.ask(isSecret);
     if (!this.#isOver) this.#results.say(this.#activity);
     if (line === null) return null;
-    if (!isSecret) this.#transcript.noteTyped(line);
-    this.#past.stdin += `${line}\n`;
+    if (!isSecret) this.#transcript.noteTyped(line.replace(/\n$/, ""));
+    this.#past.stdin += line;
     return line;
   }
 
@@ -226,7 +226,7 @@ class Attempt {
     errorLine: number | undefined,
   ): Promise<void> {
     const { view, code, fromFirstStep } = this.#request;
-    const { Stepper } = await import("./results/stepper.ts");
+    const { Stepper } = await import("../widgets/stepper.ts");
     const stepper = new Stepper({
       steps,
       truncated,

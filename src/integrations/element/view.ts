@@ -41,7 +41,7 @@ export class View {
     const keys = h("span", { class: "keys" }, "Ctrl-Enter runs. Escape, then Tab, leaves.");
     const toolbar = h("div", { part: "toolbar" }, this.#run, this.#step, reset, this.report, keys, this.#title);
     this.frame = h("div", { part: "frame" }, this.code.element, this.files, toolbar, this.tests);
-    onRunKey(this.frame, actions.run);
+    onRunKey(this.frame, () => actions.run());
     root.adoptedStyleSheets = [styleSheet()];
   }
 

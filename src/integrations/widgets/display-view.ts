@@ -25,7 +25,8 @@ async function pictureOf(data: Bundle): Promise<HTMLElement | undefined> {
     if (content === undefined || (type === "image/svg+xml" && content.length > MAX_SVG_CHARACTERS)) continue;
     const image = h("img", { alt, draggable: "false" });
     // Most pictures are drawn for white paper, and many leave it transparent.
-    image.style.cssText = "display: block; max-width: 100%; max-height: 85vh; background: #fff; color-scheme: light";
+    image.style.cssText = "display: block; max-width: 100%; background: #fff; color-scheme: light";
+    image.style.maxHeight = "var(--sandglass-picture-height, 85vh)";
     const hasLoaded = await new Promise((resolve) => {
       image.onload = (): void => resolve(true);
       image.onerror = (): void => resolve(false);

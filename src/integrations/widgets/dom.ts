@@ -28,12 +28,12 @@ export function fill(parent: Element, ...children: Child[]): void {
 export const withoutPiledMarks = (text: string): string => text.replace(/([\p{M}\p{Cf}]{16})[\p{M}\p{Cf}]+/gu, "$1");
 
 /** Ctrl-Enter or Cmd-Enter, taken ahead of the editor and the terminal, which have their own use for it. */
-export function onRunKey(target: EventTarget, run: () => unknown): void {
+export function onRunKey(target: EventTarget, run: (event: KeyboardEvent) => unknown): void {
   const listener = (event: KeyboardEvent): void => {
     if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
     event.preventDefault();
     event.stopPropagation();
-    run();
+    run(event);
   };
   target.addEventListener("keydown", listener as EventListener, { capture: true });
 }

@@ -11,21 +11,36 @@ export interface Mention extends Place {
   readonly isPython: boolean;
 }
 
-/** As Python, then as Node and bash, name a line. */
-const MENTION =
-  /File "\/workspace\/(?:\.\/)?([^"\n]{1,300})", line (\d+)|(?:\/workspace\/([^:\n]{1,300})|^([\w./-]{1,300}\.sh)):(?: line )?(\d+)(?::\d+)?/gm;
+/** As Python names a line. A name with no folder is one that a program gave to `compile`. */
+const PYTHON =
+  /File "(?:\/workspace\/(?:\.\/)?(?<python>[^"\n]{1,300})|(?<compiled>[^"\n/<]{1,300}))", line (?<pythonLine>\d+)/;
+/** As Node and bash do. Node names an ES module by its URL. */
+const OTHERS =
+  /(?:(?<url>file:\/\/)?\/workspace\/(?<path>[^:\n]{1,300})|^(?<script>[^\s:/][^:\n]{0,300}\.sh(?=: line )|[\w.-][\w./-]{0,300}\.sh)):(?: line )?(?<line>\d+)(?::\d+)?/;
+const MENTION = new RegExp(`${PYTHON.source}|${OTHERS.source}`, "gm");
 const SEARCHED_CHARACTERS = 20_000;
 
+/** A guest may print anything, so an escape may be broken. */
+export function pathInUrl(escaped: string): string {
+  try {
+    return decodeURIComponent(escaped.replace(/[?#].*/, ""));
+  } catch {
+    return escaped;
+  }
+}
+
 export function placesIn(text: string): Mention[] {
-  return [...text.matchAll(MENTION)].map(
-    ({ 0: all, 1: python, 2: pythonLine, 3: path, 4: script, 5: line, index }) => ({
-      path: python ?? path ?? script ?? "",
+  return [...text.matchAll(MENTION)].map(({ 0: all, groups = {}, index }) => {
+    const { python, compiled, pythonLine, url, path, script, line } = groups;
+    const name = python ?? compiled ?? path ?? script ?? "";
+    return {
+      path: url ? pathInUrl(name) : name,
       line: Number(pythonLine ?? line),
       start: index,
       end: index + all.length,
-      isPython: python !== undefined,
-    }),
-  );
+      isPython: pythonLine !== undefined,
+    };
+  });
 }
 
 /** Where the error was raised: Python names that last, and the others first. */

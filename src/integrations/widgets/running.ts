@@ -1,11 +1,11 @@
-import { type Language, type OutputChunk, preload, type Run, type RunResult } from "sandglass";
+import { type Language, type OutputChunk, preload, type Run, type RunResult, type Runtime } from "sandglass";
 import { pacer } from "../../pacing.ts";
 
-const loaded = new Set<Language>();
+const loaded = new Set<Language | Runtime>();
 
 /** Resolves once the runtime is ready, or as soon as the signal aborts. */
 export async function loadRuntime(
-  language: Language,
+  language: Language | Runtime,
   signal: AbortSignal,
   onProgress: (loadedBytes: number, totalBytes: number) => void,
 ): Promise<void> {
@@ -30,12 +30,12 @@ export async function follow(run: Run, onOutput: (chunk: OutputChunk) => void): 
   return run;
 }
 
-/** Live input that asks for a line each time that the program wants one. Null ends it. */
+/** Live input that asks each time that the program wants more. A whole line comes with its newline, and null ends it. */
 export function typedLines(ask: (isSecret: boolean) => Promise<string | null>): AsyncIterable<string> {
   // Not a generator, which would never see the argument of its first `next`.
   const next = async (request?: { isSecret: boolean }): Promise<IteratorResult<string>> => {
     const line = await ask(request?.isSecret === true);
-    return line === null ? { done: true, value: undefined } : { value: `${line}\n` };
+    return line === null ? { done: true, value: undefined } : { value: line };
   };
   return { [Symbol.asyncIterator]: () => ({ next }) };
 }

@@ -15,7 +15,7 @@ export class InputField {
   });
   readonly endButton: HTMLElement = h(
     "button",
-    { part: "button", hidden: true, onclick: () => this.#send(null) },
+    { part: "button", hidden: true, onclick: () => this.#end() },
     "End input",
   );
   /** Lines that were sent while the program was busy. They wait for its next questions, as at a terminal. */
@@ -28,7 +28,7 @@ export class InputField {
     this.#onLeave = onLeave;
   }
 
-  /** Null when the reader ends the input. */
+  /** A line with its newline. Null when the reader ends the input. */
   ask(isSecret: boolean): Promise<string | null> {
     this.element.type = isSecret ? "password" : "text";
     this.element.hidden = this.endButton.hidden = false;
@@ -52,8 +52,20 @@ export class InputField {
     const isEnd = event.ctrlKey && event.key === "d";
     if (!isEnd && (event.key !== "Enter" || event.isComposing)) return;
     event.preventDefault();
-    this.#send(isEnd ? null : this.element.value);
+    if (isEnd) this.#end();
+    else this.#sendTyped("\n");
+  }
+
+  #sendTyped(ending: string): void {
+    const text = this.element.value + ending;
     this.element.value = "";
+    if (text) this.#send(text);
+  }
+
+  /** Half a line still reaches the program, as the last of its input. */
+  #end(): void {
+    this.#sendTyped("");
+    this.#send(null);
   }
 
   /** The browser would join several lines into one. */
@@ -64,7 +76,7 @@ export class InputField {
     event.preventDefault();
     const lines = `${value.slice(0, selectionStart ?? 0)}${pasted}${value.slice(selectionEnd ?? 0)}`.split(/\r?\n/);
     this.element.value = lines.pop() ?? "";
-    for (const line of lines) this.#send(line);
+    for (const line of lines) this.#send(`${line}\n`);
   }
 
   #send(line: string | null): void {

@@ -1,5 +1,5 @@
 import type { TraceStep } from "sandglass";
-import { fill, h } from "../../widgets/dom.ts";
+import { fill, h } from "./dom.ts";
 import { StateView } from "./state-view.ts";
 
 const nameOf = (file: string): string => file.slice(file.lastIndexOf("/") + 1);

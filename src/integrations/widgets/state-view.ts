@@ -1,6 +1,6 @@
 import type { TraceFrame, TraceObject, TraceStep, TraceValue } from "sandglass";
-import { counted } from "../../widgets/describe.ts";
-import { type Child, fill, h, withoutPiledMarks } from "../../widgets/dom.ts";
+import { counted } from "./describe.ts";
+import { type Child, fill, h, withoutPiledMarks } from "./dom.ts";
 
 const BADGE_COLOURS = 5;
 
