@@ -12,6 +12,8 @@ const pages = ["index.html", "lesson.html"].map(path);
 const LICENCES = {
   "sandglass.txt": "../LICENSE",
   "runtimes.txt": "../dist/THIRD_PARTY_NOTICES.txt",
+  // The WASI build's package has no copy of it. This one comes with tsx.
+  "esbuild.txt": "../node_modules/esbuild/LICENSE.md",
   "inter.txt": "../node_modules/@fontsource-variable/inter/LICENSE",
   "jetbrains-mono.txt": "../node_modules/@fontsource-variable/jetbrains-mono/LICENSE",
 };

@@ -43,6 +43,10 @@ export function keepResults({ id }: KeptRun, results: readonly CaseResult[]): Pr
   return withDatabase((database) => database.add("results", { id, results }));
 }
 
+export function forgetRun(): Promise<unknown> {
+  return withDatabase((database) => Promise.all([database.clear("run"), database.clear("results")]));
+}
+
 export function lastRun(): Promise<(KeptRun & { results: CaseResult[] }) | undefined> {
   return withDatabase(async (database) => {
     const run: KeptRun | undefined = await database.get("run", LAST);

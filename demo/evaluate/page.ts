@@ -3,8 +3,9 @@ import { counted } from "../../src/integrations/widgets/describe.ts";
 import { fill, h } from "../../src/integrations/widgets/dom.ts";
 import type { Seed } from "../projects/open.ts";
 import { button, emptyState, visible } from "../ui/controls.ts";
+import { ask } from "../ui/dialogs.ts";
 import { bytesOf, chooseFiles, type Incoming, onDrop } from "../ui/transfer.ts";
-import { lastRun } from "./kept-run.ts";
+import { forgetRun, lastRun } from "./kept-run.ts";
 import { type CaseSet, isReferences, type NamedFile, Picks } from "./picks.ts";
 import sampleCases from "./sample-cases.jsonl?raw";
 import { Sheet } from "./sheet.ts";
@@ -17,17 +18,14 @@ const FORM = '{"id": "sum", "language": "python", "code": "print(1 + 1)", "expec
 export class EvaluatePage {
   readonly #element: HTMLElement;
   readonly #openProject: (seed: Seed) => unknown;
-  readonly #picks = new Picks();
+  #picks = new Picks();
   #sheet: Sheet | undefined;
   #isReading = false;
 
   constructor(element: HTMLElement, openProject: (seed: Seed) => unknown) {
     this.#element = element;
     this.#openProject = openProject;
-    const sample = button("Try sample cases", () => this.#take([{ name: "sample-cases.jsonl", data: sampleCases }]));
-    const buttons = h("div", { class: "row" }, this.#chooser("Choose files", "primary"), sample);
-    const hint = h("p", { class: "hint" }, "One case on each line:", h("code", {}, FORM));
-    fill(element, emptyState(ListChecks, "Score a set of programs", ABOUT, buttons, hint));
+    this.#showStart();
     onDrop(element, (files) => this.#read(files));
   }
 
@@ -38,6 +36,22 @@ export class EvaluatePage {
     if (!kept) return;
     const set = await this.#picks.take(kept.files);
     if (!this.#sheet && !this.#isReading) this.#showSheet(set).showKept(kept);
+  }
+
+  #showStart(): void {
+    const sample = button("Try sample cases", () => this.#take([{ name: "sample-cases.jsonl", data: sampleCases }]));
+    const buttons = h("div", { class: "row" }, this.#chooser("Choose files", "primary"), sample);
+    const hint = h("p", { class: "hint" }, "One case on each line:", h("code", {}, FORM));
+    fill(this.#element, emptyState(ListChecks, "Score a set of programs", ABOUT, buttons, hint));
+  }
+
+  async #clear(): Promise<void> {
+    // Without storage there is nothing to forget.
+    await forgetRun().catch(() => {});
+    this.#sheet = undefined;
+    this.#picks = new Picks();
+    this.#showStart();
+    this.#element.querySelector("button")?.focus();
   }
 
   #chooser(label: string, kind = ""): HTMLElement {
@@ -73,7 +87,17 @@ export class EvaluatePage {
   }
 
   #showSheet(set: CaseSet): Sheet {
-    this.#sheet = new Sheet(set, this.#chooser("Choose files"), this.#openProject);
+    const question = {
+      title: "Clear these results?",
+      confirm: "Clear results",
+      isDestructive: true,
+      act: () => this.#clear(),
+    };
+    this.#sheet = new Sheet(
+      set,
+      [this.#chooser("Choose files"), button("Clear", () => ask(question))],
+      this.#openProject,
+    );
     fill(this.#element, this.#sheet.element);
     return this.#sheet;
   }

@@ -22,7 +22,8 @@ export class Sheet {
   readonly element: HTMLElement;
   isRunning = false;
   readonly #cases: readonly EvalCase[];
-  readonly #chooser: HTMLElement;
+  /** What the page offers once the run has ended. */
+  readonly #pageActions: readonly HTMLElement[];
   readonly #status = new Status();
   readonly #actions = h("div", { class: "row" });
   readonly #report: Report;
@@ -31,10 +32,10 @@ export class Sheet {
   #keeping: Promise<unknown> = Promise.resolve();
   #isKept = true;
 
-  constructor({ files, cases }: CaseSet, chooser: HTMLElement, openProject: (seed: Seed) => unknown) {
+  constructor({ files, cases }: CaseSet, pageActions: HTMLElement[], openProject: (seed: Seed) => unknown) {
     const byId = new Map(cases.map((testCase) => [testCase.id, testCase]));
     this.#cases = cases;
-    this.#chooser = chooser;
+    this.#pageActions = pageActions;
     this.#run = { id: Math.random(), files };
     this.#report = new Report(cases.length, (result) => showCase(byId.get(result.id) as EvalCase, result, openProject));
     const title = h("h2", { class: "name" }, visible(files.map(({ name }) => name).join(", ")));
@@ -135,7 +136,7 @@ export class Sheet {
       !this.#isWhole && button("Continue", () => this.run(), { class: "primary" }),
       saving("Results", "jsonl", () => results.map((result) => `${JSON.stringify(result)}\n`).join("")),
       saving("JUnit XML", "xml", () => toJUnit(results)),
-      this.#chooser,
+      ...this.#pageActions,
     );
   }
 

@@ -16,7 +16,7 @@ export const EXAMPLES: ReadonlyMap<string, Example> = new Map<string, Example>([
     {
       name: "pandas chart",
       about: "A table and a plot, in the console.",
-      settings: { pythonPackages: true, limits: { timeoutMs: "30000" } },
+      settings: { pythonPackages: true, limits: { timeoutMs: "120000" } },
     },
   ],
   ["turtle", { name: "Turtle", about: "A tree that draws itself." }],

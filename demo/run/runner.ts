@@ -141,6 +141,8 @@ export class Runner {
       this.#path = path;
       const launch = await launchOf(box, path);
       onStart();
+      // A site is served until it is stopped.
+      if (isSite(path)) gauges.liftTimeLimit();
       gauges.show({}, gauges.limits);
       console.begin(launch.line, () => this.stop());
       if (launch.needs) await this.status.load(launch.needs, signal);
@@ -169,8 +171,7 @@ export class Runner {
   async #execute(launch: Launch, request: RunRequest, isWriting: () => boolean, signal: AbortSignal): Promise<void> {
     const { box, files, console, gauges, onEnd } = this.#bench;
     const path = this.#path;
-    // A site is served until it is stopped.
-    const limits = { ...gauges.limits, ...(isSite(path) && { timeoutMs: Number.POSITIVE_INFINITY }) };
+    const { limits } = gauges;
     let isOver = false;
     let printed = 0;
     let elapsed = 0;

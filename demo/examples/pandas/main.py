@@ -14,13 +14,14 @@ seconds = trials.pivot_table(
 print(f"{len(trials)} trials. The mean of each kind:")
 display(seconds.round(1))
 
-seconds.T.plot(
+chart = seconds.T.plot(
     marker="o",
     color=["#e39b34", "#a8500a", "#1f5cb8"],
     figsize=(5.4, 2.7),
     xlabel="Width of the neck (mm)",
     ylabel="Seconds",
-).spines[["top", "right"]].set_visible(False)
+)
+chart.spines[["top", "right"]].set_visible(False)
 plt.tight_layout()
 plt.show()
 

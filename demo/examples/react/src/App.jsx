@@ -7,6 +7,7 @@ const SECONDS = 10;
 export function App() {
   const [left, setLeft] = useState(0);
   const [turns, setTurns] = useState(0);
+  const sand = { "--left": left / SECONDS };
 
   useEffect(() => {
     if (left === 0) return;
@@ -23,7 +24,7 @@ export function App() {
   return (
     <main>
       <h1>Egg timer</h1>
-      <div className="glass" style={{ "--left": left / SECONDS }} />
+      <div className="glass" style={sand} />
       <p>
         {left} s left. Turns: {turns}
       </p>
