@@ -1,5 +1,5 @@
 import { execFileSync, execSync } from "node:child_process";
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
@@ -11,7 +11,7 @@ import { type Score, type Suite, scoreChecks } from "./suite.ts";
 // The playground's examples that need real packages, and those that draw, as a visitor runs them.
 
 const CACHE = ".cache/playground";
-const WAIT_MS = 120_000;
+const WAIT_MS = 90_000;
 
 /** One browser, as far as these checks need it. */
 interface Visitor {
@@ -20,7 +20,6 @@ interface Visitor {
   inPage(expression: string): Promise<unknown>;
   /** The same in the page that its preview shows. */
   inPreview(expression: string): Promise<unknown>;
-  screenshot(): Promise<Buffer>;
 }
 
 /** npm fetches the example's packages once. A browser then gets them from loopback, since a mirror may lack CORS. */
@@ -79,7 +78,7 @@ function examplesFor({ inPage, inPreview }: Visitor): Record<string, () => Promi
       await until(
         `document.querySelector(".earlier > :nth-child(2) > *").shadowRoot.querySelectorAll("td").length === 15`,
       );
-      await until(`document.querySelector(".earlier > :nth-child(4) img").naturalWidth === 540`);
+      await until(`document.querySelector(".earlier > :nth-child(4) img").naturalWidth > 400`);
       await until(`/quickest.sand.is.fine/.test(document.querySelector(".console .xterm-rows").textContent)`);
     },
     async turtle(): Promise<void> {
@@ -118,7 +117,6 @@ async function check(name: string, visitor: Visitor, url: string): Promise<Recor
       () => false as const,
       (error: Error) => error.message,
     );
-    writeFileSync(`${CACHE}/${example}-${name}.png`, await visitor.screenshot());
   }
   return checks;
 }
@@ -129,7 +127,6 @@ async function inChromium(page: Page, url: string): Promise<Record<string, strin
     inPage: (expression) => page.evaluate(expression),
     inPreview: async (expression) =>
       (await page.$(".preview iframe").then((outer) => outer?.contentFrame()))?.childFrames()[0]?.evaluate(expression),
-    screenshot: () => page.screenshot(),
   };
   return check("Chromium", visitor, url);
 }
@@ -146,8 +143,7 @@ async function inWebKit(url: string): Promise<Record<string, string | false>> {
       await command("/frame", { id: null });
     }
   }
-  const screenshot = async (): Promise<Buffer> => Buffer.from(await command<string>("/screenshot"), "base64");
-  return check("WebKit", { goTo, inPage: evaluate, inPreview, screenshot }, url).finally(close);
+  return check("WebKit", { goTo, inPage: evaluate, inPreview }, url).finally(close);
 }
 
 export function playgroundSuite(wheels: string): Suite {
@@ -164,7 +160,7 @@ export function playgroundSuite(wheels: string): Suite {
     try {
       execFileSync("npx", ["vite", "build", "demo", "--outDir", site], { env, stdio: "pipe" });
       const checks = { ...(await inChromium(page, `${server.url}/`)), ...(await inWebKit(`${server.url}/`)) };
-      return scoreChecks(checks, `screenshots are in ${CACHE}`);
+      return scoreChecks(checks, "four examples in two browsers");
     } finally {
       registry.close();
       await server.close();

@@ -629,3 +629,12 @@ test("it works in a third party's sandboxed iframe, with the script from yet ano
   await eventually(() => frame.getByRole("log").textContent()).toBe("42\n");
   await author.close();
 });
+
+test("End input gives the program the half line that was typed", async () => {
+  await show(snippet("python", script("import sys\nprint(repr(sys.stdin.read()))")));
+  await element().getByRole("button", { name: "Run" }).click();
+  await textOf("status").toBe("Waiting for input…");
+  await page.keyboard.type("one\nhalf");
+  await element().getByRole("button", { name: "End input" }).click();
+  await textOf("log").toContain("'one\\nhalf'");
+});

@@ -1,8 +1,8 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { serve } from "../../scripts/static-server.ts";
 import { OPENERS } from "../../scripts/stock-browser.ts";
-import { createProject, execute } from "../../scripts/user-project.ts";
-import { linkTo } from "../support/playground.ts";
+import { createProject } from "../../scripts/user-project.ts";
+import { buildPlayground, linkTo } from "../support/playground.ts";
 
 // Playwright drives neither of these browsers, so a page beside the site clicks and types in a frame, and reports back.
 
@@ -56,10 +56,7 @@ async function visitor(link) {
   return { inLesson, inPlayground: screen() };
 }
 
-beforeAll(async () => {
-  const command = ["NODE_ENV=production", "npx", "vite", "build", "demo", "--outDir", scratch.folder];
-  await execute("env", command, process.cwd());
-}, LONGEST_MS);
+beforeAll(() => buildPlayground(scratch.folder), LONGEST_MS);
 afterAll(() => scratch.remove());
 
 test.for(Object.keys(OPENERS))(

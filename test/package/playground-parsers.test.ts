@@ -34,7 +34,12 @@ test.each([
   ["an absolute path", '{"version":1,"files":{"/usr/local/bin/ls":""}}', "damaged"],
   ["content that is no text", '{"version":1,"files":{"a":7}}', "damaged"],
   ["no files", '{"version":1}', "damaged"],
-  ["a newer version", '{"version":2}', "newer playground"],
+  ["a link outside the project", '{"version":2,"files":{},"links":{"../a":"b"}}', "damaged"],
+  ["a path through a link", '{"version":2,"files":{},"links":{"a":"/usr/local/bin","a/ls":"/workspace/x"}}', "damaged"],
+  ["a folder outside the project", '{"version":2,"files":{},"folders":["/a"]}', "damaged"],
+  ["a mode that is none", '{"version":2,"files":{"a":""},"modes":{"a":-1}}', "damaged"],
+  ["a mode for no file", '{"version":2,"files":{},"modes":{"/usr/bin/ls":0}}', "damaged"],
+  ["a newer version", '{"version":3}', "newer playground"],
   ["too much once unpacked", `{"version":1,"files":{"a":"${"a".repeat(2 ** 25)}"}}`, "damaged"],
 ])("a link with %s is refused", async (_, json, message) => {
   await expect(fromFragment(fragmentOf(json))).rejects.toThrow(message);
@@ -54,10 +59,12 @@ test("an error's place is found in each language's trace", () => {
   const property = fc.property(fc.stringMatching(/^[a-zé][\w é/-]{0,20}$/), fc.integer({ min: 1 }), (path, line) => {
     const traces = [
       `  File "/workspace/outer", line 1\n  File "/workspace/${path}", line ${line}, in f\n  File "/usr/lib/x", line 2`,
-      `Error: x\n    at f (file:///workspace/${path}:${line}:3)\n    at /workspace/outer:1:1`,
+      `Error: x\n    at f (file:///workspace/${encodeURI(path)}:${line}:3)\n    at /workspace/outer:1:1`,
+      `Error: x\n    at f (/workspace/${path}:${line}:3)`,
       `/workspace/${path}: line ${line}: x: command not found`,
     ];
     for (const trace of traces) expect(errorPlace(trace)).toMatchObject({ path, line });
+    expect(errorPlace(`${path}.sh: line ${line}: x: command not found`)).toMatchObject({ path: `${path}.sh`, line });
   });
   fc.assert(property, seeded);
 });

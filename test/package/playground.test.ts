@@ -1,43 +1,12 @@
 import { join } from "node:path";
 import { run } from "sandglass";
-import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { fromFragment } from "../../demo/projects/link.ts";
-import { launchChromium } from "../../scripts/chromium.ts";
 import { serve } from "../../scripts/static-server.ts";
-import { createProject, execute } from "../../scripts/user-project.ts";
 import { accessibilityFaults } from "../support/axe.ts";
-import { drive, eventually, linkTo } from "../support/playground.ts";
+import { eventually, linkTo, SUB_PATH, startPlayground } from "../support/playground.ts";
 
-const SUB_PATH = "/school/tools/playground/";
-const scratch = createProject();
-const errors = [];
-let browser;
-let server;
-let url;
-let user;
-let page;
-
-async function visit(context, address = url) {
-  const tab = await context.newPage();
-  tab.on("pageerror", (error) => errors.push(error.message));
-  await tab.goto(address);
-  return drive(tab);
-}
-
-beforeAll(async () => {
-  // Vitest's own NODE_ENV would make it a development build.
-  const outDir = join(scratch.folder, SUB_PATH);
-  await execute("env", ["NODE_ENV=production", "npx", "vite", "build", "demo", "--outDir", outDir], process.cwd());
-  [browser, server] = await Promise.all([launchChromium(), serve(scratch.folder)]);
-  url = server.url + SUB_PATH;
-  user = await visit(await browser.newContext({ permissions: ["clipboard-read", "clipboard-write"] }));
-  page = user.page;
-});
-afterEach(() => expect(errors.splice(0)).toEqual([]));
-afterAll(async () => {
-  await Promise.all([browser?.close(), server?.close()]);
-  scratch.remove();
-});
+const { scratch, browser, server, url, visit, user, page } = await startPlayground();
 
 describe("running", () => {
   test("Python loads behind a progress bar, and only when it is run", async () => {
@@ -120,6 +89,7 @@ describe("running", () => {
     await reaches("Fuel", "of 100M", "Stopped: the program used up its 100M units of fuel.");
     await page.getByLabel("Fuel limit").selectOption({ label: "no limit" });
     await user.press("memory.js");
+    await page.getByLabel("Main file").selectOption("memory.js");
     await user.textOf(user.editor).toContain("hoard");
     await reaches("Memory", "of 64 MiB", "The program needed more memory than its limit of 64 MiB.");
     await user.editor.fill("for (;;) console.log('x'.repeat(99))");
@@ -183,6 +153,7 @@ describe("artifacts", () => {
     await user.pick("Bash");
     await user.pick("Data to chart");
     await user.run();
+    await user.press("See the 2 files that it wrote");
     await widths().toEqual([expect.toSatisfy((width) => width > 0)]);
     await user.textOf(page.getByRole("table", { name: "summary.csv" })).toContain("Medium\t3\t60.4\t61.3");
     expect(await accessibilityFaults(page)).toEqual([]);
@@ -205,6 +176,7 @@ describe("artifacts", () => {
     page.on("dialog", (dialog) => dialogs.push(dialog.message()) && dialog.dismiss());
     await user.load({ "main.js": code, dot: gif });
     await user.run();
+    await user.tab("Artifacts");
     await widths().toEqual([7, 1]);
     await user.textOf(page.getByRole("cell")).toBe(`${markup};"x"\n2`);
     await user.tree().toEqual(expect.arrayContaining([`${markup}.csv`, "exe.\\u{202e}gnp\\u{1b}[2J", "__proto__"]));
@@ -396,12 +368,13 @@ test("Evaluate scores a dropped file, charts it, opens a failure and gives the r
   const cases = [line("good", "console.log(1)"), line("<b>bad", "console.log(2)"), line("endless", "for (;;);")];
   scratch.write({ "cases.jsonl": cases.join("\r\n"), "broken.jsonl": `${cases[0]}\n{` });
   await user.tab("Evaluate");
+  await user.button("Try sample cases").waitFor();
   await user.drop([join(scratch.folder, "broken.jsonl")]);
   await user.notice().toMatch(/line 2/i);
   await user.drop([join(scratch.folder, "cases.jsonl")]);
   await eventually(() => page.getByRole("progressbar", { name: "Cases done" }).getAttribute("value")).toBe("2");
   await user.press("Cancel");
-  await user.status().toMatch(/^Cancelled after 2 cases/);
+  await user.status().toMatch(/^Cancelled after 2 of 3 cases/);
   await user.textOf(page.getByRole("group", { name: "Verdicts" })).toMatch(/^Passed\s+1\s+Wrong answer\s+1$/);
   const { buffer } = await user.download(() => user.press("Results"));
   expect(
@@ -430,7 +403,9 @@ test("the keyboard alone reaches everything, and leaves the editor and both term
   expect(await keys("Tab", "ArrowDown", "Enter")).toBe("b.js");
   await user.textOf(user.editor).toContain("'b'");
   expect(await keys("Tab")).toBe("Rename b.js");
-  expect(await keys("Tab", "Tab", "Tab", "Tab")).toBe("Code of b.js");
+  expect(await keys("Tab", "Tab", "Tab")).toBe("Main file");
+  expect(await keys("Tab", "Tab", "Tab", "Tab")).toBe("Run this file");
+  expect(await keys("Tab", "Tab")).toBe("Code of b.js");
   expect(await keys("Tab")).toBe("Console");
   expect(await keys("Shift+Tab", "Home", "Tab")).toBe("Code of b.js");
   await user.textOf(user.editor).toBe("  console.log('b')");
@@ -440,7 +415,7 @@ test("the keyboard alone reaches everything, and leaves the editor and both term
   await keys("Shift+Tab", "Shift+Tab", "ArrowRight", "Enter");
   await user.screen().toMatch(/\$ *\s*$/);
   expect(await keys("Tab", "l", "Tab")).toBe("Shell");
-  expect(await keys("Escape", "Tab")).toBe("Time limit");
+  expect(await keys("Escape", "Tab")).toBe("Stop the command (Ctrl-C)");
   expect(await accessibilityFaults(page)).toEqual([]);
 });
 
@@ -472,7 +447,7 @@ test("on a phone, from a first visit to no connection at all", async () => {
   await context.close();
 });
 
-test("a turtle draws among the artifacts and takes keys, and a password is not shown", async () => {
+test("a turtle draws in the console and takes keys, and a password is not shown", async () => {
   const code = `import getpass, turtle
 print(len(getpass.getpass()))
 turtle.onkey(turtle.bye, "Up"); turtle.listen(); turtle.done()`;
@@ -485,8 +460,7 @@ turtle.onkey(turtle.bye, "Up"); turtle.listen(); turtle.done()`;
     .waitFor();
   await page.keyboard.press("ArrowUp");
   await user.status().toMatch(/^Finished/);
-  await user.tab("Console");
-  await user.screen().toMatch(/Password:\s+7/);
+  await user.textOf(page.locator(".earlier")).toMatch(/Password:\s+7/);
 });
 
 test("offline, Python works once it has been used, and so does the sample lesson", async () => {
