@@ -79,7 +79,7 @@ export class ShellPane {
       { class: "key-bar", onmousedown },
       h("p", { class: "hint keys" }, "Tab completes. Escape and then Tab leaves."),
       ...keys,
-      button([icon(Square), "Ctrl-C"], () => this.#type(INTERRUPT), { "aria-label": "Stop the command (Ctrl-C)" }),
+      button([icon(Square), "Ctrl-C"], () => this.#type(INTERRUPT), { "aria-label": "Ctrl-C stops the command" }),
       iconButton(RotateCcw, "Restart the shell", () => this.#restart()),
     );
   }

@@ -122,7 +122,7 @@ test("on a phone held sideways the output is in view, and an endless loop in the
   expect([height > 140, y + height < viewport.height]).toEqual([true, true]);
   await phone.shell("echo up-$?; while :; do :; done");
   await phone.screen().toContain("up-0");
-  await phone.button("Stop the command (Ctrl-C)").tap();
+  await phone.button("Ctrl-C stops the command").tap();
   await phone.shell(`node -e "process.on('SIGINT', () => {}); console.log('deaf', 1); setInterval(() => {}, 99)"`);
   await phone.screen().toContain("deaf 1");
   await phone.button("Restart the shell").tap();

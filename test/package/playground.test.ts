@@ -415,7 +415,7 @@ test("the keyboard alone reaches everything, and leaves the editor and both term
   await keys("Shift+Tab", "Shift+Tab", "ArrowRight", "Enter");
   await user.screen().toMatch(/\$ *\s*$/);
   expect(await keys("Tab", "l", "Tab")).toBe("Shell");
-  expect(await keys("Escape", "Tab")).toBe("Stop the command (Ctrl-C)");
+  expect(await keys("Escape", "Tab")).toBe("Ctrl-C stops the command");
   expect(await accessibilityFaults(page)).toEqual([]);
 });
 
