@@ -353,6 +353,15 @@ print(a, input("b? "), input("c? "), len(getpass.getpass()))`;
     expect(await element().getByRole("log").textContent()).toBe("a? 1\nb? 2\nc? 3\nPassword: \n1 2 3 6\n");
   });
 
+  test("End input gives the program the half line that was typed", async () => {
+    await show(snippet("python", script("import sys\nprint(repr(sys.stdin.read()))")));
+    await element().getByRole("button", { name: "Run" }).click();
+    await textOf("status").toBe("Waiting for input…");
+    await page.keyboard.type("one\nhalf");
+    await element().getByRole("button", { name: "End input" }).click();
+    await textOf("log").toContain("'one\\nhalf'");
+  });
+
   test("Ctrl-Enter starts over while a run waits, the keys are named, and results fade at an edit", async () => {
     await show(snippet("python", "input('old')"));
     await press("Run");
@@ -628,13 +637,4 @@ test("it works in a third party's sandboxed iframe, with the script from yet ano
   await frame.getByRole("button", { name: "Run" }).click();
   await eventually(() => frame.getByRole("log").textContent()).toBe("42\n");
   await author.close();
-});
-
-test("End input gives the program the half line that was typed", async () => {
-  await show(snippet("python", script("import sys\nprint(repr(sys.stdin.read()))")));
-  await element().getByRole("button", { name: "Run" }).click();
-  await textOf("status").toBe("Waiting for input…");
-  await page.keyboard.type("one\nhalf");
-  await element().getByRole("button", { name: "End input" }).click();
-  await textOf("log").toContain("'one\\nhalf'");
 });

@@ -152,7 +152,7 @@ class Attempt {
     const line = await this.#results.output.ask(isSecret);
     if (!this.#isOver) this.#results.say(this.#activity);
     if (line === null) return null;
-    if (!isSecret) this.#transcript.noteTyped(line.replace(/\n$/, ""));
+    if (!isSecret) this.#transcript.noteTyped(line);
     this.#past.stdin += line;
     return line;
   }

@@ -70,7 +70,7 @@ export class Output {
     if (hasFocus && (isFirst || this.drawing?.matches(":focus"))) input.element.focus();
     const line = await answered;
     // A terminal shows nothing of a password, not even its Enter, so programs print that themselves.
-    if (line !== null && !isSecret) this.add("typed", `${line}\n`);
+    if (line !== null && !isSecret) this.add("typed", line);
     return line;
   }
 

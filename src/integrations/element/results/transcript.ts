@@ -31,7 +31,7 @@ export class Transcript {
 
   /** The output has echoed it already. */
   noteTyped(line: string): void {
-    this.#entries?.push([this.#length, { kind: "typed", text: `${line}\n` }]);
+    this.#entries?.push([this.#length, { kind: "typed", text: line }]);
   }
 
   display(display: Display): void {
