@@ -16,7 +16,8 @@ async function visitor(link) {
       const value = read();
       if (value) return value;
     }
-    throw new Error(`Waited in vain for ${what}`);
+    const results = document.querySelector("iframe").contentDocument.querySelector(".results");
+    throw new Error(`Waited in vain for ${what}, with this in the results: ${results?.innerText}`);
   }
   async function open(src) {
     const frame = Object.assign(document.createElement("iframe"), { src, width: 1200, height: 700 });

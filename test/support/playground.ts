@@ -7,7 +7,7 @@ import { launchChromium } from "../../scripts/chromium.ts";
 import { serve } from "../../scripts/static-server.ts";
 import { createProject, execute } from "../../scripts/user-project.ts";
 
-export const eventually = (read) => expect.poll(read, { timeout: Number(process.env.T ?? 30_000), interval: 25 });
+export const eventually = (read) => expect.poll(read, { timeout: 30_000, interval: 25 });
 
 export function linkTo(files, name = "Test", more = {}) {
   const entries = Object.entries(files).map(([path, content]) => [path, new Uint8Array(Buffer.from(content))]);
