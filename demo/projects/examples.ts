@@ -12,7 +12,7 @@ export const EXAMPLES: ReadonlyMap<string, Example> = new Map<string, Example>([
   ["javascript", { name: "JavaScript", about: "Node's modules, timers and promises." }],
   ["python", { name: "Python", about: "CPython and its standard library." }],
   [
-    "pandas",
+    "dataframe",
     {
       name: "pandas chart",
       about: "A table and a plot, in the console.",

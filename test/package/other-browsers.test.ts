@@ -17,7 +17,7 @@ async function visitor(link) {
       if (value) return value;
     }
     const results = document.querySelector("iframe").contentDocument.querySelector(".results");
-    throw new Error(`Waited in vain for ${what}, with this in the results: ${results?.innerText}`);
+    throw new Error(`Waited in vain for ${what}, with this in the results: ${results?.textContent}`);
   }
   async function open(src) {
     const frame = Object.assign(document.createElement("iframe"), { src, width: 1200, height: 700 });
