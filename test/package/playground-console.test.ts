@@ -56,6 +56,13 @@ console.log("three");`,
     await page.getByRole("table", { name: "a.csv" }).waitFor();
   });
 
+  test("shows the prompt of read -p, but not for a read from a pipe", async () => {
+    await user.load({ "main.sh": "echo x | read -p 'Piped? ' x\nread -p 'Name? ' name\necho Hello $name" });
+    await user.run(/^Waiting for input/);
+    await page.keyboard.type("Ada\n");
+    await user.screen().toMatch(/^\$ bash main.sh\nName\? Ada\nHello Ada/);
+  });
+
   test("gives the program half a line at End input, and at Ctrl-D", async () => {
     await user.load({ "main.js": ASKS });
     await user.run(/^Waiting for input/);

@@ -134,7 +134,8 @@ export function* read(shell: Shell, args: readonly string[]): Task<number> {
         lines: mode.lines && count === undefined && !given.has("d"),
       };
     shell.process.page.isInputSecret = given.has("s");
-    if (tty) yield* shell.printError(given.get("p") ?? "");
+    // Live input is typed by someone, as a terminal's is.
+    if (file.isLive) yield* shell.printError(given.get("p") ?? "");
     const until = timeout === undefined ? undefined : shell.process.clock.monotonicMs() + 1000 * Number(timeout);
     status = (yield* patiently(
       shell,
