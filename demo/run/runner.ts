@@ -194,11 +194,15 @@ export class Runner {
       stdin,
       signal,
     });
-    // The true figures come with the result. Until then the page's clock stands in.
+    let reportedMs = 0;
     const ticker = setInterval(() => {
-      // A drawing's animation is off the clock, and the page cannot tell how much of the time that is.
-      if (!this.#isWaiting && !console.drawing) elapsed += TICK_MS;
-      gauges.show({ timeoutMs: Math.min(elapsed, limits.timeoutMs), maxOutputBytes: printed }, limits);
+      const { durationMs, fuelUsed, peakMemoryBytes } = running.usage();
+      // A program that sleeps reports nothing, so the page's clock stands in. Input and animation are off the clock.
+      if (durationMs !== reportedMs) elapsed = durationMs;
+      else if (durationMs > 0 && !this.#isWaiting && !console.drawing) elapsed += TICK_MS;
+      reportedMs = durationMs;
+      const timeoutMs = Math.min(elapsed, limits.timeoutMs);
+      gauges.show({ timeoutMs, fuel: fuelUsed, memoryBytes: peakMemoryBytes, maxOutputBytes: printed }, limits);
     }, TICK_MS);
     const result = await follow(running, (chunk) => {
       printed += chunk.bytes.length;

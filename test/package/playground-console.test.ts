@@ -110,6 +110,20 @@ test("Step goes through a Python program, its modules and its output", async () 
   expect(await page.locator(".step-line").count()).toBe(0);
 });
 
+test("the gauges of fuel and memory move while a silent program runs", async () => {
+  const code =
+    "const kept = []; for (;;) { kept.push(new Uint8Array(2 ** 20).fill(1)); for (const end = Date.now() + 100; Date.now() < end; ); }";
+  await user.load({ "main.js": code }, { settings: { limits: { timeoutMs: "Infinity" } } });
+  await user.run("Running…");
+  for (const name of ["Fuel used", "Memory used"]) {
+    const seen = new Set();
+    const read = () => page.getByRole("meter", { name }).getAttribute("aria-valuetext");
+    await eventually(async () => seen.add(await read()).size).toBeGreaterThan(3);
+  }
+  await user.press("Stop");
+  await user.status().toBe("Stopped.");
+});
+
 test("Ctrl-V pastes in the Shell", async () => {
   await user.load({ "a.txt": "" });
   await user.shell("true");

@@ -38,6 +38,8 @@ export interface RunOptions extends Limits {
 /** Starts at once. Await it, iterate it, or both. */
 export interface Run extends Promise<RunResult>, AsyncIterable<OutputChunk> {
   stop(): Promise<RunResult>;
+  /** What it has used so far. While it computes, this is renewed about ten times a second. */
+  usage(): Pick<RunResult, "durationMs" | "fuelUsed" | "peakMemoryBytes">;
 }
 
 export interface OutputChunk {
@@ -240,6 +242,7 @@ export interface Interpreter extends AsyncDisposable {
 
 export interface CellRun extends Promise<CellResult>, AsyncIterable<OutputChunk> {
   stop(): Promise<CellResult>;
+  usage: Run["usage"];
 }
 
 export interface CellResult extends RunResult {

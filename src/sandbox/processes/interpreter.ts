@@ -64,7 +64,7 @@ class CellQueue {
       audited: { action: "cell", argv: this.#argv, code: spec.code, cwd: settings.cwd, logsStart: false },
       onAbort: stop,
     });
-    const cell = { log: record.log, result: record.result, stop };
+    const cell = { log: record.log, result: record.result, record, stop };
     if (wiring.signal?.aborted) stop();
     this.#cells.add(cell);
     this.#previous = this.#previous

@@ -1,3 +1,4 @@
+import type { Usage } from "../../protocol/messages.ts";
 import type { OutputChunk, Run, RunResult } from "../api/types.ts";
 import type { OutputLog } from "./output-log.ts";
 
@@ -5,6 +6,7 @@ import type { OutputLog } from "./output-log.ts";
 export interface Started {
   readonly log: OutputLog;
   readonly result: Promise<RunResult>;
+  readonly record: { readonly usage: Usage };
   stop(): void;
 }
 
@@ -17,6 +19,7 @@ export function publicRun(begin: () => Started | Promise<Started>): Run {
 function faceOf(starting: Promise<Started>): Run {
   /** Let go at the end, since it leads to all of the sandbox's files. */
   let live: Started | undefined;
+  let lastUsage: Usage = { durationMs: 0, fuelUsed: 0, peakMemoryBytes: 0 };
   let isStopWanted = false;
   const started = starting.then((run) => {
     live = run;
@@ -25,6 +28,7 @@ function faceOf(starting: Promise<Started>): Run {
   });
   const result = started.then((run) => run.result);
   const letGo = (): void => {
+    lastUsage = live?.record.usage ?? lastUsage;
     live = undefined;
   };
   started.then((run) => run.result.then(letGo, letGo), letGo);
@@ -34,6 +38,7 @@ function faceOf(starting: Promise<Started>): Run {
       live?.stop();
       return result;
     },
+    usage: (): Usage => ({ ...(live?.record.usage ?? lastUsage) }),
     async *[Symbol.asyncIterator](): AsyncGenerator<OutputChunk> {
       // The loop throws the error, so the promise need not also be reported as unhandled.
       result.catch(() => {});

@@ -24,6 +24,8 @@ import { PageLink } from "./page-link.ts";
 import { type FillRandom, fillSecurely, seededRandom } from "./random.ts";
 import { Signal } from "./signals.ts";
 
+/** A job that computes in silence still tells the page what it has used. */
+const USAGE_EVERY_MS = 100;
 const BYTES_PER_MARKER = 8 * 1024 * 1024;
 const MAX_MARKERS = 2;
 /** Applying and logging a changed name takes the page about as long as copying this much. */
@@ -81,6 +83,7 @@ export class Job {
   crashCause: string | undefined;
   #lastPid = FIRST_PID - 1;
   #sentSinceMarker = 0;
+  #reportedAt = performance.now();
   #isResting = false;
   #exit: Exit | undefined;
   #error: SandboxError | undefined;
@@ -236,7 +239,9 @@ export class Job {
     const patch = this.replica.takePatch();
     const batches = this.output.take();
     const notes = this.notes.take();
-    if (!patch && batches.length === 0 && !notes && !end) return;
+    const now = performance.now();
+    if (!patch && batches.length === 0 && !notes && !end && now - this.#reportedAt < USAGE_EVERY_MS) return;
+    this.#reportedAt = now;
     const { spentMs: durationMs, fuelUsed, peakMemoryBytes } = this.budget;
     const progress = { type: "progress", run: this.id, usage: { durationMs, fuelUsed, peakMemoryBytes } } as const;
     const split = patch && splitPatch(patch);
