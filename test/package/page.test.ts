@@ -196,3 +196,16 @@ test("a worker that dies fails only its own runs", async () => {
   expect(ends.sort()).toEqual(["abort", "crash"]);
   expect(await attempt(page)).toBe("42\n");
 });
+
+test("a download that stalls is given up, and the next use tries again", async () => {
+  const page = await open();
+  await page.clock.install();
+  const stalled = new Promise((resolve) => page.route(/quickjs/, resolve, { times: 1 }));
+  const first = page.evaluate(() =>
+    sandglass.preload(["javascript"]).catch(({ code, message }) => `${code}: ${message}`),
+  );
+  await stalled;
+  await page.clock.runFor(31_000);
+  expect(await first).toMatch(/^unavailable: Could not load quickjs.*nothing came for 30 seconds/);
+  expect(await attempt(page)).toBe("42\n");
+});
