@@ -9,7 +9,7 @@ const LONGEST_TEXT = 100_000;
 
 /** As JSON has it, with a description in place of each thing that JSON lacks. */
 function plain(value: unknown, above: readonly unknown[], budget: { left: number }): unknown {
-  if (typeof value === "string") return value.slice(0, LONGEST_TEXT);
+  if (typeof value === "string") return value.length > LONGEST_TEXT ? `${value.slice(0, LONGEST_TEXT)}…` : value;
   if (value === null || typeof value === "boolean" || Number.isFinite(value)) return value;
   if (typeof value === "function") return `[Function ${value.name}]`;
   if (typeof value !== "object" || value instanceof Error || value instanceof RegExp) return String(value);

@@ -31,7 +31,7 @@ async function preview(files, command = "node server.js") {
   await page.evaluate(
     async ([files, command]) => {
       const { web } = await Function('return import("/dist/web.js")')();
-      globalThis.box = await sandglass.createSandbox({ files, runtimes: [web()] });
+      globalThis.box = await sandglass.createSandbox({ files, runtimes: [web()], secrets: { TOKEN: "tok-123" } });
       await box.start(command, { name: "web", ready: { port: 3000 } });
       globalThis.heard = [];
       globalThis.shown = await box.preview(3000, { onMessage: (message) => heard.push(message) });
@@ -353,4 +353,14 @@ test("devserver's page follows edits, shows mistakes, and outlives a pause and a
   expect(await page.evaluate(() => box.state)).toBe("paused");
   await write("src/app.tsx", app("third"));
   await shows("third");
+});
+
+test("what the page logs or throws is masked", async () => {
+  const script = 'console.log("key", { "tok-123": ["a tok-123"] }); throw new Error("refused tok-123")';
+  const { page } = await preview({ "index.html": `<script>${script}</script>` });
+  await expect.poll(() => page.evaluate(() => globalThis.heard.length)).toBe(2);
+  const heard = await page.evaluate(() => globalThis.heard);
+  expect(heard[0].args).toEqual(["key", { "***": ["a ***"] }]);
+  expect(heard[1].text).toContain("refused ***");
+  expect(JSON.stringify(heard)).not.toContain("tok-123");
 });

@@ -24,7 +24,7 @@ export function maskedBundle(data: Bundle, masker: Masker): Bundle {
 }
 
 /** Masks strings and keys. Bytes stay as they are, as a file's do. */
-export function maskedData(value: Data, masker: Masker): Data {
+export function maskedData(value: Data, masker: Pick<Masker, "text">): Data {
   if (typeof value === "string") return masker.text(value);
   if (typeof value !== "object" || value === null || value instanceof Uint8Array) return value;
   if (Array.isArray(value)) return value.map((item) => maskedData(item, masker));
@@ -32,7 +32,7 @@ export function maskedData(value: Data, masker: Masker): Data {
 }
 
 /** For text that was shortened, with "…" at each cut: what comes before one may be the start of a secret. */
-export function maskedExcerpt(text: string, masker: Masker): string {
+export function maskedExcerpt(text: string, masker: Pick<Masker, "text">): string {
   const pieces = masker.text(text).split("…");
   return pieces.map((piece, index) => (index < pieces.length - 1 ? masker.text(piece, true) : piece)).join("…");
 }

@@ -1,7 +1,10 @@
 import { previewScript } from "#generated";
+import type { PreviewMessage } from "../../preview/message.ts";
 import { type Hello, RELOAD, type Session, type Welcome } from "../../preview/protocol.ts";
+import type { Data } from "../../protocol/data.ts";
 import { randomId } from "../api/random-id.ts";
 import type { Sandbox } from "../api/types.ts";
+import { maskedData, maskedExcerpt } from "../exchange/masking.ts";
 import { checkOptions, invalid } from "../options/arguments.ts";
 import { loadAsset } from "../pool/asset-loader.ts";
 import { urlOf } from "./fetch-port.ts";
@@ -13,8 +16,20 @@ const POLICY =
   "default-src 'unsafe-inline' 'unsafe-eval' blob: data:; frame-src 'none'; form-action 'none'; object-src 'none'";
 const STYLE = "html, body, iframe { display: block; width: 100%; height: 100%; margin: 0; border: 0 }";
 
+function masked({ type, text, args, stack, url }: PreviewMessage, box: Pick<Sandbox, "mask">): PreviewMessage {
+  const masker = { text: (plain: string, isCut = false): string => box.mask(plain, { isCut }) };
+  const maskExcerpt = (excerpt: string): string => maskedExcerpt(excerpt, masker);
+  return {
+    type,
+    text: maskExcerpt(text),
+    args: maskedData(args as Data, { text: maskExcerpt }) as unknown[],
+    stack: box.mask(stack),
+    url: box.mask(url),
+  };
+}
+
 export async function openPreview(
-  box: Pick<Sandbox, "onPort">,
+  box: Pick<Sandbox, "onPort" | "mask">,
   port: number,
   options: PreviewOptions = {},
   asCall: AsCall,
@@ -23,7 +38,8 @@ export async function openPreview(
   if (onMessage !== undefined && typeof onMessage !== "function") throw invalid("onMessage", "a function", onMessage);
   const first = urlOf(port, path);
   const script = new TextDecoder().decode(await loadAsset("preview"));
-  const server = new PreviewServer(port, first, asCall, onMessage);
+  const hear = onMessage && ((message: PreviewMessage): unknown => onMessage(masked(message, box)));
+  const server = new PreviewServer(port, first, asCall, hear);
   const stopWatching = box.onPort((event) => event.port === port && server.notePort(event.open));
   const token = randomId();
   let session: Session = { entries: [{ url: first.href }], at: 0, storages: { localStorage: [], sessionStorage: [] } };
