@@ -9,6 +9,8 @@ export type Site =
   /** Before `at`, pass the operand on top of the stack through a helper. */
   | { readonly type: "copy-bytes" | "copy-slots" | "grow-memory"; readonly at: number }
   | { readonly type: "grow-table"; readonly at: number; readonly table: number }
+  /** The `call` at `at` goes to this prepaid copy of its callee. */
+  | { readonly type: "prepaid-call"; readonly at: number; readonly copy: number }
   /** In a side module: a `global.get` or `global.set` of one of its own globals, or a `catch_all`, is at `at`. */
   | { readonly type: "own-global"; readonly at: number }
   | { readonly type: "catch-all"; readonly at: number };
@@ -19,6 +21,8 @@ export interface SurveyOptions {
   readonly sparesDispatch: boolean;
   /** Set for a side module: the index of the first global that it does not import. */
   readonly firstOwnGlobal?: number;
+  /** The functions that have a prepaid copy, by index: the copy's index, and what it costs. See prepaid.ts. */
+  readonly copies?: ReadonlyMap<number, { readonly index: number; readonly units: number }>;
 }
 
 /** A function's entry or a loop's head, which pays ahead for the dearest path from there. */
@@ -53,6 +57,8 @@ export const REFERENCE_UNITS = 32;
 export const BYTES_PER_UNIT = 8;
 /** A function this short that calls nothing is paid for by its caller's `call`. */
 const FREE_LEAF_UNITS = 32;
+/** A caller pays for a prepaid callee even on a pass that does not reach the call, so that must not be much. */
+const MAX_PREPAID_UNITS = 128;
 const DISPATCH_TARGETS = 200;
 /** A function is read without a pause, so the records that it takes are bounded. Compilers stay far below both. */
 const DEEPEST_NESTING = 100_000;
@@ -70,9 +76,14 @@ class Survey {
   readonly #operands: Reader;
   readonly #findsDispatch: boolean;
   readonly #firstOwnGlobal: number | undefined;
+  readonly #chargesEntry: boolean;
+  readonly #copies: SurveyOptions["copies"];
+  #prepaidCalls = 0;
   #payer: Payer;
 
-  constructor(reader: Reader, { sparesDispatch, firstOwnGlobal }: SurveyOptions) {
+  constructor(reader: Reader, { chargesEntry, sparesDispatch, firstOwnGlobal, copies }: SurveyOptions) {
+    this.#chargesEntry = chargesEntry;
+    this.#copies = copies;
     this.#findsDispatch = sparesDispatch;
     this.#firstOwnGlobal = firstOwnGlobal;
     let locals = 0;
@@ -90,7 +101,8 @@ class Survey {
       const at = reader.position;
       const op = readInstruction(reader);
       this.#add(1);
-      if (this.sites.length > MAX_SITES) throw new ModuleError("a function has too many loops, copies and throws");
+      if (this.sites.length - this.#prepaidCalls > MAX_SITES)
+        throw new ModuleError("a function has too many loops, copies and throws");
       // Most instructions lie between these, and only cost their one unit.
       if (op < Op.localGet) this.#control(op, at, reader.position);
       else if (op === Op.globalGet || op === Op.globalSet) this.#global(at);
@@ -115,6 +127,15 @@ class Survey {
   #addCall(): void {
     this.calls = true;
     this.#payer.plainLoopAt = undefined;
+  }
+
+  #prepay(at: number, callee: number): void {
+    const copy = this.#copies?.get(callee);
+    const burns = this.#chargesEntry || this.#payer !== this.entry;
+    if (!copy || !burns || this.#prepaidCalls === MAX_SITES) return;
+    this.#prepaidCalls++;
+    this.#add(copy.units);
+    this.sites.push({ type: "prepaid-call", at, copy: copy.index });
   }
 
   #addHelperCall(site: Site): void {
@@ -196,6 +217,9 @@ class Survey {
         this.#jump(this.#label(operands.unsigned()));
         return;
       case Op.call:
+        if (this.#copies) this.#prepay(at, operands.unsigned());
+        this.#addCall();
+        return;
       case Op.callIndirect:
         this.#addCall();
         return;
@@ -241,14 +265,23 @@ class Survey {
   }
 }
 
+const isFree = ({ calls, entry }: Survey): boolean => !calls && entry.units <= FREE_LEAF_UNITS;
+
+/** What it costs to enter a function, if its callers could pay that for it. */
+export function prepaidUnitsOf(body: Uint8Array): number | undefined {
+  const survey = new Survey(new Reader(body), { chargesEntry: true, sparesDispatch: false });
+  return isFree(survey) || survey.entry.units > MAX_PREPAID_UNITS ? undefined : survey.entry.units;
+}
+
 /**
  * Where a function burns fuel, in order. Each pass through a loop's head costs one unit for each instruction on the
  * longest path through the loop outside its inner loops, whichever path is then taken. Entering the function likewise
  * pays for the rest. That is an upper bound on the work done, for one check a loop.
  */
 export function findSites(body: Uint8Array, options: SurveyOptions): Site[] {
-  const { entry, sites, calls, firstLoop } = new Survey(new Reader(body), options);
-  if (options.chargesEntry && (calls || entry.units > FREE_LEAF_UNITS)) {
+  const survey = new Survey(new Reader(body), options);
+  const { entry, sites, firstLoop } = survey;
+  if (options.chargesEntry && !isFree(survey)) {
     // Go's compiler makes each function one such loop, which would test the fuel twice in a row.
     if (firstLoop && firstLoop.plainLoopAt === undefined && entry.units * 4 <= firstLoop.units)
       firstLoop.units += entry.units;

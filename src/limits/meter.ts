@@ -1,4 +1,5 @@
 import { findSites } from "./cost-model.ts";
+import { choosePrepaid, declareCopies, type Prepaid } from "./prepaid.ts";
 import { BranchHints } from "./wasm/branch-hints.ts";
 import { Instrumentation, refuseReservedExports } from "./wasm/instrumentation.ts";
 import { Kind, ModuleSections, Section } from "./wasm/module.ts";
@@ -39,23 +40,30 @@ function* rewrite(bytes: Bytes, options: MeterOptions): Generator<undefined, Byt
       .map(({ index }) => index - firstFunction);
   const [exempt, interpreters] = [indexesOf(options.exempt), indexesOf(options.interpreters)];
   const bodies = module.entries(Section.code, (reader) => reader.sized());
+  const chargesEntry = !options.loopsOnly;
+  // A side module is metered as a page loads, and its time goes in loops.
+  const prepaid = chargesEntry && !options.isSideModule ? yield* choosePrepaid(bodies) : [];
+  const copies = declareCopies(module, prepaid);
   // Our own engines are downloaded, and spend little of their time in small loops.
   const instrumentation = new Instrumentation(module, options.isSideModule ?? false, !options.loopsOnly);
-  const chargesEntry = !options.loopsOnly;
   const firstOwnGlobal = options.isSideModule ? module.imported(Kind.global) : undefined;
 
   const section = new Writer(Math.ceil(module.sizeOf(Section.code) * 1.25));
-  section.unsigned(bodies.length + instrumentation.bodies.length);
+  section.unsigned(bodies.length + prepaid.length + instrumentation.bodies.length);
   const code = new Writer();
   const hints = new BranchHints();
   let pauseAt = BYTES_PER_TURN;
-  for (const [index, body] of bodies.entries()) {
+  for (let place = 0; place < bodies.length + prepaid.length; place++) {
+    const isCopy = place >= bodies.length;
+    const index = isCopy ? (prepaid[place - bodies.length] as Prepaid).original : place;
+    const body = bodies[index] as Uint8Array;
     code.length = 0;
     if (body.length <= LARGEST_BODY_BYTES) {
-      const survey = { chargesEntry, sparesDispatch: interpreters.includes(index), firstOwnGlobal };
+      const sparesDispatch = interpreters.includes(index);
+      const survey = { chargesEntry: chargesEntry && !isCopy, sparesDispatch, firstOwnGlobal, copies };
       const sites = exempt.includes(index) ? [] : findSites(body, survey);
       hints.addUnlikely(
-        firstFunction + index,
+        firstFunction + place,
         instrumentation.write(code, body, module.parameterCounts[index] ?? 0, sites),
       );
     }

@@ -19,8 +19,9 @@ const instantiate = (bytes) => new WebAssembly.Instance(new WebAssembly.Module(b
 function runMetered(bytes, argument = 0, tank = 50) {
   const exports = instantiate(meter(bytes));
   const counter = exports[MeterExport.fuel];
-  let [fuel, level] = [0, 0];
+  let [fuel, level, refuels] = [0, 0, 0];
   const refuel = () => {
+    refuels++;
     fuel += level - counter.value;
     level = counter.value = tank;
   };
@@ -28,8 +29,7 @@ function runMetered(bytes, argument = 0, tank = 50) {
   for (const [name, slot] of Object.entries(Hook)) exports[MeterExport.hooks].set(slot, hooks[name]);
   exports[MeterExport.start]?.();
   const value = exports.main(argument);
-  refuel();
-  return { value, fuel, exports };
+  return { value, fuel: fuel + level - counter.value, refuels, exports };
 }
 
 const main = (body, fields = "") =>
@@ -170,6 +170,54 @@ describe("the cost model", () => {
   });
 });
 
+describe("a small function that its callers pay for", () => {
+  const TICK = "(global.set $done (i32.add (global.get $done) (i32.const 4)))";
+  const COUNT = 4;
+  // Each takes the depth that is left. The table holds them all, and function 0 is not the first of the module.
+  const moduleOf = (bodies) =>
+    assemble(
+      main(
+        "(call $f0 (local.get $n)) (global.get $done)",
+        `(global $done (mut i32) (i32.const 0)) (table funcref (elem ${bodies.map((_, at) => `$f${at}`).join(" ")}))
+         (func $first) ${bodies.map((body, at) => `(func $f${at} (param $depth i32) (local $i i32) ${body})`).join(" ")}`,
+      ),
+    );
+  const DEEPER = "(i32.sub (local.get $depth) (i32.const 1))";
+  const GUARD = "(br_if 0 (i32.eqz (local.get $depth)))";
+
+  test("computes the same and is never charged less than its work, in seeded random call graphs", () => {
+    const callee = fc.nat(COUNT - 1);
+    const call = fc.oneof(
+      callee.map((at) => `(call $f${at} ${DEEPER})`),
+      callee.map((at) => `(call $f${at} ${DEEPER})`),
+      callee.map((at) => `(call_indirect (param i32) ${DEEPER} (i32.const ${at}))`),
+      callee.map((at) => `(return_call $f${at} ${DEEPER})`),
+    );
+    const step = fc.oneof(
+      call,
+      fc.integer({ min: 1, max: 12 }).map((count) => TICK.repeat(count)),
+      call.map((inner) => `(if (i32.and (global.get $done) (i32.const 4)) (then ${inner}))`),
+      call.map((inner) => `(loop ${inner} (br_if 0 (local.tee $i (i32.eqz (local.get $i)))))`),
+    );
+    // With nine ticks none is a free leaf.
+    const body = fc.array(step, { maxLength: 3 }).map((steps) => `${TICK.repeat(9)} ${GUARD} ${steps.join(" ")}`);
+    const property = fc.property(fc.array(body, { minLength: COUNT, maxLength: COUNT }), (bodies) => {
+      const bytes = moduleOf(bodies);
+      const { value, fuel } = runMetered(bytes, 4);
+      expect(value).toBe(instantiate(bytes).main(4));
+      expect(fuel).toBeGreaterThanOrEqual(value);
+      expect(runMetered(bytes, 4, 1e6).fuel).toBe(fuel);
+    });
+    fc.assert(property, { seed: 22, numRuns: 200 });
+  });
+
+  test("halves the tests for fuel in a recursion that has no loop, and leaves the rest", () => {
+    const bytes = moduleOf([`${GUARD} (call $f0 ${DEEPER})`]);
+    // With an empty tank, every test refuels. `main` has one too.
+    expect(runMetered(bytes, 200, 0).refuels).toBe(1 + 100);
+  });
+});
+
 test("a small loop computes the same unrolled, wherever its jumps go, and pays for every pass", () => {
   const bit = fc.nat(7).map((shift) => `(i32.and (local.get $sum) (i32.const ${1 << shift}))`);
   const jump = fc.tuple(fc.constantFrom("$again", "$again", "$inner", "$outer", "0"), bit);
@@ -247,6 +295,7 @@ describe("a refusal names its cause", () => {
   test.each([
     ["global", withCode(0x41, 0, 0x24, 0)],
     ["function", withCode(0x10, 1)],
+    ["copy of a function", withCode(0x10, 0, 0x10, 1)],
     ["table", withCode(0x41, 0, 0xd0, 0x70, 0x26, 0)],
     ["local", withCode(0x03, 0x40, 0x41, 9, 0x21, 0, 0x0c, 0, 0x0b)],
   ])("a module cannot name the %s that metering adds", (_name, bytes) => {

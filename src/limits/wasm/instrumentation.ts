@@ -109,6 +109,9 @@ export class Instrumentation {
     for (const site of sites) {
       if (site.type === "own-global") {
         copyTo(site.at + 1).unsigned(reader.unsigned() + 1);
+      } else if (site.type === "prepaid-call") {
+        copyTo(site.at + 1).unsigned(site.copy);
+        reader.skipNumber();
       } else if (site.type === "catch-all") {
         copyTo(site.at).byte(Op.catch).unsigned(this.#exception).byte(Op.drop);
         reader.byte();
