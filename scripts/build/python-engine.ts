@@ -141,8 +141,8 @@ function interceptor(arity: number, index: number): string {
 
 async function assembleAdditions(): Promise<Unit> {
   const wabt = await (await import("wabt")).default();
-  const sources = ["imports", "additions", "hashing", "interception", "linking", "preemption"].map((name) =>
-    readFileSync(`${SOURCES}/${name}.wat`, "utf8"),
+  const sources = ["imports", "additions", "hashing", "interception", "linking", "preemption", "shortcuts"].map(
+    (name) => readFileSync(`${SOURCES}/${name}.wat`, "utf8"),
   );
   sources.push(readFileSync("src/limits/wipe.wat", "utf8"));
   const text = withNumbers(["(module", ...sources, ...INTERCEPTOR_ARITIES.map(interceptor), ")"].join("\n"));

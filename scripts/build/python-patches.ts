@@ -86,6 +86,12 @@ const PATCHES: readonly Patch[] = [
   preempting("preemptAtJump", 2, 3, 3),
   preempting("preemptAtResume", 3, 2, 1),
 
+  { routine: StockFunction.noteBrace, find: "call strlen", replace: Array<string>(3).fill("call $lengthOfRest") },
+  { routine: StockFunction.noteBrace, find: "call strncpy", replace: Array<string>(2).fill("call $copyRest") },
+  // One of its calls is inlined.
+  { routine: StockFunction.tokenize, find: "call strlen", replace: ["call $lengthOfRest"] },
+  { routine: StockFunction.tokenize, find: "call strncpy", replace: ["call $copyRest"] },
+
   // `len`, as a function and as the instructions CALL_LEN and GET_LEN.
   { routine: StockFunction.len, find: "call PyObject_Size", replace: ["call $length"] },
   { routine: StockFunction.len, find: "call PyLong_FromLong", replace: ["call $lengthAsInt"] },

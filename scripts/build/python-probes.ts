@@ -2,13 +2,24 @@
 // interpreter are checked by guest/_sandglass/probes.py.
 import { Op } from "../../src/limits/wasm/instructions.ts";
 import { Reader } from "../../src/limits/wasm/reader.ts";
-import { Config, Interpreter, Slot, StockFunction, Thread, Variable } from "../../src/runtimes/python/engine/layout.ts";
+import {
+  Config,
+  Interpreter,
+  Parser,
+  Slot,
+  StockFunction,
+  Thread,
+  Token,
+  Variable,
+} from "../../src/runtimes/python/engine/layout.ts";
 import { instructionsOf, type Unit } from "./python-linker.ts";
 
 /** Whether a number is right. */
 type Probe = (value: number) => boolean;
 
 const I32_LOAD = 0x28;
+/** By which CPython's parser.c remembers the results of these rules. */
+const RULE_NUMBERS = { expression: 1109, disjunction: 1117, bitwiseOr: 1132, awaitPrimary: 1140 } as const;
 
 /** What can be asked about the stock binary. */
 class Inspector {
@@ -95,6 +106,10 @@ function functionProbes(binary: Inspector): Record<keyof typeof StockFunction, P
     (name: string): Probe =>
     (index) =>
       binary.follows(name, (slot) => binary.holds(slot, index));
+  const isRule =
+    (number: number): Probe =>
+    (index) =>
+      binary.isConstantIn(index)(number) && binary.calls(index, StockFunction.readToken);
   return {
     finalize: binary.isCalledBy("Py_FinalizeEx"),
     runProgram: (index) => binary.isCalledBy("Py_RunMain")(index) && binary.isCalledBy("run_main")(index),
@@ -117,6 +132,21 @@ function functionProbes(binary: Inspector): Record<keyof typeof StockFunction, P
     setLookUp: binary.isCalledBy(StockFunction.setContains),
     setDiscard: isBuiltIn("discard"),
     setRemove: isBuiltIn("remove"),
+    readToken: binary.isCalledBy(StockFunction.parseOperand),
+    parseExpression: isRule(RULE_NUMBERS.expression),
+    parseDisjunction: isRule(RULE_NUMBERS.disjunction),
+    parseBitwiseOr: (index) => isRule(RULE_NUMBERS.bitwiseOr)(index) && binary.calls(index, index),
+    parseOperand: isRule(RULE_NUMBERS.awaitPrimary),
+    parseName: (index) =>
+      binary.isCalledBy(StockFunction.parseExpression)(index) &&
+      binary.operands(index, Op.i32Const).includes(Token.NAME),
+    recall: (index) =>
+      binary.operands(StockFunction.parseOperand, Op.call).includes(index) &&
+      binary.calls(index, StockFunction.readToken),
+    remember: (index) =>
+      binary.isCalledBy(StockFunction.parseBitwiseOr)(index) && binary.calls(index, "_PyArena_Malloc"),
+    tokenize: (index) => binary.calls(index, StockFunction.noteBrace),
+    noteBrace: (index) => ["strlen", "strncpy", "PyMem_Realloc"].every((each) => binary.calls(index, each)),
   };
 }
 
@@ -131,10 +161,12 @@ function failures<Name extends string>(
 /** Throws unless every number fits. `data` is the memory that the stock binary starts with. */
 export function probeLayout(stock: Unit, data: Uint8Array): void {
   const binary = new Inspector(stock, data);
+  const parserFields = binary.operands(StockFunction.parseExpression, I32_LOAD);
   const wrong = [
     ...failures("Variable", Variable, variableProbes(binary)),
     ...failures("StockFunction", StockFunction, functionProbes(binary)),
     ...failures("Interpreter", Interpreter, { config: binary.isConstantIn("_Py_GetConfig") }),
+    ...Object.entries(Parser).flatMap(([name, offset]) => (parserFields.includes(offset) ? [] : `Parser.${name}`)),
     ...(Slot.firstInterceptor === stock.slots().length + 1 ? [] : ["Slot.firstInterceptor"]),
     ...Object.entries(Config).flatMap(([name, offset]) =>
       binary.follows(name, (word) => word === offset) ? [] : `Config.${name}`,

@@ -147,7 +147,12 @@
 ;; Freeing a long chain recurses until the stack in memory runs low, and then defers the rest. The stock function uses
 ;; none of that stack, so at a fixed depth we make it look low.
 (func (export "replace _Py_Dealloc") (param $object i32)
-  (local $depth i32) (local $before i32) (local $low i32)
+  (local $depth i32) (local $before i32) (local $low i32) (local $type i32)
+  ;; The commonest objects hold no others.
+  (local.set $type (i32.load offset=@Field.objectType (local.get $object)))
+  (if (i32.or (i32.eq (local.get $type) (global.get $PyLong_Type)) (i32.eq (local.get $type) (global.get $PyUnicode_Type)))
+    (then
+      (return (call_indirect (param i32) (local.get $object) (i32.load offset=@Field.typeDealloc (local.get $type))))))
   (global.set $freeingDepth (i32.add (local.tee $depth (global.get $freeingDepth)) (i32.const 1)))
   (if (i32.lt_u (local.get $depth) (i32.const 128))
     (then (call $stock.deallocate (local.get $object)))

@@ -55,6 +55,11 @@ export const Address = {
   wayBack: OWN_PAGE + 0xd110,
   /** Not 0 in a process that leaves the engine whenever it waits: see guest/_sandglass/workers.py. */
   runsInSteps: OWN_PAGE + 0xd120,
+  /** For shortcuts.wat: two words for each size of small chunk, at that size from here. */
+  freeLists: OWN_PAGE + 0xd200,
+  freeListLengths: OWN_PAGE + 0xd204,
+  /** Where the parser puts what it recalls of a name. */
+  recalledName: OWN_PAGE + 0xd400,
   stackBottom: OWN_PAGE + PAGE_BYTES,
   /** Also the top of the stack. A call through `lru_cache` takes 1 KiB of it, and every run pays to have it cleared. */
   heapBase: OWN_PAGE + 288 * PAGE_BYTES,
@@ -106,6 +111,19 @@ export const StockFunction = {
   setContains: 2652,
   setDiscard: 2711,
   setRemove: 2718,
+  // The parser's _PyPegen_fill_token, and its rules `expression`, `disjunction`, `bitwise_or` and `await_primary`.
+  readToken: 552,
+  parseExpression: 612,
+  parseDisjunction: 651,
+  parseBitwiseOr: 647,
+  parseOperand: 666,
+  // _PyPegen_name_token, _PyPegen_is_memoized and _PyPegen_update_memo.
+  parseName: 560,
+  recall: 553,
+  remember: 551,
+  // The tokenizer, and its _PyLexer_update_ftstring_expr.
+  tokenize: 821,
+  noteBrace: 820,
 } as const;
 
 /** Places in the function table. The hashers are what a type has as its `tp_hash`. */
@@ -166,7 +184,48 @@ export const Interceptor = {
 /** When an interceptor hands a call to Python. */
 export const Trigger = { always: 0, error: 1, formatInVector: 2, formatInTuple: 3, typeInTuple: 4 } as const;
 
+/** The types of some tokens, by their names in Python's module `token`. */
+export const Token = {
+  NAME: 1,
+  NEWLINE: 4,
+  RPAR: 8,
+  RSQB: 10,
+  COLON: 11,
+  COMMA: 12,
+  PLUS: 14,
+  MINUS: 15,
+  STAR: 16,
+  SLASH: 17,
+  VBAR: 18,
+  AMPER: 19,
+  EQUAL: 22,
+  PERCENT: 24,
+  RBRACE: 26,
+  TILDE: 31,
+  CIRCUMFLEX: 32,
+  LEFTSHIFT: 33,
+  RIGHTSHIFT: 34,
+  DOUBLESTAR: 35,
+  DOUBLESLASH: 47,
+  AT: 49,
+} as const;
+
+function tokenSet(names: string): number {
+  return names.split(" ").reduce((bits, name) => bits + 2 ** Token[name as keyof typeof Token], 0);
+}
+
+/** Sets of those, with a bit for each. */
+const Tokens: Readonly<Record<"endExpression" | "arithmetic", number>> = {
+  endExpression: tokenSet("NEWLINE RPAR RSQB RBRACE COLON COMMA EQUAL"),
+  arithmetic: tokenSet(
+    "PLUS MINUS STAR SLASH DOUBLESLASH PERCENT AT DOUBLESTAR VBAR AMPER CIRCUMFLEX TILDE LEFTSHIFT RIGHTSHIFT",
+  ),
+};
+
 // The rest are offsets in bytes.
+
+/** Parser. `wordsError` is its `call_invalid_rules`. */
+export const Parser = { tokens: 4, mark: 8, tokenCount: 12, hasFailed: 60, wordsError: 92 } as const;
 
 /** PyThreadState */
 export const Thread = {
@@ -243,6 +302,7 @@ export const Field = {
   decimalHash: 8,
   arrayDescription: 20,
   structFormat: 20,
+  typeDealloc: 24,
   typeRepr: 44,
   typeNumberMethods: 48,
   typeHash: 60,
@@ -272,6 +332,9 @@ export const LAYOUT = {
   Linking,
   LinkRequest,
   Packages,
+  Token,
+  Tokens,
+  Parser,
   Thread,
   Interpreter,
   Config,

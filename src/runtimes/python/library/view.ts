@@ -3,6 +3,9 @@ import { ErrnoError } from "../../../fs/errno.ts";
 import { isWithin, resolvePath } from "../../../fs/paths.ts";
 import { type Library, type LibraryEntry, MOUNTS, type PackedFile } from "./library.ts";
 
+/** Each import looks for files that are not there, and a new error would walk the engine's deep stack for its trace. */
+const NOT_FOUND = new ErrnoError("ENOENT");
+
 export function unpack({ packed, isStored, size }: PackedFile): Uint8Array<ArrayBuffer> {
   if (!packed) throw new ErrnoError("EISDIR");
   return (isStored ? packed.slice() : inflateRaw(packed, { chunkSize: size + 1 })) as Uint8Array<ArrayBuffer>;
@@ -40,7 +43,7 @@ export class LibraryView {
     const plain = resolvePath("/", path);
     const entries = this.#layers.flatMap((layer) => layer.get(plain) ?? []);
     const [first] = entries;
-    if (!first) throw new ErrnoError("ENOENT");
+    if (!first) throw NOT_FOUND;
     if (entries.length === 1 || !first.children) return first;
     if (!this.#merged.has(plain)) {
       const children = new Map(entries.reverse().flatMap((entry) => [...(entry.children ?? [])]));

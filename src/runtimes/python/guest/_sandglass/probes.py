@@ -11,6 +11,7 @@ import decimal
 import gc
 import struct
 import sys
+import token
 from collections.abc import Callable
 from types import FrameType
 
@@ -199,6 +200,12 @@ def _caches_hash(holder: object) -> Probe:
     return probe
 
 
+def _frees(offset: int) -> bool:
+    """No wrapper has this function. It is the first of a type's, after two sizes, and all classes have the same."""
+    first, second = (_word(id(type("Class", (base,), {})) + offset) for base in (int, str))
+    return first == second != _word(id(int) + offset) and _word(id(int) + offset - 4) == int.__itemsize__
+
+
 def _field_probes() -> dict[str, Probe]:
     numbers = _word(id(float) + layout.Field.typeNumberMethods)
     to_float = _word(id(vars(float)["__float__"]) + layout.Field.descriptorFunction)
@@ -223,6 +230,7 @@ def _field_probes() -> dict[str, Probe]:
         "decimalHash": _holds(decimal.Decimal(7), 0xFFFFFFFF),
         "arrayDescription": _points_to(array.array(code), ord(code)),
         "structFormat": lambda offset: _names_format(struct.Struct("hhq"), offset),
+        "typeDealloc": _frees,
         "typeRepr": _wraps(list, "__repr__"),
         "typeNumberMethods": _points_to(int, _word(id(vars(int)["__add__"]) + layout.Field.descriptorFunction)),
         "typeHash": _wraps(int, "__hash__"),
@@ -284,6 +292,7 @@ def check() -> None:
         "Slot": _hasher_probes() | {"firstInterceptor": bool},
         "Frame": {"previous": _previous, "owner": _owner} | _frame_probes(),
         "Thread": _thread_probes() | {"breaker": _breaker},
+        "Token": {name: number.__eq__ for number, name in token.tok_name.items()},
     }
     wrong = [
         f"{group}.{name}"
