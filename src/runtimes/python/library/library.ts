@@ -46,11 +46,13 @@ export function readArchive(archive: Uint8Array): PackedFile[] {
 
 /** Files that come with Python or with a package. They are in no sandbox's tree, so they cost no disk and are in no snapshot. */
 export class Library {
+  readonly hasNativeCode: boolean;
   readonly #entries = new Map<string, LibraryEntry>();
   readonly #firstIno: number;
 
   /** Each library of a process must have a `number` of its own. */
   constructor(files: readonly PackedFile[], number = 0) {
+    this.hasNativeCode = files.some(({ path }) => path.endsWith(".so"));
     this.#firstIno = FIRST_INO + number * INOS_PER_LIBRARY;
     for (const file of files) this.#add(file);
   }

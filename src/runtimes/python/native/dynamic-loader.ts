@@ -1,7 +1,7 @@
 import { basename } from "../../../fs/paths.ts";
 import { MeterExport } from "../../../limits/meter-exports.ts";
 import { ModuleError } from "../../../limits/wasm/reader.ts";
-import { Loading, type Process, type Task } from "../../../worker/syscalls.ts";
+import { type Loader, Loading, type Process, type Task } from "../../../worker/syscalls.ts";
 import { Address, Linking, LinkRequest } from "../engine/layout.ts";
 import type { Machine } from "../engine/machine.ts";
 import type { LibraryView } from "../library/view.ts";
@@ -48,6 +48,11 @@ interface Plan {
 }
 
 let supplement: Loading<Supplement> | undefined;
+
+/** Starts the download that the first library will need. */
+export function expectLibraries({ assets }: Loader): void {
+  if (!supplement) assets.request("python-supplement");
+}
 
 /** What the host's engine throws for a module that does not fit its imports or its memory. */
 const isRefusal = (error: unknown): error is Error =>

@@ -7,6 +7,7 @@ import type { Loader, Task } from "../../../worker/syscalls.ts";
 import { Library, type PackedFile } from "../library/library.ts";
 import type { LibraryView } from "../library/view.ts";
 import { readZip } from "../library/zip.ts";
+import { expectLibraries } from "../native/dynamic-loader.ts";
 import { SHARED_LIBRARIES, SITE_PACKAGES } from "./places.ts";
 
 /** Of archives that a worker keeps for later processes, with the modules compiled from them. */
@@ -101,6 +102,11 @@ export class Distribution {
       kept.delete(asset);
       kept.set(asset, entry);
       libraries.push(entry.files);
+    }
+    if (libraries.some(({ hasNativeCode }) => hasNativeCode)) {
+      // These come while Python works its way to the first native module. Such packages use much of the library too.
+      expectLibraries(this.#loader);
+      assets.request("python-modules");
     }
     let bytes = [...kept.values()].reduce((sum, entry) => sum + entry.bytes, 0);
     for (const [asset, entry] of [...kept].slice(0, -names.length)) {
