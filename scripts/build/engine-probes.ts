@@ -63,6 +63,12 @@ function runModule(engine: Specimen, code: string): number {
 }
 
 /** An iterator that stands at a Map's one entry. */
+/** A RegExp's data is its source and then its program, which is a string. */
+function programByte(engine: Specimen, code: string, offset: number): number | undefined {
+  const program = engine.heap.word(engine.address(code) + JsObject.data + 4);
+  return engine.heap.bytes[program + layout.JsString.characters + offset];
+}
+
 const STARTED = "var map = new Map([[1, 2]]), started = map.entries(); started.next(); started";
 const recordOf = (engine: Specimen): number => engine.heap.word(engine.dataOf(STARTED) + layout.MapIterator.record);
 const ROPE = "var left = 'a'.repeat(9000), right = 'b'.repeat(9000); left + right";
@@ -203,11 +209,17 @@ const PROBES = {
     length: varies({ "() => {}": 1, "() => 1": 2 }),
   },
   RegExpProgram: {
-    // A RegExp's data is its source and then its program, which is a string.
-    groupCount(engine, offset) {
-      const program = engine.heap.word(engine.address("/(a)(b)(c)(d)/") + JsObject.data + 4);
-      return engine.heap.bytes[program + layout.JsString.characters + offset] === 5;
-    },
+    groupCount: (engine, offset) => programByte(engine, "/(a)(b)(c)(d)/", offset) === 5,
+    search: (engine, offset) => programByte(engine, "/a/", offset) === layout.RegExpOp.tryTargetFirst,
+    afterSearch: (engine, offset) => programByte(engine, "/a/", offset) === layout.RegExpOp.startGroup,
+  },
+  // The search is a choice, a step and a jump back. Group 0 starts after it, and then the pattern.
+  RegExpOp: {
+    textStart: (engine, op) => programByte(engine, "/^/", 21) === op && programByte(engine, "/^/m", 21) !== op,
+    jump: (engine, op) => programByte(engine, "/a/", 14) === op,
+    tryTargetFirst: (engine, op) => programByte(engine, "/a??/", 21) === op,
+    tryNextFirst: (engine, op) => programByte(engine, "/a|b/", 21) === op,
+    startGroup: (engine, op) => programByte(engine, "/(a)/", 21) === op,
   },
   JsArrayBuffer: {
     length: varies({ "new ArrayBuffer(77)": 77 }),

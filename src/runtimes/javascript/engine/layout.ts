@@ -178,7 +178,9 @@ export const Rope = { left: 16, right: 24 } as const;
 export const JsBigInt = { length: 4, limbs: 8 } as const;
 export const Bytecode = { flags: 18, length: 24 } as const;
 export const HAS_DEBUG_FLAG = 4;
-export const RegExpProgram = { groupCount: 2 } as const;
+export const RegExpProgram = { groupCount: 2, search: 8, afterSearch: 19 } as const;
+/** Some of the instructions of such a program. */
+export const RegExpOp = { textStart: 9, jump: 13, tryTargetFirst: 14, tryNextFirst: 15, startGroup: 19 } as const;
 export const JsArrayBuffer = { length: 0, isDetached: 8, bytes: 12 } as const;
 export const AsyncGenerator = { state: 4, queue: 12 } as const;
 export const JsPromise = { state: 0, result: 24 } as const;

@@ -5,6 +5,7 @@
   (param $groups i32) (param $program i32) (param $text i32) (param $start i32) (param $length i32) (param $isWide i32)
   (param $context i32) (result i32)
   (local $status i32) (local $string i32) (local $bytes i32)
+  (call $dropNeedlessSearch (local.get $program)) ;; See anchored-patterns.wat.
   (local.set $status
     (call $stock.runRegExp
       (local.get $groups) (local.get $program) (local.get $text) (local.get $start) (local.get $length)
