@@ -1,5 +1,5 @@
 import { FuelTank } from "../../limits/fuel-tank.ts";
-import { MeterExport } from "../../limits/meter-exports.ts";
+import { MeterExport, TANK_UNITS } from "../../limits/meter-exports.ts";
 import type { Process } from "../../worker/syscalls.ts";
 import { Context, HEAP_BASE, HEAP_END_POINTER, MAXIMUM_PAGES, PAGE_BYTES, Runtime } from "./engine/layout.ts";
 import { STACK_SEGMENT_BYTES } from "./engine/machine.ts";
@@ -7,6 +7,8 @@ import type { Realm } from "./engine/realm.ts";
 
 /** The interpreter polls at each call and jump. This is about the instructions between two polls. */
 const UNITS_PER_POLL = 100;
+/** The cost model is an upper bound, and the parser and patterns burn the usual tank in some tens of microseconds. */
+const TANK_SIZE = 4 * TANK_UNITS;
 /** The engine resets its countdown to this just before it calls us. We always grant less, so it stands for zero. */
 const ENGINE_COUNTDOWN = 10_000;
 
@@ -37,7 +39,7 @@ export class EngineMeter {
     const { hasJspi, hasDeepStack } = process.loader;
     this.#realm = realm;
     this.#process = process;
-    this.#tank = new FuelTank(machine.exports[MeterExport.fuel], process.fuel);
+    this.#tank = new FuelTank(machine.exports[MeterExport.fuel], process.fuel, TANK_SIZE);
     this.limitHeap();
     machine.exports.longestFunction.value = SHORT_FUNCTION_BYTES;
     this.watchContext(realm.context);
