@@ -1,7 +1,7 @@
 import { attempt, ErrnoError } from "../../fs/errno.ts";
 import { encode } from "../../fs/raw-text.ts";
 import { FuelTank } from "../../limits/fuel-tank.ts";
-import { MeterExport } from "../../limits/meter-exports.ts";
+import { MeterExport, TANK_UNITS } from "../../limits/meter-exports.ts";
 import type { CellSpec } from "../../protocol/messages.ts";
 import { PYTHON_PACKAGES } from "../../protocol/python-packages.ts";
 import {
@@ -40,6 +40,8 @@ const COMPILING_MS = 200;
 let compiledAt: number | undefined;
 /** About what crossing to the host and back costs. */
 const UNITS_PER_CALL = 500;
+/** CPython burns the usual tank in a tenth of a millisecond. guest/_sandglass/scheduler.py counts these. */
+const TANK_SIZE = 4 * TANK_UNITS;
 
 const variablesOf = (env: Environment): string[] => Object.entries(env).map(([name, value]) => `${name}=${value}`);
 
@@ -102,7 +104,7 @@ export class GuestDriver implements Driver {
     this.packagesId = process.programs.runtimes.find(({ name }) => name === PYTHON_PACKAGES)?.id;
     this.machine = machine;
     this.process = process;
-    this.#tank = new FuelTank(machine.exports[MeterExport.fuel], process.fuel);
+    this.#tank = new FuelTank(machine.exports[MeterExport.fuel], process.fuel, TANK_SIZE);
     this.#alarms = new Alarms(process, memory);
     this.#mappings = new Mappings(process, memory);
     this.#held = new HeldOutput(process, memory);

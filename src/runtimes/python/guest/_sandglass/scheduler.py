@@ -15,8 +15,8 @@ _now = time.monotonic
 _DAY = 86_400.0
 # How many times a thread may poll before the others get a turn.
 _POLLS_PER_TURN = 500
-# A refuelling comes after a million units, so this is a few milliseconds. See preemption.py.
-_REFUELLINGS_PER_TURN = 16
+# A refuelling comes after four million units, so this is a few milliseconds. See preemption.py.
+_REFUELLINGS_PER_TURN = 4
 _TURN_LEFT = Address.turnLeft // 4
 _BURIED = (
     "this thread is waiting inside a callback from C code (such as map(), iter(get, sentinel) or __call__) for a "
