@@ -27,13 +27,6 @@ export class Writer {
     return this;
   }
 
-  /** Adds this many bytes for the caller to fill in, before the next write. */
-  blank(length: number): Uint8Array {
-    this.#reserve(length);
-    this.length += length;
-    return this.#buffer.subarray(this.length - length, this.length);
-  }
-
   unsigned(value: number): this {
     let rest = value;
     for (; rest >= 0x80; rest >>>= 7) this.byte((rest & 0x7f) | 0x80);

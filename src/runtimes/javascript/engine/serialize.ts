@@ -26,11 +26,10 @@ export const isWide = (text: string): boolean => /[^\0-\xff]/.test(text);
 function writeString(writer: Writer, text: string): void {
   const wide = isWide(text);
   writer.unsigned(text.length * 2 + (wide ? 1 : 0));
-  const bytes = writer.blank(wide ? text.length * 2 : text.length);
-  for (let index = 0, at = 0; index < text.length; index++) {
+  for (let index = 0; index < text.length; index++) {
     const unit = text.charCodeAt(index);
-    bytes[at++] = unit;
-    if (wide) bytes[at++] = unit >> 8;
+    writer.byte(unit);
+    if (wide) writer.byte(unit >> 8);
   }
 }
 
