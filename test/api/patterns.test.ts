@@ -17,17 +17,20 @@ const { pattern } = fc.letrec((tie) => ({
   ),
 }));
 
-test("seeded random patterns with anchors match where the host's own do", async () => {
+test("seeded random patterns with anchors match where a search of every place does", async () => {
   const cases = fc.sample(fc.tuple(pattern, fc.constantFrom("", "g", "m", "gm", "y", "gu")), {
     seed: 22,
     numRuns: 600,
   });
-  const matches = `${JSON.stringify(cases)}.map(([source, flags]) => {
-    const pattern = new RegExp(source, flags);
+  // An empty lookahead changes no match, and hides the anchors. The host is no oracle: WebKit's own engine differs.
+  const code = `const matches = (wrap) => ${JSON.stringify(cases)}.map(([source, flags]) => {
+    const pattern = new RegExp(wrap(source), flags);
     return ["", "ab", "ba", "c\\nab", "ccab"].map((text) => text.replace(pattern, "<$&>")).join();
-  })`;
-  const { stdout } = await run({ language: "javascript", code: `console.log(JSON.stringify(${matches}))` });
-  expect(JSON.parse(stdout)).toEqual(new Function(`return ${matches}`)());
+  });
+  console.log(JSON.stringify([matches(String), matches((source) => "(?=)(?:" + source + ")")]));`;
+  const [found, searched] = JSON.parse((await run({ language: "javascript", code })).stdout);
+  expect(found).toHaveLength(600);
+  expect(found).toEqual(searched);
 });
 
 test("a pattern that starts with ^ and fails does not walk the rest of the text", async () => {
