@@ -199,6 +199,7 @@ test("a worker that dies fails only its own runs", async () => {
 
 test("a download that stalls is given up, and the next use tries again", async () => {
   const page = await open();
+  await page.evaluate(() => sandglass.run("true"));
   await page.clock.install();
   const stalled = new Promise((resolve) => page.route(/quickjs/, resolve, { times: 1 }));
   const first = page.evaluate(() =>
