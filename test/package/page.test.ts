@@ -199,14 +199,17 @@ test("a worker that dies fails only its own runs", async () => {
 
 test("a download that stalls is given up, and the next use tries again", async () => {
   const page = await open();
-  await page.evaluate(() => sandglass.run("true"));
-  await page.clock.install();
-  const stalled = new Promise((resolve) => page.route(/quickjs/, resolve, { times: 1 }));
-  const first = page.evaluate(() =>
-    sandglass.preload(["javascript"]).catch(({ code, message }) => `${code}: ${message}`),
-  );
-  await stalled;
-  await page.clock.runFor(31_000);
-  expect(await first).toMatch(/^unavailable: Could not load quickjs.*nothing came for 30 seconds/);
-  expect(await attempt(page)).toBe("42\n");
+  const code = 'console.log(require("crypto").createHash("md5").digest("hex").length)';
+  await page.evaluate(() => sandglass.preload(["javascript"]));
+  await page.route(/assets\/crypto/, () => {}, { times: 1 });
+  // Only the next wait of half a minute is cut short.
+  await page.evaluate(() => {
+    const plain = setTimeout;
+    globalThis.setTimeout = (call, ms, ...rest) => {
+      if (ms === 30_000) globalThis.setTimeout = plain;
+      return plain(call, ms === 30_000 ? 500 : ms, ...rest);
+    };
+  });
+  expect(await attempt(page, code)).toMatch(/^unavailable: Could not load crypto.*nothing came for 30 seconds/);
+  expect(await attempt(page, code)).toBe("32\n");
 });
