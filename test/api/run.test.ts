@@ -286,3 +286,12 @@ describe("a caller's mistake", () => {
     await expect(printed(run([]), "anything")).rejects.toMatchObject({ code: "invalid_argument" });
   });
 });
+
+test("usage() grows while a silent program computes, and ends at the result's figures", async () => {
+  const running = run({ language: "javascript", code: "for (;;);" });
+  expect(running.usage()).toEqual({ durationMs: 0, fuelUsed: 0, peakMemoryBytes: 0 });
+  const seen = new Set();
+  await expect.poll(() => seen.add(running.usage().fuelUsed).size, { timeout: 20_000 }).toBeGreaterThan(2);
+  const { durationMs, fuelUsed, peakMemoryBytes } = await running.stop();
+  expect(running.usage()).toEqual({ durationMs, fuelUsed, peakMemoryBytes });
+});
