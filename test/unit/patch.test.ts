@@ -59,12 +59,12 @@ test("the bytes of a large patch travel ahead of it", () => {
   writeFile(files, "large", bytes);
   const { groups, rest } = splitPatch(diffTrees(before, files.fs.tree));
   const stage = new Stage();
-  for (const group of structuredClone(groups)) stage.add(group, 1e7);
+  for (const group of structuredClone(groups)) stage.addCopies(group, 1e7);
   const copy = newProcess(new FileSystem(applyPatch(before, stage.complete(rest), true), files.fs.options));
   expect([groups.length, Buffer.compare(copy.readFile("large"), bytes), copy.readFile("small").length]).toEqual([
     3, 0, 3,
   ]);
-  expect(() => stage.add([bytes], 1e6)).toThrow("staged");
+  expect(() => stage.addCopies([bytes], 1e6)).toThrow("staged");
 });
 
 test("an append sends only the bytes appended, in a buffer of their own", () => {
