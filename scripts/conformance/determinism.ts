@@ -10,8 +10,8 @@ const FOLDER = "test/programs";
 /** The documented exceptions: the host's locale data, and how deep the stack goes. */
 const DEPENDS_ON_HOST = /\bIntl\b|toLocale|localeCompare|deep-stack/;
 
-/** Without JSPI, engines that start children take their turns in another order. */
-const DEPENDS_ON_JSPI = /^(children|curl)\//;
+/** Without JSPI, engines that start children take their turns in another order. Workers and test files are children. */
+const DEPENDS_ON_JSPI = /^(children|curl)\/|new Worker\(|--test\b/;
 
 /** Each program's fuel and a hash of all else about its result. It is sent to other hosts as text. */
 async function fingerprints(
@@ -40,7 +40,9 @@ async function score(page: Page): Promise<Score> {
     "Chromium in reverse order": await page.evaluate(inPage(programs.toReversed())),
     [`Node ${process.version}`]: await fingerprints(
       onNode,
-      programs.filter(({ id }) => "Suspending" in WebAssembly || !DEPENDS_ON_JSPI.test(id)),
+      programs.filter(
+        ({ id, code, argv }) => "Suspending" in WebAssembly || !DEPENDS_ON_JSPI.test(`${id} ${code} ${argv}`),
+      ),
     ),
     ...(firefox && { Firefox: await evaluateInFirefox(firefox, inPage(programs)) }),
   };
