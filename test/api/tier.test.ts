@@ -127,3 +127,11 @@ test("a cell's compiled function serves later cells", async () => {
   await cells.run("function sum(n) { let total = 0; for (let i = 0; i < n; i++) total += i; return total; } sum(2e6)");
   expect((await cells.run("sum(3e6)")).value).toBe("4499998500000");
 });
+
+test("a compiled constructor of another context throws its caller's errors", async () => {
+  const code = `const make = (body) => require("vm").runInNewContext("(class extends Object { constructor() {" + body + "} })");
+for (const [Class, Expected] of [[make("return 1"), TypeError], [make(""), ReferenceError]]) {
+  try { new Class(); } catch (error) { console.log(error instanceof Expected); }
+}`;
+  expect((await js(code, { env: { NODE_OPTIONS: "--always-sparkplug" } })).output).toBe("true\ntrue\n");
+});

@@ -24,6 +24,12 @@ import {
 const Parameter = { context: 0, callee: 1, thisValue: 2, newTarget: 3, argc: 4, argv: 5, flags: 6 } as const;
 
 /**
+ * A derived constructor's checks of its result throw an error of the caller's `vm` context. A frame that is handed
+ * over knows only its own, so such a function is interpreted when the two differ.
+ */
+const THROW_IN_CALLER: ReadonlySet<string> = new Set(["check_ctor_return", "get_loc_checkthis"]);
+
+/**
  * For code that takes the place of a whole call of `interpret`. Its frame holds the arguments, the variables, the
  * operands and the list of captured variables, in that order, as a generator's does. It never writes to `argv`.
  */
@@ -71,17 +77,18 @@ export class CallFrame extends Frame {
   }
 
   prologue(): Code {
-    const { context, runtime } = this.guest;
+    const { context, runtime, instructions } = this.guest;
     const stackPointer = global.get("stackPointer");
     const passedOn = [0, 1, 2, 3, 4, 5].map(local.get);
     const flags = local.get(Parameter.flags);
+    const interpretInstead = returns(call("interpret", passedOn, i32.or(flags, i32.const(CallFlag.interpreted))));
+    const needsCallersContext = [...instructions.values()].some(({ name }) => THROW_IN_CALLER.has(name));
+    const isFromOtherContext = i32.ne(local.get(Parameter.context), i32.const(context));
     return [
       whenUnlikely(i32.ltU(stackPointer, global.get("newStackBelow")), returns(call("interpret", passedOn, flags))),
+      needsCallersContext ? whenUnlikely(isFromOtherContext, interpretInstead) : [],
       local.set(this.#addressLocal, i32.sub(stackPointer, i32.const(this.#bytes))),
-      whenUnlikely(
-        i32.ltS(this.address, i32.load(at(i32.const(runtime), Runtime.stackLimit))),
-        returns(call("interpret", passedOn, i32.or(flags, i32.const(CallFlag.interpreted)))),
-      ),
+      whenUnlikely(i32.ltS(this.address, i32.load(at(i32.const(runtime), Runtime.stackLimit))), interpretInstead),
       whenUnlikely(isOutOfFuel(), when(call("interruptNow", i32.const(context)), returns(EXCEPTION))),
       this.loadReferences(i32.wrap(local.get(Parameter.callee))),
       // A function that calls nothing needs no frame unless it exits.
