@@ -48,6 +48,10 @@ const ROOT = "(i32.const 3)";
 const FILE_CALLS = {
   create: (path) => `(call $path_open ${ROOT} (i32.const 1) ${path} (i32.const 1) (i64.const 64) (i64.const 0)
     (i32.const 0) (i32.const 12))`,
+  write: (path) => `(call $path_open ${ROOT} (i32.const 1) ${path} (i32.const 0) (i64.const 64) (i64.const 0)
+    (i32.const 0) (i32.const 12))`,
+  read: (path) => `(call $path_open ${ROOT} (i32.const 1) ${path} (i32.const 0) (i64.const 2) (i64.const 0)
+    (i32.const 0) (i32.const 12))`,
   mkdir: (path) => `(call $mkdir ${ROOT} ${path})`,
   rename: (from, to) => `(call $rename ${ROOT} ${from} ${ROOT} ${to})`,
   symlink: (target, path) => `(call $symlink ${target} ${ROOT} ${path})`,

@@ -1,6 +1,6 @@
 // The SDK cannot put our files at its root. What lies outside the mounted folders is a filesystem of its own, which
 // ends with the program, as do the links that a program makes anywhere. A change there would seem to work and then be
-// lost. So the calls that make files are watched, and each fails unless it has reached the kernel.
+// lost. So the calls that make or change files are watched, and each fails unless it has reached the kernel.
 
 type Argument = number | bigint;
 type Call = (...args: Argument[]) => number;
@@ -9,11 +9,20 @@ type Calls = Record<string, Call | undefined>;
 const SUCCESS = 0;
 const ENOTSUP = 58;
 const EROFS = 69;
-const CREATES_OR_TRUNCATES = 0b1001;
+const OpenFlag = { create: 1, directory: 2, truncate: 8 } as const;
+const RIGHT_TO_WRITE = 64n;
 /** Where `path_open` has its arguments. WASIX's `path_open2` has one more before the last, which both end with. */
-const OPEN = { path: 2, pathLength: 3, flags: 4 } as const;
+const OPEN = { path: 2, pathLength: 3, flags: 4, rights: 5 } as const;
 /** Devices and shared memory are not meant to last. */
 const DEVICE_PATH = /^\/*dev\//;
+
+/** A refused call leaves an empty file in the SDK, which cannot be removed. So a plain open for writing counts too. */
+function mayChange(openArgs: readonly Argument[]): boolean {
+  const flags = Number(openArgs[OPEN.flags]);
+  if (flags & (OpenFlag.create | OpenFlag.truncate)) return true;
+  // A folder is often opened with every right.
+  return !(flags & OpenFlag.directory) && (BigInt(openArgs[OPEN.rights] ?? 0) & RIGHT_TO_WRITE) !== 0n;
+}
 
 export class WriteGuard {
   /** What the SDK has asked of the kernel for the program's present call. */
@@ -77,9 +86,8 @@ export class WriteGuard {
   #open(calls: Calls, name: string, args: Argument[], memory: WebAssembly.Memory): number {
     this.#asked.clear();
     const errno = calls[name]?.(...args) ?? ENOTSUP;
-    const mayCreate = (Number(args[OPEN.flags]) & CREATES_OR_TRUNCATES) !== 0;
     // A file that the SDK already holds open is not opened again, but the kernel is still asked for its size.
-    if (errno !== SUCCESS || !mayCreate || this.#asked.size > 0) return errno;
+    if (errno !== SUCCESS || !mayChange(args) || this.#asked.size > 0) return errno;
     const address = (argument: Argument | undefined): number => Number(argument) >>> 0;
     const path = new Uint8Array(memory.buffer, address(args[OPEN.path]), address(args[OPEN.pathLength])).slice();
     if (DEVICE_PATH.test(new TextDecoder().decode(path))) return errno;
