@@ -5,7 +5,6 @@ import { type Child, fill, h } from "../../src/integrations/widgets/dom.ts";
 import { builtInLanguageNamed } from "../../src/integrations/widgets/language.ts";
 import { messageOf } from "../../src/integrations/widgets/message-of.ts";
 import type { Seed } from "../projects/open.ts";
-import { abandonDownloads } from "../run/downloads.ts";
 import { Status } from "../run/status.ts";
 import { button, icon, visible } from "../ui/controls.ts";
 import { notify } from "../ui/notices.ts";
@@ -55,12 +54,8 @@ export class Sheet {
   /** Runs the cases that have no result yet. */
   async run(): Promise<void> {
     const stopper = new AbortController();
-    const cancel = (): void => {
-      stopper.abort();
-      abandonDownloads();
-    };
     this.isRunning = true;
-    this.#offer(button("Cancel", cancel));
+    this.#offer(button("Cancel", () => stopper.abort()));
     this.#keepAll();
     try {
       const hasPython = this.#cases.some(({ language }) => builtInLanguageNamed(language) === "python");

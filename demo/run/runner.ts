@@ -7,7 +7,6 @@ import { isProgram, isSite } from "../code/paths.ts";
 import type { RunConsole } from "../terminal/console.ts";
 import { link } from "../ui/controls.ts";
 import { watchWriting } from "./attention.ts";
-import { abandonDownloads } from "./downloads.ts";
 import type { Gauges, LimitName } from "./gauges.ts";
 import { type Launch, launchOf } from "./launch.ts";
 import type { RunFiles } from "./run-files.ts";
@@ -101,9 +100,7 @@ export class Runner {
   }
 
   stop(): void {
-    if (!this.#stopper) return;
-    this.#stopper.abort();
-    abandonDownloads();
+    this.#stopper?.abort();
   }
 
   #sayRunning(): void {

@@ -202,14 +202,28 @@ test("a download that stalls is given up, and the next use tries again", async (
   const code = 'console.log(require("crypto").createHash("md5").digest("hex").length)';
   await page.evaluate(() => sandglass.preload(["javascript"]));
   await page.route(/assets\/crypto/, () => {}, { times: 1 });
-  // Only the next wait of half a minute is cut short.
+  // The next download's seconds go by quickly.
   await page.evaluate(() => {
-    const plain = setTimeout;
-    globalThis.setTimeout = (call, ms, ...rest) => {
-      if (ms === 30_000) globalThis.setTimeout = plain;
-      return plain(call, ms === 30_000 ? 500 : ms, ...rest);
+    const plain = setInterval;
+    globalThis.setInterval = (call, ms) => {
+      if (ms === 1000) globalThis.setInterval = plain;
+      return plain(call, ms === 1000 ? 15 : ms);
     };
   });
   expect(await attempt(page, code)).toMatch(/^unavailable: Could not load crypto.*nothing came for 30 seconds/);
+  expect(await attempt(page, code)).toBe("32\n");
+});
+
+test("a run that starts while a download is stalled has it tried anew", async () => {
+  const page = await open();
+  const code = 'console.log(require("crypto").createHash("md5").digest("hex").length)';
+  await page.evaluate(() => sandglass.preload(["javascript"]));
+  await page.route(/assets\/crypto/, () => {}, { times: 1 });
+  const asked = page.waitForRequest(/assets\/crypto/);
+  await page.evaluate((code) => {
+    globalThis.stalled = sandglass.run({ language: "javascript", code });
+  }, code);
+  await asked;
+  expect(await page.evaluate(async () => (await stalled.stop()).stoppedBy)).toBe("abort");
   expect(await attempt(page, code)).toBe("32\n");
 });

@@ -1,5 +1,6 @@
 import { host } from "#host";
 import { SandboxError } from "../../errors.ts";
+import { retryStalledDownloads } from "../../host/fetch-bytes.ts";
 import { invalid, isRecord } from "../options/arguments.ts";
 import { languageOf, runtimeFor } from "../options/run-spec.ts";
 import { settings, settingsWith } from "../options/settings.ts";
@@ -38,6 +39,7 @@ export async function preload(
   const runtimes = checkRuntimes(languages.filter(isRecord));
   const wanted = languages.filter((entry) => !isRecord(entry)).map(languageOf);
   if (languages.length === 0) return;
+  retryStalledDownloads();
   const known = [...knownRuntimes.values()].map(({ spec }) => spec);
   for (const language of wanted)
     runtimes.push(...runtimeFor(language, [...runtimes, ...known], (call) => `${call} in the list`));

@@ -1,5 +1,6 @@
 import { host } from "#host";
 import { SandboxError } from "../../errors.ts";
+import { retryStalledDownloads } from "../../host/fetch-bytes.ts";
 import type { Language } from "../../protocol/languages.ts";
 import type { RuntimeSpec } from "../../protocol/messages.ts";
 import type { Disk, Family } from "../files/disk.ts";
@@ -50,6 +51,7 @@ class Pool {
       job.end(ABORTED);
       return;
     }
+    retryStalledDownloads();
     job.moveTo(this.#asHolder);
     this.#queue.add(job);
     this.#dispatch();
