@@ -3,13 +3,11 @@ import { h, onRunKey } from "../src/integrations/widgets/dom.ts";
 import { keepForOffline } from "./offline/register.ts";
 import { pickProject } from "./projects/picker.ts";
 import { Session } from "./projects/session.ts";
-import { watchDownloads } from "./run/downloads.ts";
-import { button, icon, visible } from "./ui/controls.ts";
+import { button, icon, visible, wide } from "./ui/controls.ts";
 import { reporting } from "./ui/notices.ts";
 import { lazyTab, Tabs } from "./ui/tabs.ts";
 import { startTheme } from "./ui/theme.ts";
 
-watchDownloads();
 const themeButton = startTheme();
 const projectName = h("span", { class: "name" }, "Projects");
 const session = new Session((name) => {
@@ -24,7 +22,6 @@ const evaluate = lazyTab("evaluate", async (element) => {
 const views = new Tabs("View", { Code: session, Evaluate: evaluate });
 const share = async (): Promise<void> => (await import("./projects/share.ts")).share(session.workbench);
 
-const wide = (text: string): HTMLElement => h("span", { class: "wide-only" }, text);
 const picking = [wide("Project: "), projectName, icon(ChevronsUpDown)];
 document.querySelector("header")?.append(
   button(picking, () => pickProject(session), { class: "project", "aria-haspopup": "dialog" }),

@@ -1,4 +1,3 @@
-import { downloadZip } from "client-zip";
 import type { Sandbox } from "sandglass";
 import { counted, formatBytes } from "../../src/integrations/widgets/describe.ts";
 import { visible } from "../ui/controls.ts";
@@ -6,7 +5,8 @@ import { ask } from "../ui/dialogs.ts";
 import { notify } from "../ui/notices.ts";
 import { bytesOf, download, type Incoming } from "../ui/transfer.ts";
 import type { EditorPane } from "./editor-pane.ts";
-import { filesUnder, isPlainPath, isWithin, nameOf } from "./paths.ts";
+import { isPlainPath, isWithin, nameOf } from "./paths.ts";
+import { zipOf } from "./zip.ts";
 
 /** The sandbox's disk. More is refused before it is read into memory. */
 const MAX_ADDED_BYTES = 2 ** 28;
@@ -69,15 +69,8 @@ export class FileActions {
     const { box, editor } = this.#host;
     // When the store is full, a download is the way to rescue the work.
     await editor.autosave.flush().catch(() => {});
-    const read = (file: string): Promise<Uint8Array> => box.files.read(file, { as: "bytes" });
-    if ((await box.files.stat(path)).type !== "directory") return download(name, await read(path));
-    const entries = (await filesUnder(box, path)).map(async (file) => ({
-      // Windows would take a backslash for a separator, and could be led out of the folder.
-      name: file.path.replaceAll("\\", "_"),
-      input: await read(file.path),
-      mode: file.mode,
-    }));
-    download(`${name}.zip`, await downloadZip(await Promise.all(entries)).blob());
+    if ((await box.files.stat(path)).type === "directory") download(`${name}.zip`, await zipOf(box, path));
+    else download(name, await box.files.read(path, { as: "bytes" }));
   }
 
   async add(incoming: readonly Incoming[]): Promise<void> {

@@ -23,10 +23,10 @@ export const isProgram = (path: string): boolean =>
 /** Whether the user wrote it, and not git or a package manager. */
 export const isOwn = (path: string): boolean => !/(^|\/)(node_modules|\.git|\.venv|__pycache__)(\/|$)/.test(path);
 
-/** The regular files at any depth, by their paths from the workspace. */
-export async function filesUnder(box: Sandbox, folder = "."): Promise<FileInfo[]> {
+/** The files, folders and links at any depth, by their paths from the workspace. */
+export async function entriesUnder(box: Sandbox, folder = "."): Promise<FileInfo[]> {
   const entries = await box.files.list(folder, { recursive: true });
-  return entries.filter(({ type }) => type === "file").map((file) => ({ ...file, path: relative(file.path) }));
+  return entries.map((entry) => ({ ...entry, path: relative(entry.path) }));
 }
 
 /** The user's own files and links. The folders of tools, which can be huge, are not entered. */

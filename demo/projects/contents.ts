@@ -14,7 +14,7 @@ async function targetsOf(box: Sandbox, paths: readonly string[]): Promise<Record
   return Object.fromEntries(paths.map((path, at) => [path, targets[at] as string]));
 }
 
-/** These entries of the workspace, as a link holds them. */
+/** These entries of the workspace, as a link or a zip holds them. */
 export async function contentsOf(box: Sandbox, entries: readonly FileInfo[]): Promise<Omit<Shared, "name">> {
   const pathsOf = (wanted: FileInfo["type"]): string[] =>
     entries.filter(({ type }) => type === wanted).map(({ path }) => path);

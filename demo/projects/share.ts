@@ -3,7 +3,7 @@ import type { FileInfo } from "sandglass";
 import { counted, formatBytes } from "../../src/integrations/widgets/describe.ts";
 import { h } from "../../src/integrations/widgets/dom.ts";
 import { messageOf } from "../../src/integrations/widgets/message-of.ts";
-import { relative } from "../code/paths.ts";
+import { entriesUnder } from "../code/paths.ts";
 import type { Workbench } from "../code/workbench.ts";
 import { button, icon } from "../ui/controls.ts";
 import { openDialog } from "../ui/dialogs.ts";
@@ -42,8 +42,8 @@ async function linkTo(workbench: Workbench, listed: readonly FileInfo[]): Promis
 export async function share(workbench: Workbench | undefined): Promise<void> {
   if (!workbench) throw new Error("No project is open in this tab.");
   await workbench.save();
-  const entries = await workbench.project.box.files.list(".", { recursive: true });
-  const all = withoutInstalled(entries.map((entry) => ({ ...entry, path: relative(entry.path) })));
+  const entries = await entriesUnder(workbench.project.box);
+  const all = withoutInstalled(entries);
   const installed =
     all.length < entries.length && h("p", {}, "It leaves out node_modules, which npm install brings back.");
   const field: HTMLInputElement = h("input", { readonly: true, "aria-label": "Link", onfocus: () => field.select() });

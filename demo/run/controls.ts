@@ -1,12 +1,11 @@
 import { FilePlay, Play, Square, StepForward } from "lucide";
 import { fill, h } from "../../src/integrations/widgets/dom.ts";
 import { isProgram, languageOf, nameOf } from "../code/paths.ts";
-import { button, icon, visible } from "../ui/controls.ts";
+import { button, icon, visible, wide } from "../ui/controls.ts";
 import type { Runner } from "./runner.ts";
 
 const RUN_KEY = /Mac|iPhone|iPad/.test(navigator.platform) ? "⌘ ↵" : "Ctrl ↵";
 
-const wide = (text: string): HTMLElement => h("span", { class: "wide-only" }, text);
 /** The button's name stays "Run". */
 const aside = (tag: "span" | "kbd", className: string, text: string): HTMLElement =>
   h(tag, { class: className, "aria-hidden": "true" }, text);

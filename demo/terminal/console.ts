@@ -4,9 +4,9 @@ import type { Place } from "../../src/integrations/widgets/error-places.ts";
 import { visible } from "../ui/controls.ts";
 import { inOurWords } from "./advice.ts";
 import { LineReader } from "./line-reader.ts";
+import { INTERRUPT } from "./screen.ts";
 import { Transcript } from "./transcript.ts";
 
-const INTERRUPT = "\x03";
 const COLORS = { stdout: "\x1b[39m", stderr: "\x1b[31m" };
 const grey = (text: string): string => `\x1b[90m${text}\x1b[0m`;
 

@@ -4,6 +4,9 @@ import { h, withoutPiledMarks } from "../../src/integrations/widgets/dom.ts";
 import { type Place, placesIn } from "../../src/integrations/widgets/error-places.ts";
 import { currentColor, onThemeChange } from "../ui/theme.ts";
 
+/** What Ctrl-C sends. */
+export const INTERRUPT = "\x03";
+
 /** In characters. What is further behind than this would have scrolled out of reach before it was seen. */
 const MAX_BACKLOG = 2 ** 19;
 /** xterm.js cannot pause within one write, and a few bytes of escapes can redraw the whole screen. */

@@ -5,9 +5,8 @@ import type { Place } from "../../src/integrations/widgets/error-places.ts";
 import { button, icon, iconButton } from "../ui/controls.ts";
 import { reporting } from "../ui/notices.ts";
 import { inOurWords } from "./advice.ts";
-import { Screen } from "./screen.ts";
+import { INTERRUPT, Screen } from "./screen.ts";
 
-const INTERRUPT = "\x03";
 /** Those that a phone's keyboard lacks. */
 const TOUCH_KEYS = [
   ["Tab", "Tab", "\t"],

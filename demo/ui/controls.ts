@@ -14,6 +14,9 @@ export function iconButton(shape: IconNode, label: string, action: () => unknown
 
 export const link = (text: string, action: () => unknown): HTMLButtonElement => button(text, action, { class: "link" });
 
+/** Text that a narrow screen leaves out. */
+export const wide = (text: string): HTMLElement => h("span", { class: "wide-only" }, text);
+
 export function emptyState(shape: IconNode, title: string, ...rest: Child[]): HTMLElement {
   const parts = rest.map((part) => (typeof part === "string" ? h("p", {}, part) : part));
   return h("div", { class: "empty" }, icon(shape), h("h2", {}, title), ...parts);

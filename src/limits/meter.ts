@@ -1,3 +1,4 @@
+import { atOnce } from "../pacing.ts";
 import { findSites } from "./cost-model.ts";
 import { choosePrepaid, declareCopies, type Prepaid } from "./prepaid.ts";
 import { BranchHints } from "./wasm/branch-hints.ts";
@@ -95,15 +96,13 @@ function refusal(error: unknown): unknown {
 
 /** Rewrites a module so that it burns fuel as it works, and asks before it grows. See `meter-exports.ts`. */
 export function meter(bytes: Bytes, options: MeterOptions = {}): Bytes {
-  const steps = rewrite(bytes, options);
-  let step = steps.next();
-  while (!step.done) step = steps.next();
+  const metered = atOnce(rewrite(bytes, options));
   try {
-    for (const module of [bytes, step.value]) if (!WebAssembly.validate(module)) new WebAssembly.Module(module);
+    for (const module of [bytes, metered]) if (!WebAssembly.validate(module)) new WebAssembly.Module(module);
   } catch (error) {
     throw refusal(error);
   }
-  return step.value;
+  return metered;
 }
 
 /** Meters and compiles a module without holding the thread: it yields between short steps, and as `compile` does. */

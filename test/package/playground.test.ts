@@ -215,6 +215,15 @@ describe("files", () => {
     expect((await run("grep -r ''", { from: new Uint8Array(buffer) })).stdout).toBe("lib/b.js:// b\n");
   });
 
+  test("a folder's zip keeps its empty folders, links and modes", async () => {
+    await user.load({ "a.txt": "a" });
+    await user.shell("mkdir out; ln -s a.txt b; chmod +x a.txt; echo made-$?");
+    await user.screen().toContain("made-0");
+    const { buffer } = await user.download(() => user.press("Download all files"));
+    const { stdout } = await run("stat -c '%A %N' *", { from: new Uint8Array(buffer) });
+    expect(stdout).toBe("-rwxr-xr-x 'a.txt'\nlrwxrwxrwx 'b' -> 'a.txt'\ndrwxr-xr-x 'out'\n");
+  });
+
   test("files and folders can be dropped, and a snapshot keeps what they replace", async () => {
     scratch.write({ "in/a.txt": "theirs", "in/data/deep/b.txt": "b" });
     await user.load({ "a.txt": "" });

@@ -36,7 +36,8 @@ export function checkRuntimes(runtimes: unknown = []): RuntimeSpec[] {
   const specs = new Map<string, RuntimeSpec>();
   for (const runtime of runtimes) {
     const parts = partsOf(runtime);
-    if (!parts) throw invalid("Each entry of runtimes", "what clang(), wasix() or pythonPackages() returns", runtime);
+    if (!parts)
+      throw invalid("Each entry of runtimes", "what clang(), pythonPackages(), wasix() or web() returns", runtime);
     if (specs.has(parts.spec.name)) throw invalid("Each entry of runtimes", "a different runtime", parts.spec.name);
     if (!knownRuntimes.has(parts.spec.id)) knownRuntimes.set(parts.spec.id, parts);
     specs.set(parts.spec.name, parts.spec);
