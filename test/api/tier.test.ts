@@ -135,3 +135,10 @@ for (const [Class, Expected] of [[make("return 1"), TypeError], [make(""), Refer
 }`;
   expect((await js(code, { env: { NODE_OPTIONS: "--always-sparkplug" } })).output).toBe("true\ntrue\n");
 });
+
+test("a compiled loop in a constructor of another context throws its caller's errors", async () => {
+  const code = `const body = "for (let i = 0; i < 9; i++) if (i > 3) return 1";
+const Class = require("vm").runInNewContext("(class extends Object { constructor() {" + body + "} })");
+try { new Class(); } catch (error) { console.log(error instanceof TypeError); }`;
+  expect((await js(code, { env: { NODE_OPTIONS: "--always-sparkplug" } })).output).toBe("true\n");
+});

@@ -31,7 +31,9 @@ export class Control {
     const builder = this.#builder;
     const { name, operand } = builder.instruction;
     const isReturn = name === "return" || name === "return_undef" || name.startsWith("tail_call");
-    if (LEFT_TO_INTERPRETER.has(name) || (isReturn && !this.#canReturn)) builder.exit(Exit.planned);
+    // This check comes just before a return. It throws in the caller's context, which a single step does not know.
+    const isLeaving = isReturn || name === "check_ctor_return";
+    if (LEFT_TO_INTERPRETER.has(name) || (isLeaving && !this.#canReturn)) builder.exit(Exit.planned);
     else if (isReturn) this.#return(name);
     else if (name === "goto") this.#flow.jump(operand);
     else if (name === "if_true" || name === "if_false") this.#branch(name === "if_true", operand);
