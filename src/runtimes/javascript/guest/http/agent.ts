@@ -1,5 +1,4 @@
 import { EventEmitter } from "node:events";
-import { inThisContext } from "../core/async-context.ts";
 import { callable, inherit } from "../core/callable.ts";
 import { isIP } from "../net/addresses.ts";
 import type { Options } from "../net/endpoints.ts";
@@ -16,8 +15,8 @@ const MAX_FREE_SOCKETS = 256;
 /** A connection is given up this long before the server has said that it will close it. */
 const KEEP_ALIVE_MARGIN_MS = 1000;
 
-/** What a request that is waiting for a socket was made with, and how to go on in its own async context. */
-const waiting = new WeakMap<ClientRequest, { options: Options; resume(step: () => void): void }>();
+/** What a request that is waiting for a socket was made with. */
+const waiting = new WeakMap<ClientRequest, Options>();
 
 function add<Item>(lists: Lists<Item>, name: string, item: Item): void {
   lists[name] ??= [];
@@ -60,7 +59,7 @@ function release(agent: Agent, socket: HttpSocket, options: Options): void {
   const next = agent.requests[name]?.[0];
   if (next) {
     remove(agent.requests, name, next);
-    waiting.get(next)?.resume(() => assign(agent, next, socket));
+    assign(agent, next, socket);
     return;
   }
   const freeCount = agent.freeSockets[name]?.length ?? 0;
@@ -80,8 +79,7 @@ function release(agent: Agent, socket: HttpSocket, options: Options): void {
 
 function follow(agent: Agent, socket: HttpSocket, options: Options): void {
   const forget = (): void => {
-    for (const [name, listener] of Object.entries(listeners)) if (name !== "close") socket.off(name, listener);
-    socket.off("close", forget);
+    for (const [name, listener] of Object.entries(listeners)) socket.off(name, listener);
     agent.totalSocketCount--;
     agent.removeSocket(socket, options);
   };
@@ -161,13 +159,7 @@ class AgentMembers extends EventEmitter {
         error ? request.onSocket(socket, error) : assign(this, request, socket as HttpSocket),
       );
     } else {
-      let next = (): void => {};
-      const goOn = inThisContext(() => next());
-      const resume = (step: () => void): void => {
-        next = step;
-        goOn();
-      };
-      waiting.set(request, { options, resume });
+      waiting.set(request, options);
       add(this.requests, name, request);
     }
   }
@@ -198,7 +190,7 @@ class AgentMembers extends EventEmitter {
     const starved = Object.keys(this.requests).find((other) => !this.sockets[other]?.length);
     const request = (this.requests[name] ?? this.requests[starved ?? name])?.[0];
     if (!request) return;
-    this.createSocket(request, waiting.get(request)?.options ?? options, (error, made) =>
+    this.createSocket(request, waiting.get(request) ?? options, (error, made) =>
       error ? request.onSocket(made, error) : made?.emit("free"),
     );
   }

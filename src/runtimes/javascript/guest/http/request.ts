@@ -2,6 +2,7 @@ import { Buffer } from "node:buffer";
 import { channel } from "node:diagnostics_channel";
 import { addAbortSignal, finished } from "node:stream";
 import { urlToHttpOptions } from "node:url";
+import { type AsyncContext, asyncContext } from "../core/async-context.ts";
 import { callable, inherit } from "../core/callable.ts";
 import { invalidArgType, nodeError } from "../core/errors.ts";
 import { nextTick } from "../core/event-loop.ts";
@@ -19,6 +20,9 @@ import { announceClose, OutgoingMessage } from "./outgoing.ts";
 import { lowerCased } from "./server.ts";
 
 const starts = channel("http.client.request.start");
+
+/** The async context in which each request was made. Its socket may come from another request's. */
+const contexts = new WeakMap<object, AsyncContext>();
 
 const isUrl = (value: unknown): value is URL => {
   const { href, protocol, auth, path } = Object(value);
@@ -119,6 +123,7 @@ class ClientRequestMembers extends OutgoingMessage {
   static setUp(self: ClientRequest, ...args: unknown[]): void {
     const [{ signal, ...options }, callback] = requestArguments(args);
     inherit(self, OutgoingMessage, options);
+    contexts.set(self, asyncContext.current);
     const usual = (options._defaultAgent ?? shared.agent) as Agent;
     const agent = agentOf(options, usual);
     const { path, timeout, maxHeaderSize, insecureHTTPParser, joinDuplicateHeaders } = options;
@@ -175,7 +180,9 @@ class ClientRequestMembers extends OutgoingMessage {
 
   onSocket(socket: HttpSocket | undefined, error?: Error): void {
     nextTick(() => {
+      asyncContext.current = contexts.get(this);
       if (error || this.destroyed || !socket) return giveUp(this, socket, error);
+      socket._enterThisContext?.();
       new Exchange(this, socket);
       this.emit("socket", socket);
       this._flush();

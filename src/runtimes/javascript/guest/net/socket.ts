@@ -123,6 +123,14 @@ class SocketMembers extends Duplex {
     if (!this[STATE].keepsAlive) handle.unref();
   }
 
+  /** Has its reads and its timeout go on in the present async context, and not in that of its last user. */
+  _enterThisContext(): void {
+    if (this[STATE].timer) this.setTimeout(this.timeout);
+    if (!this._handle?.reading) return;
+    this._handle.readStop();
+    this._handle.readStart();
+  }
+
   connect(...args: unknown[]): this {
     const [options, callback] = endpointOf(args);
     if (callback) this.once("connect", callback);
