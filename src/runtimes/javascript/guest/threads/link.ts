@@ -1,11 +1,13 @@
 // A worker is a process. Its link to its parent is one socket, which carries the messages of all ports between them.
 
+import { Buffer } from "node:buffer";
 import { notProvided } from "../core/errors.ts";
 import { type Deferred, whenReadable, whenWritable } from "../core/event-loop.ts";
 import { loadLazy } from "../core/lazy.ts";
 import { system } from "../core/system.ts";
 import { kindOf } from "../util/types.ts";
 import { DefaultDeserializer, deserialize } from "../v8/deserializer.ts";
+import { VIEW_CLASSES } from "../v8/format.ts";
 import { FrameReader, frameOf } from "../v8/frames.ts";
 import { DefaultSerializer, serialize } from "../v8/serializer.ts";
 import { ChannelEnd, type Message } from "../web/channel-end.ts";
@@ -30,10 +32,13 @@ class PortSerializer extends DefaultSerializer {
     super();
     this.#nextId = nextId;
     this._getDataCloneError = dataCloneError;
+    // As a host object, a view is only its own bytes, and loses its place in its buffer.
+    this._setTreatArrayBufferViewsAsHostObjects(false);
   }
 
   override _isHostObject(value: object): boolean {
     if (kindOf(value) === "SharedArrayBuffer") throw notProvided("Sharing memory with a worker");
+    if (ArrayBuffer.isView(value)) return value instanceof Buffer || !(kindOf(value) in VIEW_CLASSES);
     return value instanceof MessagePort || value instanceof Blob || copiers.has(value);
   }
 

@@ -129,7 +129,7 @@ export class Serializer {
       return;
     }
     const isView = ArrayBuffer.isView(value);
-    const isHostObject = isView ? this.#treatsViewsAsHostObjects : this._isHostObject(value);
+    const isHostObject = (isView && this.#treatsViewsAsHostObjects) || this._isHostObject(value);
     if (isView && !isHostObject) this.#object(value.buffer);
     this.#ids.set(value, this.#ids.size);
     if (isHostObject) {
