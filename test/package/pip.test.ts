@@ -89,7 +89,7 @@ test.each([
   ["leaf climber", "outside its own folder"],
   ["app==2.0 leaf==1.0", "No matching distribution found for leaf==1.0,>=2"],
   ["x-1.0.tar.gz", "x-1.0.tar.gz is source code"],
-  ["wheels/flipped*", "bad CRC-32 for file 'flipped.py'"],
+  ["wheels/flipped*", "flipped.py: bad CRC"],
   ["-r r", "does not match its hashes"],
 ])("pip install %s fails, and changes nothing", async (words, message) => {
   const result = await sh(`echo 'leaf==1.0 --hash=sha256:00' >r; pip install ${words}; echo $?; pip freeze`);

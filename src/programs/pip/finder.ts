@@ -146,8 +146,7 @@ export class Finder {
   /** The whole wheel, whose memory stays claimed. */
   *open(link: Link): Task<Distribution> {
     const files = yield* unzip(this.#tool, yield* this.#read(link), link.file);
-    this.#tool.release(this.#archives.get(link.file)?.length ?? 0);
-    this.#archives.delete(link.file);
+    this.passOver(link);
     const foreign = [...files].find(([path, bytes]) => /\.(so|pyd|dylib)$/.test(path) && !hasWasmMagic(bytes));
     if (foreign) throw new Failure(`${link.file} has native code for another platform: ${foreign[0]}`);
     const [path = "", metadata] = [...files].find(([path]) => METADATA.test(path)) ?? [];
@@ -157,7 +156,7 @@ export class Finder {
     return found;
   }
 
-  /** Lets go of a wheel that was fetched only to be described. */
+  /** Lets go of the packed bytes of a wheel, if it was fetched. */
   passOver({ file }: Link): void {
     this.#tool.release(this.#archives.get(file)?.length ?? 0);
     this.#archives.delete(file);
