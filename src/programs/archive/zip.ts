@@ -14,6 +14,7 @@ import { firstMatch, takeList } from "./zip-words.ts";
 
 const SPEC = "r|recurse-paths q|quiet j|junk-paths y|symlinks D|no-dir-entries d|delete X|no-extra @ #";
 const NOTHING_TO_DO = 12;
+const BAD_ARGUMENTS = 16;
 const USUAL_LEVEL = 6;
 
 function* entryOf(tool: Tool, { path, stat }: Entry, name: string, level: number): Task<ZipEntry> {
@@ -49,13 +50,16 @@ function* entryOf(tool: Tool, { path, stat }: Entry, name: string, level: number
 /** A stopped run must not leave half an archive in place of a whole one. */
 function* save(tool: Tool, archive: string, entries: readonly ZipEntry[]): Task<void> {
   const { files, pid } = tool.process;
-  const draft = `${archive}.${pid}.tmp`;
+  const old = archive === "-" ? undefined : statOrNothing(tool, archive);
+  const target = old ? files.realpath(archive) : archive;
+  const draft = `${target}.${pid}.tmp`;
   const writer = archive === "-" ? tool.out : orFail(`cannot write ${archive}`, () => tool.create(draft));
   try {
     for (const piece of packZip(entries)) yield* writer.writeBytes(piece);
     if (archive === "-") return;
     yield* tool.close(writer);
-    orFail(`cannot write ${archive}`, () => files.rename(draft, archive));
+    if (old) files.setAttributes(draft, { mode: old.mode });
+    orFail(`cannot write ${archive}`, () => files.rename(draft, target));
   } finally {
     attempt(() => files.unlink(draft));
   }
@@ -67,6 +71,8 @@ class Archive {
   readonly #tool: Tool;
   readonly #options: Options;
   readonly #path: string;
+  /** The file that each name has been given to by this command. */
+  readonly #sources = new Map<string, Entry>();
 
   constructor(tool: Tool, options: Options, path: string) {
     this.#tool = tool;
@@ -88,13 +94,20 @@ class Archive {
     const own = statOrNothing(tool, this.#path)?.ino;
     const level = Math.min(9, Number(options.get("#") ?? USUAL_LEVEL));
     const put = this.#put.bind(this);
+    const sources = this.#sources;
     function* enter(entry: Entry): Task<boolean> {
       const { kind, ino } = entry.stat;
       const path = options.has("j") ? lastName(entry.path) : entry.path.replace(/^(\.{0,2}\/)+|^\.{1,2}$|\/+$/g, "");
       const name = kind === "directory" ? `${path}/` : path;
       const isKept =
         kind === "directory" ? path !== "" && !options.has("j", "D") : kind === "file" || kind === "symlink";
-      if (isKept && ino !== own && (yield* isWanted(name))) yield* put(yield* entryOf(tool, entry, name, level));
+      if (isKept && ino !== own && (yield* isWanted(name))) {
+        const first = sources.get(name) ?? entry;
+        if (first.stat.ino !== ino)
+          throw new Failure(`cannot repeat names in zip file: ${first.path} and ${entry.path}`, BAD_ARGUMENTS);
+        sources.set(name, first);
+        yield* put(yield* entryOf(tool, entry, name, level));
+      }
       return options.has("r");
     }
     if (statOrNothing(tool, root, false))
@@ -124,7 +137,7 @@ export const zip = utility(function* (tool: Tool): Task<void> {
   const included = takeList(args, "-i", "--include");
   const options = tool.options(SPEC, args);
   const [given, ...paths] = options.operands;
-  if (given === undefined) throw new UsageFailure("no archive was given", 16);
+  if (given === undefined) throw new UsageFailure("no archive was given", BAD_ARGUMENTS);
   if (options.has("@")) yield* tool.open("-").allLines(paths);
   const path = given === "-" || lastName(given).includes(".") ? given : `${given}.zip`;
   const archive = new Archive(tool, options, path);

@@ -36,7 +36,7 @@ export function* wildcard(tool: Tool, globs: readonly string[]): Task<string[]> 
   return found;
 }
 
-/** A command's output, with spaces for its line ends. */
+/** A command's output, with spaces for its line ends, but for those at the end. */
 export function* captureShell(tool: Tool, argv: readonly string[]): Task<string> {
   const { process } = tool;
   const { files } = process;
@@ -50,5 +50,6 @@ export function* captureShell(tool: Tool, argv: readonly string[]): Task<string>
   const output = yield* new Reader(tool, files.get(readFd), "the shell's output").allText();
   files.close(readFd);
   yield* process.join(child);
-  return output.replace(/\r?\n/g, " ").trimEnd();
+  const lines = output.split(/\r?\n/);
+  return lines.slice(0, lines.findLastIndex(Boolean) + 1).join(" ");
 }

@@ -42,9 +42,16 @@ export const TEXT_FUNCTIONS: ReadonlyMap<string, (...texts: string[]) => string>
     firstword: (text) => wordsOf(text)[0] ?? "",
     lastword: (text) => wordsOf(text).at(-1) ?? "",
     dir: eachWord((word) => folderPart(word) || "./"),
-    notdir: eachWord((word) => word.slice(folderPart(word).length)),
+    // These two keep the space beside a word of which nothing is left.
+    notdir: (text) =>
+      wordsOf(text)
+        .map((word) => word.slice(folderPart(word).length))
+        .join(" "),
+    basename: (text) =>
+      wordsOf(text)
+        .map((word) => word.slice(0, word.length - suffixOf(word).length))
+        .join(" "),
     suffix: eachWord(suffixOf),
-    basename: eachWord((word) => word.slice(0, word.length - suffixOf(word).length)),
     addsuffix: (suffix, text) => eachWord((word) => word + suffix)(text),
     addprefix: (prefix, text) => eachWord((word) => prefix + word)(text),
     join,

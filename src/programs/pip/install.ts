@@ -1,9 +1,10 @@
+import { legacyHookDecode } from "@exodus/bytes/encoding-browser.js";
 import { dirname, resolvePath } from "../../fs/paths.ts";
 import type { Task } from "../../worker/syscalls.ts";
 import { Failure } from "../kit/messages.ts";
 import { type Options, parseOptions } from "../kit/options.ts";
 import type { Tool } from "../kit/tool.ts";
-import { readText } from "../packages/bytes.ts";
+import { readBytes } from "../packages/bytes.ts";
 import { Draft } from "../packages/draft.ts";
 import { Finder, type Link, linkTo, readFileName } from "./finder.ts";
 import { readProject } from "./project.ts";
@@ -55,8 +56,9 @@ export function* install(tool: Tool, options: Options, target: Target): Task<voi
   if (lists.length + options.operands.length === 0 && !options.has("e"))
     throw new Failure("You must give at least one requirement to install");
   for (const path of lists) {
-    const text = readText(tool, path);
-    if (text === undefined) throw new Failure(`Could not open requirements file: ${path}`);
+    if (files.kindOf(path) !== "file") throw new Failure(`Could not open requirements file: ${path}`);
+    // PowerShell saves `pip freeze > requirements.txt` as UTF-16, with a byte order mark.
+    const text = legacyHookDecode(readBytes(tool, path));
     if (lists.length > MAX_FILES) throw new Failure(`${path} includes itself, or too many other files`);
     for (const line of text.replace(/\\\r?\n/g, " ").split("\n")) {
       if (tool.spend(5000 + 50 * line.length)) yield* tool.pause();

@@ -1,8 +1,12 @@
+import { getBOMEncoding, legacyHookDecode } from "@exodus/bytes/encoding-browser.js";
 import { readContent } from "../../fs/content.ts";
 import { PipeEnd, type Task } from "../../worker/syscalls.ts";
 import { type Entry, statOrNothing, walk } from "../coreutils/files/walk.ts";
+import { fileOf } from "../kit/memory-file.ts";
 import { Failure, strerror, UsageFailure } from "../kit/messages.ts";
 import { type Options, parseChoice, parseCount, parseSize } from "../kit/options.ts";
+import { Reader } from "../kit/reader.ts";
+import { encode } from "../kit/text.ts";
 import { type Tool, utility } from "../kit/tool.ts";
 import { groupText, type Match, Regex } from "../regex/regex.ts";
 import { feedsItself } from "../text/cat.ts";
@@ -18,6 +22,7 @@ const SPEC = `e|regexp= f|file= F|fixed-strings P|pcre2 i|ignore-case s|case-sen
   no-messages no-config j|threads= line-buffered`;
 const TROUBLE = 2;
 const SNIFFED_BYTES = 65_536;
+const UTF8_BOM_BYTES = 3;
 
 function* compilePatterns(tool: Tool, options: Options): Task<Regex> {
   const sources = options.has("e", "f") ? options.all("e") : options.operands.splice(0, 1);
@@ -89,15 +94,36 @@ function hasInput({ process }: Tool): boolean {
   return input instanceof PipeEnd || input.stat().kind === "file" || (input.peek?.().length ?? 0) > 0;
 }
 
-function isBinary(tool: Tool, path: string): boolean {
+/** The start of a regular file. Anything else gives no bytes, since it cannot be read twice. */
+function headOf(tool: Tool, path: string): Uint8Array {
+  if (statOrNothing(tool, path)?.kind !== "file") return new Uint8Array();
   const content = tool.process.files.contentOf(path);
   const head = new Uint8Array(Math.min(content.size, SNIFFED_BYTES));
   tool.spend(readContent(content, 0, head) / 4);
-  return head.includes(0);
+  return head;
+}
+
+/** Searches what follows a byte order mark, as UTF-8. Gives how many lines were selected. */
+function* searchText(
+  tool: Tool,
+  search: (reader: Reader) => Task<number>,
+  reader: Reader,
+  head: Uint8Array,
+): Task<number> {
+  const encoding = getBOMEncoding(head);
+  if (encoding === "utf-8") yield* reader.bytes(UTF8_BOM_BYTES);
+  if (!encoding || encoding === "utf-8") return yield* search(reader);
+  const bytes = yield* reader.allBytes();
+  const text = tool.process.work(10 * bytes.length, 3 * bytes.length, () => encode(legacyHookDecode(bytes)));
+  tool.release(bytes.length);
+  tool.claim(text.length);
+  const count = yield* search(new Reader(tool, fileOf(text), reader.name));
+  tool.release(text.length);
+  return count;
 }
 
 /** Visits the files in order of name, until `visit` returns true. Those that were named are never filtered. */
-function* eachFile(tool: Tool, options: Options, visit: (path: string, entry: Entry) => Task<boolean>): Task<void> {
+function* eachFile(tool: Tool, options: Options, visit: (path: string, depth: number) => Task<boolean>): Task<void> {
   const filter = new Filter(tool, options);
   const maxDepth = options.has("d") ? parseCount(options.get("d") as string, "invalid --max-depth") : Infinity;
   const maxSize = options.has("max-filesize")
@@ -111,11 +137,12 @@ function* eachFile(tool: Tool, options: Options, visit: (path: string, entry: En
     if (isDone || (depth > 0 && !((isFolder || stat.kind === "file") && (yield* filter.admits(entry.path, isFolder)))))
       return false;
     if (!isFolder && (depth === 0 || stat.size <= maxSize))
-      isDone = yield* visit(operands.length > 0 ? entry.path : entry.path.slice(2), entry);
+      isDone = yield* visit(operands.length > 0 ? entry.path : entry.path.slice(2), depth);
     return depth < maxDepth;
   }
   for (const root of operands.length > 0 ? operands : ["."]) {
-    if (!statOrNothing(tool, root, false) && options.has("no-messages")) tool.status = TROUBLE;
+    if (root === "-") isDone ||= yield* visit(root, 0);
+    else if (!statOrNothing(tool, root, false) && options.has("no-messages")) tool.status = TROUBLE;
     else yield* walk(tool, root, { follows: options.has("L") ? "all" : "named", enter, describe: (path) => path });
   }
 }
@@ -146,13 +173,16 @@ export const rg = utility(function* (tool: Tool): Task<number> {
   const naming = options.last("H", "I", "vimgrep");
   let hasListed = false;
 
-  function* searchFile(path: string, { depth }: Entry): Task<boolean> {
+  function* searchFile(path: string, depth: number): Task<boolean> {
     try {
+      const isStdin = path === "-" && depth === 0;
+      const head = isStdin ? new Uint8Array() : headOf(tool, path);
       const skipsBinary = depth > 0 && !options.has("a") && options.all("u").length < 3;
-      if (skipsBinary && isBinary(tool, path)) return false;
-      const reader = tool.open(path === "-" ? "./-" : path);
+      if (skipsBinary && head.includes(0) && !getBOMEncoding(head)?.startsWith("utf-16")) return false;
+      const reader = tool.open(path === "-" && !isStdin ? "./-" : path);
       const showsName = naming ? naming !== "I" : operands.length > 1 || depth > 0;
-      const count = feedsItself(tool, reader.file) ? undefined : yield* search.input(reader, path, showsName);
+      const searchIn = (input: Reader): Task<number> => search.input(input, isStdin ? "<stdin>" : path, showsName);
+      const count = feedsItself(tool, reader.file) ? undefined : yield* searchText(tool, searchIn, reader, head);
       hasListed ||= count === 0;
       reader.close();
     } catch (error) {

@@ -31,6 +31,9 @@ interface Version {
 
 const pathOf = ({ before, after }: FileChange): string => (after.path ?? before.path) as string;
 
+const isRenameOrCopy = ({ before, after }: FileChange): boolean =>
+  before.path !== undefined && after.path !== undefined && before.path !== after.path;
+
 /** Works out every file's new version before it writes any, so a patch applies whole or not at all. */
 class Application {
   readonly #git: Session;
@@ -48,10 +51,25 @@ class Application {
     this.#repo = options.has("cached", "index", "3") ? Repository.demand(git) : undefined;
   }
 
-  *add(change: FileChange): Task<void> {
-    const { before, after, isCopy } = change;
+  /** A patch lists its files by name, so a rename or a copy is of the file as it was before all of them. */
+  *addPatch(changes: readonly FileChange[]): Task<void> {
+    const sources = new Map<FileChange, Version | undefined>();
+    for (const change of changes.filter(isRenameOrCopy))
+      sources.set(change, yield* this.#read(change.before.path as string));
+    for (const { before, isCopy } of sources.keys()) if (!isCopy) this.#results.set(before.path as string, undefined);
+    for (const change of changes) {
+      if (this.#options.has("v")) yield* this.#git.warn(`Checking patch ${pathOf(change)}...`);
+      const { path } = change.before;
+      yield* this.#add(
+        change,
+        path === undefined || sources.has(change) ? sources.get(change) : yield* this.#read(path),
+      );
+    }
+  }
+
+  *#add(change: FileChange, old: Version | undefined): Task<void> {
+    const { before, after } = change;
     const place = this.#options.has("cached") ? "index" : "working directory";
-    const old = before.path === undefined ? undefined : yield* this.#read(before.path);
     if (before.path !== undefined && !old)
       throw refusal(`${before.path}: ${this.#repo ? "does not exist in index" : "No such file or directory"}`);
     if (after.path !== undefined && after.path !== before.path && (yield* this.#read(after.path)))
@@ -61,8 +79,7 @@ class Application {
     if (mode === Mode.MODULE) throw unsupported("a patch to a submodule");
     if (after.path === undefined && bytes.length > 0)
       throw refusal(`${before.path}: removal patch leaves file contents`);
-    if (before.path !== undefined && !isCopy) this.#results.set(before.path, undefined);
-    if (after.path !== undefined) this.#results.set(after.path, { bytes, mode });
+    this.#results.set(pathOf(change), after.path === undefined ? undefined : { bytes, mode });
   }
 
   /** A patch could otherwise make a link, and then write through it. */
@@ -73,6 +90,24 @@ class Application {
         : this.#git.inodeAt(childPath(this.#root, path))?.kind === "symlink";
     for (const path of this.#results.keys())
       if (foldersOf(path).some(isLink)) throw refusal(`affected file '${path}' is beyond a symbolic link`);
+  }
+
+  /** A file may take a folder's place, or a folder a file's, only if the patch removes all that is there. */
+  refuseObstacles(): void {
+    if (this.#options.has("cached")) return;
+    const git = this.#git;
+    const kindAt = (path: string): string | undefined => git.inodeAt(childPath(this.#root, path))?.kind;
+    const isFile = (path: string): boolean =>
+      this.#results.has(path) ? this.#results.get(path) !== undefined : (kindAt(path) ?? "directory") !== "directory";
+    const holdsFiles = (folder: string): boolean =>
+      kindAt(folder) === "directory" &&
+      git
+        .namesIn(childPath(this.#root, folder))
+        .some((name) => isFile(`${folder}/${name}`) || holdsFiles(`${folder}/${name}`));
+    for (const [path, version] of this.#results) {
+      if (version && foldersOf(path).some(isFile)) throw refusal(`${path}: Not a directory`);
+      if (holdsFiles(path)) throw refusal(`${path}: Is a directory`);
+    }
   }
 
   *write(): Task<void> {
@@ -87,7 +122,7 @@ class Application {
   *#writeFiles(): Task<void> {
     const git = this.#git;
     for (const [path, version] of this.#results) {
-      git.remove(childPath(this.#root, path));
+      yield* git.removeAll(childPath(this.#root, path));
       if (!version) git.prune(childPath(this.#root, path), this.#root);
     }
     for (const [path, version] of this.#results) {
@@ -109,9 +144,9 @@ class Application {
       return { mode: staged.mode, bytes: yield* contentOfEntry(repo, staged) };
     }
     const inode = this.#options.has("cached") ? undefined : this.#git.inodeAt(childPath(this.#root, path));
-    if (inode && repo) throw refusal(`${path}: is in the working directory, and not in the index`);
+    if (inode && inode.kind !== "directory" && repo)
+      throw refusal(`${path}: is in the working directory, and not in the index`);
     if (inode?.kind === "symlink") return { mode: Mode.LINK, bytes: encode(inode.target) };
-    if (inode?.kind === "directory") throw refusal(`${path}: Is a directory`);
     if (inode?.kind !== "file") return undefined;
     return { mode: inode.mode & 0o100 ? Mode.PROGRAM : Mode.FILE, bytes: yield* this.#git.bytesOf(inode.content) };
   }
@@ -149,8 +184,8 @@ function* isWanted(git: Session, options: Options, path: string): Task<boolean> 
   return !options.has("include");
 }
 
-function* readChanges(git: Session, options: Options, names: readonly string[], prefix: string): Task<FileChange[]> {
-  const changes: FileChange[] = [];
+function* readPatches(git: Session, options: Options, names: readonly string[], prefix: string): Task<FileChange[][]> {
+  const patches: FileChange[][] = [];
   for (const name of names.length > 0 ? names : ["-"]) {
     const reader = attempt(() => git.tool.open(name));
     if (!reader) throw refusal(`can't open patch '${name}': No such file or directory`, 128);
@@ -163,12 +198,14 @@ function* readChanges(git: Session, options: Options, names: readonly string[], 
     const start =
       (lines.some((line) => line.startsWith("diff --git ")) ? "" : prefix) +
       (options.get("directory")?.replace(/\/*$/, "/") ?? "");
+    const changes: FileChange[] = [];
+    patches.push(changes);
     for (const change of options.has("R") ? found.map(reversedChange).reverse() : found) {
       for (const side of [change.before, change.after]) side.path &&= start + side.path;
       if (pathOf(change).startsWith(prefix) && (yield* isWanted(git, options, pathOf(change)))) changes.push(change);
     }
   }
-  return changes;
+  return patches;
 }
 
 function* printStats(git: Session, options: Options, changes: readonly FileChange[]): Task<void> {
@@ -188,37 +225,49 @@ function* printStats(git: Session, options: Options, changes: readonly FileChang
     yield* git.say(`${sizes ? "-\t-" : `${added}\t${removed}`}\t${name}`);
 }
 
+/** The line without the white space that git finds wrong. In a file whose old lines end in CRLF, so may the new. */
+function fixerFor({ hunks }: FileChange): (line: string) => string {
+  const hasCrlf = hunks.some(({ lines }) => lines.some((line) => line[0] !== "+" && line.endsWith("\r\n")));
+  return (line) => {
+    const ending = hasCrlf && line.endsWith("\r\n") ? "\r\n" : line.endsWith("\n") ? "\n" : "";
+    const text = line.slice(0, line.length - ending.length);
+    if (line[0] !== "+" || whiteSpaceErrors(text.slice(1)).length === 0) return line;
+    return (
+      text.trimEnd().replace(/^\+[ \t]*\t/, (indent) => indent.replace(/ {8}/g, "\t").replaceAll(" ", "")) + ending
+    );
+  };
+}
+
 function* treatWhiteSpace(git: Session, options: Options, changes: readonly FileChange[]): Task<void> {
   const actions = ["nowarn", "warn", "fix", "strip", "error", "error-all"];
   const action = parseChoice(options.get("whitespace") ?? "warn", "--whitespace", actions);
-  const isBad = (line: string): boolean => line[0] === "+" && whiteSpaceErrors(line.slice(1)).length > 0;
-  const count = changes.flatMap(({ hunks }) => hunks.flatMap(({ lines }) => lines.filter(isBad))).length;
+  const count = changes.flatMap((change) => {
+    const fix = fixerFor(change);
+    return change.hunks.flatMap(({ lines }) => lines.filter((line) => fix(line) !== line));
+  }).length;
   const finding = `${count} ${count === 1 ? "line adds" : "lines add"} whitespace errors.`;
   if (count === 0 || action === "nowarn") return;
   if (action.startsWith("error")) throw refusal(finding, 128);
   if (action === "warn") return yield* options.has("q") ? git.work(0) : git.warn(`warning: ${finding}`);
-  const fixed = (line: string): string =>
-    isBad(line)
-      ? line.trimEnd().replace(/^\+[ \t]*\t/, (indent) => indent.replace(/ {8}/g, "\t").replaceAll(" ", "")) +
-        (line.endsWith("\n") ? "\n" : "")
-      : line;
-  for (const change of changes) change.hunks = change.hunks.map((hunk) => ({ ...hunk, lines: hunk.lines.map(fixed) }));
+  for (const change of changes) {
+    const fix = fixerFor(change);
+    change.hunks = change.hunks.map((hunk) => ({ ...hunk, lines: hunk.lines.map(fix) }));
+  }
 }
 
 export function* gitApply(git: Session, args: readonly string[]): Task<void> {
   const { options, operands } = parseArguments(args, SPEC);
   const repo = Repository.find(git);
-  const changes = yield* readChanges(git, options, operands, repo?.top ? repo.prefix : "");
+  const patches = yield* readPatches(git, options, operands, repo?.top ? repo.prefix : "");
+  const changes = patches.flat();
   yield* printStats(git, options, changes);
   const onlyReports = options.has("stat", "numstat", "check") && !options.has("apply");
   if (onlyReports && !options.has("check")) return;
   if (!onlyReports || options.has("whitespace")) yield* treatWhiteSpace(git, options, changes);
   const application = new Application(git, options, repo?.top ?? git.files.cwd);
-  for (const change of changes) {
-    if (options.has("v")) yield* git.warn(`Checking patch ${pathOf(change)}...`);
-    yield* application.add(change);
-  }
+  for (const patch of patches) yield* application.addPatch(patch);
   application.refuseLinks();
+  application.refuseObstacles();
   if (onlyReports) return;
   yield* application.write();
   for (const change of options.has("v") ? changes : []) yield* git.warn(`Applied patch ${pathOf(change)} cleanly.`);

@@ -1,4 +1,5 @@
-import { done, type OpenFile, pipeStat, type Task } from "../../../worker/syscalls.ts";
+import type { Task } from "../../../worker/syscalls.ts";
+import { fileOf } from "../../kit/memory-file.ts";
 import type { Options } from "../../kit/options.ts";
 import { Reader } from "../../kit/reader.ts";
 import { Regex } from "../../regex/regex.ts";
@@ -48,22 +49,6 @@ function settingsOf(options: Options, regex: Regex): Settings {
   };
 }
 
-function fileOf(bytes: Uint8Array): OpenFile {
-  let rest = bytes;
-  return {
-    read(into): Task<number> {
-      const piece = rest.subarray(0, into.length);
-      into.set(piece);
-      rest = rest.subarray(piece.length);
-      return done(piece.length);
-    },
-    write: () => done(0),
-    stat: pipeStat,
-    readable: () => true,
-    close(): void {},
-  };
-}
-
 export function* gitGrep(repo: Repository, args: readonly string[]): Task<number> {
   const { tool } = repo.git;
   const parsed = parseArguments(args, SPEC);
@@ -81,7 +66,9 @@ export function* gitGrep(repo: Repository, args: readonly string[]): Task<number
     how,
     tool,
   );
-  const search = new Search(tool, settingsOf(options, regex));
+  const settings = settingsOf(options, regex);
+  const search = new Search(tool, settings);
+  let hasListed = false;
   const [revisions, paths] = yield* splitRevisions(repo, parsed);
   const pathspec = new Pathspec(repo, paths.length > 0 ? paths : ["."]);
 
@@ -91,7 +78,8 @@ export function* gitGrep(repo: Repository, args: readonly string[]): Task<number
     const reader = entry
       ? new Reader(tool, fileOf(yield* contentOfEntry(repo, entry)), name)
       : tool.mustOpen(diskPath(repo, path));
-    yield* search.input(reader, name, options.last("h", "H") !== "h");
+    const count = yield* search.input(reader, name, options.last("h", "H") !== "h");
+    hasListed ||= count === 0;
     reader.close();
   }
   for (const revision of revisions) {
@@ -106,5 +94,5 @@ export function* gitGrep(repo: Repository, args: readonly string[]): Task<number
     for (const path of yield* pathspec.select(isCached ? index.files.keys() : [...index.paths(), ...untracked]))
       yield* repo.git.scoped(searchFile(path, "", isCached ? index.files.get(path) : undefined));
   }
-  return Number(!search.hasSelected);
+  return Number(!(settings.report === "L" ? hasListed : search.hasSelected));
 }
