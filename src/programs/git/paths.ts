@@ -12,7 +12,7 @@ export function foldersOf(path: string): string[] {
 }
 
 /** Names that Windows or macOS would take for `.git` are refused too, since a work tree may be downloaded. */
-export function isSafePath(path: string): boolean {
+function isSafePath(path: string): boolean {
   const visible = path.replace(/[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]/g, "");
   return !/(^|\/)\.{0,2}(\/|$)/.test(path) && !/(^|[/\\])(\.git|git~1)[. ]*($|[/\\:])/i.test(visible);
 }

@@ -4,7 +4,7 @@ import { encode } from "./text.ts";
 const UNPRINTABLE = /[\p{Cc}\p{Cs}]/u;
 
 /** `\n` and its kin, or else each byte in octal. */
-export function escapeControl(character: string): string {
+function escapeControl(character: string): string {
   const letter = character === "\x1b" ? "E" : escapeLetterOf(character);
   if (letter) return `\\${letter}`;
   return Array.from(encode(character), (byte) => `\\${byte.toString(8).padStart(3, "0")}`).join("");

@@ -15,7 +15,7 @@ type Change = (fs: FileSystem) => void;
 const CHANGE_UNITS = 30_000;
 const CHANGE_BYTES = 500;
 
-export const contentFrom = (text: string): Content => writeContent(EMPTY_CONTENT, 0, encode(text));
+const contentFrom = (text: string): Content => writeContent(EMPTY_CONTENT, 0, encode(text));
 
 function makeFolder(fs: FileSystem, path: string): void {
   if (attempt(() => fs.locate(path, { follow: true }))?.inode) return;

@@ -1,3 +1,4 @@
+import { legacyHookDecode } from "@exodus/bytes/encoding-browser.js";
 import { base64 } from "../../protocol/base64.ts";
 import { decodeData } from "../../protocol/data.ts";
 import { isBase64, MAX_DATA_LENGTH, MAX_NAME_LENGTH, MIME_TYPE } from "../../protocol/exchange.ts";
@@ -49,8 +50,7 @@ function* call(tool: Tool, [name, ...words]: readonly string[]): Task<void> {
 
 /** By its byte order mark if it has one, as a file that Windows saved may. */
 function textOf(bytes: Uint8Array, name: string): string {
-  const encoding = { "255,254": "utf-16le", "254,255": "utf-16be" }[bytes.subarray(0, 2).join()] ?? "utf-8";
-  const text = new TextDecoder(encoding).decode(bytes);
+  const text = legacyHookDecode(bytes);
   if (text.includes("\0")) throw new Failure(`${quoteWord(name)} is neither text nor a PNG, JPEG, GIF or WebP picture`);
   return text;
 }

@@ -34,7 +34,7 @@ const USAGE = `Usage: node [options] [script | -] [arguments]
   -v, --version         print the version of Node that this sandbox follows
 `;
 
-/** They ask for what always holds here, or guest/process/flags.ts acts on them. */
+/** They ask for what always holds here, or guest/process/flags.ts or tier-link.ts acts on them. */
 const PLAIN_FLAGS = new RegExp(
   `^--(${[
     "enable-source-maps|zero-fill-buffers|no-node-snapshot|no-addons|no-harmony-(atomics|sharedarraybuffer)",

@@ -1,5 +1,6 @@
 import { SandboxError } from "../../errors.ts";
 import { demandHeadroom, type Process, type Task, type Wait } from "../../worker/syscalls.ts";
+import type { Invocation } from "./command-line.ts";
 import type { Engine } from "./engine/engine.ts";
 import { callEngine } from "./engine/engine-calls.ts";
 import { EngineExhausted, OutOfMemory } from "./engine/failures.ts";
@@ -41,13 +42,13 @@ export class GuestDriver implements Driver {
   #wait: Wait | undefined;
   #isInHook = false;
 
-  constructor(realm: Realm, engine: Engine, process: Process, execArgv: readonly string[]) {
+  constructor(realm: Realm, engine: Engine, process: Process, settings: Invocation["settings"]) {
     this.#realm = realm;
     this.#engine = engine;
     this.#process = process;
     this.meter = new EngineMeter(realm, process);
     this.#services = new ServiceRegistry(process, realm);
-    this.#tier = new TierLink(realm.machine, process, execArgv);
+    this.#tier = new TierLink(realm.machine, process, settings);
     this.#evaluator = new Evaluator(realm, process, this.meter, this.scripts);
     // Math.random's state, which must not be zero.
     const state = realm.context + Context.randomState;

@@ -58,7 +58,7 @@ function* runGuest(process: Process, invocation: Invocation): Task<number> {
   process.cleanUps.push(() => engine.release(realm.machine));
   let driver: GuestDriver | undefined;
   try {
-    driver = new GuestDriver(realm, engine, process, invocation.execArgv);
+    driver = new GuestDriver(realm, engine, process, invocation.settings);
     process.settleFuel = driver.meter.settle.bind(driver.meter);
     const cells = process.cells;
     const start = driver.request(cells ? "startCells" : "start", invocation, process.env, surroundingsOf(process));

@@ -1,5 +1,6 @@
 import { SandboxError } from "../../errors.ts";
 import { Loading, type Process, type Task } from "../../worker/syscalls.ts";
+import type { Invocation } from "./command-line.ts";
 import { Bytecode, FunctionCode, HAS_DEBUG_FLAG, JsObject, WARM_HEAT } from "./engine/layout.ts";
 import type { Machine } from "./engine/machine.ts";
 import type Tier from "./tier/tier.ts";
@@ -12,9 +13,9 @@ const FIRST_FUEL = 100_000_000;
 
 /** V8's flags for the same purposes. */
 const FLAGS: Readonly<Record<string, TierMode | "off">> = {
-  "--jitless": "off",
-  "--always-turbofan": "eager",
-  "--always-sparkplug": "immediate",
+  jitless: "off",
+  "always-turbofan": "eager",
+  "always-sparkplug": "immediate",
 };
 
 let support: Loading<WebAssembly.Module> | undefined;
@@ -26,8 +27,8 @@ export class TierLink {
   #mode: TierMode | "off";
   #tier: Tier | undefined;
 
-  constructor(machine: Machine, process: Process, execArgv: readonly string[]) {
-    const flags = [...(process.env.NODE_OPTIONS?.split(" ") ?? []), ...execArgv];
+  constructor(machine: Machine, process: Process, settings: Invocation["settings"]) {
+    const flags = settings.map(([name]) => name);
     this.#machine = machine;
     this.#process = process;
     this.#mode = FLAGS[flags.findLast((flag) => Object.hasOwn(FLAGS, flag)) ?? ""] ?? "usual";

@@ -8,7 +8,7 @@ export const diskBytesOf = ({ kind, size }: Stat): number =>
   kind === "symlink" ? 0 : Math.ceil(size / BLOCK_BYTES) * BLOCK_BYTES;
 
 /** Such as `1.5K`, rounded up. */
-export function humanSize(bytes: number, base = 1024): string {
+function humanSize(bytes: number, base = 1024): string {
   let [size, power] = [bytes, 0];
   for (; Math.ceil(size) >= base && power < 6; power++) size /= base;
   if (power === 0) return String(bytes);

@@ -4,7 +4,7 @@ import { SET_OPTIONS, SHOPT_OPTIONS } from "./options.ts";
 import type { Value } from "./scopes.ts";
 import type { Frame, Shell } from "./shell.ts";
 
-export function randomWord(shell: Shell): number {
+function randomWord(shell: Shell): number {
   const bytes = new Uint8Array(4);
   shell.process.fillRandom(bytes);
   return new DataView(bytes.buffer).getUint32(0);

@@ -4,7 +4,7 @@ import type { SyntaxOptions } from "../syntax/scanner.ts";
 import type { Shell } from "./shell.ts";
 
 const NODE_UNITS = 1500;
-export const NODE_BYTES = 300;
+const NODE_BYTES = 300;
 
 /** How one piece of source is parsed for a shell. It counts the memory of the trees until it is released. */
 export class Parsing implements SyntaxOptions {

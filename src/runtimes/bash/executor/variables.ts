@@ -31,7 +31,7 @@ export function splitReference(text: string): [name: string, subscript: string |
 
 export const isReference = (text: string): boolean => /^[A-Za-z_]\w*(\[.+\])?$/s.test(text);
 
-export const scalarOf = (value: Value): string | undefined =>
+const scalarOf = (value: Value): string | undefined =>
   value instanceof ShellArray ? value.get(value.firstKey) : value;
 
 /** Variables by bash's rules: attributes, arrays and name references. */

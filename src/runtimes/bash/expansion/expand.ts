@@ -118,7 +118,7 @@ export function* expandExpression(shell: Shell, word: Word): Task<string> {
   return whole;
 }
 
-export function* expandNumber(shell: Shell, word: Word): Task<bigint> {
+function* expandNumber(shell: Shell, word: Word): Task<bigint> {
   return evaluate(shell.variables, yield* expandExpression(shell, word));
 }
 

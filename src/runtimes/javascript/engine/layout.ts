@@ -166,7 +166,6 @@ export const Shape = { count: 32, properties: 48 } as const;
 /** In the top bits of the first of a property's two words in its shape. */
 export const PropertyFlag = {
   shift: 26,
-  configurable: 1,
   writable: 2,
   enumerable: 4,
   accessor: 0x10,
@@ -174,6 +173,10 @@ export const PropertyFlag = {
 } as const;
 export const JsClass = { size: 24, name: 4 } as const;
 export const JsString = { length: 4, atomKind: 8, characters: 16 } as const;
+/** The top two bits of `atomKind`, for a name that is no symbol. */
+export const STRING_ATOM = 1;
+/** From here up, an atom is an array's index. */
+export const INDEX_ATOM = 2 ** 31;
 export const Rope = { left: 16, right: 24 } as const;
 export const JsBigInt = { length: 4, limbs: 8 } as const;
 export const Bytecode = { flags: 18, length: 24 } as const;
@@ -444,7 +447,6 @@ export const StockFunction = {
   resolveAsyncGenerator: 364, // js_async_generator_resolve
   rejectAsyncGenerator: 468, // js_async_generator_reject
   // Values and properties
-  toIndex: 153, // JS_ToIndex
   toFloat: 85, // JS_ToFloat64Free
   toLocaleString: 648, // JS_ToLocaleStringFree
   newString: 342, // JS_NewStringLen

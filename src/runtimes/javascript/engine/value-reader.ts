@@ -3,6 +3,7 @@ import type { Heap } from "./heap.ts";
 import {
   ClassId,
   FAST_ARRAY_FLAG,
+  INDEX_ATOM,
   JsBigInt,
   JsObject,
   JsString,
@@ -10,6 +11,7 @@ import {
   Rope,
   Runtime,
   Shape,
+  STRING_ATOM,
   Tag,
 } from "./layout.ts";
 import { pointerOf, tagOf, toFloat, type Value } from "./value.ts";
@@ -19,8 +21,6 @@ const MAX_DEPTH = 128;
 const CHARACTERS_AT_ONCE = 8192;
 const SHORT_LENGTH = 12;
 const BYTES_PER_VALUE = 32;
-const INDEX_ATOM = 0x80000000;
-const STRING_ATOM = 1;
 const MAX_BIGINT_LIMBS = 1024;
 
 /**

@@ -13,10 +13,10 @@ import {
 import { writeWhatFits } from "./process.ts";
 import type { ProcessContext } from "./service.ts";
 
-/** One of a child's descriptors: one of ours, a new pipe that it reads or writes, or /dev/null. */
 /** What a child is to run, and in what surroundings. */
 export type ChildProgram = SpawnRequest;
 
+/** One of a child's descriptors: one of ours, a new pipe that it reads or writes, or /dev/null. */
 export type Slot = number | "reads" | "writes" | "ignore";
 export type Failure = { readonly code: string; readonly errno: number };
 /** `fds` has our end of each new pipe, in the order of the slots. */

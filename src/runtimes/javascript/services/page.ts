@@ -1,6 +1,6 @@
 import type { Bundle } from "../../../protocol/exchange.ts";
 import { eventFile, type HostCall, type Task } from "../../../worker/syscalls.ts";
-import type { ProcessContext } from "./service.ts";
+import { FIRST_HIDDEN_FD, type ProcessContext } from "./service.ts";
 
 /** A list, which the engine makes much faster than an object. */
 type TakenAnswer = [id: number, isError: boolean, text: string];
@@ -15,9 +15,6 @@ export interface PageService {
   takeAnswers(): Task<TakenAnswer[]>;
   returned(value: string): void;
 }
-
-/** Out of the way of the numbers that a program expects its own files to get. */
-const FIRST_HIDDEN_FD = 512;
 
 export default function createPageService({ process, files }: ProcessContext): PageService {
   const { page } = process;

@@ -15,7 +15,7 @@ import {
   type Wait,
   waitForFiles,
 } from "../../../worker/syscalls.ts";
-import type { ProcessContext } from "./service.ts";
+import { FIRST_HIDDEN_FD, type ProcessContext } from "./service.ts";
 
 export interface ProcessService {
   write(fd: number, data: string | Uint8Array): Task<void>;
@@ -49,9 +49,6 @@ export interface ProcessService {
 
 const MAX_READ_BYTES = 65_536;
 const encoder = new TextEncoder();
-
-/** Out of the way of the numbers that a program expects its own files to get. */
-const FIRST_HIDDEN_FD = 512;
 
 /** What the event loop waits for. A descriptor that the program has closed is ready, so that its user hears EBADF. */
 export function waitFor({ files }: Process, watches: readonly number[], until?: number): Wait {

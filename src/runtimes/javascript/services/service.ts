@@ -2,6 +2,9 @@ import type { Process, ProcessFiles, Task } from "../../../worker/syscalls.ts";
 import type { ClockWatch } from "../clock-watch.ts";
 import type { Scripts } from "../scripts.ts";
 
+/** Where a service puts descriptors of its own: out of the way of the numbers that a program expects its files to get. */
+export const FIRST_HIDDEN_FD = 512;
+
 /** What a service may use of the process that calls it. */
 export interface ServiceContext {
   /** Bills host work as fuel (about one unit for each byte or simple step). Throws once the run must stop. */

@@ -2,7 +2,7 @@ import { type Inode, type Link, sameLink } from "../../../fs/inode.ts";
 import { differences } from "../../../fs/ordered-map.ts";
 import { pathOf, type Tree } from "../../../fs/tree.ts";
 import { eventFile } from "../../../worker/syscalls.ts";
-import type { ProcessContext } from "./service.ts";
+import { FIRST_HIDDEN_FD, type ProcessContext } from "./service.ts";
 
 /** As inotify has it: "rename" is a name that came or went. */
 export type Change = [event: "rename" | "change", ino: number, parentIno: number, path: string];
@@ -15,7 +15,6 @@ export interface WatchService {
 }
 
 const CHANGE_COST = 1000;
-const FIRST_HIDDEN_FD = 512;
 
 function wasWritten(before: Inode | undefined, after: Inode): boolean {
   if (!before) return after.kind === "file" && after.content.size > 0;

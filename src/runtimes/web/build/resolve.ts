@@ -33,7 +33,7 @@ const manifestIn = (inputs: Inputs, folder: string): Manifest | undefined =>
   inputs.json<Manifest>(childPath(folder, "package.json"));
 
 /** The package that a file belongs to. */
-export function packageAround(inputs: Inputs, file: string): [folder: string, manifest: Manifest] {
+function packageAround(inputs: Inputs, file: string): [folder: string, manifest: Manifest] {
   for (const folder of ancestorsOf(dirname(file))) {
     const manifest = manifestIn(inputs, folder);
     if (manifest) return [folder, manifest];

@@ -22,13 +22,9 @@ function shortened(value: unknown): unknown {
 
 function messageFor({ message, actual, expected, operator }: Failure): string {
   if (message !== undefined && message !== null) return String(message);
-  if (!hasStack(actual) || !hasStack(expected))
-    return loadLazy("assert/diff").describeFailure(actual, expected, `${operator}`);
-  return loadLazy("assert/diff").describeFailure(
-    loadLazy("assert/diff").withoutStack(actual),
-    loadLazy("assert/diff").withoutStack(expected),
-    `${operator}`,
-  );
+  const { describeFailure, withoutStack } = loadLazy("assert/diff");
+  if (!hasStack(actual) || !hasStack(expected)) return describeFailure(actual, expected, `${operator}`);
+  return describeFailure(withoutStack(actual), withoutStack(expected), `${operator}`);
 }
 
 export class AssertionError extends Error {

@@ -1,5 +1,6 @@
 import { Buffer } from "node:buffer";
-import { host, nativeError } from "./input.ts";
+import { codedError } from "../util/validate.ts";
+import { host } from "./input.ts";
 
 export const MODES = ["cbc", "ctr", "ecb", "gcm"] as const;
 export type Mode = (typeof MODES)[number];
@@ -34,7 +35,7 @@ export class Aes {
 
   constructor(mode: Mode, key: Uint8Array, iv: Uint8Array, decrypts: boolean) {
     const fits = mode === "gcm" ? iv.length > 0 && iv.length <= 128 : iv.length === (mode === "ecb" ? 0 : BLOCK);
-    if (!fits) throw nativeError(TypeError, "ERR_CRYPTO_INVALID_IV", "Invalid initialization vector");
+    if (!fits) throw codedError(TypeError, "ERR_CRYPTO_INVALID_IV", "Invalid initialization vector");
     this.mode = mode;
     this.#key = new Uint8Array(key);
     this.#iv = new Uint8Array(iv);

@@ -2,8 +2,9 @@ import { Buffer } from "node:buffer";
 import { StringDecoder } from "node:string_decoder";
 import { nodeError, notProvided } from "../core/errors.ts";
 import { validateString } from "../core/validate.ts";
+import { codedError } from "../util/validate.ts";
 import { Aes, MODES, type Mode } from "./aes.ts";
-import { nativeError, toBytes, toChunk } from "./input.ts";
+import { toBytes, toChunk } from "./input.ts";
 import { keyBytes } from "./keys.ts";
 import { LazyTransform, type Pushes } from "./lazy-transform.ts";
 
@@ -19,14 +20,14 @@ const invalidState = (operation: string): Error =>
   nodeError(Error, "ERR_CRYPTO_INVALID_STATE", `Invalid state for operation ${operation}`);
 
 const invalidTag = (length: number): Error =>
-  nativeError(TypeError, "ERR_CRYPTO_INVALID_AUTH_TAG", `Invalid authentication tag length: ${length}`);
+  codedError(TypeError, "ERR_CRYPTO_INVALID_AUTH_TAG", `Invalid authentication tag length: ${length}`);
 
 function parseName(name: string): [keyLength: number, mode: Mode] {
   const match = /^aes(?:(128|192|256)|-(128|192|256)-(cbc|ctr|ecb|gcm))$/.exec(name.toLowerCase());
   if (match) return [Number(match[1] ?? match[2]) / 8, (match[3] ?? "cbc") as Mode];
   const isOpenssls = /^(aes-(128|192|256)-(cfb|ofb|ccm|ocb|xts|cbc-)|id-|aria|camellia|chacha20|des-ede|des3|sm4)/i;
   if (isOpenssls.test(name)) throw notProvided(`The cipher ${name}`);
-  throw nativeError(Error, "ERR_CRYPTO_UNKNOWN_CIPHER", "Unknown cipher");
+  throw codedError(Error, "ERR_CRYPTO_UNKNOWN_CIPHER", "Unknown cipher");
 }
 
 class Cipher extends LazyTransform {
@@ -44,7 +45,7 @@ class Cipher extends LazyTransform {
     const nonce = iv === null ? new Uint8Array() : toBytes(iv, "iv");
     const [keyLength, mode] = parseName(name);
     this.#aes = new Aes(mode, secret, nonce, decrypts);
-    if (secret.length !== keyLength) throw nativeError(RangeError, "ERR_CRYPTO_INVALID_KEYLEN", "Invalid key length");
+    if (secret.length !== keyLength) throw codedError(RangeError, "ERR_CRYPTO_INVALID_KEYLEN", "Invalid key length");
     this.#decrypts = decrypts;
     this.#tagLength = mode === "gcm" ? options?.authTagLength : undefined;
     if (this.#tagLength !== undefined && !TAG_LENGTHS.includes(this.#tagLength)) throw invalidTag(this.#tagLength);
@@ -58,7 +59,7 @@ class Cipher extends LazyTransform {
   }
 
   final(outputEncoding?: string): string | Buffer {
-    if (this.#finished) throw nativeError(Error, "ERR_CRYPTO_INVALID_STATE", "Invalid state");
+    if (this.#finished) throw codedError(Error, "ERR_CRYPTO_INVALID_STATE", "Invalid state");
     this.#finished = true;
     const output = this.#aes.finish();
     if (this.#aes.mode === "gcm" && !this.#decrypts) this.#tag = this.#aes.tag(this.#tagLength ?? 16);

@@ -1,7 +1,8 @@
 import { bufferClass } from "../core/bytes.ts";
 import { invalidArgValue, outOfRange } from "../core/errors.ts";
 import { validateInteger, validateObject, validateString } from "../core/validate.ts";
-import { callBack, host, nativeError, requireHash, toBytes } from "./input.ts";
+import { codedError } from "../util/validate.ts";
+import { callBack, host, requireHash, toBytes } from "./input.ts";
 import { createSecretKey, type KeyObject, keyBytes } from "./keys.ts";
 import { fresh } from "./random.ts";
 
@@ -28,7 +29,7 @@ export function hkdfSync(...[digest, key, salt, info, length]: unknown[]): Array
   if (infoBytes.length > 1024) throw outOfRange("info", "must not contain more than 1024 bytes", infoBytes.length);
   const output = new Uint8Array(length);
   if (host.hkdf(requireHash(digest), secret, saltBytes, infoBytes, output)) return output.buffer;
-  throw nativeError(RangeError, "ERR_CRYPTO_INVALID_KEYLEN", "Invalid key length");
+  throw codedError(RangeError, "ERR_CRYPTO_INVALID_KEYLEN", "Invalid key length");
 }
 
 export function scryptSync(...[password, salt, length, options]: unknown[]): Buffer {
@@ -44,7 +45,7 @@ export function scryptSync(...[password, salt, length, options]: unknown[]): Buf
   const isPowerOfTwo = N > 1 && 2 ** Math.round(Math.log2(N)) === N;
   if (!isPowerOfTwo || N >= 2 ** (16 * r) || 128 * r * (N + p + 2) > setting("maxmem", "maxmem", 32 << 20)) {
     const cause = isPowerOfTwo ? ": error:030000AC:digital envelope routines::memory limit exceeded" : "";
-    throw nativeError(RangeError, "ERR_CRYPTO_INVALID_SCRYPT_PARAMS", `Invalid scrypt params${cause}`);
+    throw codedError(RangeError, "ERR_CRYPTO_INVALID_SCRYPT_PARAMS", `Invalid scrypt params${cause}`);
   }
   host.scrypt(secret, saltBytes, [N, r, p], output);
   return output;

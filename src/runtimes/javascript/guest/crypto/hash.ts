@@ -2,7 +2,8 @@ import type { HashName, Input } from "../../services/crypto.ts";
 import { bufferClass, inEncoding, isUtf8Name } from "../core/bytes.ts";
 import { invalidArgValue, nodeError } from "../core/errors.ts";
 import { validateInteger, validateString } from "../core/validate.ts";
-import { findHash, host, nativeError, requireHash, toChunk } from "./input.ts";
+import { codedError } from "../util/validate.ts";
+import { findHash, host, requireHash, toChunk } from "./input.ts";
 import { keyBytes } from "./keys.ts";
 import { LazyTransform, type Pushes } from "./lazy-transform.ts";
 
@@ -68,7 +69,7 @@ function withLength(message: Message, options: HashOptions | undefined): Message
   validateInteger(length, "options.outputLength", 0, 2 ** 32 - 1);
   if (message.name.startsWith("shake")) message.outputLength = length;
   else if (message.copy().finish("buffer").length !== length) {
-    throw nativeError(
+    throw codedError(
       Error,
       "ERR_OSSL_EVP_NOT_XOF_OR_INVALID_LENGTH",
       "error:030000B2:digital envelope routines::not XOF or invalid length",

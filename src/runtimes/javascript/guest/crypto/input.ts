@@ -1,6 +1,6 @@
 import type { CryptoService, HashName } from "../../services/crypto.ts";
 import { asBytes, bufferClass } from "../core/bytes.ts";
-import { invalidArgType, invalidArgValue, type NodeError, nodeError, notProvided } from "../core/errors.ts";
+import { invalidArgType, invalidArgValue, nodeError, notProvided } from "../core/errors.ts";
 import { queueIo } from "../core/event-loop.ts";
 import { service } from "../core/host.ts";
 import { validateFunction } from "../core/validate.ts";
@@ -47,10 +47,6 @@ export function requireHash(name: string): HashName {
   if (found && !found.startsWith("shake")) return found;
   throw nodeError(TypeError, "ERR_CRYPTO_INVALID_DIGEST", `Invalid digest: ${name}`);
 }
-
-/** An error from Node's native side, whose stack does not show its code. */
-export const nativeError = (Kind: new (message: string) => Error, code: string, message: string): NodeError =>
-  Object.assign(new Kind(message), { code });
 
 export const isBinary = (value: unknown): value is ArrayBufferView | ArrayBuffer =>
   ArrayBuffer.isView(value) || types.isAnyArrayBuffer(value);

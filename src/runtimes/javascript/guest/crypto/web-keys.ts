@@ -2,10 +2,10 @@ import { Buffer } from "node:buffer";
 import type { HashName } from "../../services/crypto.ts";
 import { asBytes } from "../core/bytes.ts";
 import { notProvided } from "../core/errors.ts";
-import { illegalConstructor } from "../util/validate.ts";
+import { codedError, illegalConstructor } from "../util/validate.ts";
 import { copiers } from "../web/cloning.ts";
 import { defineInterface } from "../web/interface.ts";
-import { isBinary, nativeError } from "./input.ts";
+import { isBinary } from "./input.ts";
 import { createSecretKey, KeyObject, keyBytes, webKeys } from "./keys.ts";
 import { fresh } from "./random.ts";
 
@@ -46,7 +46,7 @@ export function toAlgorithm(given: unknown): Algorithm {
 
 export function required(algorithm: Partial<Algorithm>, member: string): unknown {
   if (algorithm[member] !== undefined) return algorithm[member];
-  throw nativeError(TypeError, "ERR_MISSING_OPTION", `The algorithm lacks '${member}', which is required.`);
+  throw codedError(TypeError, "ERR_MISSING_OPTION", `The algorithm lacks '${member}', which is required.`);
 }
 
 /** A JWK may say what it is for. */
@@ -80,7 +80,7 @@ export function toHashName(given: unknown): HashName {
 export function toSource(data: unknown, name: string): Uint8Array {
   if (isBinary(data)) return asBytes(data);
   const message = `${name} is not instance of ArrayBuffer, Buffer, TypedArray, or DataView.`;
-  throw nativeError(TypeError, "ERR_INVALID_ARG_TYPE", message);
+  throw codedError(TypeError, "ERR_INVALID_ARG_TYPE", message);
 }
 
 export class CryptoKey {
@@ -159,7 +159,7 @@ export function secretKey(
 /** What a key stands for, if it may be used in this way. */
 export function unlock(key: unknown, algorithm?: Algorithm, usage = ""): KeyObject {
   if (!(key instanceof CryptoKey))
-    throw nativeError(TypeError, "ERR_INVALID_ARG_TYPE", "The key is not of type CryptoKey.");
+    throw codedError(TypeError, "ERR_INVALID_ARG_TYPE", "The key is not of type CryptoKey.");
   if (algorithm && !USAGES[algorithm.name]?.includes(usage)) throw unrecognized();
   if (algorithm && (key.algorithm.name !== algorithm.name || !key.usages.includes(usage))) {
     const derives = usage.startsWith("derive");

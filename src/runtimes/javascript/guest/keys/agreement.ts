@@ -6,8 +6,9 @@ import { inEncoding } from "../core/bytes.ts";
 import { withoutNew } from "../core/callable.ts";
 import { invalidArgType, invalidArgValue, nodeError } from "../core/errors.ts";
 import { validateInteger, validateObject, validateString } from "../core/validate.ts";
-import { isBinary, nativeError, toBytes } from "../crypto/input.ts";
+import { isBinary, toBytes } from "../crypto/input.ts";
 import { KeyObject } from "../crypto/keys.ts";
+import { codedError } from "../util/validate.ts";
 import { materialOf, type Options, opensslError, wrongKeyType } from "./key-objects.ts";
 import {
   CURVES,
@@ -50,7 +51,7 @@ export function diffieHellman(options: unknown): Buffer {
 function curveOf(name: unknown): CurveName {
   validateString(name, "curve");
   const curve = ecCurveNamed(name);
-  if (!curve) throw nativeError(TypeError, "ERR_CRYPTO_INVALID_CURVE", "Invalid EC curve name");
+  if (!curve) throw codedError(TypeError, "ERR_CRYPTO_INVALID_CURVE", "Invalid EC curve name");
   return curve;
 }
 
@@ -71,7 +72,7 @@ function readPoint(curve: CurveName, given: Uint8Array, failure: () => Error): C
   }
 }
 
-const failed = (message: string): Error => nativeError(Error, "ERR_CRYPTO_OPERATION_FAILED", message);
+const failed = (message: string): Error => codedError(Error, "ERR_CRYPTO_OPERATION_FAILED", message);
 
 export const ECDH = withoutNew(
   class ECDH {
@@ -97,7 +98,7 @@ export const ECDH = withoutNew(
       const invalid = (): Error =>
         nodeError(Error, "ERR_CRYPTO_ECDH_INVALID_PUBLIC_KEY", "Public key is not valid for specified curve");
       const other = readPoint(this.#curve, toBytes(key, "key", from), invalid);
-      if (!this.#key) throw nativeError(RangeError, "ERR_CRYPTO_INVALID_KEYPAIR", "Invalid key pair");
+      if (!this.#key) throw codedError(RangeError, "ERR_CRYPTO_INVALID_KEYPAIR", "Invalid key pair");
       return inEncoding(agree(this.#key, other), to);
     }
 
@@ -116,7 +117,7 @@ export const ECDH = withoutNew(
       try {
         this.#key = fromSecret(this.#curve, bytes);
       } catch {
-        throw nativeError(RangeError, "ERR_CRYPTO_INVALID_KEYTYPE", "Private key is not valid for specified curve.");
+        throw codedError(RangeError, "ERR_CRYPTO_INVALID_KEYTYPE", "Private key is not valid for specified curve.");
       }
       return this;
     }
@@ -152,9 +153,9 @@ class Exchange {
   computeSecret(key: unknown, from?: string, to?: string): Encoded {
     const other = numberOf(toBytes(key, "key", from));
     if (this.#keys.private === undefined)
-      throw nativeError(Error, "ERR_CRYPTO_INVALID_STATE", "Cannot compute shared secret without a private key");
+      throw codedError(Error, "ERR_CRYPTO_INVALID_STATE", "Cannot compute shared secret without a private key");
     if (other < 2n || other > this.#prime - 2n)
-      throw nativeError(
+      throw codedError(
         RangeError,
         "ERR_CRYPTO_INVALID_KEYLEN",
         `Supplied key is too ${other < 2n ? "small" : "large"}`,
@@ -184,7 +185,7 @@ class Exchange {
   #key(kind: "private" | "public", encoding?: string): Encoded {
     const key = this.#keys[kind];
     if (key === undefined)
-      throw nativeError(Error, "ERR_CRYPTO_INVALID_STATE", `No ${kind} key - did you forget to generate one?`);
+      throw codedError(Error, "ERR_CRYPTO_INVALID_STATE", `No ${kind} key - did you forget to generate one?`);
     return inEncoding(bytesOfNumber(key), encoding);
   }
 }
@@ -229,7 +230,7 @@ export const DiffieHellmanGroup = withoutNew(
   class DiffieHellmanGroup extends Exchange {
     constructor(name: unknown) {
       const prime = host.groupPrime(`${name}`);
-      if (!prime) throw nativeError(Error, "ERR_CRYPTO_UNKNOWN_DH_GROUP", "Unknown DH group");
+      if (!prime) throw codedError(Error, "ERR_CRYPTO_UNKNOWN_DH_GROUP", "Unknown DH group");
       super(BigInt(`0x${prime}`), 2n);
     }
   },

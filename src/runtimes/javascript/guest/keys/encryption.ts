@@ -2,7 +2,8 @@ import { Buffer } from "node:buffer";
 import { invalidArgValue, notProvided } from "../core/errors.ts";
 import { validateString } from "../core/validate.ts";
 import { constants } from "../crypto/constants.ts";
-import { findHash, nativeError, toBytes } from "../crypto/input.ts";
+import { findHash, toBytes } from "../crypto/input.ts";
+import { codedError } from "../util/validate.ts";
 import { type Options, opensslError, toMaterial } from "./key-objects.ts";
 import type { Material, RsaMaterial } from "./material.ts";
 import { bitsOf, bytesOfNumber, host, numberOf, power } from "./numbers.ts";
@@ -31,7 +32,7 @@ export function cryptWith(given: Material, decrypts: boolean, data: Uint8Array, 
   validateString(oaepHash, "key.oaepHash");
   const label = oaepLabel === undefined ? undefined : toBytes(oaepLabel, "key.oaepLabel", encoding);
   const hash = findHash(oaepHash);
-  if (!hash) throw nativeError(Error, "ERR_OSSL_EVP_INVALID_DIGEST", "Invalid digest used");
+  if (!hash) throw codedError(Error, "ERR_OSSL_EVP_INVALID_DIGEST", "Invalid digest used");
   const key = rsaOf(given);
   if (padding === RSA_NO_PADDING) return unpadded(key, decrypts, data);
   // As in Node: how long it takes to fail would give the key away.

@@ -1,8 +1,8 @@
 import { invalidArgType, invalidArgValue, notProvided, outOfRange } from "../core/errors.ts";
 import { queueIo } from "../core/event-loop.ts";
 import { validateFunction, validateInteger, validateObject, validateString } from "../core/validate.ts";
-import { callBack, isBinary, nativeError, toBytes } from "../crypto/input.ts";
-import { validateBoolean } from "../util/validate.ts";
+import { callBack, isBinary, toBytes } from "../crypto/input.ts";
+import { codedError, validateBoolean } from "../util/validate.ts";
 import { encoderFor, type Options, opensslError, publicPartOf, wrapMaterial } from "./key-objects.ts";
 import { ecCurveNamed, findCurve, type Material, newCurveKey, newRsaKey } from "./material.ts";
 import { bitsOf, bytesOfNumber, isPrime, numberOf, randomPrime } from "./numbers.ts";
@@ -36,7 +36,7 @@ function generatorFor(type: string, options: unknown): () => Material {
   const curve = ecCurveNamed(namedCurve);
   if (curve) return () => newCurveKey(curve);
   if (/^(sec[pt]|prime|brainpool|[PKB]-)/.test(namedCurve)) throw notProvided(`The curve ${namedCurve}`);
-  throw nativeError(TypeError, "ERR_CRYPTO_INVALID_CURVE", "Invalid EC curve name");
+  throw codedError(TypeError, "ERR_CRYPTO_INVALID_CURVE", "Invalid EC curve name");
 }
 
 /** Checks the arguments, and gives the function that makes the pair. */
@@ -87,9 +87,9 @@ export function generatePrimeSync(bits: unknown, options: unknown = {}): bigint 
   const divisor = add === undefined ? undefined : toNumber(add, "options.add");
   const remainder = rem === undefined ? (safe ? 3n : 1n) : toNumber(rem, "options.rem");
   if (divisor !== undefined && bitsOf(divisor) > bits)
-    throw nativeError(RangeError, "ERR_OUT_OF_RANGE", "invalid options.add");
+    throw codedError(RangeError, "ERR_OUT_OF_RANGE", "invalid options.add");
   if (divisor !== undefined && divisor <= remainder)
-    throw nativeError(RangeError, "ERR_OUT_OF_RANGE", "invalid options.rem");
+    throw codedError(RangeError, "ERR_OUT_OF_RANGE", "invalid options.rem");
   if (bits < (safe && !divisor ? 6 : 2))
     throw opensslError("BN_BITS_TOO_SMALL", "01800076:bignum routines::bits too small");
   const prime = divisor ? randomPrime(bits, safe, divisor, remainder) : randomPrime(bits, safe);

@@ -1,8 +1,9 @@
 import { Buffer } from "node:buffer";
 import { invalidArgType, invalidArgValue, type NodeError, nodeError, notProvided } from "../core/errors.ts";
 import { validateObject } from "../core/validate.ts";
-import { isBinary, nativeError, toBytes } from "../crypto/input.ts";
+import { isBinary, toBytes } from "../crypto/input.ts";
 import { KeyObject, keyObjectOf, PERMIT } from "../crypto/keys.ts";
+import { codedError } from "../util/validate.ts";
 import { type DerType, readDer, readJwk, writeDer, writeJwk } from "./formats.ts";
 import { CURVES, type Material, typeOf } from "./material.ts";
 import { bitsOf } from "./numbers.ts";
@@ -23,7 +24,7 @@ const PEM = /-----BEGIN ([A-Z ]+)-----(?:\s*Proc-Type:.*\s*DEK-Info: *(\S+))?([^
 
 export function opensslError(code: string, detail: string): Error {
   const [, library, , reason] = detail.split(":");
-  return Object.assign(nativeError(Error, `ERR_OSSL_${code}`, `error:${detail}`), { library, reason });
+  return Object.assign(codedError(Error, `ERR_OSSL_${code}`, `error:${detail}`), { library, reason });
 }
 
 const incompatible = (what: string, problem: string): Error =>
@@ -114,7 +115,7 @@ function decode(data: Buffer, { format = "pem", type, passphrase, encoding }: Op
       }
     }
     if (format === "der")
-      throw nativeError(TypeError, "ERR_MISSING_PASSPHRASE", "Passphrase required for encrypted key");
+      throw codedError(TypeError, "ERR_MISSING_PASSPHRASE", "Passphrase required for encrypted key");
     throw opensslError(
       "CRYPTO_INTERRUPTED_OR_CANCELLED",
       "07880109:common libcrypto routines::interrupted or cancelled",

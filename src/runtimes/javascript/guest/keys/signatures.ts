@@ -8,7 +8,8 @@ import { invalidArgType, invalidArgValue, nodeError } from "../core/errors.ts";
 import { validateString } from "../core/validate.ts";
 import { constants } from "../crypto/constants.ts";
 import { Hash } from "../crypto/hash.ts";
-import { callBack, findHash, nativeError, toBytes, toChunk } from "../crypto/input.ts";
+import { callBack, findHash, toBytes, toChunk } from "../crypto/input.ts";
+import { codedError } from "../util/validate.ts";
 import * as der from "./der.ts";
 import { type Options, opensslError, toMaterial } from "./key-objects.ts";
 import { CURVES, type Material, onCurve, type RsaMaterial, typeOf } from "./material.ts";
@@ -28,7 +29,7 @@ export const unsupportedKey = (): Error =>
 function hashOf(algorithm: unknown): HashName {
   validateString(algorithm, "algorithm");
   const name = findHash(algorithm.replace(/^(ecdsa-with-|dsa-)/i, ""));
-  if (!name) throw nativeError(TypeError, "ERR_CRYPTO_INVALID_DIGEST", "Invalid digest");
+  if (!name) throw codedError(TypeError, "ERR_CRYPTO_INVALID_DIGEST", "Invalid digest");
   return name;
 }
 
@@ -167,14 +168,14 @@ class Gatherer extends Writable {
 
   protected take(key: Material): [Material, HashName, Buffer] {
     if (typeOf(key).startsWith("ed"))
-      throw nativeError(Error, "ERR_CRYPTO_UNSUPPORTED_OPERATION", "Unsupported crypto operation");
+      throw codedError(Error, "ERR_CRYPTO_UNSUPPORTED_OPERATION", "Unsupported crypto operation");
     const message = Buffer.concat(this.#open());
     this.#chunks = undefined;
     return [key, this.#hash, message];
   }
 
   #open(): Uint8Array[] {
-    if (!this.#chunks) throw nativeError(Error, "ERR_CRYPTO_INVALID_STATE", "Not initialised");
+    if (!this.#chunks) throw codedError(Error, "ERR_CRYPTO_INVALID_STATE", "Not initialised");
     return this.#chunks;
   }
 }

@@ -4,11 +4,11 @@ import { defineLazy, defineLazyExports, loadLazy } from "../core/lazy.ts";
 import { constants } from "../crypto/constants.ts";
 import * as derive from "../crypto/derive.ts";
 import { Hash, Hmac, hash } from "../crypto/hash.ts";
-import { HASH_NAMES, isBinary, nativeError } from "../crypto/input.ts";
+import { HASH_NAMES, isBinary } from "../crypto/input.ts";
 import { createSecretKey, KeyObject } from "../crypto/keys.ts";
 import { getRandomValues, randomBytes, randomFill, randomFillSync, randomInt, randomUUID } from "../crypto/random.ts";
 import { standIns } from "../missing/stand-ins.ts";
-import { illegalConstructor } from "../util/validate.ts";
+import { codedError, illegalConstructor } from "../util/validate.ts";
 import { defineInterface, guardMembers } from "../web/interface.ts";
 
 const ciphers = (): typeof import("../crypto/ciphers.ts") => loadLazy("crypto/ciphers");
@@ -24,14 +24,10 @@ function timingSafeEqual(...pair: unknown[]): boolean {
     const value = pair[index];
     if (isBinary(value)) return asBytes(value);
     const message = `The "buf${index + 1}" argument must be an instance of ArrayBuffer, Buffer, TypedArray, or DataView.`;
-    throw nativeError(TypeError, "ERR_INVALID_ARG_TYPE", message);
+    throw codedError(TypeError, "ERR_INVALID_ARG_TYPE", message);
   }) as [Uint8Array, Uint8Array];
   if (first.length !== second.length) {
-    throw nativeError(
-      RangeError,
-      "ERR_CRYPTO_TIMING_SAFE_EQUAL_LENGTH",
-      "Input buffers must have the same byte length",
-    );
+    throw codedError(RangeError, "ERR_CRYPTO_TIMING_SAFE_EQUAL_LENGTH", "Input buffers must have the same byte length");
   }
   return first.reduce((bits, byte, index): number => bits | (byte ^ (second[index] as number)), 0) === 0;
 }

@@ -73,7 +73,7 @@ export const VIEW_CLASSES: Readonly<Record<string, number>> = codesOf({
 /** Node writes views itself, numbered in this order. */
 export const HOST_VIEWS = Object.keys(VIEW_CLASSES).toSpliced(10, 0, "Buffer");
 
-/** In the order of their bits. The sixth is V8's own. */
+/** In the order of their bits. The flag `l` is V8's own. */
 export const REGEXP_FLAGS = [..."gimyusldv"];
 
 /** Takes a length in bytes. */

@@ -32,7 +32,7 @@ export function defineInterface<Instance extends object>(
   if (shown) printAs(Class, shown);
 }
 
-export const invalidThis = (name: string): Error =>
+const invalidThis = (name: string): Error =>
   nodeError(TypeError, "ERR_INVALID_THIS", `Value of "this" must be of type ${name}`);
 
 /** Has each method and getter refuse any other object as Node does, where the engine would only miss a private field. */

@@ -3,7 +3,7 @@ const OPENERS: Readonly<Record<string, string>> = { ")": "(", "]": "[" };
 const LONGEST = 200;
 
 /** Where the chain of names, members and calls that ends just before `end` starts. */
-export function chainStart(line: string, end: number): number {
+function chainStart(line: string, end: number): number {
   let at = end;
   while (at > 0 && end - at < LONGEST) {
     const character = line.charAt(at - 1);

@@ -58,8 +58,7 @@ const hasTag =
 
 export const asObject = (builder: Builder, value: Value): Value => unbox(builder, value, "object", isObject);
 export const asString = (builder: Builder, value: Value): Value => unbox(builder, value, "string", hasTag(Tag.string));
-export const asBoolean = (builder: Builder, value: Value): Value =>
-  unbox(builder, value, "boolean", hasTag(Tag.boolean));
+const asBoolean = (builder: Builder, value: Value): Value => unbox(builder, value, "boolean", hasTag(Tag.boolean));
 
 export const classIn = (object: Code): Code => i32.load16U(at(object, JsObject.classId));
 

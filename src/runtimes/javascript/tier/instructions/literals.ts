@@ -1,4 +1,4 @@
-import { EMPTY_STRING_ATOM, JsString, STRICT_MODE, Tag } from "../../engine/layout.ts";
+import { EMPTY_STRING_ATOM, INDEX_ATOM, JsString, STRICT_MODE, STRING_ATOM, Tag } from "../../engine/layout.ts";
 import { makeValue } from "../../engine/value.ts";
 import type { Builder, Handler } from "../codegen/builder.ts";
 import { retained } from "../codegen/counting.ts";
@@ -10,8 +10,6 @@ import { Caution, isOnly, OBJECT } from "../feedback.ts";
 import { passArguments } from "./calls.ts";
 import { callOut, step } from "./step.ts";
 
-const INDEX_ATOM = 2 ** 31;
-const STRING_ATOM = 1;
 /** The operand of `special_object` for `new.target`. */
 const NEW_TARGET = 3;
 

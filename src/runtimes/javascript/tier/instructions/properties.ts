@@ -2,6 +2,7 @@ import {
   Atom,
   CLASS_PROTOTYPES,
   ClassId,
+  INDEX_ATOM,
   JsObject,
   JsString,
   NEXT_PLACE_MASK,
@@ -49,7 +50,6 @@ import { overwrite } from "./variables.ts";
 /** Longer chains are for `findValue`. */
 const MAX_INLINE_DEPTH = 2;
 const LOOKUP_UNITS = 10;
-const INDEX_ATOM = 2 ** 31;
 
 const shapeIn = (object: Code): Code => i32.load(at(object, JsObject.shape));
 
