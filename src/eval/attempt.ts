@@ -1,12 +1,17 @@
-import { type Command, type Language, type RunOptions, type RunResult, run, type Workspace } from "sandglass";
+import type { Command, Language, RunOptions, RunResult, Workspace } from "sandglass";
 import { clip } from "../integrations/clip.ts";
 import { LANGUAGES, languageNamed, snippetFileOf } from "../protocol/languages.ts";
+import { runWithBackstop } from "./budgets.ts";
 import { isAccepted } from "./compare.ts";
 import { type Judgement, judge } from "./judge.ts";
 import { unpackTests } from "./packed-tests.ts";
+import { badFile } from "./records.ts";
 import type { CaseResult, ContestTest, EvalCase } from "./types.ts";
 
-export type CaseOptions = RunOptions & Workspace;
+export interface CaseOptions extends RunOptions, Workspace {
+  /** For a run that is held to fuel, unless it has a `timeoutMs`: the time that it starts with. */
+  backstopMs?: number;
+}
 
 /** One go at a case, under one budget. */
 export interface Attempt extends Judgement, Pick<CaseResult, "basePassed" | "failedTest"> {
@@ -29,14 +34,16 @@ function takeLine(result: RunResult, line: string): boolean {
 
 async function runOnce(entry: EvalCase, options: CaseOptions): Promise<Attempt> {
   const { language, code, stdin, expect: { finishedLine, baseLine } = {} } = entry;
-  const result = await run({ language: language as Language, code }, { stdin, ...options });
+  const result = await runWithBackstop({ language: language as Language, code }, { stdin, ...options });
   const base = baseLine !== undefined && { basePassed: takeLine(result, baseLine) };
   const hasFinished = finishedLine === undefined || takeLine(result, finishedLine);
   return { ...judge(entry, result, hasFinished), ...base, result };
 }
 
 async function testsOf({ id, tests = [], packedTests }: EvalCase): Promise<ContestTest[]> {
-  return [...tests, ...(packedTests === undefined ? [] : await unpackTests(packedTests, id))];
+  const all = [...tests, ...(packedTests === undefined ? [] : await unpackTests(packedTests, id))];
+  if (all.length === 0) throw badFile(id, "it has no tests, so anything would pass.", "Get the file again.");
+  return all;
 }
 
 /** Runs one program on each input in a fresh sandbox, up to the first that fails. */
@@ -50,13 +57,17 @@ async function runContest(entry: EvalCase, options: CaseOptions): Promise<Attemp
   if (LANGUAGES[language].runtime) {
     const source = snippetFileOf(language);
     const argv = [LANGUAGES[language].command[0], "-O2", "-w", source, "-o", PROGRAM];
-    const result = await run(argv, { ...options, ...COMPILER_LIMITS, files: { ...files, [source]: code } });
+    const result = await runWithBackstop(argv, { ...options, ...COMPILER_LIMITS, files: { ...files, [source]: code } });
     if (!result.ok) return { ...judge(entry, result, true), result };
     command = [`./${PROGRAM}`];
     files = { ...files, [PROGRAM]: result.artifacts[PROGRAM] as Uint8Array };
   }
   for (const [index, test] of (await testsOf(entry)).entries()) {
-    const result = await run(command, { ...options, stdin: test.stdin, files: { ...files, ...test.files } });
+    const result = await runWithBackstop(command, {
+      ...options,
+      stdin: test.stdin,
+      files: { ...files, ...test.files },
+    });
     spent.durationMs += result.durationMs;
     spent.fuelUsed += result.fuelUsed;
     const stdout = isAccepted(test.stdout, result.stdout, compare, tolerance) ? undefined : test.stdout;

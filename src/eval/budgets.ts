@@ -1,3 +1,4 @@
+import { type Command, type RunResult, run } from "sandglass";
 import { languageNamed } from "../protocol/languages.ts";
 import type { CaseOptions } from "./attempt.ts";
 import type { CaseLimits, EvalCase } from "./types.ts";
@@ -21,12 +22,15 @@ function runawayLimits(endsBy: readonly string[]): CaseLimits {
   return { timeoutMs, memoryBytes: 64 << 20, diskBytes: 16 << 20, maxOutputBytes: 256 << 10 };
 }
 
-function fuelled(entry: EvalCase, options: CaseOptions, budget: number): CaseOptions {
+/** How long the slowest machine takes to burn that much. It has a bound, since fuel may be unlimited. */
+const slowestMsFor = (fuel: number): number => Math.ceil(Math.min(fuel, REFERENCE_FUEL) / SLOWEST_FUEL_PER_MS);
+
+function fuelled(entry: EvalCase, options: CaseOptions, budget: number, referenceFuel = 0): CaseOptions {
   const fuel = options.fuel ?? budget;
-  const timeoutMs = SLACK_MS + Math.ceil(Math.min(fuel, REFERENCE_FUEL) / SLOWEST_FUEL_PER_MS);
+  const backstopMs = SLACK_MS + slowestMsFor(referenceFuel);
   // A deterministic run has no network.
   const deterministic = (options.network ?? "none") === "none";
-  return { timeoutMs, deterministic, files: entry.files, ...entry.limits, fuel, ...options };
+  return { backstopMs, deterministic, files: entry.files, ...entry.limits, fuel, ...options };
 }
 
 /** The options for a case's run. The caller's come first, and then the case's own limits. */
@@ -35,7 +39,7 @@ export function optionsFor(entry: EvalCase, options: CaseOptions, referenceFuel 
   if (!source && !reference && !tests) return { files, ...(endsBy && runawayLimits(endsBy)), ...limits, ...options };
   if (source?.isReference && !reference) return fuelled(entry, options, REFERENCE_FUEL);
   const least = (!tests && MIN_FUEL_BY_LANGUAGE[languageNamed(entry.language) ?? ""]) || MIN_FUEL;
-  return fuelled(entry, options, Math.max(limits?.fuel ?? least, TIMES_REFERENCE * referenceFuel));
+  return fuelled(entry, options, Math.max(limits?.fuel ?? least, TIMES_REFERENCE * referenceFuel), referenceFuel);
 }
 
 /** The caller's time and fuel are for the samples. */
@@ -44,4 +48,20 @@ export function optionsForReference(
   { fuel: _fuel, timeoutMs: _time, ...options }: CaseOptions,
 ): CaseOptions {
   return fuelled(entry, options, REFERENCE_FUEL);
+}
+
+/**
+ * A program that waits for what never comes burns no fuel, and a timeout with room for all of its budget would keep it
+ * for minutes or hours. So a run starts with little time. If it was still at work when that ran out, it is run again
+ * with more, and only one that burnt less than the slowest machine would has timed out.
+ */
+export async function runWithBackstop(command: Command, { backstopMs, ...options }: CaseOptions): Promise<RunResult> {
+  if (backstopMs === undefined || options.timeoutMs !== undefined) return run(command, options);
+  let timeoutMs = backstopMs;
+  for (;;) {
+    const result = await run(command, { ...options, timeoutMs });
+    const earnedMs = slowestMsFor(result.fuelUsed);
+    if (!result.timedOut || earnedMs < timeoutMs) return result;
+    timeoutMs = 2 * earnedMs;
+  }
 }

@@ -11,13 +11,14 @@ const HINT = "A case is { id, language, code, stdin?, files?, expect: { exitCode
 const TESTS_HINT = "A contest problem is { id, language, code, tests: [{ stdin, stdout }], compare? }.";
 
 const isText = (value: unknown): value is string => typeof value === "string";
+export const isTexts = (value: unknown): value is string[] => Array.isArray(value) && value.every(isText);
 export const isObject = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
 export const TEXT: Rule = ["a string", isText];
 export const NAME: Rule = ["a string or a number", (value) => isText(value) || typeof value === "number"];
 export const LANGUAGE: Rule = [listed(LANGUAGE_NAMES), (value) => isText(value) && languageNamed(value) !== undefined];
-export const TEXTS: Rule = ["a list of strings", (value) => Array.isArray(value) && value.every(isText)];
+export const TEXTS: Rule = ["a list of strings", isTexts];
 export const NUMBER: Rule = ["a number, at least 0", (value) => typeof value === "number" && value >= 0];
 const COMPARISONS = ["exact", "tokens", "float", "lines"];
 const OBJECT: Rule = ["an object", isObject];

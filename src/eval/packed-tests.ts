@@ -1,3 +1,4 @@
+import { base64 } from "../protocol/base64.ts";
 import { badFile } from "./records.ts";
 import type { ContestTest } from "./types.ts";
 
@@ -26,8 +27,7 @@ const OPERAND_BYTES: Readonly<Record<number, number>> = { 128: 1, 149: 8, 140: 1
 export async function unpackTests(packed: string, place: string): Promise<ContestTest[]> {
   let records: unknown;
   try {
-    const binary = atob(packed);
-    const bytes = new Uint8Array(binary.length).map((_, at) => binary.charCodeAt(at));
+    const bytes = base64.decode(packed) as Uint8Array<ArrayBuffer>;
     const inflated = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
     const pickle = new Uint8Array(await new Response(inflated).arrayBuffer());
     let start = 0;

@@ -37,6 +37,13 @@ test("Python samples get their verdicts", () =>
     ["    open('f', 'wb').write(bytes(2 << 20))", "disk"],
   ]));
 
+test("a contest problem whose packed tests are none is an error, and the other cases still run", async () => {
+  const deflated = new Blob(["[]"]).stream().pipeThrough(new CompressionStream("deflate"));
+  const packedTests = btoa(String.fromCharCode(...new Uint8Array(await new Response(deflated).arrayBuffer())));
+  const { results } = await evaluate([{ id: "a", language: "bash", code: "", tests: [], packedTests }, echo("b")]);
+  expect(results).toMatchObject([{ verdict: "error", reason: expect.stringContaining("no tests") }, { passed: true }]);
+});
+
 test("JavaScript samples get their verdicts", () =>
   verdictsOf(JS_PROBLEM, [
     ["  console.error('note'); return n + n }", "passed"],

@@ -1,3 +1,4 @@
+import { isTexts } from "../check-case.ts";
 import { badFile, type Entry } from "../records.ts";
 
 /** One answer of a model's, as its file has it. */
@@ -15,9 +16,6 @@ const WHOLE = ["solution", "predict", "code_list", "output_list"];
 export const ANSWER_FIELDS: readonly string[] = [...CONTINUING, ...WHOLE];
 const TASK_FIELDS = ["task_id", "question_id", "name", "id"];
 const HINT = "A sample is { task_id, completion } or { task_id, solution }.";
-
-const isTexts = (value: unknown): value is string[] =>
-  Array.isArray(value) && value.every((text) => typeof text === "string");
 
 /** The field that holds the record's answers. */
 function answerField({ fields, place }: Entry): string | undefined {
