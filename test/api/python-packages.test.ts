@@ -243,3 +243,11 @@ test("downloadPackages gives a folder with what a package needs, and no more", a
     "extra",
   ]);
 });
+
+test("the onProgress of downloadPackages hears nothing once that call has ended", async () => {
+  const heard = new Set();
+  const url = `${HOST}/once`;
+  await downloadPackages(["noisy"], { url, onProgress: ({ name }) => heard.add(name) });
+  await downloadPackages(["endless"], { url });
+  expect([...heard]).toEqual(["noisy"]);
+});

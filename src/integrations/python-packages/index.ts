@@ -118,5 +118,9 @@ export async function downloadPackages(
 ): Promise<Record<string, Uint8Array>> {
   const { url, onProgress, addTo } = checkOptions("downloadPackages", options, ["url", "onProgress", "addTo"]);
   if (addTo !== undefined && typeof addTo !== "string") throw invalid("addTo", "a string", addTo);
-  return folderOf(sourceAt(url, onProgress), checkNames("names", names), addTo);
+  const wanted = checkNames("names", names);
+  // A function of its own, so that taking it away leaves a runtime that was given the same one.
+  const watcher = typeof onProgress === "function" ? onProgress.bind(undefined) : onProgress;
+  const source = sourceAt(url, watcher);
+  return folderOf(source, wanted, addTo).finally(() => watcher && source.watchers.delete(watcher));
 }
