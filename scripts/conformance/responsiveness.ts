@@ -61,7 +61,11 @@ function longestStall(page: Page, scenario: Scenario): Promise<number> {
       last = performance.now();
     });
     if (line && !(await box.run(line)).ok) throw new Error(`This failed: ${line}`);
-    if (tool) await tools.find(({ name }) => name === tool[0])?.execute(tool[1]);
+    if (tool) {
+      const answer = await tools.find(({ name }) => name === tool[0])?.execute(tool[1]);
+      // A call that was refused has done no work, and so could not stall.
+      if (!answer || "error" in answer) throw new Error(`The tool ${tool[0]} failed: ${answer?.error}`);
+    }
     if (readsPatch && !(await box.files.changes()).patch) throw new Error("The patch is empty.");
     await new Promise((resolve) => setTimeout(resolve, 200));
     clearInterval(ticker);
