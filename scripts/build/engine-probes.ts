@@ -38,7 +38,6 @@ const firesHook =
   };
 
 const fitsAtom = (engine: Specimen, atom: number, name: string): boolean => engine.reader.atom(atom) === name;
-const shapeOf = (engine: Specimen, code: string): number => engine.heap.word(engine.address(code) + JsObject.shape);
 const innermostFrame = ({ heap, runtime }: Specimen): number => heap.word(runtime + Runtime.frame);
 
 function nameOfClass(engine: Specimen, id: number, { classes, size, name }: Record<string, number>): unknown {
@@ -62,13 +61,13 @@ function runModule(engine: Specimen, code: string): number {
   return engine.heap.word(engine.context + Context.modules + LIST_NEXT) - JsModule.link;
 }
 
-/** An iterator that stands at a Map's one entry. */
 /** A RegExp's data is its source and then its program, which is a string. */
 function programByte(engine: Specimen, code: string, offset: number): number | undefined {
   const program = engine.heap.word(engine.address(code) + JsObject.data + 4);
   return engine.heap.bytes[program + layout.JsString.characters + offset];
 }
 
+/** An iterator that stands at a Map's one entry. */
 const STARTED = "var map = new Map([[1, 2]]), started = map.entries(); started.next(); started";
 const recordOf = (engine: Specimen): number => engine.heap.word(engine.dataOf(STARTED) + layout.MapIterator.record);
 const ROPE = "var left = 'a'.repeat(9000), right = 'b'.repeat(9000); left + right";
@@ -179,9 +178,9 @@ const PROBES = {
     count: isWord("new Uint8Array(77)", 77),
   },
   Shape: {
-    count: (engine, offset) => engine.heap.word(shapeOf(engine, "({ a: 1, b: 2, c: 3 })") + offset) === 3,
+    count: (engine, offset) => engine.heap.word(engine.shapeOf("({ a: 1, b: 2, c: 3 })") + offset) === 3,
     properties: (engine, offset) =>
-      fitsAtom(engine, engine.heap.word(shapeOf(engine, "({ key: 1 })") + offset + 4), "key"),
+      fitsAtom(engine, engine.heap.word(engine.shapeOf("({ key: 1 })") + offset + 4), "key"),
   },
   JsClass: {
     size: (engine, size) => nameOfClass(engine, ClassId.promise, { size }) === "Promise",

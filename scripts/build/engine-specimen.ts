@@ -37,6 +37,11 @@ export class Specimen extends BootDriver {
     return this.heap.word(this.address(code) + JsObject.data);
   }
 
+  /** The address of an object's shape. */
+  shapeOf(code: string): number {
+    return this.heap.word(this.address(code) + JsObject.shape);
+  }
+
   /** Calls the function that the script gives, with one that calls the host. */
   withHost(code: string, look: () => boolean): boolean {
     const { machine } = this.realm;

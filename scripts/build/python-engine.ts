@@ -6,7 +6,7 @@ import { Hook, MeterExport } from "../../src/limits/meter-exports.ts";
 import { Op } from "../../src/limits/wasm/instructions.ts";
 import { Section } from "../../src/limits/wasm/module.ts";
 import { Reader } from "../../src/limits/wasm/reader.ts";
-import { EMPTY_BLOCK, I32 } from "../../src/limits/wasm/types.ts";
+import { EMPTY_BLOCK } from "../../src/limits/wasm/types.ts";
 import { Writer } from "../../src/limits/wasm/writer.ts";
 import {
   Address,
@@ -15,6 +15,7 @@ import {
   LAYOUT,
   PAGE_BYTES,
 } from "../../src/runtimes/python/engine/layout.ts";
+import { arityOf, NO_ARITY, readSignature } from "../../src/runtimes/python/native/signatures.ts";
 import { framePadder } from "./python-frames.ts";
 import { instructionsOf, link, sectionOf, Unit } from "./python-linker.ts";
 import { applyPatches } from "./python-patches.ts";
@@ -54,7 +55,7 @@ export function pyodideFile(name: string): Uint8Array<ArrayBuffer> {
   return readFileSync(createRequire(import.meta.url).resolve(`pyodide/${name}`));
 }
 
-export function stockBinary(): Uint8Array<ArrayBuffer> {
+function stockBinary(): Uint8Array<ArrayBuffer> {
   const stock = pyodideFile("pyodide.asm.wasm");
   if (createHash("sha256").update(stock).digest("hex") === STOCK_SHA256) return stock;
   throw new Error(
@@ -175,10 +176,6 @@ export function loadStockData(memory: Uint8Array): void {
     from.byte();
     memory.set(from.sized(), address);
   });
-  const arities = stock.slots().map(({ type }) => {
-    const reader = new Reader(type.subarray(1));
-    const [parameters, results] = [reader.sized(), reader.sized()];
-    return results.length === 1 && [...parameters, ...results].every((each) => each === I32) ? parameters.length : 255;
-  });
-  memory.set([255, ...arities, ...INTERCEPTOR_ARITIES], Address.arities);
+  const arities = stock.slots().map(({ type }) => arityOf(readSignature(new Reader(type))));
+  memory.set([NO_ARITY, ...arities, ...INTERCEPTOR_ARITIES], Address.arities);
 }

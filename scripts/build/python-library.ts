@@ -1,8 +1,9 @@
 import { readdirSync, readFileSync } from "node:fs";
-import { deflateRawSync, inflateRawSync } from "node:zlib";
+import { deflateRawSync } from "node:zlib";
 import {
   type ArchiveIndex,
   type Part,
+  readArchive,
   STANDARD_LIBRARY,
   TIME_ZONES,
 } from "../../src/runtimes/python/library/library.ts";
@@ -118,10 +119,5 @@ export function pack(layers: readonly Files[], level: number, elsewhere?: typeof
 }
 
 export function unpack(archive: Uint8Array): Files {
-  const bytes = Buffer.from(archive);
-  const start = 4 + bytes.readUInt32LE(0);
-  const index: ArchiveIndex = JSON.parse(bytes.toString("utf8", 4, start));
-  return new Map(
-    index.map(([path, at, length]) => [path, inflateRawSync(bytes.subarray(start + at, start + at + length))]),
-  );
+  return new Map(readArchive(archive).map((file) => [file.path, inflate(file)]));
 }

@@ -3,7 +3,7 @@ import { BranchHints } from "../../src/limits/wasm/branch-hints.ts";
 import { Op, readInstruction } from "../../src/limits/wasm/instructions.ts";
 import { type Export, Kind, ModuleSections, Section } from "../../src/limits/wasm/module.ts";
 import { Reader } from "../../src/limits/wasm/reader.ts";
-import { I32, readSize, readTable } from "../../src/limits/wasm/types.ts";
+import { FUNCREF, I32, readSize, readTable } from "../../src/limits/wasm/types.ts";
 import { Writer } from "../../src/limits/wasm/writer.ts";
 
 /** A function of either module. */
@@ -37,7 +37,6 @@ const REPLACES = "replace ";
 /** Of functions that get the next slots of the table, in the order of their exports. */
 const APPENDS = "append ";
 const FOR_LINKER = /^(replace|append|patch) /;
-const FUNCREF = 0x70;
 export const THROWS_OR_CATCHES: readonly number[] = [Op.try, Op.tryTable, Op.throw, Op.rethrow, Op.throwRef];
 
 /** The bytes that `read` passes over. */

@@ -4,7 +4,7 @@ import * as layout from "../../src/runtimes/javascript/engine/layout.ts";
 import { pointerOf } from "../../src/runtimes/javascript/engine/value.ts";
 import type { Probe, Specimen } from "./engine-specimen.ts";
 
-const { Closure, Definition, FunctionCode, JsObject, NATIVE_VARIANT_SHIFT, Native, NativeFunction, Reference } = layout;
+const { Closure, Definition, FunctionCode, NATIVE_VARIANT_SHIFT, Native, NativeFunction, Reference } = layout;
 
 const NATIVES: Readonly<Record<keyof typeof Native, string>> = {
   values: "[].values",
@@ -47,7 +47,6 @@ function showsCaptured(engine: Specimen, fields: Partial<Record<keyof typeof Def
 
 const firstReference = (engine: Specimen, code: string, offset: number = Closure.references): number =>
   engine.heap.word(engine.heap.word(engine.address(code) + offset));
-const shapeOf = (engine: Specimen, code: string): number => engine.heap.word(engine.address(code) + JsObject.shape);
 const CLOSURE = "((kept) => () => kept)(77)";
 const ITERATOR = "var list = [1, 2, 3, 4], items = list.values(); items.next(); items.next(); items.next(); items";
 
@@ -84,12 +83,12 @@ export const TIER_PROBES = {
   ShapeIndex: {
     isShared: (engine, offset) =>
       ["({ a: 1 })", "var o = { a: 1, z: 2 }; delete o.a; o"]
-        .map((code) => engine.heap.bytes[shapeOf(engine, code) + offset])
+        .map((code) => engine.heap.bytes[engine.shapeOf(code) + offset])
         .join() === "1,0",
-    mask: (engine, offset) => engine.heap.word(shapeOf(engine, "({})") + offset) === 3,
-    capacity: (engine, offset) => engine.heap.word(shapeOf(engine, "({})") + offset) === 2,
+    mask: (engine, offset) => engine.heap.word(engine.shapeOf("({})") + offset) === 3,
+    capacity: (engine, offset) => engine.heap.word(engine.shapeOf("({})") + offset) === 2,
     prototype: (engine, offset) =>
-      engine.heap.word(shapeOf(engine, "[]") + offset) === pointerOf(engine.evaluate("Array.prototype")),
+      engine.heap.word(engine.shapeOf("[]") + offset) === pointerOf(engine.evaluate("Array.prototype")),
   },
   ObjectFlag: {
     isArrayPrototype: tellsApart("Array.prototype", "[]"),

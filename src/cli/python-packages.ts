@@ -1,13 +1,14 @@
 import { existsSync } from "node:fs";
 import type { Runtime } from "sandglass";
 import type { PackageProgress } from "sandglass/python-packages";
+import { LOCK_FILE } from "../integrations/python-packages/lock.ts";
 import type { Call, Flags } from "./command.ts";
 
 /** The word after the flag may as well be a file to run, or a sandbox's name. */
 const isPlace = (word: string): boolean =>
   /^(file|https?):/.test(word) ||
   word.endsWith("/") ||
-  existsSync(`${word}/pyodide-lock.json`) ||
+  existsSync(`${word}/${LOCK_FILE}`) ||
   (word.includes("/") && !existsSync(word));
 
 export const PYTHON_PACKAGES_FLAG: Flags = {

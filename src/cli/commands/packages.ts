@@ -1,12 +1,11 @@
 import { existsSync, renameSync } from "node:fs";
 import { join } from "node:path";
+import { LOCK_FILE } from "../../integrations/python-packages/lock.ts";
 import { badUsage, type Command } from "../command.ts";
 import { readHostFile, writeHostFile } from "../host-files.ts";
 import { JSON_FLAG } from "../options.ts";
 import { print, toJson } from "../print.ts";
 import { showProgress } from "../python-packages.ts";
-
-const LOCK_FILE = "pyodide-lock.json";
 
 export const packagesCommand: Command = {
   name: "packages download",

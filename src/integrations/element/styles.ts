@@ -49,7 +49,6 @@ button[part~=run]:hover { filter: brightness(1.08); }
   [part=frame]:has([part=editor]:focus-within) { .keys { display: block; } .language { display: none; } }
 }
 .stale :is(.results, [part=tests], [part=status]) { opacity: 0.45; transition: opacity 0.2s; }
-progress { width: 120px; accent-color: ${color("accent")}; }
 .error { color: ${color("error")}; }
 .success { color: ${color("success")}; }
 

@@ -1,6 +1,8 @@
 import { createSandbox, type Sandbox } from "sandglass";
 import * as z from "zod/mini";
 import { WORKSPACE_OPTION_NAMES } from "../../option-names.ts";
+import { base64 } from "../../protocol/base64.ts";
+import { PYTHON_PACKAGES } from "../../protocol/python-packages.ts";
 import { invalid } from "../option-checks.ts";
 import { capOf, defineTool, described, maxImagesOf, text } from "./define.ts";
 import { asText, fitting, follow, outputOf } from "./output.ts";
@@ -23,7 +25,7 @@ function contentOf(box: Sandbox, bytes: Uint8Array): Omit<Artifact, "size"> {
   // A mask would only break a binary file, so one with a secret in it goes without its content.
   const decoded = new TextDecoder().decode(bytes);
   if (box.mask(decoded) !== decoded) return {};
-  return { base64: btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join("")) };
+  return { base64: base64.encode(bytes) };
 }
 
 /** Reads only the files that fit, however many and however large the rest are. */
@@ -59,7 +61,7 @@ export function codeExecuteTool(options: CodeToolOptions = {}): Tool<CodeOutput>
   if (!(maxMs > 0)) throw invalid("timeoutMs", "a number above 0");
   const hosts = typeof options.network === "object" && options.network.allow.join(", ");
   const hasPackages =
-    Array.isArray(options.runtimes) && options.runtimes.some((runtime) => runtime?.name === "python-packages");
+    Array.isArray(options.runtimes) && options.runtimes.some((runtime) => runtime?.name === PYTHON_PACKAGES);
   const description = [
     "Runs a program in a fresh sandbox, and returns its output, its exit code and the files that it wrote in /workspace.",
     "Nothing carries over between calls, so print what you need.",

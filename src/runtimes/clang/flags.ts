@@ -8,7 +8,7 @@ export const TRUE_LONG = "__SANDGLASS_ILP32__";
 /** Each turns on what Linux's C library always has. */
 const EMULATED = ["process-clocks", "signal", "mman", "getpid"];
 
-export const COMPILE_FLAGS: readonly string[] = [
+const COMPILE_FLAGS: readonly string[] = [
   ...["-fwasm-exceptions", "-mllvm", "-wasm-enable-sjlj"],
   ...EMULATED.map((name) => `-D_WASI_EMULATED_${name.toUpperCase().replace("-", "_")}`),
 ];

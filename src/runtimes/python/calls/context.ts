@@ -23,7 +23,10 @@ export interface CallContext {
   extensions(): Task<Extensions>;
 }
 
-/** By the names in imports.wat. A call returns its result, or a task that does, or nothing for 0. It throws an errno. */
+/**
+ * By the names in imports.wat, or by those that the guest's package sends through the gate in control.ts.
+ * A call returns its result, or a task that does, or nothing. It throws an errno.
+ */
 export type Calls = Readonly<Record<string, (...args: never[]) => unknown>>;
 
 export const BYTES_PER_UNIT = 8;

@@ -22,12 +22,10 @@ const ACTIONS: readonly SignalAction[] = ["default", "catch", "ignore"];
 
 const [encoder, decoder] = [new TextEncoder(), new TextDecoder()];
 
-type Requests = Readonly<Record<string, (...args: never[]) => unknown>>;
-
 type OnCellEnd = (outcome: CellOutcome) => void;
 
 /** By the names that guest/_sandglass uses. */
-function processRequests(context: CallContext, onCellEnd: OnCellEnd): Requests {
+function processRequests(context: CallContext, onCellEnd: OnCellEnd): Calls {
   const { process, memory, mappings, zone } = context;
   const { files } = process;
   const children = new Children(process);
@@ -83,7 +81,7 @@ function processRequests(context: CallContext, onCellEnd: OnCellEnd): Requests {
 /** What has no system call in this libc goes through one gate, as JSON. */
 export function controlCalls(context: CallContext, onCellEnd: OnCellEnd): Calls {
   const { process, memory } = context;
-  let requests: Requests | undefined;
+  let requests: Calls | undefined;
 
   function* answer(request: Uint8Array): Task<unknown> {
     requests ??= processRequests(context, onCellEnd);

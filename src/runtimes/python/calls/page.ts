@@ -1,7 +1,7 @@
 import { ErrnoError } from "../../../fs/errno.ts";
 import type { HostCall, Task } from "../../../worker/syscalls.ts";
 import { Library, readArchive } from "../library/library.ts";
-import type { CallContext } from "./context.ts";
+import type { CallContext, Calls } from "./context.ts";
 
 const BYTES_PER_UNIT = 2;
 
@@ -18,7 +18,7 @@ const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 type Span = [address: number, length: number];
 
 /** What guest/_sandglass/page/link.py asks. A request that waits is made again after a signal, so it must be safe to repeat. */
-export function pageRequests({ process, memory, library }: CallContext): Record<string, (...args: never[]) => unknown> {
+export function pageRequests({ process, memory, library }: CallContext): Calls {
   const { page } = process;
   let isMounted = false;
   let lastSerial = 0;

@@ -1,6 +1,6 @@
 import { ErrnoError } from "../../../fs/errno.ts";
 import type { Task } from "../../../worker/syscalls.ts";
-import type { CallContext } from "./context.ts";
+import type { CallContext, Calls } from "./context.ts";
 
 const BYTES_PER_SEMAPHORE = 16;
 
@@ -8,7 +8,7 @@ const BYTES_PER_SEMAPHORE = 16;
 const semaphoresOfRun = new WeakMap<object, number[]>();
 
 /** What guest/_multiprocessing.py asks. Each brings mapped files in step, as what a lock guards may be in one. */
-export function semaphoreRequests({ process, mappings }: CallContext): Record<string, (...args: never[]) => unknown> {
+export function semaphoreRequests({ process, mappings }: CallContext): Calls {
   const { clock } = process;
   const values = semaphoresOfRun.get(process.runKey) ?? [];
   semaphoresOfRun.set(process.runKey, values);

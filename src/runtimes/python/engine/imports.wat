@@ -92,7 +92,6 @@
 (func $Py_DecRef (import "python" "Py_DecRef") (param i32))
 (func $PyErr_Print (import "python" "PyErr_Print"))
 (func $PyErr_Clear (import "python" "PyErr_Clear"))
-(func $PyErr_Occurred (import "python" "PyErr_Occurred") (result i32))
 (func $PyErr_ExceptionMatches (import "python" "PyErr_ExceptionMatches") (param i32) (result i32))
 (func $PyErr_GetRaisedException (import "python" "PyErr_GetRaisedException") (result i32))
 (func $PyObject_CallFunction (import "python" "PyObject_CallFunction") (param i32 i32 i32) (result i32))

@@ -3,7 +3,7 @@ import { resolvePath } from "../../../fs/paths.ts";
 import { hasWasmMagic } from "../../../limits/wasm/module.ts";
 import type { LoadableName } from "../../../protocol/messages.ts";
 import type { PackageIndex, PackageInfo } from "../../../protocol/python-packages.ts";
-import type { Loader, Task } from "../../../worker/syscalls.ts";
+import type { Loader, Process, Task } from "../../../worker/syscalls.ts";
 import { Library, type PackedFile } from "../library/library.ts";
 import type { LibraryView } from "../library/view.ts";
 import { readZip } from "../library/zip.ts";
@@ -84,14 +84,19 @@ export class Distribution {
     return [...found].filter((name) => this.has(name));
   }
 
-  isAtHand(names: readonly string[]): boolean {
-    return names.every((name) => kept.has(this.#assetOf(name)));
+  /** The files of each package. Those that the worker lacks are fetched side by side, off the process's clock. */
+  filesOf(names: readonly string[], process: Process): Task<Library[]> {
+    const task = this.#fetch(names);
+    return names.every((name) => this.#isAtHand(name)) ? task : process.load(task);
   }
 
-  /** The files of each package. Those that the worker lacks are fetched side by side. */
-  *fetch(names: readonly string[]): Task<Library[]> {
+  #isAtHand(name: string): boolean {
+    return kept.has(this.#assetOf(name));
+  }
+
+  *#fetch(names: readonly string[]): Task<Library[]> {
     const { assets } = this.#loader;
-    for (const name of names) if (!this.isAtHand([name])) assets.request(this.#assetOf(name));
+    for (const name of names) if (!this.#isAtHand(name)) assets.request(this.#assetOf(name));
     const libraries: Library[] = [];
     for (const name of names) {
       const asset = this.#assetOf(name);

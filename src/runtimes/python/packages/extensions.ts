@@ -1,12 +1,13 @@
 import { SandboxError } from "../../../errors.ts";
 import { normalizeName } from "../../../protocol/python-packages.ts";
 import type { Process, Task } from "../../../worker/syscalls.ts";
+import type { Calls } from "../calls/context.ts";
 import { Address, Variable } from "../engine/layout.ts";
 import type { GuestDriver } from "../guest-driver.ts";
 import { DynamicLoader } from "../native/dynamic-loader.ts";
 import { Distribution } from "./distribution.ts";
 import type { Assumptions, Image, Wish } from "./image.ts";
-import { chooseImage } from "./image-choice.ts";
+import { chooseImage, topOf } from "./image-choice.ts";
 
 const UNITS_PER_PACKAGE = 100_000;
 
@@ -29,7 +30,7 @@ export class Extensions {
   }
 
   /** By the names that guest/_sandglass uses, after "packages.". */
-  readonly requests: Readonly<Record<string, (...args: never[]) => unknown>> = {
+  readonly requests: Calls = {
     providerOf: (module: string) => this.#withDistribution((packages) => packages.providerOf(module) ?? null),
     mount: (name: string) => this.#answer(this.#mountWithDependencies(normalizeName(String(name)))),
     restart: (wish: Wish) => this.#restart(wish),
@@ -123,16 +124,14 @@ export class Extensions {
     const wanted = names.filter((name) => !this.#mounted.includes(name));
     if (wanted.length === 0) return;
     this.#process.charge(wanted.length * UNITS_PER_PACKAGE);
-    const task = distribution.fetch(wanted);
-    for (const library of yield* distribution.isAtHand(wanted) ? task : this.#process.load(task))
-      this.#driver.library.mount(library);
+    for (const library of yield* distribution.filesOf(wanted, this.#process)) this.#driver.library.mount(library);
     this.#mounted.push(...wanted);
   }
 
   /** Returns only if the process is to go on as it is. */
   *#restart(wish: Wish): Task<void> {
     if (this.#loader || this.#mounted.length > 0) return;
-    const tops = wish.modules.map((module) => module.split(".")[0] as string);
+    const tops = wish.modules.map(topOf);
     const answer = yield* this.#withDistribution((packages) => tops.some((top) => packages.providerOf(top)));
     if ("found" in answer && answer.found) this.#driver.restart(wish);
   }

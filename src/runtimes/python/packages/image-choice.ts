@@ -18,7 +18,7 @@ const DOTTED_NAME = /^\w+(\.\w+)*$/;
 
 const recipesOfRun = new WeakMap<object, Set<string>>();
 
-const topOf = (module: string): string => module.split(".")[0] as string;
+export const topOf = (module: string): string => module.split(".")[0] as string;
 
 function isModuleIn(libraries: readonly Library[], module: string): boolean {
   const path = `${SITE_PACKAGES}/${module.replaceAll(".", "/")}`;
@@ -39,9 +39,7 @@ function* stepsFor(process: Process, distribution: Distribution, wish: Wish): Ta
   const weightOf = (name: string): number => distribution.withDependencies([name]).length;
   packages.sort((a, b) => weightOf(b) - weightOf(a));
 
-  const all = distribution.withDependencies(packages);
-  const task = distribution.fetch(all);
-  const libraries = yield* distribution.isAtHand(all) ? task : process.load(task);
+  const libraries = yield* distribution.filesOf(distribution.withDependencies(packages), process);
   const modules = plain(wish.modules).filter((module) => isModuleIn(libraries, module));
   const attributes = plain(wish.attributes).filter((name) => isModuleIn(libraries, name));
   const steps = packages.map((name) => ({

@@ -15,7 +15,7 @@ export function toNanoseconds(ms: number): bigint {
   return BigInt(whole) * BigInt(NS_PER_MS) + BigInt(Math.round((ms - whole) * NS_PER_MS));
 }
 
-export function checkClock(id: number): void {
+function checkClock(id: number): void {
   if (id > LAST_CLOCK) throw new Failure("EINVAL");
 }
 
