@@ -14,6 +14,8 @@ const TIMES_REFERENCE = 10;
 const REFERENCE_FUEL = 2e12;
 /** A twentieth of a laptop's speed. */
 const SLOWEST_FUEL_PER_MS = 1e5;
+/** Far below that, so that a busy machine is not taken for a program that only waits. */
+const IDLE_FUEL_PER_MS = 1e4;
 const SLACK_MS = 60_000;
 
 /** A program that is meant to hit a limit gets small ones. */
@@ -52,16 +54,20 @@ export function optionsForReference(
 
 /**
  * A program that waits for what never comes burns no fuel, and a timeout with room for all of its budget would keep it
- * for minutes or hours. So a run starts with little time. If it was still at work when that ran out, it is run again
- * with more, and only one that burnt less than the slowest machine would has timed out.
+ * for minutes or hours. So a run starts with little time. If it may still have been at work when that ran out, it is
+ * run again with more, until it gets no further or has had all the time that the slowest machine would need.
  */
 export async function runWithBackstop(command: Command, { backstopMs, ...options }: CaseOptions): Promise<RunResult> {
   if (backstopMs === undefined || options.timeoutMs !== undefined) return run(command, options);
-  let timeoutMs = backstopMs;
+  const longestMs = SLACK_MS + slowestMsFor(options.fuel ?? REFERENCE_FUEL);
+  let timeoutMs = Math.min(backstopMs, longestMs);
+  let fuelBefore: number | undefined;
   for (;;) {
     const result = await run(command, { ...options, timeoutMs });
-    const earnedMs = slowestMsFor(result.fuelUsed);
-    if (!result.timedOut || earnedMs < timeoutMs) return result;
-    timeoutMs = 2 * earnedMs;
+    const { timedOut, fuelUsed } = result;
+    const isWaiting = fuelUsed < timeoutMs * IDLE_FUEL_PER_MS || fuelUsed === fuelBefore;
+    if (!timedOut || isWaiting || timeoutMs === longestMs) return result;
+    fuelBefore = fuelUsed;
+    timeoutMs = Math.min(2 * Math.max(timeoutMs, slowestMsFor(fuelUsed)), longestMs);
   }
 }

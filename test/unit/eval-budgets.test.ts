@@ -20,6 +20,13 @@ test("a program that waits for ever ends at the backstop", async () => {
   expect(result.stoppedBy).toBe("timeout");
 });
 
+test("so does one that works first, once more time has brought it no further", async () => {
+  const code = `sum(range(100_000))\n${BLOCKED.code}`;
+  const result = await runWithBackstop({ ...BLOCKED, code }, { ...optionsFor(SAMPLE, {}), backstopMs: 200 });
+  expect(result.stoppedBy).toBe("timeout");
+  expect(result.fuelUsed).toBeGreaterThan(200 * 1e4);
+});
+
 test("one that is still at work then goes on to the end of its fuel, unless it was given a timeout", async () => {
   const spinning = { language: "python", code: "while True: pass" } as const;
   const options = { deterministic: true, fuel: 3e9, backstopMs: 200 };
