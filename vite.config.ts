@@ -89,6 +89,8 @@ function withOldestPeers(): TestProjectInlineConfiguration {
 }
 
 const chromium = { browser: "chromium", provider: playwright({ launchOptions: launchOptions() }) } as const;
+const firefox = { browser: "firefox", provider: stockBrowser("firefox") } as const;
+const WITHOUT_JSPI = ["test/support/remove-jspi.ts"];
 const projects = [
   onNode("unit", "unit"),
   inBrowser({ name: "chromium", ...chromium }),
@@ -96,9 +98,10 @@ const projects = [
   inBrowser({ name: "webkit", browser: "webkit", provider: stockBrowser("webkit"), exclude: UPPER_LAYERS }),
   onNode("package", "package"),
   withOldestPeers(),
-  inBrowser({ name: "no-jspi", ...chromium, setupFiles: ["test/support/remove-jspi.ts"] }),
+  inBrowser({ name: "no-jspi", ...chromium, setupFiles: WITHOUT_JSPI }),
   inBrowser({ name: "webkit-rest", browser: "webkit", provider: stockBrowser("webkit"), include: UPPER_LAYERS }),
-  inBrowser({ name: "firefox", browser: "firefox", provider: stockBrowser("firefox") }),
+  inBrowser({ name: "firefox", ...firefox }),
+  inBrowser({ name: "firefox-no-jspi", ...firefox, setupFiles: WITHOUT_JSPI, exclude: UPPER_LAYERS }),
 ];
 
 export default defineConfig({

@@ -227,3 +227,21 @@ test("a run that starts while a download is stalled has it tried anew", async ()
   expect(await page.evaluate(async () => (await stalled.stop()).stoppedBy)).toBe("abort");
   expect(await attempt(page, code)).toBe("32\n");
 });
+
+// Chrome before 137 is such a browser, and its frame has other rules for blob URLs than WebKit's.
+test("with no JSPI, a blocked program hears answers and a stop", async () => {
+  const page = await open();
+  const seen = await page.evaluate(async () => {
+    Reflect.deleteProperty(WebAssembly, "Suspending");
+    async function* answers() {
+      // More short ones than a stock of flags lasts for.
+      yield* Array(12).fill("word\n");
+    }
+    const code = "console.log(require('fs').readFileSync(0).length); for (;;);";
+    const running = sandglass.run({ language: "javascript", code }, { stdin: answers() });
+    await running[Symbol.asyncIterator]().next();
+    const { stdout, stoppedBy } = await running.stop();
+    return { stdout, stoppedBy, capabilities: [...(await sandglass.createSandbox()).capabilities] };
+  });
+  expect(seen).toEqual({ stdout: "60\n", stoppedBy: "abort", capabilities: expect.not.arrayContaining(["suspend"]) });
+});

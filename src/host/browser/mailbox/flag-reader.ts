@@ -1,11 +1,8 @@
-import { LETTER_GLOBAL, type Mailbox, type Numbered, SCRIPT_TYPE } from "./flags.ts";
+import { LETTER_GLOBAL, type Letter, type Mailbox, type Numbered, type Supply } from "./flags.ts";
 import { fromText } from "./letter-text.ts";
 import { MAILBOX_BITS, readMail } from "./spelling.ts";
 
 declare function importScripts(url: string): void;
-
-const NOTHING = new Blob([";"], SCRIPT_TYPE);
-const newFlag = (): string => URL.createObjectURL(NOTHING);
 
 function isLowered(flag: string): boolean {
   try {
@@ -18,25 +15,33 @@ function isLowered(flag: string): boolean {
   }
 }
 
-function openLetter(url: string): readonly Numbered[] {
+function openLetter(url: string): Letter {
   importScripts(url);
   const text = Reflect.get(self, LETTER_GLOBAL);
   Reflect.deleteProperty(self, LETTER_GLOBAL);
-  return fromText(text) as Numbered[];
+  return fromText(text) as Letter;
 }
 
-/** Makes and reads the receiver's flags. */
+/** Reads the flags, and replaces those that were lowered. */
 export class FlagReader {
-  #doorbell = newFlag();
-  readonly #bits = Array.from({ length: MAILBOX_BITS }, newFlag);
+  readonly #spares: string[];
+  #doorbell: string;
+  readonly #bits: string[];
   /** The flags that have never been loaded. */
-  readonly #cold = new Set(this.#bits);
+  readonly #cold: Set<string>;
   #after = 0;
+
+  constructor({ flags }: Supply) {
+    this.#spares = [...flags];
+    this.#doorbell = this.#takeSpare();
+    this.#bits = this.#spares.splice(0, MAILBOX_BITS);
+    this.#cold = new Set(this.#bits);
+  }
 
   /** For the sender, who may use it once. */
   issue(after: number): Mailbox {
     this.#after = after;
-    return { doorbell: this.#doorbell, bits: this.#bits, after };
+    return { doorbell: this.#doorbell, bits: this.#bits, after, spareCount: this.#spares.length };
   }
 
   /** WebKit caches a flag once it is loaded, and then tests it three times as fast. This spends idle time on that. */
@@ -61,14 +66,20 @@ export class FlagReader {
       return isSet;
     };
     const mail = readMail(nextBit, this.#after, this.#doorbell);
-    const calls = typeof mail === "string" ? openLetter(mail) : [mail];
+    const { calls, flags } = typeof mail === "string" ? openLetter(mail) : { calls: [mail], flags: [] };
     // Only now, so that mail whose reading failed, as on a full stack, can be read again.
-    this.#doorbell = newFlag();
+    this.#spares.push(...flags);
+    this.#doorbell = this.#takeSpare();
     for (const at of lowered) {
-      const flag = newFlag();
+      const flag = this.#takeSpare();
       this.#bits[at] = flag;
       this.#cold.add(flag);
     }
     return calls;
+  }
+
+  /** The sender sees to it that there is one. */
+  #takeSpare(): string {
+    return this.#spares.pop() as string;
   }
 }

@@ -8,6 +8,9 @@
 // doorbell. The receiver reads as many flags as the mail takes, replaces the lowered ones, and posts the new mailbox
 // back. A blocked worker can still post.
 //
+// The sender makes every flag, since in a frame with no origin Chromium lets a worker revoke only its own URLs. So the
+// receiver has a stock of spare flags, which the first message starts and each letter fills up.
+//
 // A flag takes WebKit most of a millisecond to load, so mail comes in two sizes. A few typed bytes are spelled out: a
 // postcard. Anything else goes into a blob of its own, and the flags spell that blob's UUID: a letter.
 //
@@ -20,6 +23,17 @@ export interface Mailbox {
   readonly bits: readonly string[];
   /** The number of the last call that the receiver had when it made this mailbox. */
   readonly after: number;
+  /** How many flags the receiver has left to replace these with. */
+  readonly spareCount: number;
+}
+
+/** New flags for the receiver's stock. It is the first message, and a part of each letter. */
+export interface Supply {
+  readonly flags: readonly string[];
+}
+
+export interface Letter extends Supply {
+  readonly calls: readonly Numbered[];
 }
 
 /** A call to the kernel, and its place among all of them. It may arrive both by message and by mail. */

@@ -1,8 +1,26 @@
 // A letter is a script, so a call must be spelled as text. JSON alone would lose bytes, `undefined` and `Infinity`.
 
-import { fromBase64, toBase64 } from "@exodus/bytes/base64.js";
-
 type Tagged = string | boolean | null | [tag: string, ...parts: unknown[]];
+
+// The library for base64 would double the size of these two scripts, which a hello world loads on such a host.
+
+/** A multiple of three, so that the pieces' base64 can be joined. */
+const PIECE_BYTES = 3 * 8192;
+
+function toBase64(bytes: Uint8Array): string {
+  let text = "";
+  for (let at = 0; at < bytes.length; at += PIECE_BYTES) {
+    text += btoa(Reflect.apply(String.fromCharCode, undefined, bytes.subarray(at, at + PIECE_BYTES)));
+  }
+  return text;
+}
+
+function fromBase64(text: string): Uint8Array<ArrayBuffer> {
+  const binary = atob(text);
+  const bytes = new Uint8Array(binary.length);
+  for (let at = 0; at < bytes.length; at++) bytes[at] = binary.charCodeAt(at);
+  return bytes;
+}
 
 function tagged(value: unknown): Tagged {
   if (value === null || typeof value === "string" || typeof value === "boolean") return value;
@@ -23,7 +41,7 @@ function untagged(value: Tagged): unknown {
   if (tag === "bigint") return BigInt(content as string);
   if (tag === "array") return (content as Tagged[]).map(untagged);
   if (tag === "bytes") return fromBase64(content as string);
-  if (tag === "words") return new Int32Array(fromBase64(content as string).slice().buffer);
+  if (tag === "words") return new Int32Array(fromBase64(content as string).buffer);
   if (tag !== "object") return undefined;
   return Object.fromEntries((content as [string, Tagged][]).map(([key, field]) => [key, untagged(field)]));
 }

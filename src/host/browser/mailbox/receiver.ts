@@ -1,5 +1,5 @@
 import { FlagReader } from "./flag-reader.ts";
-import type { Mailbox, Numbered, Receipt } from "./flags.ts";
+import type { Mailbox, Numbered, Receipt, Supply } from "./flags.ts";
 
 // The kernel's end of a mailbox. See flags.ts for the scheme.
 
@@ -20,7 +20,8 @@ export default class Receiver {
   readonly #sender: MessagePort;
   readonly #deliver: (call: never) => void;
   readonly #sleep = sleeper();
-  readonly #flags = new FlagReader();
+  /** Set by the first message, which comes before any call that could start a guest. */
+  #flags!: FlagReader;
   #last = 0;
   #isBlocked = false;
   #testedAt = 0;
@@ -28,11 +29,15 @@ export default class Receiver {
   constructor(sender: MessagePort, deliver: (call: never) => void) {
     this.#sender = sender;
     this.#deliver = deliver;
-    sender.onmessage = ({ data }: MessageEvent<Numbered>): void => {
-      this.#take([data]);
-      this.#sendReceipt();
+    sender.onmessage = ({ data }: MessageEvent<Supply | Numbered>): void => {
+      if ("flags" in data) {
+        this.#flags = new FlagReader(data);
+        this.#sendReceipt(this.#flags.issue(0));
+      } else {
+        this.#take([data]);
+        this.#sendReceipt();
+      }
     };
-    this.#sendReceipt(this.#flags.issue(0));
   }
 
   /** For a blocked thread. Delivers the calls that have come, first sleeping up to `waitMs` if there are none. */

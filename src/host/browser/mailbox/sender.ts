@@ -1,9 +1,25 @@
 import type { Greeting } from "../../../protocol/messages.ts";
-import { LETTER_GLOBAL, type Mailbox, type Numbered, type Receipt, SCRIPT_TYPE } from "./flags.ts";
+import {
+  LETTER_GLOBAL,
+  type Letter,
+  type Mailbox,
+  type Numbered,
+  type Receipt,
+  SCRIPT_TYPE,
+  type Supply,
+} from "./flags.ts";
 import { toText } from "./letter-text.ts";
-import { spellLetter, spellPostcard } from "./spelling.ts";
+import { MAILBOX_BITS, spellLetter, spellPostcard } from "./spelling.ts";
 
 // A small worker between the page and one kernel, which is never blocked. See flags.ts for the scheme.
+
+/** The most that one piece of mail lowers: every bit, and the doorbell. */
+const MAILBOX_FLAGS = MAILBOX_BITS + 1;
+/** Enough for the letter that brings them, and then for several postcards. */
+const FULL_STOCK = 2 * MAILBOX_FLAGS;
+const NOTHING = new Blob([";"], SCRIPT_TYPE);
+
+const newFlags = (count: number): string[] => Array.from({ length: count }, () => URL.createObjectURL(NOTHING));
 
 class Sender {
   readonly #kernel: MessagePort;
@@ -18,6 +34,8 @@ class Sender {
 
   constructor(page: MessagePort, kernel: MessagePort) {
     this.#kernel = kernel;
+    // No spares yet: most workers never get mail, and their first run waits for these.
+    kernel.postMessage({ flags: newFlags(MAILBOX_FLAGS) } satisfies Supply);
     kernel.onmessage = ({ data }: MessageEvent<Receipt>): void => this.#takeReceipt(data);
     page.onmessage = ({ data }: MessageEvent): void => {
       this.#unconfirmed.push([++this.#lastNumber, data]);
@@ -45,19 +63,22 @@ class Sender {
     } else if (this.#unconfirmed.length > 0 && this.#mailbox) this.#mail(this.#mailbox);
   }
 
-  #mail({ doorbell, bits, after }: Mailbox): void {
+  #mail({ doorbell, bits, after, spareCount }: Mailbox): void {
     const [first, second] = this.#unconfirmed;
     const postcard = first && !second ? spellPostcard(first, after) : undefined;
-    for (const [at, isSet] of (postcard ?? this.#writeLetter()).entries()) {
+    // A postcard brings no new flags, so the stock must cover those that it lowers and the doorbell.
+    const mail = postcard && postcard.filter(Boolean).length < spareCount ? postcard : this.#writeLetter(spareCount);
+    for (const [at, isSet] of mail.entries()) {
       if (isSet) URL.revokeObjectURL(bits[at] as string);
     }
     URL.revokeObjectURL(doorbell);
     this.#mailbox = undefined;
   }
 
-  #writeLetter(): boolean[] {
+  #writeLetter(spareCount: number): boolean[] {
+    const letter: Letter = { calls: this.#unconfirmed, flags: newFlags(FULL_STOCK - spareCount) };
     // As a string literal, so that nothing in a call is ever read as code.
-    const literal = JSON.stringify(toText(this.#unconfirmed));
+    const literal = JSON.stringify(toText(letter));
     this.#unreadLetter = URL.createObjectURL(new Blob([`self.${LETTER_GLOBAL}=`, literal], SCRIPT_TYPE));
     return spellLetter(this.#unreadLetter);
   }
