@@ -104,3 +104,11 @@ os.system("cat data; printf xy 1<> data")
 print(shared[:])`;
   expect((await run(py(code), { files: { data: "012" } })).stdout).toBe("a12b'xy2'\n");
 });
+
+test("a deterministic wait that nothing ends lasts until the time limit, unless an alarm ends it", async () => {
+  const options = { deterministic: true, timeoutMs: 2500 };
+  const wait = "import signal, sys, threading\nthreading.Event().wait()";
+  expect(await run(py(wait), options)).toMatchObject({ stoppedBy: "timeout", stderr: "" });
+  const alarm = "signal.signal(signal.SIGALRM, lambda *_: sys.exit(3)); signal.alarm(9999)\n";
+  expect((await run(py(wait.replace("\n", `\n${alarm}`)), options)).exitCode).toBe(3);
+});

@@ -9,6 +9,8 @@ import { Errno } from "./errno.ts";
 /** Two microseconds: a step that no rounding to whole microseconds can lose. */
 const TICK_MS = 1 / 512;
 const NEVER = Number.POSITIVE_INFINITY;
+/** A century. `scheduler.py` sleeps for longer when no thread can go on. */
+const ENDLESS_MS = 100 * 365 * 86_400_000;
 const Poll = { readable: 1, writable: 4, invalid: 32 } as const;
 const MAX_POLLED = 4096;
 const RANDOM_SLICE_BYTES = 65_536;
@@ -79,7 +81,7 @@ export function timeCalls({ process, memory, mappings, zone, draws }: CallContex
       memory.struct(into, 8).setBigInt64(0, nanoseconds, true);
     },
     *sleep(ms: number): Task<number> {
-      yield* waitUntil(clock.monotonicMs() + ms);
+      yield* waitUntil(ms < ENDLESS_MS ? clock.monotonicMs() + ms : NEVER);
       return alarms.outcome();
     },
     *poll(address: number, count: number, timeoutMs: number): Task<number> {

@@ -13,6 +13,8 @@ from .layout import Address
 _sleep = sleep_alone = time.sleep
 _now = time.monotonic
 _DAY = 86_400.0
+# The host takes so long a sleep for an endless one, which a deterministic clock does not jump over.
+_FOR_EVER = 200 * 365 * _DAY
 # How many times a thread may poll before the others get a turn.
 _POLLS_PER_TURN = 500
 # A refuelling comes after four million units, so this is a few milliseconds. See preemption.py.
@@ -91,7 +93,7 @@ def _choose() -> Thread:
             _interrupt(_on_c_stack[-1], RuntimeError(_BURIED))
             continue
         try:
-            _sleep(_DAY if left is None else min(left, _DAY))
+            _sleep(_FOR_EVER if left is None else min(left, _DAY))
         except BaseException as error:
             # It comes from a signal's handler, and those belong to the main thread.
             _interrupt(main, error)
