@@ -16,8 +16,13 @@ export function* instantiate(
   try {
     return yield* process.loader.withRoom(() => new WebAssembly.Instance(module, imports));
   } catch (error) {
-    if (!(error instanceof WebAssembly.LinkError || error instanceof WebAssembly.RuntimeError)) throw error;
-    throw new CannotStart(error.message.replace(/^WebAssembly\.Instance\(\): /, ""));
+    if (error instanceof WebAssembly.LinkError) {
+      throw new CannotStart(error.message.replace(/^WebAssembly\.Instance\(\): /, ""));
+    }
+    // No code has run yet, so there is only one kind of trap. Firefox does not name it.
+    throw error instanceof WebAssembly.RuntimeError
+      ? new CannotStart("a segment lies outside its memory or table")
+      : error;
   }
 }
 
