@@ -53,13 +53,14 @@ test("a host that has less memory than the limit gives a memory result in every 
 });
 
 test("a kept result holds its artifacts, and no other file", () => {
+  // Not `arrayBuffers`, which also counts what this thread has handed to a worker, until the worker's own collector runs.
   const code = `const kept = [];
     for (let n = 0; n < 10; n++) {
       const running = run("head -c 10000000 /dev/urandom > /tmp/scratch; echo made > out", { files: { given: new Uint8Array(1e7).fill(1) } });
       kept.push(running, await running);
     }
     for (let n = 0; n < 3; n++) { gc(); await new Promise((resolve) => setTimeout(resolve, 50)); }
-    console.log(process.memoryUsage().arrayBuffers < 5e7, kept[1].artifacts.out.length);`;
+    console.log(process.memoryUsage().external < 1e7, kept[1].artifacts.out.length);`;
   expect(outputOf(code)).toBe("true 5\n");
 });
 
