@@ -4,6 +4,7 @@ import type { BrowserProviderOption } from "vitest/node";
 import { builtAliases } from "./scripts/built-aliases.ts";
 import { launchOptions } from "./scripts/chromium.ts";
 import { stockBrowser } from "./scripts/stock-browser.ts";
+import { WEBKIT_RETRIES } from "./scripts/webkit.ts";
 
 // The tests use the built package. scripts/build.ts drives Vite to make it, and package.json says which projects run.
 
@@ -37,6 +38,7 @@ function inBrowser(project: BrowserProject): TestProjectInlineConfiguration {
       setupFiles,
       // The files share one origin's storage, and one process's room for memories.
       fileParallelism: false,
+      retry: browser === "webkit" ? WEBKIT_RETRIES : 0,
       ...timeouts,
       browser: {
         enabled: true,

@@ -11,6 +11,12 @@ const START_MS = 30_000;
 const LONGEST_SCRIPT_MS = 900_000;
 const PACKAGES = "webkit2gtk-driver xvfb xauth";
 
+/**
+ * How often a test that fails in WebKitGTK is run again. On x86-64 that browser now and then damages the locals of any
+ * WebAssembly function, which no page can prevent and Safari does not do: see "WebKitGTK" in docs/limits.md.
+ */
+export const WEBKIT_RETRIES: number = process.platform === "linux" && process.arch === "x64" ? 1 : 0;
+
 /** Installs it first where we may: as root, with apt. */
 export function hasWebKit(): boolean {
   const isThere = (): boolean => ["WebKitWebDriver", "xvfb-run"].every((name) => onPath([name]));

@@ -2,6 +2,7 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { serve } from "../../scripts/static-server.ts";
 import { OPENERS } from "../../scripts/stock-browser.ts";
 import { createProject } from "../../scripts/user-project.ts";
+import { WEBKIT_RETRIES } from "../../scripts/webkit.ts";
 import { buildPlayground, linkTo } from "../support/playground.ts";
 
 // Playwright drives neither of these browsers, so a page beside the site clicks and types in a frame, and reports back.
@@ -60,24 +61,27 @@ async function visitor(link) {
 beforeAll(() => buildPlayground(scratch.folder), LONGEST_MS);
 afterAll(() => scratch.remove());
 
-test.for(Object.keys(OPENERS))(
-  "in %s, the lesson and the playground each run a program that asks",
-  { timeout: 2 * LONGEST_MS },
-  async (name, { onTestFinished }) => {
-    const link = JSON.stringify(await linkTo({ "main.py": GREETER }));
-    const server = await serve(scratch.folder, {
-      "/visitor.html": '<!doctype html><body><script type="module" src="/visitor.js"></script>',
-      "/visitor.js": `const seen = await (${visitor})(${link}).catch((error) => ({ error: String(error) }));
+for (const name of Object.keys(OPENERS)) {
+  const options = { timeout: 2 * LONGEST_MS, retry: name === "webkit" ? WEBKIT_RETRIES : 0 };
+  test(
+    `in ${name}, the lesson and the playground each run a program that asks`,
+    options,
+    async ({ onTestFinished }) => {
+      const link = JSON.stringify(await linkTo({ "main.py": GREETER }));
+      const server = await serve(scratch.folder, {
+        "/visitor.html": '<!doctype html><body><script type="module" src="/visitor.js"></script>',
+        "/visitor.js": `const seen = await (${visitor})(${link}).catch((error) => ({ error: String(error) }));
         await fetch("/seen/" + encodeURIComponent(JSON.stringify(seen)));`,
-    });
-    onTestFinished(() => server.close());
-    const browser = await OPENERS[name](`${server.url}/visitor.html`);
-    onTestFinished(() => browser.close());
-    const report = () => server.requests.find((path) => path.startsWith("/seen/"));
-    await expect.poll(report, { timeout: LONGEST_MS }).toBeDefined();
-    expect(JSON.parse(decodeURIComponent(report().slice("/seen/".length)))).toEqual({
-      inLesson: "The total is 0. Add: 15\nThe total is 15. Add: 7\nYou reached 22\n",
-      inPlayground: expect.stringMatching(/Name\? Ada *\nAge\? 36 *\nAda will be 37/),
-    });
-  },
-);
+      });
+      onTestFinished(() => server.close());
+      const browser = await OPENERS[name](`${server.url}/visitor.html`);
+      onTestFinished(() => browser.close());
+      const report = () => server.requests.find((path) => path.startsWith("/seen/"));
+      await expect.poll(report, { timeout: LONGEST_MS }).toBeDefined();
+      expect(JSON.parse(decodeURIComponent(report().slice("/seen/".length)))).toEqual({
+        inLesson: "The total is 0. Add: 15\nThe total is 15. Add: 7\nYou reached 22\n",
+        inPlayground: expect.stringMatching(/Name\? Ada *\nAge\? 36 *\nAda will be 37/),
+      });
+    },
+  );
+}
