@@ -1,10 +1,11 @@
 import picomatch from "picomatch/posix.js";
 import { childPath, dirname, resolvePath } from "../../../fs/paths.ts";
+import { aliasesOf } from "../../../tsconfig-paths.ts";
 import type { Inputs } from "./inputs.ts";
 import { relativePath, urlOf } from "./paths.ts";
 import { BuildError } from "./problem.ts";
 import type { GlobSite } from "./transform.ts";
-import { aliasesOf, compilerOptionsFor } from "./tsconfig.ts";
+import { compilerOptionsFor } from "./tsconfig.ts";
 
 interface GlobOptions {
   readonly eager?: boolean;

@@ -1,9 +1,10 @@
 import { resolve as resolveExports } from "resolve.exports";
 import { childPath, dirname, resolvePath } from "../../../fs/paths.ts";
+import { aliasesOf } from "../../../tsconfig-paths.ts";
 import type { Inputs } from "./inputs.ts";
 import { ancestorsOf, isInPackage } from "./paths.ts";
 import { BuildError } from "./problem.ts";
-import { aliasesOf, compilerOptionsFor } from "./tsconfig.ts";
+import { compilerOptionsFor } from "./tsconfig.ts";
 
 export interface Manifest {
   readonly name?: string;

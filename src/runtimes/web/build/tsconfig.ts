@@ -1,9 +1,10 @@
 import { childPath, dirname, isWithin, resolvePath } from "../../../fs/paths.ts";
+import type { PathSettings } from "../../../tsconfig-paths.ts";
 import type { Inputs } from "./inputs.ts";
 import { ancestorsOf, isInPackage } from "./paths.ts";
 
 /** Those of `compilerOptions` that change what runs. */
-export interface CompilerOptions {
+export interface CompilerOptions extends PathSettings {
   readonly jsx?: string;
   readonly jsxFactory?: string;
   readonly jsxFragmentFactory?: string;
@@ -11,11 +12,6 @@ export interface CompilerOptions {
   readonly verbatimModuleSyntax?: boolean;
   readonly experimentalDecorators?: boolean;
   readonly useDefineForClassFields?: boolean;
-  /** Absolute once it has been read. */
-  readonly baseUrl?: string;
-  readonly paths?: Readonly<Record<string, readonly string[]>>;
-  /** Of the file that has `paths`. */
-  readonly pathsFolder?: string;
 }
 
 interface ConfigFile {
@@ -68,18 +64,4 @@ export function compilerOptionsFor(inputs: Inputs, file: string): CompilerOption
     .flatMap((name) => findConfig(inputs, resolvePath(dirname(nearest), name), "/") ?? [])
     .find((config) => includes(inputs, config, file));
   return { ...optionsIn(inputs, nearest), ...(referenced ? optionsIn(inputs, referenced) : {}) };
-}
-
-/** Where `paths` says that a specifier may be, the likeliest first. */
-export function aliasesOf({ paths, baseUrl, pathsFolder }: CompilerOptions, specifier: string): string[] {
-  const matches = Object.entries(paths ?? {}).flatMap(([pattern, targets]) => {
-    const [before = "", after] = pattern.split("*");
-    const fits =
-      after === undefined ? specifier === pattern : specifier.startsWith(before) && specifier.endsWith(after);
-    const middle = specifier.slice(before.length, specifier.length - (after?.length ?? 0));
-    return fits ? [{ before, targets: stringsIn(targets).map((target) => target.replace("*", () => middle)) }] : [];
-  });
-  const [longest] = matches.sort((one, other) => other.before.length - one.before.length);
-  const mapped = longest?.targets.map((target) => resolvePath(baseUrl ?? pathsFolder ?? "/", target)) ?? [];
-  return baseUrl === undefined ? mapped : [...mapped, resolvePath(baseUrl, specifier)];
 }

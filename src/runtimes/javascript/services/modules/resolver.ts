@@ -1,9 +1,10 @@
 import { resolve as resolveExports } from "resolve.exports";
 import { childPath, resolvePath } from "../../../../fs/paths.ts";
+import { aliasesOf } from "../../../../tsconfig-paths.ts";
 import { isTypeScript } from "../../typescript/compile.ts";
 import type { ProcessContext } from "../service.ts";
 import { ancestors, codedError, type Package, type Packages } from "./packages.ts";
-import { aliasesOf, TsConfigs } from "./ts-configs.ts";
+import { TsConfigs } from "./ts-configs.ts";
 
 export type Mode = "require" | "import";
 

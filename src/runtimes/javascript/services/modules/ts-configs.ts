@@ -1,13 +1,11 @@
 import { childPath, dirname, resolvePath } from "../../../../fs/paths.ts";
+import type { PathSettings } from "../../../../tsconfig-paths.ts";
 import type { ProcessContext } from "../service.ts";
 import { ancestors, codedError, readText } from "./packages.ts";
 
 /** A tsconfig.json, with all that it extends. */
-export interface TsConfig {
+export interface TsConfig extends PathSettings {
   readonly options: Readonly<Record<string, unknown>>;
-  /** Absolute. Each is relative to the file that sets it. */
-  readonly baseUrl?: string;
-  readonly pathsFolder?: string;
 }
 
 const MAX_DEPTH = 16;
@@ -60,7 +58,7 @@ export class TsConfigs {
     const own = {
       options,
       ...(typeof options.baseUrl === "string" && { baseUrl: resolvePath(dirname(path), options.baseUrl) }),
-      ...(options.paths !== undefined && { pathsFolder: dirname(path) }),
+      ...(options.paths !== undefined && { paths: options.paths, pathsFolder: dirname(path) }),
     };
     const layers = [...bases, own];
     const config = Object.assign({}, ...layers, {
@@ -69,24 +67,4 @@ export class TsConfigs {
     this.#known.set(path, config);
     return config;
   }
-}
-
-/** Where `paths` and `baseUrl` say to look. An exact pattern wins, and then the one with the longest start. */
-export function aliasesOf({ options, baseUrl, pathsFolder = "/" }: TsConfig, specifier: string): string[] {
-  let best = { length: -1, targets: [] as unknown, middle: "" };
-  for (const [pattern, targets] of Object.entries(options.paths ?? {})) {
-    const [start = "", end] = pattern.split("*");
-    const rest = specifier.slice(start.length);
-    const length = end === undefined ? Number.POSITIVE_INFINITY : start.length;
-    if (!specifier.startsWith(start) || (end === undefined ? rest : !rest.endsWith(end)) || length <= best.length)
-      continue;
-    best = { length, targets, middle: rest.slice(0, rest.length - (end?.length ?? 0)) };
-  }
-  const paths = [best.targets].flat().map((target) =>
-    resolvePath(
-      baseUrl ?? pathsFolder,
-      `${target}`.replace("*", () => best.middle),
-    ),
-  );
-  return baseUrl ? [...paths, resolvePath(baseUrl, specifier)] : paths;
 }
