@@ -21,3 +21,13 @@ export interface PackageInfo {
 export type PackageIndex = Readonly<Record<string, PackageInfo>>;
 
 export const normalizeName = (name: string): string => name.toLowerCase().replace(/[-_.]+/g, "-");
+
+/** Those of these packages, and of all that they need, that the distribution has. */
+export function withDependencies(
+  packages: ReadonlyMap<string, Pick<PackageInfo, "depends">>,
+  names: readonly string[],
+): string[] {
+  const found = new Set(names);
+  for (const name of found) for (const other of packages.get(name)?.depends ?? []) found.add(other);
+  return [...found].filter((name) => packages.has(name));
+}

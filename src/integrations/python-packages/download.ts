@@ -1,5 +1,6 @@
 import { SandboxError } from "../../errors.ts";
-import { LOCK_FILE, type Lock, type LockEntry, readLock, withDependencies } from "./lock.ts";
+import { withDependencies } from "../../protocol/python-packages.ts";
+import { LOCK_FILE, type Lock, type LockEntry, readLock } from "./lock.ts";
 import type { PackageSource } from "./source.ts";
 
 /** A name that is safe in any folder. A lock file may give a whole address, and may come from anyone. */
@@ -31,7 +32,7 @@ export async function folderOf(
 ): Promise<Record<string, Uint8Array>> {
   const lock = await source.lock();
   const packages = new Map(addTo === undefined ? [] : readEarlier(addTo, lock.info.abi_version).packages);
-  const wanted = withDependencies(lock, await source.resolve(names));
+  const wanted = withDependencies(lock.packages, await source.resolve(names));
   const archives = await Promise.all(wanted.map((name) => source.archive(name)));
   const files: Record<string, Uint8Array> = {};
   for (const [index, name] of wanted.entries()) {

@@ -1,11 +1,10 @@
 import { run } from "sandglass";
 import { folderAt } from "../../host/peer-files.ts";
-import { PYTHON_PACKAGES } from "../../protocol/python-packages.ts";
+import { PYTHON_PACKAGES, withDependencies } from "../../protocol/python-packages.ts";
 import type { Runtime } from "../../sandbox/api/types.ts";
 import { checkOptions, invalid } from "../../sandbox/options/arguments.ts";
 import { createRuntime } from "../../sandbox/run/runtimes.ts";
 import { folderOf } from "./download.ts";
-import { withDependencies } from "./lock.ts";
 import { type PackageProgress, PackageSource } from "./source.ts";
 
 export type { PackageProgress };
@@ -89,7 +88,7 @@ export function pythonPackages(options: PythonPackagesOptions = {}): Runtime {
 
   async function prepare(report: (loadedBytes: number, totalBytes: number) => void): Promise<void> {
     const [lock, packages] = await Promise.all([source.lock(), source.resolve(names)]);
-    await downloadAll(source, withDependencies(lock, packages), report);
+    await downloadAll(source, withDependencies(lock.packages, packages), report);
     const modules = packages.flatMap(
       (name, index) => moduleFor(names[index] as string, lock.packages.get(name)?.imports ?? []) ?? [],
     );

@@ -72,9 +72,3 @@ export function packageNamed({ packages }: Lock, name: string): string | undefin
   const [top = ""] = name.split(".");
   return [...packages].find(([, { imports }]) => imports.includes(top))?.[0];
 }
-
-export function withDependencies({ packages }: Lock, names: readonly string[]): string[] {
-  const found = new Set(names);
-  for (const name of found) for (const other of packages.get(name)?.depends ?? []) found.add(other);
-  return [...found].filter((name) => packages.has(name));
-}

@@ -2,7 +2,7 @@ import { SandboxError } from "../../../errors.ts";
 import { resolvePath } from "../../../fs/paths.ts";
 import { hasWasmMagic } from "../../../limits/wasm/module.ts";
 import type { LoadableName } from "../../../protocol/messages.ts";
-import type { PackageIndex, PackageInfo } from "../../../protocol/python-packages.ts";
+import { type PackageIndex, type PackageInfo, withDependencies } from "../../../protocol/python-packages.ts";
 import type { Loader, Process, Task } from "../../../worker/syscalls.ts";
 import { Library, type PackedFile } from "../library/library.ts";
 import type { LibraryView } from "../library/view.ts";
@@ -79,9 +79,7 @@ export class Distribution {
 
   /** These packages and all that they need. */
   withDependencies(names: readonly string[]): string[] {
-    const found = new Set(names);
-    for (const name of found) for (const other of this.#packages.get(name)?.depends ?? []) found.add(other);
-    return [...found].filter((name) => this.has(name));
+    return withDependencies(this.#packages, names);
   }
 
   /** The files of each package. Those that the worker lacks are fetched side by side, off the process's clock. */
