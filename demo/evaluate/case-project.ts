@@ -1,5 +1,6 @@
 import type { CaseResult, EvalCase } from "sandglass/eval";
 import { type Language, snippetFileOf } from "../../src/protocol/languages.ts";
+import { singleQuoted } from "../../src/single-quoted.ts";
 import { isPlainPath } from "../code/paths.ts";
 import type { Seed } from "../projects/open.ts";
 
@@ -22,13 +23,10 @@ function freeName(files: object, name: string): string {
   return Object.hasOwn(files, name) ? freeName(files, `case-${name}`) : name;
 }
 
-/** A file of cases chooses these names, so the shell must not read them. */
-const quoted = (path: string): string => `'${path.replaceAll("'", "'\\''")}'`;
-
 /** A harness removes its files as it reads them, so each run gets a copy. Some first need what the reference writes. */
 function checkScript(keeps: readonly string[]): string {
   const reference = `cp -r reference /tmp/check/reference
-(cd /tmp/check/reference && python3 main.py < /dev/null > /dev/null && cp -- ${keeps.map(quoted).join(" ")} ..)\n`;
+(cd /tmp/check/reference && python3 main.py < /dev/null > /dev/null && cp -- ${keeps.map(singleQuoted).join(" ")} ..)\n`;
   return `# Runs the benchmark's tests on ${SAMPLE}.
 set -eo pipefail
 rm -rf /tmp/check

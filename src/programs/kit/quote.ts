@@ -1,3 +1,4 @@
+import { singleQuoted } from "../../single-quoted.ts";
 import { escapeLetterOf } from "./characters.ts";
 import { encode } from "./text.ts";
 
@@ -15,8 +16,6 @@ export function withEscapes(text: string): string | undefined {
   if (!UNPRINTABLE.test(text)) return undefined;
   return `$'${text.replace(/['\\]/g, "\\$&").replace(/[\p{Cc}\p{Cs}]/gu, escapeControl)}'`;
 }
-
-export const singleQuoted = (text: string): string => (text === "'" ? "\\'" : `'${text.replaceAll("'", "'\\''")}'`);
 
 /** As the `@Q` operator writes it. */
 export const alwaysQuoted = (text: string): string => withEscapes(text) ?? singleQuoted(text);

@@ -1,6 +1,6 @@
 import { ErrnoError } from "../../../fs/errno.ts";
 import { Failure } from "../../../programs/kit/messages.ts";
-import { singleQuoted } from "../../../programs/kit/quote.ts";
+import { singleQuoted } from "../../../single-quoted.ts";
 import type { Task } from "../../../worker/syscalls.ts";
 import { bytesOfText } from "../executor/array.ts";
 import { call, explainStart } from "../executor/call.ts";

@@ -1,7 +1,7 @@
 import { ErrnoError } from "../../../fs/errno.ts";
 import { Failure, orFail, strerror } from "../../../programs/kit/messages.ts";
-import { singleQuoted } from "../../../programs/kit/quote.ts";
 import { concatenate, encode } from "../../../programs/kit/text.ts";
+import { singleQuoted } from "../../../single-quoted.ts";
 import type { OpenFile, Task } from "../../../worker/syscalls.ts";
 import { assignTo } from "../executor/assign.ts";
 import { InvalidName } from "../executor/errors.ts";

@@ -1,7 +1,7 @@
 import { ErrnoError } from "../../../fs/errno.ts";
 import { Failure, strerror } from "../../../programs/kit/messages.ts";
-import { singleQuoted } from "../../../programs/kit/quote.ts";
 import { signalNumber } from "../../../programs/kit/signals.ts";
+import { singleQuoted } from "../../../single-quoted.ts";
 import { SIGNAL_NAMES, type Task } from "../../../worker/syscalls.ts";
 import { bytesOfText } from "../executor/array.ts";
 import type { Shell } from "../executor/shell.ts";
