@@ -513,6 +513,19 @@ test("snippets of one session share variables and files, also in their tests", a
   expect(await outputOf(3)).toContain("NameError");
 });
 
+test("a session whose interpreter could not be fetched tries again", async () => {
+  await open(snippet("js", "6 * 7", 'session="s"'));
+  await page.route(/core-.*\.js$/, async (route) => {
+    const isInterpreter = (await (await route.fetch()).text()).includes("An interpreter's language");
+    await (isInterpreter ? route.abort() : route.continue());
+  });
+  await press("Run");
+  await textOf("status").toMatch(/Could not load a part/);
+  await page.unrouteAll();
+  await press("Run");
+  await textOf("log").toMatch(/42/);
+});
+
 test("packages that cannot be fetched are named plainly", async () => {
   await show(snippet("python", "import pandas", 'packages="/nowhere/"'));
   await press("Run");

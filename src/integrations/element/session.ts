@@ -75,7 +75,11 @@ export class Session {
     if (!LANGUAGES[language].hasCells) return { running: box.run({ language, code }, options) };
     const interpreter = this.#interpreters.get(language) ?? { cells: box.interpreter(language), count: 0 };
     this.#interpreters.set(language, interpreter);
-    const running = (await interpreter.cells).run(code, options);
+    const cells = await interpreter.cells.catch((error: unknown) => {
+      this.#interpreters.delete(language);
+      throw error;
+    });
+    const running = cells.run(code, options);
     return { running, file: `<cell ${++interpreter.count}>` };
   }
 
