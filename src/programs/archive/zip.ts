@@ -95,8 +95,14 @@ class Archive {
     const level = Math.min(9, Number(options.get("#") ?? USUAL_LEVEL));
     const put = this.#put.bind(this);
     const sources = this.#sources;
+    const warnOfMissing = (path: string): Task<void> => tool.warn(`warning: name not matched: ${path}`);
     function* enter(entry: Entry): Task<boolean> {
       const { kind, ino } = entry.stat;
+      // Without -y links are followed, so one that is still a link leads nowhere.
+      if (kind === "symlink" && !options.has("y")) {
+        yield* warnOfMissing(entry.path);
+        return false;
+      }
       const path = options.has("j") ? lastName(entry.path) : entry.path.replace(/^(\.{0,2}\/)+|^\.{1,2}$|\/+$/g, "");
       const name = kind === "directory" ? `${path}/` : path;
       const isKept =
@@ -112,7 +118,7 @@ class Archive {
     }
     if (statOrNothing(tool, root, false))
       yield* walk(tool, root, { follows: options.has("y") ? undefined : "all", enter });
-    else yield* tool.warn(`warning: name not matched: ${root}`);
+    else yield* warnOfMissing(root);
   }
 
   #put(entry: ZipEntry): Task<void> {

@@ -30,6 +30,7 @@ export class Reader {
   #buffer = NO_BYTES;
   #wanted = FIRST_READ_BYTES;
   #unfinished: Uint8Array = NO_BYTES;
+  #peeked: Uint8Array = NO_BYTES;
   #hasEnded = false;
   #partial = "";
   #partialBytes = 0;
@@ -46,6 +47,11 @@ export class Reader {
 
   /** Some bytes, which last until the next call. Undefined at the end. */
   *bytes(most = CHUNK_BYTES): Task<Uint8Array | undefined> {
+    if (this.#peeked.length > 0) {
+      const taken = this.#peeked.subarray(0, most);
+      this.#peeked = this.#peeked.subarray(most);
+      return taken;
+    }
     if (this.#hasEnded) return undefined;
     if (this.#buffer.length < this.#wanted) {
       this.#tool.claim(this.#wanted - this.#buffer.length);
@@ -62,6 +68,17 @@ export class Reader {
     if (this.#tool.spend(READ_UNITS + count)) yield* this.#tool.pause();
     this.#hasEnded = count === 0;
     return count === 0 ? undefined : this.#buffer.subarray(0, count);
+  }
+
+  /** The first few bytes, which stay to be read. There are fewer only if the input ends. For before any other call. */
+  *peek(count: number): Task<Uint8Array> {
+    let start: Uint8Array = NO_BYTES;
+    while (start.length < count && !this.#hasEnded) {
+      const chunk = yield* this.bytes();
+      start = joinBytes([start, chunk?.slice() ?? NO_BYTES]);
+    }
+    this.#peeked = start;
+    return start.subarray(0, count);
   }
 
   /** Some whole characters. Undefined at the end. */

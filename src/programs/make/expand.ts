@@ -5,7 +5,16 @@ import type { Tool } from "../kit/tool.ts";
 import { captureShell, wildcard } from "./system.ts";
 import { TEXT_FUNCTIONS } from "./text-functions.ts";
 import type { Scope } from "./variables.ts";
-import { closingOf, findOutside, MakeFailure, splitArguments, substitute, wordsOf } from "./words.ts";
+import {
+  closingOf,
+  findOutside,
+  isPattern,
+  MakeFailure,
+  splitArguments,
+  substitute,
+  unescaped,
+  wordsOf,
+} from "./words.ts";
 
 /** Each level is a few generator frames on the worker's own stack. */
 const MAX_DEPTH = 200;
@@ -67,7 +76,9 @@ export class Expander {
   }
 
   *runShell(line: string, scope: Scope): Task<string> {
-    return yield* captureShell(this.#tool, yield* this.shellFor(line, scope));
+    const { code, text } = yield* captureShell(this.#tool, yield* this.shellFor(line, scope));
+    scope.outermost.own.set(".SHELLSTATUS", { value: String(code), isRecursive: false, origin: "override" });
+    return text;
   }
 
   *#reference(inside: string, scope: Scope): Task<string> {
@@ -83,8 +94,8 @@ export class Expander {
       return yield* this.valueOf(inside.includes("$") ? yield* this.expand(inside, scope) : inside, scope);
     const parts = [inside.slice(0, colon), inside.slice(colon + 1, equals), inside.slice(equals + 1)];
     const [variable = "", from = "", to = ""] = yield* this.#expandAll(parts, scope);
-    const stem = from.includes("%") ? "" : "%";
-    return substitute(stem + from, stem + to, yield* this.valueOf(variable, scope));
+    const value = yield* this.valueOf(variable, scope);
+    return isPattern(from) ? substitute(from, to, value) : substitute(`%${unescaped(from)}`, `%${to}`, value);
   }
 
   *#expandAll(texts: readonly string[], scope: Scope): Task<string[]> {

@@ -5,7 +5,7 @@ import { Expander } from "./expand.ts";
 import { normalName, type RecipeLine, Rules } from "./rules.ts";
 import { isGlob, wildcard } from "./system.ts";
 import { isStronger, type Origin, Scope } from "./variables.ts";
-import { findOutside, MakeFailure, stemOf, withStem, wordsOf } from "./words.ts";
+import { findOutside, isPattern, MakeFailure, stemOf, unescaped, withStem, wordsOf } from "./words.ts";
 
 const MAX_NESTING = 50;
 const UNSUPPORTED = /^(vpath|load|private|\.SECONDEXPANSION|\.RECIPEPREFIX|\.LOW_RESOLUTION_TIME)(?=[\s:=]|$)/;
@@ -205,11 +205,11 @@ export class Makefile {
     // The old spelling of `%.o: %.c` is `.c.o:`.
     const [, from, to] = (prerequisites.length === 0 && /^(\.[a-z]\w*)(\.[a-z]\w*)$/.exec(left.trim())) || [];
     if (from) this.rules.patterns.push({ ...shared, targets: [`%${to}`], prerequisites: [`%${from}`], orderOnly });
-    if (!targetPattern && targets.some((target) => target.includes("%"))) {
+    if (!targetPattern && targets.some(isPattern)) {
       this.rules.patterns.push({ ...shared, targets, prerequisites, orderOnly });
       return;
     }
-    for (const target of targets) {
+    for (const target of targets.map(unescaped)) {
       const stem = targetPattern ? stemOf(normalName(targetPattern.trim()), target) : undefined;
       const fill = (names: string[]): string[] =>
         stem === undefined ? names : names.map((name) => withStem(name, stem));

@@ -1,5 +1,5 @@
 import type { Variable } from "./variables.ts";
-import { folderPart, stemOf, withStem } from "./words.ts";
+import { folderPart, isPattern, stemOf, withStem } from "./words.ts";
 
 export interface RecipeLine {
   readonly text: string;
@@ -69,7 +69,7 @@ function instancesOf(rule: PatternRule, target: string, isInChain: boolean): [Pa
     const folder = pattern.includes("/") ? "" : folderPart(target);
     const stem = stemOf(pattern, target.slice(folder.length));
     if (!stem || rule.recipe.length === 0 || (pattern === "%" && isInChain)) return [];
-    const fill = (name: string): string => (name.includes("%") ? folder + withStem(name, stem) : name);
+    const fill = (name: string): string => (isPattern(name) ? folder + withStem(name, stem) : name);
     const names = {
       prerequisites: rule.prerequisites.map(fill),
       orderOnly: rule.orderOnly.map(fill),

@@ -36,8 +36,8 @@ export function* wildcard(tool: Tool, globs: readonly string[]): Task<string[]> 
   return found;
 }
 
-/** A command's output, with spaces for its line ends, but for those at the end. */
-export function* captureShell(tool: Tool, argv: readonly string[]): Task<string> {
+/** A command's exit code, and its output with spaces for its line ends, but for those at the end. */
+export function* captureShell(tool: Tool, argv: readonly string[]): Task<{ code: number; text: string }> {
   const { process } = tool;
   const { files } = process;
   yield* tool.flush();
@@ -49,7 +49,7 @@ export function* captureShell(tool: Tool, argv: readonly string[]): Task<string>
   files.close(writeFd);
   const output = yield* new Reader(tool, files.get(readFd), "the shell's output").allText();
   files.close(readFd);
-  yield* process.join(child);
+  const { code } = yield* process.join(child);
   const lines = output.split(/\r?\n/);
-  return lines.slice(0, lines.findLastIndex(Boolean) + 1).join(" ");
+  return { code, text: lines.slice(0, lines.findLastIndex(Boolean) + 1).join(" ") };
 }

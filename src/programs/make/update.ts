@@ -7,7 +7,7 @@ import type { Makefile } from "./makefile.ts";
 import type { Recipes } from "./recipes.ts";
 import type { Rule } from "./rules.ts";
 import { Scope } from "./variables.ts";
-import { folderPart, MakeFailure, stemOf, wordsOf } from "./words.ts";
+import { folderPart, isPattern, MakeFailure, stemOf, wordsOf } from "./words.ts";
 
 /** A file's time in milliseconds. One that was just made, or that is no file, is newer than all. Undefined if it failed. */
 type Age = number | undefined;
@@ -103,7 +103,7 @@ export class Updater {
   /** A target's own variables hold for its prerequisites too. */
   #scopeFor(target: string, outer: Scope): Scope {
     const { variables } = this.#makefile.rules;
-    const patterns = [...variables.keys()].filter((name) => name.includes("%") && stemOf(name, target) !== undefined);
+    const patterns = [...variables.keys()].filter((name) => isPattern(name) && stemOf(name, target) !== undefined);
     return [...patterns, target].reduce(
       (scope, name) => (variables.has(name) ? new Scope(scope, variables.get(name)) : scope),
       outer,

@@ -23,6 +23,13 @@ export class Scope {
     this.own = own;
   }
 
+  /** The makefile's own. */
+  get outermost(): Scope {
+    let scope: Scope = this;
+    while (scope.outer) scope = scope.outer;
+    return scope;
+  }
+
   /** The scope that defines the name. */
   holderOf(name: string): Scope | undefined {
     let scope: Scope | undefined = this;

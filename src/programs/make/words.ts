@@ -12,21 +12,44 @@ export class MakeFailure extends Failure {
 
 export const wordsOf = (text: string): string[] => text.match(/\S+/g) ?? [];
 
-/** What the `%` of a pattern stands for in the word, if it matches. */
-export function stemOf(pattern: string, word: string): string | undefined {
-  const at = pattern.indexOf("%");
-  if (at < 0) return pattern === word ? "" : undefined;
-  const suffix = pattern.slice(at + 1);
-  const matches = word.length >= pattern.length - 1 && word.startsWith(pattern.slice(0, at)) && word.endsWith(suffix);
-  return matches ? word.slice(at, word.length - suffix.length) : undefined;
+/**
+ * What comes before a pattern's `%` and, if it has one, after it. Up to there, a backslash makes a `%` plain, and another
+ * backslash before that makes the backslash plain.
+ */
+function splitPattern(pattern: string): [prefix: string, suffix?: string] {
+  let prefix = "";
+  let start = 0;
+  for (let at = pattern.indexOf("%"); at >= 0; at = pattern.indexOf("%", start)) {
+    let slashes = 0;
+    while (pattern[at - slashes - 1] === "\\") slashes++;
+    prefix += pattern.slice(start, at - Math.ceil(slashes / 2));
+    start = at + 1;
+    if (slashes % 2 === 0) return [prefix, pattern.slice(start)];
+    prefix += "%";
+  }
+  return [prefix + pattern.slice(start)];
 }
 
-export const withStem = (pattern: string, stem: string): string => pattern.replace("%", () => stem);
+export const isPattern = (text: string): boolean => splitPattern(text)[1] !== undefined;
+
+/** What the `%` of a pattern stands for in the word, if it matches. */
+export function stemOf(pattern: string, word: string): string | undefined {
+  const [prefix, suffix] = splitPattern(pattern);
+  if (suffix === undefined) return prefix === word ? "" : undefined;
+  const matches = word.length >= prefix.length + suffix.length && word.startsWith(prefix) && word.endsWith(suffix);
+  return matches ? word.slice(prefix.length, word.length - suffix.length) : undefined;
+}
+
+export const withStem = (pattern: string, stem: string): string => splitPattern(pattern).join(stem);
+
+/** A name that is no pattern, without the backslashes that say so. */
+export const unescaped = (name: string): string => withStem(name, "%");
 
 export function substitute(pattern: string, replacement: string, text: string): string {
   const replace = (word: string): string => {
     const stem = stemOf(pattern, word);
-    return stem === undefined ? word : pattern.includes("%") ? withStem(replacement, stem) : replacement;
+    if (stem === undefined) return word;
+    return isPattern(pattern) ? withStem(replacement, stem) : unescaped(replacement);
   };
   return wordsOf(text).map(replace).filter(Boolean).join(" ");
 }

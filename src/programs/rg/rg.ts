@@ -94,23 +94,17 @@ function hasInput({ process }: Tool): boolean {
   return input instanceof PipeEnd || input.stat().kind === "file" || (input.peek?.().length ?? 0) > 0;
 }
 
-/** The start of a regular file. Anything else gives no bytes, since it cannot be read twice. */
-function headOf(tool: Tool, path: string): Uint8Array {
-  if (statOrNothing(tool, path)?.kind !== "file") return new Uint8Array();
+/** Whether there is a NUL near the start of a regular file, which is not UTF-16. */
+function looksBinary(tool: Tool, path: string): boolean {
   const content = tool.process.files.contentOf(path);
   const head = new Uint8Array(Math.min(content.size, SNIFFED_BYTES));
   tool.spend(readContent(content, 0, head) / 4);
-  return head;
+  return head.includes(0) && !getBOMEncoding(head)?.startsWith("utf-16");
 }
 
 /** Searches what follows a byte order mark, as UTF-8. Gives how many lines were selected. */
-function* searchText(
-  tool: Tool,
-  search: (reader: Reader) => Task<number>,
-  reader: Reader,
-  head: Uint8Array,
-): Task<number> {
-  const encoding = getBOMEncoding(head);
+function* searchText(tool: Tool, search: (reader: Reader) => Task<number>, reader: Reader): Task<number> {
+  const encoding = getBOMEncoding(yield* reader.peek(UTF8_BOM_BYTES));
   if (encoding === "utf-8") yield* reader.bytes(UTF8_BOM_BYTES);
   if (!encoding || encoding === "utf-8") return yield* search(reader);
   const bytes = yield* reader.allBytes();
@@ -176,13 +170,12 @@ export const rg = utility(function* (tool: Tool): Task<number> {
   function* searchFile(path: string, depth: number): Task<boolean> {
     try {
       const isStdin = path === "-" && depth === 0;
-      const head = isStdin ? new Uint8Array() : headOf(tool, path);
       const skipsBinary = depth > 0 && !options.has("a") && options.all("u").length < 3;
-      if (skipsBinary && head.includes(0) && !getBOMEncoding(head)?.startsWith("utf-16")) return false;
+      if (skipsBinary && looksBinary(tool, path)) return false;
       const reader = tool.open(path === "-" && !isStdin ? "./-" : path);
       const showsName = naming ? naming !== "I" : operands.length > 1 || depth > 0;
       const searchIn = (input: Reader): Task<number> => search.input(input, isStdin ? "<stdin>" : path, showsName);
-      const count = feedsItself(tool, reader.file) ? undefined : yield* searchText(tool, searchIn, reader, head);
+      const count = feedsItself(tool, reader.file) ? undefined : yield* searchText(tool, searchIn, reader);
       hasListed ||= count === 0;
       reader.close();
     } catch (error) {
@@ -191,7 +184,7 @@ export const rg = utility(function* (tool: Tool): Task<number> {
     }
     return settings.report === "q" && search.hasSelected;
   }
-  if (readsStdin) yield* search.input(tool.open("-"), "<stdin>", naming === "H" || naming === "vimgrep");
+  if (readsStdin) yield* searchFile("-", 0);
   else yield* eachFile(tool, options, searchFile);
   const hasFound = settings.report === "L" ? hasListed : search.hasSelected;
   return hasFound && settings.report === "q" ? 0 : tool.status || Number(!hasFound);
