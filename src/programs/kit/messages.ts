@@ -1,4 +1,5 @@
 import { type ErrnoCode, ErrnoError } from "../../fs/errno.ts";
+import { singleQuoted } from "../../single-quoted.ts";
 
 /** Ends a utility, which prints "name: message". Without a status, it exits with its usual one for failure. */
 export class Failure extends Error {
@@ -44,7 +45,7 @@ export function orFail<Result>(context: string, call: () => Result, status?: num
 
 /** A file's name in a sentence: `cannot open 'a b'`. */
 export const quoteName = (name: string): string =>
-  name.includes("'") && !/["$`\\]/.test(name) ? `"${name}"` : `'${name.replaceAll("'", "'\\''")}'`;
+  name.includes("'") && !/["$`\\]/.test(name) ? `"${name}"` : singleQuoted(name);
 
 /** A file's name before a colon, which is quoted only if a shell would need it. */
 export const quoteIfNeeded = (name: string): string =>
