@@ -153,17 +153,20 @@ test("on a phone held sideways the output is in view, and an endless loop in the
 });
 
 test("after Python's download has stalled, Stop and Run try it anew", async () => {
+  let isFirstAnswered = false;
   let hasStalled = false;
   const host = createServer(async ({ url }, response) => {
-    if (hasStalled || !/python-image/.test(url)) {
+    if (isFirstAnswered || !/python-image/.test(url)) {
       const answer = await fetch(server.url + url);
       response.writeHead(answer.status, { "content-type": answer.headers.get("content-type") });
       return response.end(Buffer.from(await answer.arrayBuffer()));
     }
-    hasStalled = true;
+    isFirstAnswered = true;
     const bytes = await readFile(join(scratch.folder, url));
     response.writeHead(200, { "content-length": bytes.length, "cache-control": "max-age=9999" });
-    response.write(bytes.subarray(0, 99_999));
+    response.write(bytes.subarray(0, 99_999), () => {
+      hasStalled = true;
+    });
   });
   await new Promise((listening) => host.listen(0, "127.0.0.1", listening));
   const context = await browser.newContext();
@@ -173,6 +176,8 @@ test("after Python's download has stalled, Stop and Run try it anew", async () =
   await guest.pick("Python");
   await guest.run("Loading Python…");
   await eventually(() => hasStalled).toBe(true);
+  // To the page it has stalled only once those bytes are in. A run that starts while they still come shares the download.
+  await guest.page.waitForTimeout(3000);
   await guest.press("Stop");
   await guest.status().toBe("Stopped.");
   await guest.run();
